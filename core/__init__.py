@@ -1,0 +1,1 @@
+"""Everything guildboard does that needs no screen."""

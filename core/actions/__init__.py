@@ -1,0 +1,1 @@
+"""Every write a user can ask for, each declared once."""

@@ -1,0 +1,1 @@
+"""A made-up guild, and simulated agents that work in it."""

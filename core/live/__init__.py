@@ -1,0 +1,1 @@
+"""Threads that keep a view of a root, or of many, up to date."""

@@ -1,0 +1,1 @@
+"""Views as JSON and Markdown, each with its envelope."""

@@ -1,0 +1,55 @@
+"""Keeping other people's text harmless, and comparing it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
+_RESERVED = frozenset(
+    {"system", "root", "admin", "sudo", "null", "undefined", "constructor", "prototype", "__proto__"}
+)
+NAME_RULE = "a letter, then up to 31 letters, digits, `_` or `-`, and not a reserved word such as `root`"
+
+# Controls, bidi controls, line separators, surrogates and non-characters: all can move or hide text.
+_INVISIBLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def is_name(text: str) -> bool:
+    """Whether `text` follows guild-cli's rule for an actor's name."""
+    return NAME.fullmatch(text) is not None and text not in _RESERVED
+
+
+def as_name(text: str) -> str:
+    """`Alice ` is `alice`. Text that cannot be a name is only trimmed."""
+    lowered = text.strip().lower()
+    return lowered if is_name(lowered) else text.strip()
+
+
+def literal(text: str) -> str:
+    """One line that a terminal will show and not obey."""
+    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def literal_lines(text: str) -> str:
+    return "\n".join(map(literal, text.split("\n")))
+
+
+def headline(text: str, limit: int = 400) -> str:
+    """The start of `text` on one line, for a row."""
+    start = text[:limit].replace("\n", " ").strip()
+    return f"{start}…" if len(text) > limit else start
+
+
+def fold(text: str) -> bytes:
+    """A form in which case and width do not matter. Bytes, since Japanese would double a `str`."""
+    return unicodedata.normalize("NFKC", text).casefold().encode(errors="replace")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def dotted(parts: Iterable[str | None]) -> str:
+    return " · ".join(part for part in parts if part)

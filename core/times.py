@@ -1,0 +1,72 @@
+"""The clock, guild-cli's timestamps, and how long ago things were."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+Clock = Callable[[], datetime]
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+UNKNOWN_TIME = 0.0
+"""What `epoch` gives for a missing or unparsable time, so that it sorts as the oldest."""
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+def stamp(moment: datetime) -> str:
+    """Format as guild-cli does: UTC, milliseconds and `Z`."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def parse_time(text: str | None) -> datetime | None:
+    """Read an ISO 8601 time. One with no offset is taken as UTC."""
+    try:
+        moment = datetime.fromisoformat(text or "")
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def epoch(text: str | None) -> float:
+    moment = parse_time(text)
+    return moment.timestamp() if moment else UNKNOWN_TIME
+
+
+def duration(seconds: float) -> str:
+    """The largest whole unit: `4s`, `7h`, `3d`."""
+    for unit, size in (("y", 365 * DAY), ("d", DAY), ("h", HOUR), ("m", MINUTE)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return f"{int(seconds)}s"
+
+
+def fine_duration(seconds: float) -> str:
+    """Like `duration`, but still ticking after a minute, and exact below a second."""
+    if 0 < seconds < 1:
+        return f"{max(1, round(seconds * 1000))}ms"
+    if MINUTE <= seconds < HOUR:
+        return f"{int(seconds // MINUTE)}m{int(seconds % MINUTE):02d}s"
+    return duration(seconds)
+
+
+def age(text: str | None, now: datetime) -> str:
+    """A row's age: `now`, `7h`, `in 2d` for the future, `?` when unknown."""
+    moment = parse_time(text)
+    if moment is None:
+        return "?"
+    seconds = (now - moment).total_seconds()
+    if abs(seconds) < MINUTE:
+        return "now"
+    return duration(seconds) if seconds > 0 else f"in {duration(-seconds)}"
+
+
+def local_time(text: str | None, now: datetime, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    moment = parse_time(text)
+    if moment is None:
+        return f"unknown time ({text})" if text else "unknown time"
+    try:
+        shown = moment.astimezone().strftime(pattern)
+    except (OverflowError, OSError, ValueError):  # beyond the years that the platform can convert
+        shown = str(text)
+    return f"{shown} (in the future)" if (moment - now).total_seconds() >= MINUTE else shown

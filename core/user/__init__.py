@@ -1,0 +1,1 @@
+"""The user's own files: settings, registry, cache and the last-looked mark."""

@@ -1,0 +1,1 @@
+"""From a snapshot to rows and details, shared by the screen and the reports."""

@@ -1,0 +1,1 @@
+"""Modal screens. Each keeps the envelope bar in view."""
