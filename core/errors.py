@@ -31,6 +31,14 @@ class RefusedError(GuildboardError):
     code = "refused"
 
 
+class HandOverError(RefusedError):
+    """Only guild-cli can do this properly; `command` is how to ask it."""
+
+    def __init__(self, reason: str, command: str) -> None:
+        super().__init__(f"{reason}. Run this in the content root instead:\n{command}")
+        self.command = command
+
+
 class LockBusyError(GuildboardError):
     code = "lock_busy"
 
@@ -45,3 +53,16 @@ class PartialError(GuildboardError):
     """An action on several files stopped midway; the message lists what was done."""
 
     code = "partial"
+
+
+class UnreadableError(GuildboardError):
+    """A file cannot be understood."""
+
+    code = "unreadable"
+
+    def __init__(self, cause: str, line: int | None = None, key: str | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.line, self.key = cause, line, key
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.cause}" if self.line else self.cause

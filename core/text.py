@@ -10,10 +10,18 @@ _RESERVED = frozenset(
 )
 NAME_RULE = "a letter, then up to 31 letters, digits, `_` or `-`, and not a reserved word such as `root`"
 
+_JS_WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
 # Controls, bidi controls, line separators, surrogates and non-characters: all can move or hide text.
 _INVISIBLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+
+
+def trim(text: str) -> str:
+    """JavaScript's `trim`, which guild-cli applies. Unlike `str.strip`, it keeps U+0085."""
+    return text.strip(_JS_WHITESPACE)
 
 
 def is_name(text: str) -> bool:

@@ -1,0 +1,74 @@
+"""An issue: something noticed, not yet anyone's work."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import Field
+
+from guildboard.core.records import fields as f
+from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
+
+STATES = f.Vocabulary(("open", "in_progress", "deferred", "resolved"), tolerated=("wontfix",))
+SEVERITIES = f.Vocabulary(
+    ("critical", "high", "med", "low"),
+    {
+        **dict.fromkeys(("crit", "c"), "critical"),
+        **dict.fromkeys(("hi", "h"), "high"),
+        **dict.fromkeys(("medium", "mid", "m"), "med"),
+        **dict.fromkeys(("lo", "l"), "low"),
+    },
+)
+
+
+@entry
+class Note(Entry):
+    by: f.Name
+    text: f.Required
+    at: f.Time = None
+    invoked_by: f.MaybeWho = None
+
+
+@entry
+class StateChange(Entry):
+    state: Annotated[str, STATES]
+    by: f.Name
+    at: f.Time = None
+    invoked_by: f.MaybeWho = None
+    note: f.MaybeText = None
+
+
+class Issue(Record):
+    id: Annotated[str, f.identifier("i-")]
+    from_: f.Name = Field(alias="from")
+    severity: Annotated[str, SEVERITIES]
+    area: f.Text = ""
+    text: f.Text = ""
+    state: Annotated[str, STATES]
+    created_at: f.Time = None
+    invoked_by: f.MaybeWho = None
+    notes: Annotated[tuple[Note, ...], f.entries(Note)] = ()
+    state_log: Annotated[tuple[StateChange, ...], f.entries(StateChange)] = ()
+
+    @classmethod
+    def lift(cls, raw: Raw, place: Place, warn: Warn) -> None:
+        raw["state"] = raw.get("state") or "open"
+
+    def doubts(self, place: Place) -> Iterator[str]:
+        if self.id != place.stem:
+            yield f"`id` is {self.id}, unlike the file's name"
+        if not self.area:
+            yield "`area` is missing; shown empty"
+        if not self.text:
+            yield "`text` is missing; shown empty"
+
+    @property
+    def key(self) -> str:
+        return self.id
+
+    @property
+    def revision(self) -> int:
+        return len(self.state_log) + len(self.notes)
+
+    @property
+    def closed(self) -> bool:
+        return self.state in ("resolved", "wontfix")

@@ -1,0 +1,45 @@
+"""Reading one file without hanging on a FIFO, following a link or swallowing a disk."""
+
+import errno
+import os
+import stat
+
+from guildboard.core.errors import UnreadableError
+
+MAX_BYTES = 16 * 1024 * 1024
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_SYMLINK = "is a symlink, which guild-cli refuses inside a store"
+
+
+def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES, *, follow: bool = False) -> bytes:
+    """A regular file's bytes. Raises `FileNotFoundError` if it is gone, else `UnreadableError`."""
+    try:
+        if not (follow or _NO_FOLLOW) and os.path.islink(path):
+            raise UnreadableError(_SYMLINK)
+        descriptor = os.open(path, _FLAGS if follow else _FLAGS | _NO_FOLLOW)
+        try:
+            facts = os.fstat(descriptor)
+            if not stat.S_ISREG(facts.st_mode):
+                kind = "a directory" if stat.S_ISDIR(facts.st_mode) else "a FIFO or another special file"
+                raise UnreadableError(f"is {kind}, not a regular file")
+            data, size = b"", facts.st_size
+            # The size only says how much to ask for: the file may be growing.
+            while size <= limit and (more := os.read(descriptor, size + 1)):
+                data += more
+                size = max(size, len(data))
+            if size > limit:
+                raise UnreadableError(f"is larger than the limit of {limit // 2**20} MiB")
+            return data
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, NotADirectoryError):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path)) from None
+    except OSError as error:
+        cause = _SYMLINK if error.errno == errno.ELOOP else f"cannot be read: {error.strerror}"
+        raise UnreadableError(cause) from None
+
+
+def printable(name: str | os.PathLike[str]) -> str:
+    """A file name that can be encoded, whatever bytes it has."""
+    return os.fsencode(name).decode(errors="backslashreplace")

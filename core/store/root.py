@@ -1,0 +1,90 @@
+"""Finding the content root and the actor, as guild-cli finds them."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from guildboard.core.errors import BadConfigError, NotFoundError, UnreadableError
+from guildboard.core.store.config import CONFIG_NAME, Config, default_config, read_config
+from guildboard.core.store.files import printable, read_file
+from guildboard.core.text import as_name
+
+_SEARCH_DEPTH = 10
+_STORE_FOLDERS = ("members", "requests", "issues", "inbox", "agora", "devil", "ctx")
+
+
+@dataclass(frozen=True)
+class Root:
+    config_path: Path
+    """Where the config is, or would be."""
+    config: Config
+
+    @property
+    def name(self) -> str:
+        home = self.config_path.parent
+        return printable((home.parent if home.name == ".gate-sessions" else home).name or "/")
+
+    @classmethod
+    def at(cls, config_path: Path) -> "Root":
+        """The root of exactly this config, which need not exist."""
+        try:
+            return cls(config_path, read_config(config_path))
+        except FileNotFoundError:
+            return cls(config_path, default_config(config_path.parent))
+
+
+def has_stores(folder: Path) -> bool:
+    return any(os.path.isdir(folder / name) for name in _STORE_FOLDERS)
+
+
+def find_root(start: str | os.PathLike[str] | None = None) -> Root:
+    """Search from `start` (`--root`), or else by `GUILD_CONFIG` and from the working directory."""
+    if start is None and (named := os.environ.get("GUILD_CONFIG")):
+        if not os.path.isfile(named):
+            raise NotFoundError(f"GUILD_CONFIG names {printable(named)}, which is not a file")
+        return Root.at(Path(os.path.abspath(named)))
+    folder = _working_directory() if start is None else Path(os.path.realpath(os.path.expanduser(start)))
+    if folder is None or not os.path.isdir(folder):
+        raise NotFoundError(
+            f"{printable(folder or 'the working directory')} is not a folder; pass --root DIR"
+        )
+    own_stores = has_stores(folder)
+    for above in _upwards(folder):
+        for path in (above / ".gate-sessions" / CONFIG_NAME, above / CONFIG_NAME):
+            if os.path.lexists(path):
+                root = Root.at(path)
+                stands_alone = own_stores and above != folder and root.config.content_root != folder
+                return Root.at(folder / CONFIG_NAME) if start is not None and stands_alone else root
+    if not own_stores:
+        raise NotFoundError(
+            f"no {CONFIG_NAME} and no store in or above {printable(folder)}. "
+            "Pass --root DIR, or try `guildboard demo`."
+        )
+    return Root.at(folder / CONFIG_NAME)
+
+
+def ambient_actor() -> str | None:
+    """`GUILD_ACTOR`, else the nearest `.guild-actor` from the working directory upward."""
+    if name := os.environ.get("GUILD_ACTOR", "").strip():
+        return as_name(printable(name))
+    start = _working_directory()
+    for path in (folder / ".guild-actor" for folder in (_upwards(start) if start else ())):
+        try:
+            if name := read_file(path, follow=True).decode("utf-8-sig").strip():
+                return as_name(name)
+        except FileNotFoundError:
+            continue
+        except (UnreadableError, UnicodeDecodeError) as error:
+            raise BadConfigError(f"{printable(path)}: {error}") from error
+    return None
+
+
+def _working_directory() -> Path | None:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None
+
+
+def _upwards(folder: Path) -> list[Path]:
+    return [folder, *folder.parents][:_SEARCH_DEPTH]

@@ -1,0 +1,115 @@
+"""Bytes to a value, as guild-cli reads them: YAML 1.2 core, one document, no duplicate keys."""
+
+import json
+import re
+from typing import Any
+
+from yaml12 import Yaml, parse_yaml
+
+from guildboard.core.errors import UnreadableError
+from guildboard.core.store.yaml_limits import MAX_DEPTH, TOO_DEEP, screen
+
+_POSITION = re.compile(r"(?:YAML parse error: )?(.*?)(?: at byte \d+ line (\d+) column \d+)?", re.DOTALL)
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+_ESCAPED_COLON = re.compile(r"\\(?:x|u00|U000000)3[aA]")
+_KEY_END = re.compile(r"""(?<=[^\s"':,\\\[\]{}?-])(?=["'][ \t]*:|[ \t]*:(?:[\s,\[\]{}]|$))""")
+_MARKED = re.compile("\ue000([0-9]+)\ue001")
+_to_json = json.JSONEncoder(check_circular=False).encode
+
+
+def load(data: bytes) -> Any:
+    """The one document in `data`, or None if there is none. Raises `UnreadableError`."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        cause = f"is not UTF-8 (byte 0x{error.object[error.start]:02x}); save it as UTF-8"
+        raise UnreadableError(cause, data.count(b"\n", 0, error.start) + 1) from None
+    if "\0" in text:
+        raise UnreadableError("holds a NUL byte: it is binary or not UTF-8", _line(text, text.index("\0")))
+    if "<<<<<<<" in text and (marker := _CONFLICT_MARKER.search(text)):
+        raise UnreadableError("holds git conflict markers; finish the merge", _line(text, marker.start()))
+    has_aliases = screen(data, text)
+    try:
+        documents = parse_yaml(text, multi=True)
+    except ValueError as error:
+        found = _POSITION.fullmatch(str(error))
+        assert found
+        cause = TOO_DEEP if "recursion limit" in found[1] else f"bad YAML: {found[1]}"
+        raise UnreadableError(cause, int(found[2]) if found[2] else None) from None
+    if len(documents) > 1:
+        raise UnreadableError("holds more than one YAML document; remove the extra `---`")
+    if not documents:
+        return None
+    if has_aliases or not _plainly_sound(documents[0], text):
+        _check_depth(documents[0])
+        _check_keys(text)
+    return documents[0]
+
+
+def line_of_key(data: bytes, key: str | None) -> int | None:
+    """Where a key that has a bad value is, for a message."""
+    found = key and re.search(rb"""(?m)^[ \t]*["']?%s["']?[ \t]*:""" % re.escape(key.encode()), data)
+    return data.count(b"\n", 0, found.start()) + 1 if found else None
+
+
+def _line(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _plainly_sound(value: Any, text: str) -> bool:
+    """True proves that no key was dropped and the nesting is shallow; False proves nothing.
+
+    The parser silently keeps the last of two equal keys. The loser takes a colon with it, so a value
+    that still has every colon of its text has lost nothing.
+    """
+    try:
+        dumped = _to_json(value)
+    except (TypeError, RecursionError):
+        return False
+    return (
+        dumped.count(":") == text.count(":")
+        and ": null" not in dumped  # `{a}` is a key without a colon
+        and not ("\\" in text and _ESCAPED_COLON.search(text))
+        and (dumped.count("{") + dumped.count("[") <= MAX_DEPTH or _check_depth(value))
+    )
+
+
+def _collections(values: Any) -> list[Any]:
+    bare = (value.value if type(value) is Yaml else value for value in values)
+    return [value for value in bare if type(value) in (dict, list)]
+
+
+def _below(level: list[Any]) -> list[Any]:
+    return _collections(
+        part for value in level for part in ([*value, *value.values()] if type(value) is dict else value)
+    )
+
+
+def _check_depth(value: Any) -> bool:
+    level = _collections([value])
+    for _ in range(MAX_DEPTH):
+        level = _below(level)
+    if level:
+        raise UnreadableError(TOO_DEEP)
+    return True
+
+
+def _check_keys(text: str) -> None:
+    """Parse again with each key made unique by its offset, so that none is dropped."""
+    try:
+        level = _collections(
+            parse_yaml(_KEY_END.sub(lambda at: f"\ue000{at.start()}\ue001", text), multi=True)
+        )
+    except ValueError:  # a mark landed in a tag or an alias; the file itself did parse
+        return
+    while level:
+        for mapping in (value for value in level if type(value) is dict):
+            seen = set()
+            for marked in (key for key in mapping if isinstance(key, str)):
+                key = _MARKED.sub("", marked)
+                if key in seen:
+                    offset = _MARKED.search(marked)
+                    line = _line(text, int(offset[1])) if offset else None
+                    raise UnreadableError(f"the key `{key}` appears twice; keep one", line)
+                seen.add(key)
+        level = _below(level)
