@@ -1,5 +1,7 @@
 """The one exception family. `code` is what a JSON error carries."""
 
+from typing import Any
+
 
 class GuildboardError(Exception):
     """Something failed; the message says what, and what to do next."""
@@ -47,6 +49,11 @@ class ConflictError(GuildboardError):
     """The record is no longer the one that the decision was made on."""
 
     code = "conflict"
+
+    def __init__(self, message: str, current: Any = None) -> None:
+        super().__init__(message)
+        self.current = current
+        """The file as it is now, on which the user can decide again."""
 
 
 class PartialError(GuildboardError):

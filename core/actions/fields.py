@@ -1,0 +1,114 @@
+"""What an action asks for, and guild-cli's rules for each answer."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from guildboard.core.errors import RefusedError
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.text import headline, trim
+
+T = TypeVar("T", covariant=True)
+
+_STRIPPED_BY_GATE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Situation(Generic[T]):
+    """What an action is weighed against: by a menu on what is shown, by the writer on what is on disk."""
+
+    guild: Snapshot
+    actor: str | None
+    record: T
+    part: str | None = None
+    """The message or the entry within the record."""
+
+
+Choices = Callable[[Situation[Any]], Sequence[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    name: str
+    required: bool = True
+    hint: str = ""
+    initial: Callable[[Situation[Any]], str] = lambda _: ""
+    """What a form starts with."""
+    only_if: tuple[str, str] | None = None
+    """Another field, and the value that it must have for this one to apply."""
+
+    def applies(self, answers: Mapping[str, str]) -> bool:
+        return self.only_if is None or answers.get(self.only_if[0], "").strip().lower() == self.only_if[1]
+
+    def clean(self, answers: Mapping[str, str], situation: Situation[Any]) -> str:
+        """The value to store; empty for none. Raises `RefusedError`."""
+        answer = answers.get(self.name, "")
+        if _SURROGATE.search(answer):
+            raise RefusedError(f"{self.name} is not valid Unicode text")
+        value = self._clean(answer, situation) if trim(answer) else ""
+        if self.only_if and not self.applies(answers):
+            if value:
+                raise RefusedError(f"{self.name} goes only with {' '.join(self.only_if)}")
+        elif self.required and not trim(value):
+            raise RefusedError(f"{self.name} is required")
+        return value if trim(value) else ""
+
+    def _clean(self, answer: str, situation: Situation[Any]) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prose(Field):
+    limit: int | None = None
+    """In UTF-16 units. Text with a limit is gate's, and also loses its control characters."""
+    trimmed: bool = True
+
+    def _clean(self, answer: str, situation: Situation[Any]) -> str:
+        text = _STRIPPED_BY_GATE.sub("", answer) if self.limit else answer
+        text = trim(text) if self.trimmed else text
+        length = len(text.encode("utf-16-le")) // 2
+        if self.limit and length > self.limit:
+            raise RefusedError(
+                f"{self.name} is {length:,} long; the limit is {self.limit:,} (an emoji counts 2)"
+            )
+        return text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word(Field):
+    pattern: str
+    """`hint` says it in words."""
+
+    def _clean(self, answer: str, situation: Situation[Any]) -> str:
+        if not re.fullmatch(self.pattern, answer.strip()):
+            raise RefusedError(f"{self.name} must be {self.hint}")
+        return answer.strip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Field):
+    choices: Choices
+    many: bool = False
+    """Several, separated by commas."""
+    canonical: Callable[[str], str] = lambda word: word.strip().lower()
+    or_pattern: str | None = None
+
+    def _clean(self, answer: str, situation: Situation[Any]) -> str:
+        offered = self.choices(situation)
+        given = [word for word in answer.split(",") if word.strip()] if self.many else [answer]
+        words = [word if word in offered else self.canonical(word) for word in given]
+        for word in words:
+            if word not in offered and not (self.or_pattern and re.fullmatch(self.or_pattern, word)):
+                among = f"one of {', '.join(offered)}" if offered else "possible: there is nothing to choose"
+                raise RefusedError(f"{self.name}: {headline(word, 40)} is not {among}")
+        return ",".join(dict.fromkeys(words))
+
+
+def fixed(words: Sequence[str]) -> Choices:
+    return lambda _: words
+
+
+def actors(situation: Situation[Any]) -> list[str]:
+    return situation.guild.actors

@@ -1,0 +1,34 @@
+"""Clearing a stale lock."""
+
+from typing import Any
+
+from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.fields import Situation
+from guildboard.core.actions.job import Job, Result
+from guildboard.core.errors import RefusedError
+from guildboard.core.write.locking import reclaim
+
+
+def _not_stale(situation: Situation[Any]) -> str | None:
+    lock = situation.guild.lock
+    if lock.state == "stale":
+        return None
+    return "it is free" if lock.state == "free" else f"it is not stale: {lock.describe(lock.read_at)}"
+
+
+def _clear(job: Job[Any]) -> Result:
+    def act() -> None:
+        if not reclaim(job.config.content_root):
+            raise RefusedError("another writer has just taken the lock")
+
+    return Result(f"cleared the stale lock of {job.guild.lock.who}", act=act)
+
+
+CLEAR: Action[Any] = Action(
+    id="lock.clear",
+    label="clear the lock",
+    effect="Removes the lock file, if the reclaim rules still call it stale.",
+    refusal=_not_stale,
+    steps=only(_clear),
+    takes_lock=False,
+)

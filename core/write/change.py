@@ -1,0 +1,164 @@
+"""One record's new bytes, and the steps that put them on disk all at once or not at all."""
+
+import difflib
+import os
+import signal
+import stat
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from guildboard.core.errors import GuildboardError, PartialError, UnreadableError
+from guildboard.core.store.files import printable, read_file
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class RacedError(Exception):
+    """A writer that ignores the lock got there first. Nothing was changed."""
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    data: bytes
+    expected: Mapping[Path, bytes | None]
+    """What `path` and the record's other places must still hold; None for nothing. The others are emptied."""
+    source: Path | None = None
+    """The file that `data` was patched from."""
+
+    @property
+    def removed(self) -> list[Path]:
+        return [path for path, data in self.expected.items() if data is not None and path != self.path]
+
+    def diff(self, base: Path) -> str:
+        def name(side: str, path: Path | None) -> str:
+            return f"{side}/{printable(path.relative_to(base).as_posix())}" if path else "/dev/null"
+
+        def between(old: Path | None, new: Path | None) -> str:
+            before = (self.expected[old] if old else None) or b""
+            sides = [
+                [line.decode() for line in data.splitlines()] for data in (before, self.data if new else b"")
+            ]
+            lines = difflib.unified_diff(sides[0], sides[1], name("a", old), name("b", new), lineterm="")
+            return "".join(f"{line}\n" for line in lines)
+
+        others = (between(path, None) for path in self.removed if path != self.source)
+        return between(self.source, self.path) + "".join(others)
+
+    def apply(self) -> None:
+        with (
+            _directories(self.path.parent),
+            temporary_file(self.path, self.data, like=self.source) as temporary,
+        ):
+            if read_file(temporary) != self.data:
+                raise GuildboardError("the disk did not keep what was written")
+            for path in self.expected:
+                self._check(path)
+            if self.expected[self.path] is not None:
+                os.replace(temporary, self.path)
+            else:
+                try:
+                    os.link(temporary, self.path)
+                except FileExistsError:
+                    raise RacedError from None
+            _sync_directory(self.path.parent)
+            self._remove_copies()
+
+    def _check(self, path: Path) -> None:
+        try:
+            found = read_file(path)
+        except FileNotFoundError:
+            found = None
+        except UnreadableError:
+            raise RacedError from None
+        if found != self.expected[path]:
+            raise RacedError
+
+    def _remove_copies(self) -> None:
+        # The source goes last, so that until the end the new file can be taken back.
+        try:
+            for path in sorted(self.removed, key=lambda path: path == self.source):
+                self._check(path)
+                path.unlink()
+        except (OSError, RacedError) as error:
+            if self.expected[self.path] is not None:
+                raise PartialError(
+                    f"wrote {self.path.name}, but an older copy could not be removed"
+                ) from error
+            self.path.unlink()
+            raise
+
+
+@contextmanager
+def temporary_file(
+    beside: Path, data: bytes, *, like: Path | None = None, durable: bool = True
+) -> Iterator[Path]:
+    """A filled file, named as guild-cli names its own so that every reader skips it."""
+    path = beside.with_name(f".tmp-{os.getpid()}-{os.urandom(6).hex()}-{beside.name}")
+    try:
+        with path.open("xb") as file:
+            if like is not None:
+                _copy_permissions(like, path)
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        yield path
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put off ctrl+c, SIGTERM and SIGHUP until the write is over. Only the main thread receives them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[int] = []
+    previous = {number: signal.signal(number, lambda n, _: caught.append(n)) for number in _STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
+
+
+def _copy_permissions(source: Path, path: Path) -> None:
+    try:
+        facts = source.stat()
+    except FileNotFoundError:
+        raise RacedError from None
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # only root may give a file away
+            os.chown(path, facts.st_uid, facts.st_gid)
+    path.chmod(stat.S_IMODE(facts.st_mode))
+
+
+@contextmanager
+def _directories(folder: Path) -> Iterator[None]:
+    """Create `folder`, and take back what was created if the write then fails."""
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except BaseException:
+        for each in missing:
+            with suppress(OSError):
+                each.rmdir()
+        raise
+
+
+def _sync_directory(folder: Path) -> None:
+    """So that a power cut cannot keep the removal of the old copy and lose the new one."""
+    with suppress(OSError):  # Windows cannot open a directory
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,213 @@
+"""Change a YAML file's value while leaving every other line as it is.
+
+In block YAML the n-th line that starts at a mapping's column is its n-th key, and likewise for a list's
+dashes. So the parsed value tells which lines are whose, and only those that differ are emitted again.
+A part that is laid out otherwise (flow style) is emitted whole. The result is parsed before it is trusted.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import count, pairwise
+from typing import Any
+
+from yaml12 import parse_yaml
+
+from guildboard.core.errors import RefusedError, UnreadableError
+from guildboard.core.store.files import MAX_BYTES
+from guildboard.core.store.yaml_load import load
+from guildboard.core.write.emit import emit
+
+Lines = list[str]
+"""Each with its line end."""
+
+_BOM = "\ufeff"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
+_DASH = re.compile(r" *-(?:\s|$)")
+_HASH = re.compile(r"(?<!\S)#")
+_KEY_ALONE = re.compile(r""" *(?:"[^"]*"|'[^']*'|[^\s"'#][^#]*?)[ \t]*:(?:[ \t]+[&!]\S*)*(?:[ \t]+#.*)?\s*""")
+_DOCUMENT_MARK = re.compile(r"(?:%.*|(?:---|\.\.\.)(?:[ \t]+#.*)?)\s*")
+_MARK = re.compile(r"\\ue000([0-9]+)\\ue001")
+
+
+class _UnpatchableError(Exception):
+    """These lines are not laid out as one block collection."""
+
+
+def render(value: dict[str, Any]) -> bytes:
+    """A new file."""
+    return patch(b"", None, value)
+
+
+def patch(data: bytes, old: Any, new: dict[str, Any]) -> bytes:
+    """`data`, whose value is `old`, with the value `new`. Unchanged list items must be the same objects."""
+    text = data.decode()
+    bom = _BOM if text.startswith(_BOM) else ""
+    newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    unfinished = bool(text) and not text.endswith(("\n", "\r"))
+    lines = _LINE.findall(text.removeprefix(bom) + (newline if unfinished else ""))
+    intended = repr(new)  # unlike `==`, tells true from 1, and holds for NaN
+    for patcher in (_Patcher(newline), _Patcher(newline, careful=True), _Patcher(newline, True, whole=True)):
+        patched = bom + "".join(patcher.document(lines, old, new))
+        result = (patched.removesuffix(newline) if unfinished else patched).encode()
+        if len(result) > MAX_BYTES:
+            raise RefusedError("the file would grow past the limit of 16 MiB")
+        try:
+            if repr(load(result)) == intended:
+                return result
+        except UnreadableError:
+            continue
+    raise RefusedError("the file could not be changed without altering another value in it; edit it by hand")
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _is_filler(line: str) -> bool:
+    return line.lstrip(" \t")[0] in "#\r\n"
+
+
+def _shift(lines: Lines, columns: int) -> Lines:
+    return [" " * columns + line if line.strip("\r\n") else line for line in lines]
+
+
+def _same(old: Any, new: Any) -> bool:
+    return old is new or repr(old) == repr(new)
+
+
+@dataclass(frozen=True)
+class _Patcher:
+    newline: str
+    careful: bool = False
+    """Quote all text, and leave blank lines with what precedes them: a `|+` scalar owns them."""
+    whole: bool = False
+
+    def document(self, lines: Lines, old: Any, new: dict[str, Any]) -> Lines:
+        content = [
+            n for n, line in enumerate(lines) if not _is_filler(line) and not _DOCUMENT_MARK.fullmatch(line)
+        ]
+        if not content:
+            return [*lines, *self._emit(new, 0)]
+        start = content[0]
+        end = next((n for n in range(content[-1] + 1, len(lines)) if lines[n].startswith("...")), len(lines))
+        body = lines[start:end]
+        try:
+            if self.whole:
+                raise _UnpatchableError
+            body = self._mapping(body, old, new)
+        except _UnpatchableError:
+            body = self._replace(body, self._emit(new, 0))
+        return [*lines[:start], *body, *lines[end:]]
+
+    def _emit(self, value: Any, column: int) -> Lines:
+        return _shift([line + self.newline for line in emit(value, blocks=not self.careful)], column)
+
+    def _split(self, lines: Lines, size: int, *, dashes: bool) -> tuple[int, Lines, list[Lines], Lines]:
+        """The column, the filler before, the lines of each of `size` members, and the filler after."""
+        first = next((line for line in lines if not _is_filler(line)), None)
+        if first is None or first.lstrip(" ")[0] in "[{?":
+            raise _UnpatchableError
+        column = _indent(first)
+        margin = " " * column
+        starts = [
+            n
+            for n, line in enumerate(lines)
+            if line.startswith(margin)
+            and line[column : column + 1] not in " \t#\r\n]}"
+            and bool(_DASH.match(line)) == dashes
+        ]
+        if len(starts) != size:
+            raise _UnpatchableError
+        end = len(lines)
+        while self._trails(lines[end - 1], column):
+            end -= 1
+        return column, lines[: starts[0]], [lines[a:b] for a, b in pairwise([*starts, end])], lines[end:]
+
+    def _trails(self, line: str, column: int) -> bool:
+        """A deeper `#` line may be the end of a block scalar."""
+        return _is_filler(line) and (_indent(line) <= column if line.strip() else not self.careful)
+
+    def _mapping(self, lines: Lines, old: dict[Any, Any], new: dict[Any, Any]) -> Lines:
+        column, before, members, after = self._split(lines, len(old), dashes=False)
+        place = dict(zip(old, members, strict=True))
+        result, pending = list(before), list(old)
+        for key, value in new.items():
+            if key not in old:
+                result += self._emit({key: value}, column)
+                continue
+            if key not in pending:
+                raise _UnpatchableError
+            while (dropped := pending.pop(0)) != key:
+                result += self._replace(place[dropped], [])
+            result += place[key] if _same(old[key], value) else self._entry(place[key], key, old[key], value)
+        for dropped in pending:
+            result += self._replace(place[dropped], [])
+        return result + after
+
+    def _entry(self, lines: Lines, key: Any, old: Any, new: Any) -> Lines:
+        try:
+            if not _KEY_ALONE.fullmatch(lines[0]):
+                raise _UnpatchableError
+            return [lines[0], *self._collection(lines[1:], old, new)]
+        except _UnpatchableError:
+            return self._replace(lines, self._emit({key: new}, _indent(lines[0])))
+
+    def _collection(self, lines: Lines, old: Any, new: Any) -> Lines:
+        if type(old) is not type(new) or not isinstance(old, dict | list) or not old or not new:
+            raise _UnpatchableError
+        return self._mapping(lines, old, new) if isinstance(old, dict) else self._list(lines, old, new)
+
+    def _list(self, lines: Lines, old: list[Any], new: list[Any]) -> Lines:
+        """Items may leave at the front, change in place, and join at the end."""
+        column, before, members, after = self._split(lines, len(old), dashes=True)
+        left = next((n for n, item in enumerate(old) if item is new[0]), 0)
+        kept = len(old) - left
+        if len(new) < kept:
+            raise _UnpatchableError
+        result = list(before)
+        for member in members[:left]:
+            result += self._replace(member, [])
+        for member, was, now in zip(members[left:], old[left:], new, strict=False):
+            result += member if _same(was, now) else self._item(member, column, was, now)
+        return result + (self._emit(new[kept:], column) if new[kept:] else []) + after
+
+    def _item(self, lines: Lines, column: int, old: Any, new: Any) -> Lines:
+        undashed = f"{lines[0][:column]} {lines[0][column + 1 :]}"
+        try:
+            patched = self._collection([undashed, *lines[1:]], old, new)
+        except _UnpatchableError:
+            return self._replace(lines, self._emit([new], column))
+        return [f"{patched[0][:column]}-{patched[0][column + 1 :]}", *patched[1:]]
+
+    def _replace(self, old: Lines, new: Lines) -> Lines:
+        """`new` in place of `old`, keeping the comments and the closing blank lines of `old`."""
+        comments = _comments(old)
+        end = len(old)
+        while end > 1 and (
+            not old[end - 1].strip() or comments.get(end - 1, "").strip() == old[end - 1].strip()
+        ):
+            end -= 1
+        margin = " " * _indent(old[0])
+        if new and 0 in comments:
+            new = [new[0].rstrip("\r\n") + comments.pop(0) + self.newline, *new[1:]]
+        hoisted = [margin + comment.lstrip() + self.newline for n, comment in comments.items() if n < end]
+        return [*hoisted, *new, *old[end:]]
+
+
+def _comments(lines: Lines) -> dict[int, str]:
+    """Each line's comment, with the blanks before it. A `#` is text if a mark put after it gets parsed."""
+    numbers = count()
+    marked = _HASH.sub(lambda _: f"#\ue000{next(numbers)}\ue001", "".join(lines))
+    if not next(numbers):
+        return {}
+    try:
+        # The aliases are defused, since their anchors may lie outside these lines.
+        in_text = {int(number) for number in _MARK.findall(repr(parse_yaml(marked.replace("*", "x"))))}
+    except ValueError:
+        in_text = set()
+    comments: dict[int, str] = {}
+    hashes = ((n, found.start()) for n, line in enumerate(lines) for found in _HASH.finditer(line))
+    for number, (n, offset) in enumerate(hashes):
+        if number not in in_text:
+            comments.setdefault(n, lines[n][len(lines[n][:offset].rstrip(" \t")) :].rstrip("\r\n"))
+    return comments

@@ -1,0 +1,45 @@
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.guild import Guild
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def private_machine(tmp_path_factory, monkeypatch):
+    """No test sees the settings, actor, colours or time zone of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(("GUILD_", "TEXTUAL_")) or name in ("NO_COLOR", "EDITOR", "VISUAL"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    for kind in ("CONFIG", "STATE", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
+    monkeypatch.chdir(home)
+    return home
+
+
+@pytest.fixture
+def guild(tmp_path):
+    """A root with a config, the members ada, ben and cy, the host boss, and nothing else."""
+    return Guild.create(tmp_path / "crew")
+
+
+@pytest.fixture
+def real_root(tmp_path):
+    """Copies one of the content roots that guild-cli publishes."""
+    folder = os.environ.get("GUILDBOARD_REAL_ROOTS")
+    if not folder:
+        pytest.skip("GUILDBOARD_REAL_ROOTS does not name a folder of guild-cli's example roots")
+    return lambda name: Guild(Path(shutil.copytree(Path(folder) / name, tmp_path / name)))
