@@ -1,5 +1,6 @@
 """Keeping other people's text harmless, and comparing it."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -14,9 +15,9 @@ _JS_WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "
     map(chr, range(0x2000, 0x200B))
 )
 # Controls, bidi controls, line separators, surrogates and non-characters: all can move or hide text.
-_INVISIBLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-)
+_BEYOND_C0 = r"\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff"
+INVISIBLE = re.compile(rf"[\x00-\x1f{_BEYOND_C0}]")
+_UNESCAPED_BY_JSON = re.compile(f"[{_BEYOND_C0}]")
 
 
 def trim(text: str) -> str:
@@ -37,11 +38,17 @@ def as_name(text: str) -> str:
 
 def literal(text: str) -> str:
     """One line that a terminal will show and not obey."""
-    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def literal_lines(text: str) -> str:
     return "\n".join(map(literal, text.split("\n")))
+
+
+def json_text(value: object, indent: int | None = 2) -> str:
+    """JSON in which Japanese stays readable, and nothing is left for a terminal to obey."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return _UNESCAPED_BY_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def headline(text: str, limit: int = 400) -> str:

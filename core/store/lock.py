@@ -46,8 +46,7 @@ class Lock:
 
     @property
     def who(self) -> str:
-        said = (headline(str(self.holder.get(key) or ""), 40) for key in ("actor", "passage", "verb"))
-        return " ".join(filter(None, said)) or "unknown holder"
+        return holder_name(self.holder)
 
     @property
     def on_another_host(self) -> bool:
@@ -59,6 +58,11 @@ class Lock:
         stale = "stale: " if self.state == "stale" else ""
         remote = " (another host: unreliable)" if self.on_another_host else ""
         return f"{self.who} {fine_duration(int(self.held_for(now)))}, {stale}{self.rule}{remote}"
+
+
+def holder_name(holder: dict[str, Any]) -> str:
+    said = (headline(str(holder.get(key) or ""), 40) for key in ("actor", "passage", "verb"))
+    return " ".join(filter(None, said)) or "unknown holder"
 
 
 def read_lock(content_root: Path, now: datetime) -> Lock:

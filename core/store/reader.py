@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from guildboard.core.envelope import ReadStatus
@@ -79,6 +80,24 @@ class Reader:
                     scan.revisit(names[store])
                     self.snapshot = self._with(store, Holding(scan.contents(), holding.reading))
         return self.snapshot
+
+    def shift(self, step: timedelta) -> None:
+        """Move every read time with a clock that was set back, so that no read looks younger than it is."""
+
+        def moved(reading: Reading) -> Reading:
+            return replace(reading, at=reading.at + step) if reading.at else reading
+
+        before = self.snapshot
+        self.snapshot = replace(
+            before,
+            observed_at=before.observed_at + step,
+            content_root=moved(before.content_root),
+            config_file=moved(before.config_file),
+            holdings={
+                store: replace(each, reading=moved(each.reading)) for store, each in before.holdings.items()
+            },
+            lock=replace(before.lock, read_at=before.lock.read_at + step),
+        )
 
     def _scan(self, store: Store[Any]) -> Scan[Any]:
         root = self.snapshot.root

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Generic
 
 from guildboard.core.envelope import DEFAULT_WINDOW, MAX_REFS, Envelope, ReadStatus, seal
@@ -60,7 +61,7 @@ class Snapshot:
     def loading(self) -> bool:
         return any(holding.reading.status == "not_read" for holding in self.holdings.values())
 
-    @property
+    @cached_property
     def problems(self) -> list[Problem]:
         """Errors first."""
         found = [*self.content_root.problems, *self.config_file.problems]

@@ -1,0 +1,44 @@
+"""Sorted lists that are updated, never rebuilt, and never changed once someone holds them."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import Protocol, TypeVar
+
+from guildboard.core.views.item import Order
+
+
+class Ordered(Protocol):
+    order: Order
+
+
+T = TypeVar("T", bound=Ordered)
+by_order = attrgetter("order")
+
+
+def position(rows: Sequence[Ordered], order: Order) -> int:
+    """Where a row of this order is, or would be."""
+    return bisect_left(rows, order, key=by_order)
+
+
+def merged(rows: list[T], removed: Iterable[T], added: Iterable[T]) -> list[T]:
+    """The cost is a search for each change, and one copy."""
+    leaving, joining = sorted(removed, key=by_order), sorted(added, key=by_order)
+    if leaving:
+        kept: list[T] = []
+        start = 0
+        for row in leaving:
+            at = bisect_left(rows, row.order, start, key=by_order)
+            kept += rows[start:at]
+            start = at + 1
+        rows = kept + rows[start:]
+    if not rows or not joining:
+        return rows or joining
+    result: list[T] = []
+    start = 0
+    for row in joining:
+        at = bisect_left(rows, row.order, start, key=by_order)
+        result += rows[start:at]
+        result.append(row)
+        start = at
+    return result + rows[start:]
