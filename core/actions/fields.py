@@ -39,6 +39,12 @@ class Field:
     only_if: tuple[str, str] | None = None
     """Another field, and the value that it must have for this one to apply."""
 
+    @property
+    def need(self) -> str:
+        if self.only_if:
+            return f"required with {' '.join(self.only_if)}"
+        return "required" if self.required else "optional"
+
     def applies(self, answers: Mapping[str, str]) -> bool:
         return self.only_if is None or answers.get(self.only_if[0], "").strip().lower() == self.only_if[1]
 

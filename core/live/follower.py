@@ -1,0 +1,244 @@
+"""Follows a root on one thread, so that an older read can never land after a newer one."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+from guildboard.core.envelope import DEFAULT_WINDOW
+from guildboard.core.live.lock_monitor import LockMonitor
+from guildboard.core.live.source import EventSource
+from guildboard.core.live.watcher import Hints, Places
+from guildboard.core.store.layout import STORES
+from guildboard.core.store.reader import Reader, collector_paused
+from guildboard.core.store.root import Root
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.times import Clock, duration, utc_now
+from guildboard.core.user.last_look import last_look, record_look
+from guildboard.core.views.board import Board
+
+_TICK_SECONDS = 1.0
+_GATHER_SECONDS = 0.005
+_BACKUP_SECONDS = 60
+_SLEEP_SECONDS = 30
+_NOTICE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Update:
+    board: Board
+    mode: Literal["watching", "polling", "paused"]
+    notices: tuple[str, ...] = ()
+    """What else the bar should say."""
+
+
+@dataclass
+class _Wishes:
+    hints: Hints = field(default_factory=Hints)
+    own: Hints = field(default_factory=Hints)
+    """The user's own writes, which are read even while paused."""
+    refresh: bool = False
+    waiting: list[Future[None]] = field(default_factory=list)
+
+
+class Follower:
+    """`changed` is called, on another thread, whenever `latest` or `locks` has something new."""
+
+    def __init__(
+        self,
+        root: Root,
+        actor: str | None,
+        changed: Callable[[], None],
+        clock: Clock = utc_now,
+        *,
+        paused: bool = False,
+        poll: bool = False,
+        window: int = DEFAULT_WINDOW,
+    ) -> None:
+        self._changed, self._clock, self._window = changed, clock, window
+        self._actor, self._looked_at, self._paused = actor, last_look(root, actor), paused
+        self._reader = Reader(root, clock)
+        self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
+        self._events = EventSource(poll, self._hear, self.locks.look)
+        self._guard, self._woken, self._stopping = threading.Lock(), threading.Event(), False
+        self._wishes = _Wishes()
+        self._times = (clock(), time.monotonic())
+        self._read_at, self._read_cost, self._checked = clock(), 0.0, 0.0
+        self._passing: dict[str, datetime] = {}
+        self._stores_seen: set[str] = set()
+        self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
+        self.latest = Update(
+            Board(self._reader.snapshot, actor, clock()).prepare(), "paused" if paused else "watching"
+        )
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._woken.set()
+        self._thread.join(timeout=2)
+        self._remember_look()
+
+    def refresh(self) -> Future[None]:
+        """Read every byte again. Like the others, the future is done once `latest` shows the result."""
+        return self._wish(refresh=True)
+
+    def reread(self, paths: Iterable[Path]) -> Future[None]:
+        places, own = Places(self.latest.board.snapshot.config), Hints()
+        for path in paths:
+            own.update(places.hints(str(path)))
+        return self._wish(own)
+
+    def set_paused(self, paused: bool) -> Future[None]:
+        self._paused = paused
+        return self._wish(refresh=not paused)
+
+    def set_actor(self, actor: str) -> Future[None]:
+        self._remember_look()
+        self._actor, self._looked_at = actor, last_look(self.latest.board.snapshot.root, actor)
+        return self._wish()
+
+    def mark_seen(self) -> Future[None]:
+        self._looked_at = self._remember_look() or self._looked_at
+        return self._wish()
+
+    def _remember_look(self) -> datetime | None:
+        """The user has seen what the oldest read saw, and no more."""
+        snapshot = self.latest.board.snapshot
+        times = [holding.reading.at for holding in snapshot.holdings.values()]
+        if not all(times):
+            return None
+        live = self.latest.mode == "watching"
+        moment = snapshot.observed_at if live else min(at for at in times if at)
+        record_look(snapshot.root, self._actor, moment)
+        return moment
+
+    def _wish(self, own: Hints | None = None, *, refresh: bool = False) -> Future[None]:
+        future: Future[None] = Future()
+        future.set_running_or_notify_cancel()
+        with self._guard:
+            self._wishes.own.update(own or Hints())
+            self._wishes.refresh |= refresh
+            self._wishes.waiting.append(future)
+        self._woken.set()
+        return future
+
+    def _hear(self, hints: Hints) -> None:
+        with self._guard:
+            self._wishes.hints.update(hints)
+        self._woken.set()
+
+    def _run(self) -> None:
+        self._surviving(self._load)
+        while not self._stopping:
+            if self._woken.wait(_TICK_SECONDS):
+                time.sleep(_GATHER_SECONDS)  # a request's move is two events
+            self._woken.clear()
+            with self._guard:
+                wishes, self._wishes = self._wishes, _Wishes()
+            if not self._stopping:
+                self._surviving(self._step, wishes)
+            for future in wishes.waiting:
+                future.set_result(None)
+        self._events.stop()
+
+    def _surviving(self, work: Callable[..., None], *arguments: object) -> None:
+        """A dead thread would leave a view that says `watching` for ever."""
+        try:
+            work(*arguments)
+        except Exception as error:
+            self._passing[f"reading failed: {error!r}"] = self._clock()
+            self.latest = Update(self.latest.board, self.latest.mode, tuple(self._passing))
+            self._changed()
+
+    def _load(self) -> None:
+        # Armed first, so that nothing slips between the read and the watch.
+        self._events.arm(self._reader.snapshot.root, self._clock())
+        with collector_paused():
+            for stage, snapshot in enumerate(self._reader.load()):
+                if self._stopping:
+                    return
+                self._publish(snapshot, lean=stage == 0 and snapshot.loading)
+                self.locks.look()
+        self._read_at = self._clock()
+
+    def _step(self, wishes: _Wishes) -> None:
+        reader, hints, now = self._reader, wishes.hints, self._clock()
+        everything = self._clock_jumped(now)
+        if hints.lost:
+            self._events.fail("the event queue overflowed", now)
+        if hints.stores or time.monotonic() - self._checked >= _TICK_SECONDS / 2:
+            self._checked = time.monotonic()
+            self.locks.look()
+            everything |= self._events.arm(reader.snapshot.root, now, again=bool(hints.stores))
+        everything |= hints.lost or self._due(now)
+        if wishes.refresh or (everything and not self._paused):
+            started = time.monotonic()
+            reader.read()
+            self._read_at, self._read_cost = now, time.monotonic() - started
+        else:
+            if not self._paused:
+                wishes.own.update(hints)
+            if wishes.own.stores or wishes.own.config:
+                reader.read(wishes.own.stores)
+            reader.revisit(wishes.own.files)
+        self.locks.content_root = reader.snapshot.config.content_root
+        self._publish(reader.snapshot)
+
+    def _due(self, now: datetime) -> bool:
+        """Events can go missing without a trace, so a full read backs them up."""
+        snapshot = self._reader.snapshot
+        healthy = all(holding.counted for holding in snapshot.holdings.values())
+        interval = _BACKUP_SECONDS if self._events.watching and healthy else max(1, 5 * self._read_cost)
+        return (now - self._read_at).total_seconds() >= min(interval, self._window / 2)
+
+    def _clock_jumped(self, now: datetime) -> bool:
+        (wall, steady), self._times = self._times, (now, time.monotonic())
+        passed, worked = (now - wall).total_seconds(), self._times[1] - steady
+        if passed < -1:
+            step = timedelta(seconds=passed - worked)
+            self._reader.shift(step)
+            self._passing[f"the clock stepped back {duration(-passed)}"] = now
+        elif passed - worked > _SLEEP_SECONDS:
+            self._passing[f"asleep, or the clock jumped, for {duration(passed)}"] = now
+        else:
+            return False
+        return True
+
+    def _notices(self, snapshot: Snapshot, now: datetime) -> tuple[str, ...]:
+        recent = self._passing.items()
+        self._passing = {text: at for text, at in recent if abs((now - at).total_seconds()) < _NOTICE_SECONDS}
+        listed = [
+            snapshot.holdings[store] for store in STORES if snapshot.holdings[store].reading.status == "read"
+        ]
+        self._stores_seen |= {each.contents.path for each in listed if each.contents.files}
+        # An absent store is an empty one, but one that was there a moment ago deserves a word.
+        gone = [
+            each.contents.path
+            for each in listed
+            if each.contents.absent and each.contents.path in self._stores_seen
+        ]
+        return tuple(
+            filter(None, (self._events.trouble, *(f"{path}/ is gone" for path in gone), *self._passing))
+        )
+
+    def _publish(self, snapshot: Snapshot, *, lean: bool = False) -> None:
+        now, before = self._clock(), self.latest
+        board = before.board
+        if snapshot is not board.snapshot or (board.actor, board.looked_at) != (self._actor, self._looked_at):
+            with collector_paused():
+                board = Board(
+                    snapshot, self._actor, now, looked_at=self._looked_at, previous=board, lean=lean
+                )
+                board.prepare()
+        watching: Literal["watching", "polling"] = "watching" if self._events.watching else "polling"
+        self.latest = Update(board, "paused" if self._paused else watching, self._notices(snapshot, now))
+        if self.latest != before:
+            self._changed()
+        if board is not before.board:
+            board.prepare_search()

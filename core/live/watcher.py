@@ -1,0 +1,135 @@
+"""File system events for a root. They say what to read, never that nothing else changed."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from guildboard.core.store.config import Config
+from guildboard.core.store.layout import STORES, Store
+from guildboard.core.store.lock import LOCK_NAME
+from guildboard.core.store.root import Root
+from guildboard.core.store.scan import is_record_name
+
+# Without a filter, opening a file is an event too, and every read of ours would ask for another.
+_WANTED: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
+    *(events.FileModifiedEvent, events.FileAttribEvent, events.EventsLostEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent, events.DirAttribEvent),
+]
+
+
+@dataclass
+class Hints:
+    """What to read again."""
+
+    files: dict[Store[Any], set[str]] = field(default_factory=dict)
+    stores: set[Store[Any]] = field(default_factory=set)
+    config: bool = False
+    lost: bool = False
+    """The system dropped events."""
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.stores or self.config or self.lost)
+
+    def update(self, other: "Hints") -> None:
+        for store, names in other.files.items():
+            self.files.setdefault(store, set()).update(names)
+        self.stores |= other.stores
+        self.config |= other.config
+        self.lost |= other.lost
+
+
+class Places:
+    """Tells which store a path belongs to."""
+
+    def __init__(self, config: Config) -> None:
+        directories = ((store, config.directory(store.directory)) for store in STORES)
+        self._prefixes = list(
+            dict.fromkeys(
+                (store, os.path.join(each, ""))
+                for store, directory in directories
+                for each in (str(directory), os.path.realpath(directory))
+            )
+        )
+
+    def hints(self, path: str, *, is_directory: bool = False) -> Hints:
+        found = Hints()
+        for store, prefix in self._prefixes:
+            if prefix.startswith(path + os.sep):
+                found.stores.add(store)
+            elif path.startswith(prefix):
+                *folders, name = parts = path.removeprefix(prefix).split(os.sep)
+                if len(folders) > store.nested or any(part.startswith(".") for part in parts):
+                    continue
+                if is_directory or (store.nested and not folders):  # there, a symlink may pose as a folder
+                    found.stores.add(store)
+                elif is_record_name(name):
+                    found.files.setdefault(store, set()).add("/".join(parts))
+        return found
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Both callbacks run on watchdog's thread; `on_lock` is told whether the file was just created."""
+
+    def __init__(
+        self, root: Root, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]
+    ) -> None:
+        """Raises `OSError` when the system will not watch."""
+        self._on_hints, self._on_lock = on_hints, on_lock
+        self._places = Places(root.config)
+        self._configs = {str(root.config_path), os.path.realpath(root.config_path)}
+        self._lock_path = os.path.join(os.path.realpath(root.config.content_root), LOCK_NAME)
+        self.directories = directories_to_watch(root)
+        self._observer: BaseObserver = Observer()
+        self._observer.start()
+        try:
+            for path, (_, recursive) in self.directories.items():
+                self._observer.schedule(self, path, recursive=recursive, event_filter=_WANTED)
+        except OSError:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        self._observer.stop()
+        self._observer.join()
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.EventsLostEvent):
+            self._on_hints(Hints(lost=True))
+            return
+        source, destination = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
+        for path in filter(None, (source, destination)):
+            if path == self._lock_path:
+                self._on_lock(path == destination or event.event_type == events.EVENT_TYPE_CREATED)
+            elif path in self._configs:
+                self._on_hints(Hints(config=True))
+            elif hints := self._places.hints(path, is_directory=event.is_directory):
+                self._on_hints(hints)
+
+
+def directories_to_watch(root: Root) -> dict[str, tuple[tuple[int, int], bool]]:
+    """Each with its identity and whether to descend. Only stores do: a root often holds `node_modules`."""
+    content_root = root.config.content_root
+    wanted = dict.fromkeys(
+        (content_root, root.config_path.parent, Path(os.path.realpath(root.config_path)).parent), False
+    )
+    for store in STORES:
+        directory = root.config.directory(store.directory)
+        for above in (each for each in directory.parents if each.is_relative_to(content_root)):
+            wanted.setdefault(above, False)
+        wanted[directory] = store.nested or wanted.get(directory, False)
+    found = {}
+    for path, recursive in wanted.items():
+        try:
+            facts = path.stat()
+        except OSError:
+            continue
+        if os.path.isdir(path) and os.access(path, os.R_OK):
+            found[os.path.realpath(path)] = ((facts.st_dev, facts.st_ino), recursive)
+    return found

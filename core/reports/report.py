@@ -1,0 +1,66 @@
+"""A report: data with its envelope, as JSON or Markdown."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from guildboard.core.envelope import Envelope, seal
+from guildboard.core.reports import verdict
+from guildboard.core.reports.markdown import escape
+from guildboard.core.text import json_text
+
+FORMATS = ("markdown", "json")
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    data: Mapping[str, Any]
+    envelope: Envelope | None
+    body: Callable[[], Sequence[str]]
+    """The Markdown that follows the envelope."""
+    omitted_upstream: Sequence[str] = ()
+
+    @property
+    def alert(self) -> bool:
+        """With no envelope nothing is certified, which `--strict` must not let pass."""
+        return self.envelope is None or self.envelope.alert
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self.data, "projection_envelope": self.envelope and self.envelope.model_dump(mode="json")}
+
+    def render(self, form: str) -> str:
+        if form == "json":
+            return json_text(self.as_json()) + "\n"
+        return "\n".join([f"# {escape(self.title)}", "", *self._preamble(), *self.body()]).rstrip() + "\n"
+
+    def _preamble(self) -> list[str]:
+        envelope = self.envelope
+        if envelope is None:
+            return ["🔴 No projection envelope: freshness and coverage are unknown."]
+        words = " · ".join(text for text, _ in verdict.verdict(envelope, named=32))
+        cached = " (from a stored copy)" if envelope.served_from_cache else ""
+        age = f"{verdict.read_age(envelope).capitalize()}, at {escape(envelope.observed_at)}{cached}"
+        if envelope.alert:
+            omitted = [f"omitted {each}" for each in (*verdict.omissions(envelope), *self.omitted_upstream)]
+            alert = escape("; ".join([", ".join(envelope.alert_reasons), words, *omitted]))
+            lines = [f"🔴 projection alerts: {alert}", "", f"{age}."]
+        else:
+            lines = [f"{age} · {words}"]
+        if shown := verdict.shown(envelope):
+            lines += ["", f"Showing {shown}. What is not listed may still exist."]
+        return lines
+
+
+def derived(projection: str, upstream: Envelope, **coverage: Any) -> Envelope:
+    """A view of what `upstream` read. It has no sources of its own, and is as old as that read."""
+    return seal(
+        {
+            "projection": projection,
+            "observed_at": upstream.observed_at,
+            "served_at": upstream.served_at,
+            "sources": [],
+            "coverage": coverage,
+            "upstream": [upstream],
+        }
+    )

@@ -1,0 +1,57 @@
+"""The `envelope` report: how old and how whole a saved report is now."""
+
+import json
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from guildboard.core.envelope import SCHEMA_VERSION, serve
+from guildboard.core.errors import UnreadableError
+from guildboard.core.reports import markdown
+from guildboard.core.reports.report import Report
+from guildboard.core.times import duration, stamp
+
+MAX_REPORT_BYTES = 128 * 2**20
+
+
+def saved_report(name: str, data: bytes, now: datetime) -> Report:
+    if len(data) > MAX_REPORT_BYTES:
+        raise UnreadableError(f"{name} is larger than the limit of {MAX_REPORT_BYTES // 2**20} MiB")
+    try:
+        stored = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"{name} is not JSON ({error}); save the report with --format json") from None
+    title = f"Envelope of {name}"
+    if isinstance(stored, dict) and stored.get("schema_version") != SCHEMA_VERSION:
+        stored = stored.get("projection_envelope")
+    if not isinstance(stored, dict):
+        return Report(title, {}, None, list)
+    try:
+        envelope = serve(stored, stamp(now))
+    except ValueError as error:
+        cause = _cause(error)
+        return Report(
+            title, {}, None, lambda: ["", f"What it holds as one is invalid: {markdown.escape(cause)}"]
+        )
+
+    def body() -> list[str]:
+        rows = [
+            (
+                each.label,
+                each.status,
+                None if each.staleness_seconds is None else duration(each.staleness_seconds),
+                each.item_count,
+                ", ".join(each.alert_reasons),
+            )
+            for each in envelope.sources
+        ]
+        return markdown.table(["Source", "Status", "Age", "Items", "Alerts"], rows) if rows else []
+
+    return Report(title, {}, envelope, body)
+
+
+def _cause(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"

@@ -1,0 +1,44 @@
+"""One JSON Schema for everything that the commands print."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from guildboard.core.envelope import Envelope
+from guildboard.core.reports import shapes
+
+_WITH_ENVELOPE = {
+    "status": shapes.Status,
+    "list": shapes.Listing,
+    "show": shapes.Shown,
+    "lock": shapes.LockState,
+    "roots": shapes.Roots,
+    "global-summary": shapes.Summary,
+    "global": shapes.Across,
+}
+
+
+def schema() -> dict[str, Any]:
+    """Each report is `#/$defs/<its name>`."""
+    models: dict[str, Any] = {**_WITH_ENVELOPE, "do": shapes.Written, "error": shapes.Failure, "": Envelope}
+    found, whole = TypeAdapter.json_schemas(
+        [(name, "validation", TypeAdapter(each)) for name, each in models.items()]
+    )
+    reports = {name: found[name, "validation"] for name in models}
+    envelope = reports.pop("")
+
+    def carrying(value: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": {"projection_envelope": value},
+            "required": ["projection_envelope"],
+        }
+
+    reports |= {name: {"allOf": [reports[name], carrying(envelope)]} for name in _WITH_ENVELOPE}
+    reports["envelope"] = carrying({"anyOf": [envelope, {"type": "null"}]})
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "guildboard reports",
+        "anyOf": [{"$ref": f"#/$defs/{name}"} for name in reports],
+        "$defs": {**reports, **whole["$defs"]},
+    }

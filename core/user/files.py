@@ -1,0 +1,92 @@
+"""Where guildboard keeps its own files, and how it reads and replaces them."""
+
+import hashlib
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from platformdirs import PlatformDirs
+
+from guildboard.core.errors import BadConfigError, UnreadableError
+from guildboard.core.store.files import printable, read_file
+from guildboard.core.store.yaml_load import line_of_key, load
+
+T = TypeVar("T")
+FORMAT_VERSION = 1
+FOLDERS = PlatformDirs("guildboard", appauthor=False)
+
+
+def name_for(*parts: object) -> str:
+    """A file name that stands for a root, an actor and the like."""
+    return hashlib.sha256(ascii([str(part) for part in parts]).encode()).hexdigest()[:32]
+
+
+def replace_file(path: Path, text: str) -> None:
+    """A reader sees the old file or the new one. A symlink, as dotfile managers make, stays one."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".tmp-{os.getpid()}-{os.urandom(6).hex()}")
+    try:
+        temporary.write_text(text, encoding="utf-8", newline="")
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def read_yaml(path: Path, shape: type[T]) -> T:
+    """One of our YAML files as the dataclass `shape`. Raises `FileNotFoundError` or `BadConfigError`."""
+    data = b""
+    try:
+        data = read_file(path, follow=True)
+        value = load(data)
+        if not isinstance(value, dict | None):
+            raise UnreadableError("the top level is not a mapping", 1)
+        given = {key: item for key, item in (value or {}).items() if item is not None}
+        if (version := given.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+            cause = f"`version` is {version}, and this guildboard reads format {FORMAT_VERSION}; upgrade it"
+            raise UnreadableError(cause, key="version")
+        return _checked(given, shape)
+    except UnreadableError as error:
+        error.line = error.line or line_of_key(data, error.key)
+        raise BadConfigError(f"{printable(path)}: {error}") from error
+
+
+def edit_yaml(path: Path, shape: type[Any], change: Callable[[Any], None]) -> None:
+    """Apply `change` to the file's mapping, keeping its comments. A broken file is never overwritten."""
+    from filelock import FileLock
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    yaml, stream = YAML(pure=True), io.StringIO()
+    yaml.preserve_quotes, yaml.width = True, 2**30
+    try:
+        with FileLock(FOLDERS.user_cache_path / "edits.lock", timeout=10):
+            try:
+                read_yaml(path, shape)
+                text = path.read_text(encoding="utf-8-sig")
+            except FileNotFoundError:
+                text = ""
+            value = yaml.load(text) or yaml.load(f"{text}\nversion: {FORMAT_VERSION}".lstrip())
+            value.setdefault("version", FORMAT_VERSION)
+            change(value)
+            yaml.dump(value, stream)
+            replace_file(path, stream.getvalue())
+    except (OSError, YAMLError) as error:
+        raise BadConfigError(f"{printable(path)} cannot be saved: {error}") from error
+
+
+def _checked(given: dict[str, Any], shape: type[T]) -> T:
+    from pydantic import TypeAdapter, ValidationError  # slow to import, and most users have no settings
+
+    try:
+        return TypeAdapter(shape).validate_python(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = [str(part) for part in first["loc"]]
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "unexpected_keyword_argument":
+            cause = f"no such key; there are {', '.join(shape.__annotations__)}"
+        named = f"`{'.'.join(where)}`: " if where else ""
+        raise UnreadableError(named + cause, key=where[-1] if where else None) from None

@@ -1,0 +1,27 @@
+"""When an actor last looked at a root. Losing this only makes nothing count as new, once."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from guildboard.core.store.root import Root
+from guildboard.core.times import parse_time, stamp
+from guildboard.core.user.files import FOLDERS, FORMAT_VERSION, name_for, replace_file
+
+
+def _path(root: Root, actor: str | None) -> Path:
+    return FOLDERS.user_state_path / "looked" / f"{name_for(root.config_path, actor)}.json"
+
+
+def last_look(root: Root, actor: str | None) -> datetime | None:
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        stored = json.loads(_path(root, actor).read_bytes())
+        if stored["version"] == FORMAT_VERSION:
+            return parse_time(stored["looked_at"])
+    return None
+
+
+def record_look(root: Root, actor: str | None, moment: datetime) -> None:
+    with suppress(OSError):
+        replace_file(_path(root, actor), json.dumps({"version": FORMAT_VERSION, "looked_at": stamp(moment)}))

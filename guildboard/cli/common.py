@@ -1,0 +1,107 @@
+"""What the commands share: finding the root and the actor, and printing."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import click
+
+from guildboard.core.store.files import printable
+from guildboard.core.store.root import Root, ambient_actor, find_root
+from guildboard.core.text import as_name
+from guildboard.core.times import Clock, utc_now
+from guildboard.core.user.settings import Settings, read_settings
+
+if TYPE_CHECKING:
+    from guildboard.core.reports.report import Report
+
+F = TypeVar("F", bound=Callable[..., Any])
+STRICT_ALERT = 3
+
+
+@dataclass
+class Call:
+    """One run of a command."""
+
+    start: str | None = None
+    named_actor: str | None = None
+    form: str = "markdown"
+    strict: bool = False
+    read_only: bool = False
+    clock: Clock = utc_now
+
+    @cached_property
+    def root(self) -> Root:
+        return find_root(self.start)
+
+    @cached_property
+    def actor(self) -> str | None:
+        return as_name(printable(self.named_actor or "")) or ambient_actor()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings()
+
+    @property
+    def window(self) -> int:
+        return self.settings.stale_window
+
+    def show(self, report: "Report", text: str | None = None) -> None:
+        emit(report.render(self.form) if text is None else text)
+        if self.strict and report.alert:
+            sys.exit(STRICT_ALERT)
+
+
+def emit(text: str) -> None:
+    try:
+        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+
+
+def _kept(*names: str, attribute: str, **details: Any) -> Callable[[F], F]:
+    """An option that lands on the `Call`, so it works before the command's name as well as after."""
+
+    def keep(context: click.Context, _: click.Parameter, value: object) -> None:
+        if value not in (None, False):
+            setattr(context.ensure_object(Call), attribute, value)
+
+    return click.option(*names, expose_value=False, callback=keep, **details)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+read_only = together(_kept("--read-only", attribute="read_only", is_flag=True, help="Refuse every write."))
+located = together(
+    _kept(
+        "--root",
+        attribute="start",
+        metavar="DIR",
+        type=click.Path(readable=False),
+        help="Look for the content root from DIR.",
+    ),
+    _kept(
+        "--actor",
+        attribute="named_actor",
+        metavar="NAME",
+        help="Who you are (default: GUILD_ACTOR, .guild-actor).",
+    ),
+)
+formatted = together(
+    located,
+    _kept("--format", attribute="form", type=click.Choice(["markdown", "json"]), help="Default: markdown."),
+)
+reporting = together(formatted, _kept("--strict", attribute="strict", is_flag=True, help="Exit 3 on an alert."))
+with_call = click.make_pass_decorator(Call, ensure=True)

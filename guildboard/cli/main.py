@@ -1,0 +1,123 @@
+"""The entry point: the workbench, the demo, and how errors end a run."""
+
+import gc
+import sys
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, NoReturn
+
+import click
+
+from guildboard import __version__
+from guildboard.cli import do, reports, roots
+from guildboard.cli.common import Call, emit, located, read_only, reporting, together, with_call
+from guildboard.core.errors import GuildboardError, UsageError
+from guildboard.core.text import json_text, literal_lines
+
+_INTERRUPTED = 130
+
+
+_screen_options = together(
+    reporting,
+    read_only,
+    click.option("--no-watch", "paused", is_flag=True, help="Start paused; `r` reads again."),
+    click.option("--poll", is_flag=True, help="Read regularly, for mounts that send no events."),
+    click.option("--theme", metavar="T", help="dark, light, high-contrast, or one of your own."),
+)
+
+
+def _has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None:
+    root = None if every_root else call.root
+    gc.disable()  # importing makes many objects and no garbage
+    from guildboard.tui.app import GuildboardApp, Launch
+
+    launch = Launch(root, call.actor, call.settings, read_only=call.read_only, clock=call.clock, **options)
+    app = GuildboardApp(launch)
+    gc.freeze()
+    gc.enable()
+    app.run()
+    sys.exit(app.return_code or 0)
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@_screen_options
+@click.option("--all", "every_root", is_flag=True, help="The overview of all registered roots.")
+@click.version_option(__version__, message="guildboard %(version)s")
+@click.pass_context
+def guildboard(context: click.Context, /, **options: Any) -> None:
+    """Watch and triage a guild-cli content root. With no command, opens the workbench."""
+    call = context.ensure_object(Call)
+    if context.invoked_subcommand:
+        return
+    if _has_terminal() and call.form != "json":
+        _run_screen(call, **options)
+    elif options["every_root"]:
+        roots.print_global(call)
+    else:
+        reports.print_status(call)
+
+
+@guildboard.command()
+@click.option(
+    "--keep", metavar="DIR", type=click.Path(readable=False), help="Make the guild in DIR and leave it."
+)
+@_screen_options
+@with_call
+def demo(call: Call, /, keep: str | None, **options: Any) -> None:
+    """The workbench on a made-up guild in which simulated agents work."""
+    from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
+
+    call.named_actor = call.named_actor or OPERATOR
+    with demo_root(keep, call.clock()) as call.root:
+        if not _has_terminal() or call.form == "json":
+            reports.print_status(call)
+            return
+        with agents_at_work(call.root):
+            _run_screen(call, **options)
+
+
+@guildboard.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@located
+def completion(shell: str) -> None:
+    """A script that completes commands, actions and flags. Source it from your shell's start-up file."""
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer
+    emit(completer(guildboard, {}, "guildboard", "_GUILDBOARD_COMPLETE").source() + "\n")
+
+
+for each in (
+    *(reports.status, reports.list_, reports.show, reports.lock, reports.envelope, reports.schema),
+    *(do.do, roots.roots, roots.global_),
+):
+    guildboard.add_command(each)
+
+
+def run(arguments: Sequence[str], call: Call) -> NoReturn:
+    as_json = "--format=json" in arguments or ("--format", "json") in pairwise(arguments)
+    try:
+        sys.exit(guildboard.main(arguments, "guildboard", standalone_mode=False, obj=call))
+    except click.Abort:
+        sys.exit(_INTERRUPTED)
+    except click.ClickException as error:
+        if not as_json:
+            error.show()
+            sys.exit(error.exit_code)
+        failure: GuildboardError = UsageError(error.format_message())
+    except GuildboardError as error:
+        failure = error
+    if as_json:
+        emit(json_text({"ok": False, "error": {"code": failure.code, "message": str(failure)}}) + "\n")
+    else:
+        click.echo(f"guildboard: {literal_lines(str(failure))}", err=True)
+    sys.exit(failure.exit_status)
+
+
+def main() -> NoReturn:
+    run(sys.argv[1:], Call())

@@ -1,0 +1,127 @@
+"""The commands that read one root, or a saved report."""
+
+from contextlib import closing
+from typing import IO, TYPE_CHECKING
+
+import click
+
+from guildboard.cli.common import Call, emit, located, reporting, with_call
+from guildboard.core.store.files import printable
+from guildboard.core.text import json_text
+
+if TYPE_CHECKING:
+    from guildboard.core.envelope import Envelope
+    from guildboard.core.views.board import Board
+
+KINDS = (
+    *("needs-me", "requests", "issues", "inbox", "all-mail", "plays", "reviews"),
+    *("findings", "activity", "members", "games", "lenses", "ctx"),
+)
+
+
+def print_status(call: Call) -> None:
+    from guildboard.core.reports.status import read_status
+
+    call.show(read_status(call.root, call.actor, call.clock, call.window))
+
+
+@click.command()
+@reporting
+@click.option(
+    "--use-projection-cache", "cached", is_flag=True, help="Reuse a recent result, with its true age."
+)
+@click.option("--cache-ttl", "ttl", type=click.FloatRange(0), default=120, metavar="S", help="Default: 120.")
+@click.option("--oneline", "brief", is_flag=True, help="One line for a tmux or shell prompt.")
+@with_call
+def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
+    """Counts, the lock and problem files."""
+    from guildboard.core.reports.status import cached_status, oneline, read_status
+
+    asked = (call.root, call.actor, call.clock, call.window)
+    report = cached_status(*asked, ttl) if cached else read_status(*asked)
+    call.show(report, oneline(report, call.actor) + "\n" if brief else None)
+
+
+def _read(call: Call) -> "tuple[Board, Envelope]":
+    from guildboard.core.store.reader import Reader
+    from guildboard.core.user.last_look import last_look
+    from guildboard.core.views.board import Board
+
+    snapshot, now = Reader(call.root, call.clock).read(), call.clock()
+    board = Board(snapshot, call.actor, now, looked_at=last_look(call.root, call.actor))
+    return board, snapshot.envelope(now, call.window)
+
+
+@click.command("list")
+@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False))
+@click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N rows.")
+@click.option("--cursor", metavar="C", help="Go on from the page that gave this cursor.")
+@reporting
+@with_call
+def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | None) -> None:
+    """The rows of one pane."""
+    from guildboard.core.reports.records import list_report
+    from guildboard.core.views.query import expanded
+
+    query = expanded(printable(query), call.settings.filters)
+    call.show(list_report(*_read(call), kind, query, limit, cursor))
+
+
+@click.command()
+@click.argument("record_id", metavar="ID")
+@reporting
+@with_call
+def show(call: Call, record_id: str) -> None:
+    """One record, with its links."""
+    from guildboard.core.reports.records import show_report
+
+    call.show(show_report(*_read(call), printable(record_id).strip()))
+
+
+@click.command()
+@click.option("--watch", is_flag=True, help="Print a line for each change, until interrupted.")
+@reporting
+@with_call
+def lock(call: Call, watch: bool) -> None:
+    """Who holds the write lock."""
+    from guildboard.core.reports.lock import lock_line, lock_report
+    from guildboard.core.store.lock import read_lock
+
+    if not watch:
+        now = call.clock()
+        call.show(lock_report(call.root, read_lock(call.root.config.content_root, now), now, call.window))
+        return
+    from guildboard.core.live.lock_changes import lock_changes
+
+    with closing(lock_changes(call.root, call.clock)) as changes:
+        for change in changes:
+            emit(lock_line(call.root, change, call.clock(), call.window, call.form))
+
+
+@click.command()
+@click.argument("file", type=click.Path(allow_dash=True, readable=False))
+@reporting
+@with_call
+def envelope(call: Call, file: str) -> None:
+    """How old and how whole a saved JSON report is now. FILE may be - for stdin."""
+    from guildboard.core.errors import NotFoundError
+    from guildboard.core.reports.saved import MAX_REPORT_BYTES, saved_report
+
+    name = "stdin" if file == "-" else printable(file)
+    stream: IO[bytes]
+    try:
+        with click.open_file(file, "rb") as stream:
+            data = stream.read(MAX_REPORT_BYTES + 1)
+    except OSError as error:
+        raise NotFoundError(f"{name} cannot be read: {error.strerror}") from None
+    call.show(saved_report(name, data, call.clock()))
+
+
+@click.command()
+@located
+def schema() -> None:
+    """The JSON Schema of every report."""
+    from guildboard.core.reports.schema import schema
+
+    emit(json_text(schema()) + "\n")

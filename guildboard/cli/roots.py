@@ -1,0 +1,71 @@
+"""The commands over many roots."""
+
+import click
+
+from guildboard.cli.common import Call, emit, formatted, located, reporting, with_call
+from guildboard.core.store.files import printable
+from guildboard.core.store.root import find_root
+from guildboard.core.text import as_name, json_text, literal
+
+
+@click.group()
+@located
+def roots() -> None:
+    """The registry of roots that `global` and --all read."""
+
+
+@roots.command()
+@click.argument("name")
+@click.argument("directory", metavar="DIR", type=click.Path(readable=False))
+@formatted
+@with_call
+def add(call: Call, name: str, directory: str) -> None:
+    """Register the content root that is found from DIR."""
+    from guildboard.core.user.registry import add_root
+
+    root = find_root(directory)
+    add_root(as_name(name), root)
+    _done(call, f"registered {as_name(name)}: {printable(root.config.content_root)}")
+
+
+@roots.command()
+@click.argument("name")
+@formatted
+@with_call
+def remove(call: Call, name: str) -> None:
+    """Forget a root. Its files are not touched."""
+    from guildboard.core.user.registry import remove_root
+
+    remove_root(as_name(name))
+    _done(call, f"removed {as_name(name)}")
+
+
+def _done(call: Call, summary: str) -> None:
+    emit((json_text({"ok": True, "summary": summary}) if call.form == "json" else literal(summary)) + "\n")
+
+
+@roots.command("list")
+@reporting
+@with_call
+def list_(call: Call) -> None:
+    """Each registered root, and whether it is there."""
+    from guildboard.core.reports.across import roots_report
+    from guildboard.core.reports.survey import Surveyor
+
+    call.show(roots_report(Surveyor(None, call.clock).survey(stores=()), call.clock(), call.window))
+
+
+@click.command("global")
+@click.argument("kind", type=click.Choice(["summary", "needs-me", "decisions", "risks"]), default="summary")
+@reporting
+@with_call
+def global_(call: Call, kind: str = "summary") -> None:
+    """One report across all registered roots."""
+    print_global(call, kind)
+
+
+def print_global(call: Call, kind: str = "summary") -> None:
+    from guildboard.core.reports.across import global_report
+    from guildboard.core.reports.survey import Surveyor
+
+    call.show(global_report(Surveyor(call.actor, call.clock).survey(), kind, call.clock(), call.window))
