@@ -75,6 +75,10 @@ class Follower:
             Board(self._reader.snapshot, actor, clock()).prepare(), "paused" if paused else "watching"
         )
 
+    @property
+    def has_events(self) -> bool:
+        return self._events.watching
+
     def start(self) -> None:
         self._thread.start()
 

@@ -1,6 +1,7 @@
 """When an actor last looked at a root. Losing this only makes nothing count as new, once."""
 
 import json
+import shutil
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +12,7 @@ from guildboard.core.user.files import FOLDERS, FORMAT_VERSION, name_for, replac
 
 
 def _path(root: Root, actor: str | None) -> Path:
-    return FOLDERS.user_state_path / "looked" / f"{name_for(root.config_path, actor)}.json"
+    return FOLDERS.user_state_path / "looked" / name_for(root.config_path) / f"{name_for(actor)}.json"
 
 
 def last_look(root: Root, actor: str | None) -> datetime | None:
@@ -25,3 +26,7 @@ def last_look(root: Root, actor: str | None) -> datetime | None:
 def record_look(root: Root, actor: str | None, moment: datetime) -> None:
     with suppress(OSError):
         replace_file(_path(root, actor), json.dumps({"version": FORMAT_VERSION, "looked_at": stamp(moment)}))
+
+
+def forget_looks(root: Root) -> None:
+    shutil.rmtree(_path(root, None).parent, ignore_errors=True)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -103,5 +103,7 @@ formatted = together(
     located,
     _kept("--format", attribute="form", type=click.Choice(["markdown", "json"]), help="Default: markdown."),
 )
-reporting = together(formatted, _kept("--strict", attribute="strict", is_flag=True, help="Exit 3 on an alert."))
+reporting = together(
+    formatted, _kept("--strict", attribute="strict", is_flag=True, help="Exit 3 on an alert.")
+)
 with_call = click.make_pass_decorator(Call, ensure=True)

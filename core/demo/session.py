@@ -1,0 +1,71 @@
+"""Laying out the made-up guild, and running its agents beside the workbench."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from guildboard.core.errors import GuildboardError, RefusedError
+from guildboard.core.store.config import CONFIG_NAME
+from guildboard.core.store.files import printable
+from guildboard.core.store.root import Root
+from guildboard.core.store.yaml_load import load
+from guildboard.core.times import stamp
+from guildboard.core.user.last_look import forget_looks
+from guildboard.core.write.change import Change
+from guildboard.core.write.patch import render
+
+OPERATOR = "mika"
+_HOURS_AGO = re.compile(r"\{([td])-([0-9]+)\}")
+
+
+def seed(folder: Path, now: datetime) -> Root:
+    def moment(found: re.Match[str]) -> str:
+        return stamp(now - timedelta(hours=int(found[2])))[: 10 if found[1] == "d" else None]
+
+    template = Path(__file__).with_name("guild.yaml").read_text(encoding="utf-8")
+    for name, value in load(_HOURS_AGO.sub(moment, template).encode()).items():
+        Change(folder / name, render(value), {folder / name: None}).apply()
+    return Root.at(folder / CONFIG_NAME)
+
+
+@contextmanager
+def demo_root(keep: str | None, now: datetime) -> Iterator[Root]:
+    if keep is None:
+        with tempfile.TemporaryDirectory(prefix="guildboard-") as temporary:
+            root = seed(Path(os.path.realpath(temporary), "tidetable"), now)
+            try:
+                yield root
+            finally:
+                forget_looks(root)
+        return
+    folder = Path(os.path.realpath(os.path.expanduser(keep)))
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise RefusedError(f"{printable(folder)} is not empty. To open a guild that is there, use --root")
+        root = seed(folder, now)
+    except OSError as error:
+        raise GuildboardError(f"cannot make the demo in {printable(folder)}: {error.strerror}") from None
+    yield root
+
+
+@contextmanager
+def agents_at_work(root: Root) -> Iterator[None]:
+    """The agents stop when their stdin closes, so they cannot outlive a workbench that was killed."""
+    command = [sys.executable, "-P", "-m", "guildboard.core.demo.agents", str(root.config_path)]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GUILD_")}
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=root.config.content_root,
+        env=environment,
+        start_new_session=True,
+    ):
+        yield

@@ -1,0 +1,14 @@
+version: 1
+dark: true
+background: "#14161f"
+surface: "#1e2230"
+selection: "#2b3350"
+border: "#3b4261"
+text: "#d5daf0"
+faint: "#868fb3"
+accent: "#7fa7ff"
+good: "#8fd18a"
+warn: "#eab769"
+bad: "#ff7b8a"
+actor: "#c6a0f6"
+link: "#6fd0e0"

@@ -1,0 +1,14 @@
+version: 1
+dark: true
+background: "#000000"
+surface: "#161616"
+selection: "#003a75"
+border: "#b0b0b0"
+text: "#ffffff"
+faint: "#d0d0d0"
+accent: "#5fd7ff"
+good: "#5fff87"
+warn: "#ffff5f"
+bad: "#ff9090"
+actor: "#ffafff"
+link: "#87ffff"

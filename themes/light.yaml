@@ -1,0 +1,14 @@
+version: 1
+dark: false
+background: "#fbfaf6"
+surface: "#eeece4"
+selection: "#d9e3f7"
+border: "#bdbab0"
+text: "#24272e"
+faint: "#666b76"
+accent: "#1f56c2"
+good: "#1c7036"
+warn: "#8f5700"
+bad: "#bf2233"
+actor: "#7a3fb0"
+link: "#086b80"

@@ -1,0 +1,92 @@
+"""Picking one or several words, by arrows, first letters or the mouse."""
+
+from collections.abc import Sequence
+
+from textual import events
+from textual.message import Message
+
+from guildboard.tui.look import Look
+from guildboard.tui.widgets.pieces import Piece, Pieces
+
+
+class Chips(Pieces, can_focus=True):
+    class Changed(Message):
+        pass
+
+    def __init__(self, look: Look, words: Sequence[str], value: str, *, many: bool) -> None:
+        super().__init__(look, "surface")
+        self._words, self._many = list(words), many
+        self._chosen = [word for word in value.split(",") if word in words]
+        self._cursor = self._words.index(self._chosen[0]) if self._chosen else 0
+        self._typed = ""
+        self.show(self._pieces)
+
+    @property
+    def value(self) -> str:
+        return ",".join(self._chosen)
+
+    def take_key(self, event: events.Key) -> bool:
+        words, character = self._words, (event.character or "").lower()
+        if not words:
+            return False
+        if event.key in ("left", "right"):
+            first_pick = not (self._many or self._chosen) and event.key == "right"
+            self._typed = ""
+            self._point(self._cursor if first_pick else self._cursor + (1 if event.key == "right" else -1))
+        elif event.key in ("space", "comma"):
+            self._typed = ""
+            self._toggle(words[self._cursor])
+        elif event.key in ("backspace", "delete"):
+            self._typed, self._chosen = "", self._chosen[:-1]
+        elif event.is_printable:
+            self._seek(character)
+        else:
+            return False
+        self._changed()
+        return True
+
+    def on_pieces_pressed(self, message: Pieces.Pressed) -> None:
+        message.stop()
+        self._cursor = self._words.index(message.target)
+        self._toggle(message.target)
+        self._changed()
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        self._typed = ""
+        self.show(self._pieces)
+
+    def _seek(self, character: str) -> None:
+        """More letters narrow the match; the same letter again goes to the next."""
+        size = len(self._words)
+        fresh = not (self._many or self._chosen)
+        for typed, skip in ((self._typed + character, 0), (character, 0 if fresh else 1)):
+            order = ((self._cursor + skip + n) % size for n in range(size))
+            found = next((n for n in order if self._words[n].lower().startswith(typed)), None)
+            if found is not None:
+                self._typed = typed
+                self._point(found)
+                return
+
+    def _point(self, index: int) -> None:
+        self._cursor = index % len(self._words)
+        if not self._many:
+            self._chosen = [self._words[self._cursor]]
+
+    def _toggle(self, word: str) -> None:
+        others = [each for each in self._chosen if each != word and self._many]
+        self._chosen = others if word in self._chosen else [*others, word]
+
+    def _changed(self) -> None:
+        self.show(self._pieces)
+        self.post_message(self.Changed())
+
+    def _pieces(self, width: int) -> list[Piece]:
+        marks = ("□", "■") if self._many else ("○", "●")
+        pieces = []
+        for n, word in enumerate(self._words):
+            chosen, pointed = word in self._chosen, self.has_focus and n == self._cursor
+            text = f"{marks[chosen]} {word}"
+            pieces.append(
+                Piece([(text, "chosen" if pointed else "title" if chosen else "faint"), ("  ", "")], word)
+            )
+        return pieces or [Piece([("nothing to choose from", "faint")])]
