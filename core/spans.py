@@ -10,6 +10,8 @@ Span = tuple[str, Role]
 class Line(NamedTuple):
     spans: tuple[Span, ...]
     indent: int = 0
+    hang: int = 0
+    """How much further its wrapped remainder is indented."""
 
 
 def unstyled(spans: Iterable[Span]) -> str:

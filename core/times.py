@@ -45,6 +45,8 @@ def fine_duration(seconds: float) -> str:
     """Like `duration`, but still ticking after a minute, and exact below a second."""
     if 0 < seconds < 1:
         return f"{max(1, round(seconds * 1000))}ms"
+    if seconds < 10 and seconds % 1:
+        return f"{seconds:.1f}s"
     if MINUTE <= seconds < HOUR:
         return f"{int(seconds // MINUTE)}m{int(seconds % MINUTE):02d}s"
     return duration(seconds)

@@ -43,17 +43,17 @@ def wrapped(lines: Iterable[Line], width: int) -> Iterator[list[Span]]:
     """Lazily, so that a long text costs only what is scrolled to. Nothing is lost but a space at a break."""
     for line in lines:
         margin: Span = (" " * min(line.indent, width // 4), "")
-        room = max(2, width - len(margin[0]))
-        if sum(len(text) for text, _ in line.spans) <= room and width_of(line.spans) <= room:
+        if sum(len(text) for text, _ in line.spans) <= width and width_of([margin, *line.spans]) <= width:
             yield [margin, *line.spans]
             continue
-        row, used = [margin], 0
+        hanging = min(line.indent + line.hang, width // 3)
+        row, used = [margin], len(margin[0])
         for text, role in line.spans:
-            for token in _tokens(text, room):
+            for token in _tokens(text, max(2, width - hanging)):
                 size = cell_len(token)
-                if used + size > room:
+                if used + size > width:
                     yield row
-                    row, used = [margin], 0
+                    row, used = [(" " * hanging, "")], hanging
                     if token == " ":
                         continue
                 if len(row) > 1 and row[-1][1] == role:

@@ -83,7 +83,7 @@ FORM_KEYS = {
     "tab shift+tab": "Next and previous field",
     "ctrl+j": "New line",
     "ctrl+o": "Edit this text in $VISUAL or $EDITOR",
-    "← → or a first letter": "Pick a choice; space adds to or takes from a list",
+    "← → a-z": "Pick a choice; space adds to or takes from a list",
     "ctrl+y": "Copy the gate command, when one is offered",
 }
 

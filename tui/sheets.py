@@ -22,10 +22,10 @@ def help_lines(keymap: Keymap) -> list[Line]:
         doc.heading(group)
         for binding in bindings:
             keys = " ".join(keymap.keys(binding.id))
-            doc.line((f"{keys or 'palette':<16} ", "accent" if keys else "faint"), binding.help)
+            doc.line((f"{keys or 'palette':<16} ", "accent" if keys else "faint"), binding.help, hang=17)
     doc.heading("In a form")
     for keys, text in FORM_KEYS.items():
-        doc.line((f"{keys:<16} ", "accent"), text)
+        doc.line((f"{keys:<16} ", "accent"), text, hang=17)
     doc.heading("Filter")
     doc.prose('Words, "phrases" and key:value terms must all hold. A minus negates; commas mean or.')
     doc.labelled("keys:", ", ".join(KEYS))

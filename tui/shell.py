@@ -19,7 +19,7 @@ _SIDE_BY_SIDE_COLUMNS = 120
 _STACKED_ROWS = 34
 _ROOMY_ROWS = 44
 _TINY_ROWS = 14
-_ALWAYS_OPEN = 6
+ALWAYS_OPEN = 6
 """Activity and the directory shrink to their title when they are not in use."""
 _FLASH_SECONDS = 8
 _MARKS: dict[Role, str] = {"good": "✓ ", "warn": "! ", "bad": "✗ "}
@@ -81,7 +81,7 @@ class Shell(Screen[None]):
         self.detail.set_class(self.in_detail, "-focused")
         for number, pane in enumerate(self.panes):
             pane.active = number == self.pane
-            collapsed = number >= _ALWAYS_OPEN and not pane.active
+            collapsed = number >= ALWAYS_OPEN and not pane.active
             pane.display = pane.active or stacked
             pane.styles.height = "1fr" if pane.active else 1 if collapsed else 3 + (height >= _ROOMY_ROWS)
             pane.set_class(pane.active and not self.in_detail, "-focused")
@@ -108,6 +108,7 @@ class Shell(Screen[None]):
         if self.dialogs:
             self.dialogs[-1].display = False
         self.dialogs.append(dialog)
+        self._body.set_class(dialog.has_class("-form"), "-form")
         self.set_focus(None)
         await (
             self.mount(dialog, before=self.bar) if dialog.has_class("-inline") else self._body.mount(dialog)
@@ -122,6 +123,7 @@ class Shell(Screen[None]):
         self.set_focus(None)
         await dialog.remove()
         if self.dialogs:
+            self._body.set_class(self.dialogs[-1].has_class("-form"), "-form")
             self.dialogs[-1].display = True
             self.dialogs[-1].opened()
         self.update_footer()

@@ -13,7 +13,7 @@ requests/pending/{d-52}-0001.yaml:
   id: "{d-52}-0001"
   from: flint
   action: Serve yesterday's table, marked as old, when the gauge feed is down
-  reason: |-
+  reason: >-
     The feed dropped three times last month, and each time the page showed a blank chart.
     An old table with a clear date is more use on a pier than no table.
   state: pending
@@ -25,7 +25,7 @@ requests/pending/{d-7}-0011.yaml:
   id: "{d-7}-0011"
   from: wren
   action: "Fix issue i-{d-30}-0003: high water is an hour late on the night the clocks change"
-  reason: |-
+  reason: >-
     Predictions are stored in local time, so the repeated hour folds two readings into one.
     I would store UTC and convert when a page is rendered. The migration touches 14 months
     of tables and can be run again safely.

@@ -250,9 +250,8 @@ class Board:
             old = self._inherited.get(name)
             whole = {store: self.items(store) for store in stores}
             deltas = [([], whole[store]) if old is None else self._delta(store) for store in whole]
-            removed, added = (
-                (row for delta in deltas for item in delta[n] for row in pick(item)) for n in (0, 1)
-            )
+            removed = (row for left, _ in deltas for item in left for row in pick(item))
+            added = (row for _, joined in deltas for item in joined for row in pick(item))
             self._indexes[name] = merged(old or [], removed, added)
         return self._indexes[name]
 

@@ -15,9 +15,9 @@ class Doc:
     def text(self) -> str:
         return "\n".join(" " * line.indent + unstyled(line.spans) for line in self.lines)
 
-    def line(self, *spans: Span | str, indent: int = 0) -> None:
+    def line(self, *spans: Span | str, indent: int = 0, hang: int = 2) -> None:
         self.lines.append(
-            Line(tuple((span, "") if isinstance(span, str) else span for span in spans), indent)
+            Line(tuple((span, "") if isinstance(span, str) else span for span in spans), indent, hang)
         )
 
     def prose(self, text: str | None, role: Role = "", indent: int = 0) -> None:
@@ -39,7 +39,7 @@ class Doc:
                 label = name.strip("_").replace("_", " ")
                 spans += [(f" · {label} " if spans else f"{label} ", "faint"), (value, "")]
         if spans:
-            self.line(*spans)
+            self.line(*spans, hang=0)
 
     def gap(self) -> None:
         if self.lines and self.lines[-1].spans:

@@ -57,6 +57,7 @@ class Form(Dialog):
     ) -> None:
         """`draft` is kept up to date with what is typed, so it outlives the form."""
         super().__init__(look, title)
+        self.add_class("-form")
         self._situation, self._draft, self._submit, self._title = situation, draft, submit, title
         self._about, self._said = Prose(look, "surface"), Prose(look, "surface")
         self._about.show(about)

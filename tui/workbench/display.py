@@ -126,9 +126,9 @@ class Display:
         return spread(left, [bench.hint("help", "help")], width)
 
     def _strip(self, width: int) -> Sequence[Piece]:
-        for letters in (9, 5, 4, 3, 0):
+        for brevity in range(4):
             tabs = [
-                Piece(wording.tab(number, pane, number == self._shell.pane, letters), f"pane_{number}")
+                Piece(wording.tab(number, pane, number == self._shell.pane, brevity), f"pane_{number}")
                 for number, pane in enumerate(self._bench.panes)
             ]
             if sum(width_of(piece.spans) for piece in tabs) <= width:

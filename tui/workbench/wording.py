@@ -13,6 +13,7 @@ from guildboard.core.views.board import VIEWS, Board
 from guildboard.core.views.item import Row
 from guildboard.tui.cells import fit
 from guildboard.tui.keys import PANES
+from guildboard.tui.shell import ALWAYS_OPEN
 from guildboard.tui.workbench.pane import Pane
 
 _WAITING = {
@@ -23,6 +24,7 @@ _WAITING = {
     "plays": "suspended",
 }
 _NONE = {"inbox": "mail", "all-mail": "mail", "findings": "open findings", "ctx": "ctx facts"}
+_SHORT_NAMES = ("Needs", "Reqs", "Issues", "Inbox", "Plays", "Revs", "Log", "Dir")
 _LEAST_TITLE = 26
 
 
@@ -71,13 +73,14 @@ def title(number: int, pane: Pane, focused: bool) -> list[Span]:
     parts.append((f"{len(pane.marks):,} marked" if pane.marks else "", "accent"))
     if view == "activity":
         parts.append((sparkline(rows, board.now.timestamp()), "link"))
-    return separated(parts)
+    collapsed = number >= ALWAYS_OPEN and not focused
+    return [(" " * collapsed, ""), *separated(parts), (" " * collapsed, "")]
 
 
-def tab(number: int, pane: Pane, focused: bool, letters: int) -> list[Span]:
-    """The pane in the strip of a narrow terminal, its name cut to `letters` unless it has the focus."""
+def tab(number: int, pane: Pane, focused: bool, brevity: int) -> list[Span]:
+    """The pane in the strip of a narrow terminal: its name in full, shortened, or left out."""
     urgent, doubt = waiting(pane.board, pane.view)[0], certainty(pane.board, pane.view)
-    name = PANES[number] if focused else PANES[number][:letters].strip()
+    name = (PANES[number], _SHORT_NAMES[number], _SHORT_NAMES[number] * focused, "")[brevity]
     label = f"{number} {name}".strip()
     counted = f"·{_number(urgent, doubt)}" if urgent or doubt else ""
     return [(" ", ""), (label, "chosen" if focused else "faint"), (counted, "warn")]
@@ -85,14 +88,10 @@ def tab(number: int, pane: Pane, focused: bool, letters: int) -> list[Span]:
 
 def row_spans(row: Row, pane: Pane, now: datetime, width: int) -> list[Span]:
     board = pane.board
-    flag: Span = (
-        ("■", "accent") if row.subject.id in pane.marks else ("•" if board.is_new(row) else " ", "link")
-    )
-    when = (
-        f" {age(row.at, now):>4} "
-        if row.at or row.subject.kind not in ("problem", "lense", "member")
-        else " "
-    )
+    flag: Span = ("■" if row.subject.id in pane.marks else " ", "accent")
+    timeless = not row.at and row.subject.kind in ("problem", "lense", "member")
+    new = board.is_new(row)
+    when = " " if timeless else f" {'•' * new + age(row.at, now):>4} "
     room = width - 1 - len(when)
     spans = [flag]
     for n, cell in enumerate(row.cells(board)):
@@ -100,7 +99,7 @@ def row_spans(row: Row, pane: Pane, now: datetime, width: int) -> list[Span]:
             break
         spans.append((fit(cell.text, cell.width) + " ", cell.role))
         room -= cell.width + 1
-    return [*spans, (fit(row.title, room), "faint" if row.done else ""), (when, "faint")]
+    return [*spans, (fit(row.title, room), "faint" if row.done else ""), (when, "link" if new else "faint")]
 
 
 def why_empty(pane: Pane, envelope: Envelope) -> list[Line]:
