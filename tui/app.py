@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import signal
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -69,8 +68,6 @@ class GuildboardApp(App[None], inherit_bindings=False):
         return self.shell
 
     def on_mount(self) -> None:
-        # The reader thread parses in bulk; by default a key would wait 5 ms for it at every step.
-        sys.setswitchinterval(0.0005)
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             with suppress(
                 AttributeError, NotImplementedError, RuntimeError

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -123,7 +124,11 @@ def directories_to_watch(root: Root) -> dict[str, tuple[tuple[int, int], bool]]:
         directory = root.config.directory(store.directory)
         for above in (each for each in directory.parents if each.is_relative_to(content_root)):
             wanted.setdefault(above, False)
-        wanted[directory] = store.nested or wanted.get(directory, False)
+        # Setting up a recursive watch lists every file, and there are few state folders.
+        wanted[directory] = (store.nested and not store.lifecycle) or wanted.get(directory, False)
+        if store.lifecycle:
+            with suppress(OSError), os.scandir(directory) as listing:
+                wanted |= {Path(each): False for each in listing if each.is_dir(follow_symlinks=False)}
     found = {}
     for path, recursive in wanted.items():
         try:

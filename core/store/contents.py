@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal
@@ -74,12 +74,64 @@ def understand(store: Store[R], name: str, data: bytes, fingerprint: bytes) -> t
     return Filed(store, name, fingerprint, record, warnings), value
 
 
+@dataclass(frozen=True)
+class Tally(Generic[R]):
+    """What is known across a store's files. It is updated by difference, so one change costs no pass."""
+
+    winners: dict[str, Filed[R]] = field(default_factory=dict)
+    losers: Mapping[str, list[Filed[R]]] = field(default_factory=dict)
+    """The other copies of an id."""
+    warned: frozenset[Filed[R]] = frozenset()
+    folder_sizes: Counter[str] = field(default_factory=Counter)
+    _parent: object = None
+    _touched: Collection[str] = ()
+    _token: object = field(default_factory=object)
+
+    def difference(self, before: "Tally[R]") -> tuple[set[Filed[R]], set[Filed[R]]]:
+        """The winners that `before` had and this has not, and the reverse."""
+        if before is self:
+            return set(), set()
+        old, new = (
+            {each[key] for key in self._touched if key in each}
+            if self._parent is before._token
+            else set(each.values())
+            for each in (before.winners, self.winners)
+        )
+        return old - new, new - old
+
+    def updated(self, gone: Collection[Filed[R]], came: Collection[Filed[R]]) -> "Tally[R]":
+        if not gone and not came:
+            return self
+        winners, losers = self.winners.copy(), dict(self.losers)
+
+        def settle(key: str, leaving: Filed[R] | None, joining: list[Filed[R]]) -> None:
+            copies = [
+                each for each in (winners.pop(key), *losers.pop(key, ()), *joining) if each is not leaving
+            ]
+            if copies:
+                winners[key], *rest = sorted(copies, key=lambda each: each.precedence, reverse=True)
+                losers.update({key: rest} if rest else {})
+
+        for file in gone:
+            settle(file.record.key, file, [])
+        for file in came:
+            if winners.setdefault(file.record.key, file) is not file:
+                settle(file.record.key, None, [file])
+        warned = self.warned.difference(gone).union(file for file in came if file.warnings)
+        sizes = (
+            self.folder_sizes + Counter(file.folder for file in came) - Counter(file.folder for file in gone)
+        )
+        return Tally(
+            winners, losers, warned, sizes, self._token, [file.record.key for file in (*gone, *came)]
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Contents(Generic[R]):
     store: Store[R]
     path: str
     """The store's directory, relative to the content root."""
-    files: Mapping[str, Filed[R]] = field(default_factory=dict)
+    files: dict[str, Filed[R]] = field(default_factory=dict)
     broken: Mapping[str, Broken] = field(default_factory=dict)
     unlisted: Mapping[str, str] = field(default_factory=dict)
     """Folders that could not be listed, with the cause. The empty name is the store itself."""
@@ -88,17 +140,12 @@ class Contents(Generic[R]):
     vanished: frozenset[str] = frozenset()
     absent: bool = False
     """The directory does not exist, which makes an empty store."""
+    tally: Tally[R] = field(default_factory=Tally)
 
-    @cached_property
+    @property
     def records(self) -> Mapping[str, Filed[R]]:
         """One file for each id: the copy that wins."""
-        winners = {file.record.key: file for file in self.files.values()}
-        if len(winners) < len(self.files):
-            for file in self.files.values():
-                rival = winners[file.record.key]
-                if rival is not file and file.precedence > rival.precedence:
-                    winners[file.record.key] = file
-        return winners
+        return self.tally.winners
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
@@ -113,17 +160,14 @@ class Contents(Generic[R]):
         return printable(f"{self.path}/{name}").removeprefix("./").rstrip("/") or "."
 
     def _warnings(self) -> Iterator[tuple[str, str]]:
-        for file in [file for file in self.files.values() if file.warnings]:
+        for file in self.tally.warned:
             yield from ((file.name, warning) for warning in file.warnings)
-        if len(self.records) < len(self.files):
-            for file in self.files.values():
-                winner = self.records[file.record.key]
-                if winner is not file:
-                    copies = f"{self.locate(winner.name)} and {self.locate(file.name)}"
-                    yield file.name, f"duplicate id {file.record.key} in {copies}; the first is shown"
+        for key, losers in self.tally.losers.items():
+            for file in losers:
+                copies = f"{self.locate(self.records[key].name)} and {self.locate(file.name)}"
+                yield file.name, f"duplicate id {key} in {copies}; the first is shown"
         yield from ((name, "a folder where the format has none; not read") for name in self.skipped)
         yield from ((name, "was listed, then vanished") for name in self.vanished)
-        if self.store.capped and len(self.files) > LISTING_CAP:
-            for folder, size in Counter(name.rpartition("/")[0] for name in self.files).items():
-                if size > LISTING_CAP:
-                    yield folder, f"holds {size:,} records; guild-cli lists only {LISTING_CAP:,} of them"
+        for folder, size in self.tally.folder_sizes.items():
+            if self.store.capped and size > LISTING_CAP:
+                yield folder, f"holds {size:,} records; guild-cli lists only {LISTING_CAP:,} of them"

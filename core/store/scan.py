@@ -32,7 +32,8 @@ class Scan(Generic[R]):
         self._skipped: set[str] = set()
         self._vanished: set[str] = set()
         self._absent = False
-        self._changed = False
+        self._came: list[Filed[R]] = []
+        self._revisited: Collection[str] | None = None
 
     def walk(self) -> Iterator[tuple[str, int]]:
         """Read every file, pausing before each batch with its folder and size."""
@@ -50,7 +51,8 @@ class Scan(Generic[R]):
         """Read these files again, and keep what is known of the rest."""
         before = self._previous
         wanted = {copy for name in names for copy in (name, *self._copies(name))} - {self._not_a_record}
-        self._files, self._broken = dict(before.files), dict(before.broken)
+        self._revisited = wanted
+        self._files, self._broken = before.files.copy(), dict(before.broken)
         self._unlisted, self._skipped = dict(before.unlisted), set(before.skipped)
         self._vanished, self._absent = set(before.vanished) - wanted, before.absent
         for name in sorted(wanted, key=lambda name: self._stage(name.rpartition("/")[0])):
@@ -66,10 +68,19 @@ class Scan(Generic[R]):
         before = self._previous
         absent = self._absent and not self._files and not self._broken
         rest = (dict(self._broken), dict(self._unlisted), frozenset(self._skipped), frozenset(self._vanished))
-        same_files = not self._changed and len(self._files) == len(before.files) and absent == before.absent
-        if same_files and rest == (before.broken, before.unlisted, before.skipped, before.vanished):
-            return before
-        return Contents(self._store, before.path, dict(self._files), *rest, absent)
+        files, came = self._files, self._came
+        gone = []
+        if len(before.files) + len(came) != len(files):
+            names = before.files if self._revisited is None else filter(before.files.get, self._revisited)
+            gone = [before.files[name] for name in names if files.get(name) is not before.files[name]]
+        unchanged = (before.broken, before.unlisted, before.skipped, before.vanished)
+        if came or gone or absent != before.absent or rest != unchanged:
+            kept = files if self._revisited else files.copy()  # a walk may go on
+            self._previous = Contents(
+                self._store, before.path, kept, *rest, absent, before.tally.updated(gone, came)
+            )
+            self._came = []
+        return self._previous
 
     def _stage(self, folder: str) -> int:
         lifecycle = self._store.lifecycle
@@ -129,7 +140,7 @@ class Scan(Generic[R]):
                 self._broken[name] = broken
             else:
                 self._files[name] = understand(self._store, name, data, fingerprint)[0]
-                self._changed = True
+                self._came.append(self._files[name])
         except FileNotFoundError:
             return False
         except UnreadableError as error:

@@ -1,9 +1,9 @@
 """Bytes to a value, as guild-cli reads them: YAML 1.2 core, one document, no duplicate keys."""
 
-import json
 import re
 from typing import Any
 
+from pydantic_core import PydanticSerializationError, to_json
 from yaml12 import Yaml, parse_yaml
 
 from guildboard.core.errors import UnreadableError
@@ -11,10 +11,11 @@ from guildboard.core.store.yaml_limits import MAX_DEPTH, TOO_DEEP, screen
 
 _POSITION = re.compile(r"(?:YAML parse error: )?(.*?)(?: at byte \d+ line (\d+) column \d+)?", re.DOTALL)
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
-_ESCAPED_COLON = re.compile(r"\\(?:x|u00|U000000)3[aA]")
+_ESCAPED_COLON = re.compile(rb"\\(?:x|u00|U000000)3[aA]")
 _KEY_END = re.compile(r"""(?<=[^\s"':,\\\[\]{}?-])(?=["'][ \t]*:|[ \t]*:(?:[\s,\[\]{}]|$))""")
 _MARKED = re.compile("\ue000([0-9]+)\ue001")
-_to_json = json.JSONEncoder(check_circular=False).encode
+_AS_SQUARE = bytes.maketrans(b"{}", b"[]")
+_NOT_SHAPE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def load(data: bytes) -> Any:
@@ -40,7 +41,7 @@ def load(data: bytes) -> Any:
         raise UnreadableError("holds more than one YAML document; remove the extra `---`")
     if not documents:
         return None
-    if has_aliases or not _plainly_sound(documents[0], text):
+    if has_aliases or not _plainly_sound(documents[0], data):
         _check_depth(documents[0])
         _check_keys(text)
     return documents[0]
@@ -56,22 +57,33 @@ def _line(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def _plainly_sound(value: Any, text: str) -> bool:
+def _plainly_sound(value: Any, data: bytes) -> bool:
     """True proves that no key was dropped and the nesting is shallow; False proves nothing.
 
     The parser silently keeps the last of two equal keys. The loser takes a colon with it, so a value
     that still has every colon of its text has lost nothing.
     """
     try:
-        dumped = _to_json(value)
-    except (TypeError, RecursionError):
+        dumped = to_json(value)
+    except PydanticSerializationError:
         return False
     return (
-        dumped.count(":") == text.count(":")
-        and ": null" not in dumped  # `{a}` is a key without a colon
-        and not ("\\" in text and _ESCAPED_COLON.search(text))
-        and (dumped.count("{") + dumped.count("[") <= MAX_DEPTH or _check_depth(value))
+        dumped.count(b":") == data.count(b":")
+        and b":null" not in dumped  # `{a}` is a key without a colon
+        and not (b"\\" in data and _ESCAPED_COLON.search(data))
+        and _is_shallow(dumped)
     )
+
+
+def _is_shallow(dumped: bytes) -> bool:
+    shape = dumped.translate(_AS_SQUARE, _NOT_SHAPE)
+    if shape.count(b"[") <= MAX_DEPTH:
+        return True
+    shape = dumped.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_AS_SQUARE, _NOT_SHAPE)
+    shape = b"".join(shape.split(b'"')[::2])
+    for _ in range(MAX_DEPTH):
+        shape = shape.replace(b"[]", b"")
+    return not shape
 
 
 def _collections(values: Any) -> list[Any]:
@@ -85,13 +97,12 @@ def _below(level: list[Any]) -> list[Any]:
     )
 
 
-def _check_depth(value: Any) -> bool:
+def _check_depth(value: Any) -> None:
     level = _collections([value])
     for _ in range(MAX_DEPTH):
         level = _below(level)
     if level:
         raise UnreadableError(TOO_DEEP)
-    return True
 
 
 def _check_keys(text: str) -> None:

@@ -1,12 +1,11 @@
 """Every list that one actor sees of one snapshot, for the screen and the reports alike."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import takewhile
 from typing import Any, TypeVar
 
+from guildboard.core.records.request import LIVE_STATES
 from guildboard.core.store import layout
 from guildboard.core.store.contents import Filed
 from guildboard.core.store.layout import STORES, Store
@@ -128,35 +127,19 @@ class Board:
 
     @property
     def live_requests(self) -> list[RequestItem]:
-        return self._once(
-            "live", lambda: list(takewhile(lambda item: not item.done, self.items(layout.REQUESTS)))
-        )
+        requests = self.items(layout.REQUESTS)
+        return requests[: position(requests, (len(LIVE_STATES),))]
 
     @property
     def live_targets(self) -> Mapping[str, list[str]]:
-        pairs = (((item.record.target or "").strip(), item.id) for item in self.live_requests)
-        return self._once("targets", lambda: _grouped(pair for pair in pairs if pair[0]))
+        def group() -> dict[str, list[str]]:
+            groups: dict[str, list[str]] = {}
+            for item in self.live_requests:
+                if target := (item.record.target or "").strip():
+                    groups.setdefault(target, []).append(item.id)
+            return groups
 
-    @property
-    def open_work(self) -> Mapping[str, list[RequestItem]]:
-        pairs = (
-            (each.name, item) for item in self.live_requests for each in item.record.executors if each.open
-        )
-        return self._once("work", lambda: _grouped(pairs))
-
-    @property
-    def last_activity(self) -> Mapping[str, Event]:
-        def find() -> dict[str, Event]:
-            events, wanted, found = self._events(), set(self.snapshot.actors), {}
-            for event in events:
-                if event.by in wanted:
-                    found[event.by] = event
-                    wanted.remove(event.by)
-                    if not wanted:
-                        break
-            return found
-
-        return self._once("last", find)
+        return self._once("targets", group)
 
     @property
     def new_ids(self) -> set[str]:
@@ -204,7 +187,8 @@ class Board:
             case "members":
                 members = {name: file.record for name, file in snapshot.records(layout.MEMBERS).items()}
                 return sorted(
-                    (Person(name, members.get(name), self) for name in snapshot.actors), key=by_order
+                    (Person(name, members.get(name), self, self._events()) for name in snapshot.actors),
+                    key=by_order,
                 )
             case "lenses":
                 named = (
@@ -262,14 +246,11 @@ class Board:
             return [item for file in files for item in ITEMS[store].of(file)]
 
         def compare() -> tuple[list[Item[Any]], list[Item[Any]]]:
-            now = self.snapshot.records(store)
+            now = self.snapshot.holdings[store].contents.tally
             if self._before is None or store.source_id not in self._inherited:
-                return [], items(now.values())
-            before = self._before.records(store)
-            if before is now:
-                return [], []
-            old, new = set(before.values()), set(now.values())
-            return items(old - new), items(new - old)
+                return [], items(now.winners.values())
+            left, joined = now.difference(self._before.holdings[store].contents.tally)
+            return items(left), items(joined)
 
         return self._once(store, compare)
 
@@ -278,10 +259,3 @@ class Board:
             self._memo[key] = build()
         result: T = self._memo[key]
         return result
-
-
-def _grouped(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
-    groups: dict[str, list[T]] = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return dict(groups)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from guildboard.core.records.agora import Game
@@ -14,6 +15,7 @@ from guildboard.core.store.layout import INBOXES, PLAYS
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import count, dotted, headline
 from guildboard.core.times import age, epoch, local_time
+from guildboard.core.views.activity import Event
 from guildboard.core.views.doc import Doc
 from guildboard.core.views.item import Cell, Happening, Item, Order, Row
 
@@ -24,15 +26,24 @@ if TYPE_CHECKING:
 class Person(Row):
     """A member or a host. The load and the last activity come from the other stores."""
 
-    __slots__ = ("_last", "_load", "_member", "_name", "_unread")
     kind = "member"
 
-    def __init__(self, name: str, member: Member | None, board: Board) -> None:
+    def __init__(self, name: str, member: Member | None, board: Board, events: Sequence[Event]) -> None:
         inbox = board.snapshot.records(INBOXES).get(name)
         self._name, self._member = name, member
         self._unread = inbox.record.unread if inbox else 0
-        self._load, self._last = board.open_work.get(name, []), board.last_activity.get(name)
+        self._live, self._events = board.live_requests, events
         self.order = (0 if member else 1, 0.0, name)
+
+    @cached_property
+    def _load(self) -> list[str]:
+        """The live requests on which this actor has work open."""
+        slices = ((item.id, item.record.slice_of(self._name)) for item in self._live)
+        return [key for key, mine in slices if mine and mine.open]
+
+    @cached_property
+    def _last(self) -> Event | None:
+        return next((event for event in self._events if event.by == self._name), None)
 
     @property
     def id(self) -> str:
@@ -68,7 +79,7 @@ class Person(Row):
         return actor == self.id
 
     def references(self) -> list[str]:
-        return [request.id for request in self._load[:50]]
+        return self._load[:50]
 
     def describe(self, doc: Doc, board: Board, unfolded: bool) -> None:
         member = self._member

@@ -1,6 +1,6 @@
 """Sorted lists that are updated, never rebuilt, and never changed once someone holds them."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Protocol, TypeVar
@@ -14,6 +14,7 @@ class Ordered(Protocol):
 
 T = TypeVar("T", bound=Ordered)
 by_order = attrgetter("order")
+_FEW = 200
 
 
 def position(rows: Sequence[Ordered], order: Order) -> int:
@@ -24,6 +25,13 @@ def position(rows: Sequence[Ordered], order: Order) -> int:
 def merged(rows: list[T], removed: Iterable[T], added: Iterable[T]) -> list[T]:
     """The cost is a search for each change, and one copy."""
     leaving, joining = sorted(removed, key=by_order), sorted(added, key=by_order)
+    if 0 < len(leaving) + len(joining) <= _FEW:
+        rows = rows.copy()
+        for row in leaving:
+            del rows[position(rows, row.order)]
+        for row in joining:
+            insort(rows, row, key=by_order)
+        return rows
     if leaving:
         kept: list[T] = []
         start = 0
@@ -31,7 +39,8 @@ def merged(rows: list[T], removed: Iterable[T], added: Iterable[T]) -> list[T]:
             at = bisect_left(rows, row.order, start, key=by_order)
             kept += rows[start:at]
             start = at + 1
-        rows = kept + rows[start:]
+        kept += rows[start:]
+        rows = kept
     if not rows or not joining:
         return rows or joining
     result: list[T] = []
@@ -41,4 +50,5 @@ def merged(rows: list[T], removed: Iterable[T], added: Iterable[T]) -> list[T]:
         result += rows[start:at]
         result.append(row)
         start = at
-    return result + rows[start:]
+    result += rows[start:]
+    return result

@@ -65,6 +65,11 @@ def filtered(rows: Sequence[Row], query: str, board: Board) -> Sequence[Row]:
     return rows
 
 
+def narrows(old: str, new: str) -> bool:
+    """Whether `new` can only match rows that `old` matched."""
+    return fold(new).startswith(fold(old)) and not re.search(rb'[:,"]|(?<!\S)-', fold(new))
+
+
 def expanded(query: str, saved: Mapping[str, str]) -> str:
     """`@name` stands for the saved filter of that name. Any other `@word` is text."""
     return re.sub(r"(?<!\S)@(\S+)", lambda found: saved.get(found[1], found[0]), query)

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ruamel.yaml import YAML, events
 from yaml12 import Yaml
 
 _PLAIN = re.compile(r"(?![-?:,\[\]{}#&*!|>'\"%@`<=~. ])(?!.*(?:: | #))(?!.*[: ]$).+")
@@ -20,6 +19,8 @@ _BLOCK = re.compile(r"\S.*(?:\n.*)+(?<=\S)")
 
 def emit(value: Any, *, blocks: bool = True) -> list[str]:
     """The lines of `value`, without line ends. With `blocks`, several lines of text use `|-`."""
+    from ruamel.yaml import YAML, events  # not needed until the first write
+
     yaml = YAML(pure=True)
     yaml.width = 2**30
     yaml.indent(mapping=2, sequence=4, offset=2)
@@ -33,6 +34,8 @@ def emit(value: Any, *, blocks: bool = True) -> list[str]:
 
 
 def _events(value: Any, blocks: bool) -> Iterator[Any]:
+    from ruamel.yaml import events
+
     tag = None
     if isinstance(value, Yaml):
         tag, value = value.tag, value.value

@@ -15,7 +15,10 @@ _ENGLISH = (
     "retry timeout version record parser schema migration branch commit layer domain fails passes should "
     "never always returns drops keeps moves checks slow empty duplicate missing legacy default handler"
 )
-_JAPANESE = "状態 遷移 の を に は が 確認 する 必要 がある 修正 した 受信箱 排他制御 記録 読み込み 失敗 、 。 追加 場合"
+_JAPANESE = (
+    "状態 遷移 の を に は が 確認 する 必要 がある 修正 した "
+    "受信箱 排他制御 記録 読み込み 失敗 、 。 追加 場合"
+)
 _WORDS = {" ": _ENGLISH.split(), "": _JAPANESE.split()}
 _CLOSED = ("completed",) * 16 + ("failed", "denied")
 _PATHS = {
@@ -59,7 +62,7 @@ class Generator:
             f"id: {key}",
             f"from: {author}",
             f"action: {self._text(90)}",
-            f"reason: {self._text(420, True)}",
+            f"reason: {self._text(520, True)}",
         ]
         lines += [f"state: {state}", f"created_at: {stamp(at)}", "status_log:"]
         for n, step in enumerate(_PATHS[state]):
@@ -92,7 +95,7 @@ class Generator:
             f"severity: {who(('high', 'med', 'low'))}",
             "area: core",
         ]
-        lines += [f"text: {self._text(700, True)}", f"state: {state}", f"created_at: {stamp(at)}", "notes:"]
+        lines += [f"text: {self._text(850, True)}", f"state: {state}", f"created_at: {stamp(at)}", "notes:"]
         lines += [f"  - by: {who(MEMBERS)}", f"    text: {self._text(450)}", f"    at: {self._after(at, 1)}"]
         if state != "open":
             lines += [

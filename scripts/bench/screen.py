@@ -125,7 +125,7 @@ class Session:
         return times
 
     def burst(self, generator: Generator) -> tuple[float, float]:
-        """1,000 new files and 1,000 rewritten. Seconds from the last until the count is right; the slowest key."""
+        """Half new files, half rewritten. Seconds from the last to a right count, and the slowest key."""
         written: list[float] = []
 
         def pull() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from textual import events
+from textual.cache import LRUCache
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -35,6 +36,7 @@ class Rows(Widget):
         self._look, self._ground = look, ground
         self._draw: Callable[[int, int], Sequence[Span]] = lambda index, width: ()
         self._empty: Sequence[Line] = ()
+        self._drawn: LRUCache[tuple[int, int, bool], Strip] = LRUCache(256)
         self.count, self.place = 0, Place()
         self.active = False
         """An inactive list shows its top rows, and keeps its place for later."""
@@ -43,6 +45,7 @@ class Rows(Widget):
         self, count: int, draw: Callable[[int, int], Sequence[Span]], empty: Sequence[Line] = ()
     ) -> None:
         self.count, self._draw, self._empty = count, draw, empty
+        self._drawn.clear()
         self.refresh()
 
     def move(self, command: str) -> bool:
@@ -77,8 +80,11 @@ class Rows(Widget):
         if index >= self.count:
             return self._look.strip((), width, self._ground)
         selected = self.active and index == self.place.cursor
-        spans: list[Span] = [("▌" if selected else " ", "accent"), *self._draw(index, width - 1)]
-        return self._look.strip(spans, width, "selection" if selected else self._ground)
+        key = (index, width, selected)
+        if key not in self._drawn:
+            spans: list[Span] = [("▌" if selected else " ", "accent"), *self._draw(index, width - 1)]
+            self._drawn[key] = self._look.strip(spans, width, "selection" if selected else self._ground)
+        return self._drawn[key]
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

@@ -7,7 +7,7 @@ from guildboard.core.errors import UsageError
 from guildboard.core.views.board import Board
 from guildboard.core.views.index import position
 from guildboard.core.views.item import Row
-from guildboard.core.views.query import filtered
+from guildboard.core.views.query import filtered, narrows
 from guildboard.tui.widgets.rows import Place
 
 VIEWS_OF_PANES = (
@@ -56,7 +56,8 @@ class Pane:
 
     def set_query(self, query: str) -> None:
         """Raises `UsageError`, and then changes nothing."""
-        keep, rows = self.selected, filtered(self.board.rows(self.view), query, self.board)
+        among = self.rows if narrows(self.query, query) else self.board.rows(self.view)
+        keep, rows = self.selected, filtered(among, query, self.board)
         self.query, self.rows, self.place.cursor = query, rows, 0
         if keep and not query:
             self.select(keep)

@@ -1,7 +1,8 @@
 """What a pane says: its title, its rows, and why it is empty."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from datetime import datetime
-from itertools import takewhile
 
 from guildboard.core.envelope import Envelope
 from guildboard.core.reports.verdict import verdict
@@ -10,6 +11,7 @@ from guildboard.core.text import count
 from guildboard.core.times import age
 from guildboard.core.views.activity import sparkline
 from guildboard.core.views.board import VIEWS, Board
+from guildboard.core.views.index import position
 from guildboard.core.views.item import Row
 from guildboard.tui.cells import fit
 from guildboard.tui.keys import PANES
@@ -34,12 +36,18 @@ def waiting(board: Board, view: str) -> tuple[int, str]:
     if view == "activity":
         return len(board.new_events), "new"
     if view in ("reviews", "findings"):
-        found = sum(row.kind == "finding" for row in board.rows("findings"))
+        found = len(board.rows("findings")) - _broken(board.rows("findings"))
         return found, "open finding" if found == 1 else "open findings"
     if state := _WAITING.get(view):
-        leading = takewhile(lambda row: row.state in (state, "unreadable"), rows)
-        return sum(row.state == state for row in leading), state
+        # They sort first, after the files that cannot be read.
+        return bisect_left(rows, True, _broken(rows), key=lambda row: row.state != state) - _broken(
+            rows
+        ), state
     return (len(rows) if view == "needs-me" else 0), ""
+
+
+def _broken(rows: Sequence[Row]) -> int:
+    return position(rows, (0,))
 
 
 def certainty(board: Board, view: str) -> str:
@@ -57,7 +65,7 @@ def _number(value: int, doubt: str) -> str:
 def title(number: int, pane: Pane, focused: bool) -> list[Span]:
     board, view = pane.board, pane.view
     rows, doubt = board.rows(view), certainty(board, view)
-    broken = sum(1 for _ in takewhile(lambda row: row.kind == "problem", rows))
+    broken = _broken(rows)
     urgent, word = waiting(board, view)
     everyone = view == "all-mail" or (view == "inbox" and board.role != "member")
     parts: list[Span] = [
