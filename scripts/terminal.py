@@ -58,6 +58,12 @@ class Terminal:
         if hasattr(self, "process"):
             self.process.send_signal(signal.SIGWINCH)
 
+    def hang_up(self) -> None:
+        """As when the window is closed."""
+        os.close(self.master)
+        self.master = -1
+        self.process.send_signal(signal.SIGHUP)
+
     def forget(self) -> None:
         self.read(0)
         self.output, self.started = b"", time.perf_counter()

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.guild import Guild
+from guildboard.core.demo.session import seed
+from tests.command_line import CommandLine
+from tests.guild import NOW, Guild
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -19,7 +21,7 @@ def private_machine(tmp_path_factory, monkeypatch):
     """No test sees the settings, actor, colours or time zone of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("GUILD_", "TEXTUAL_")) or name in ("NO_COLOR", "EDITOR", "VISUAL"):
+        if name.startswith("GUILD_") or name in ("NO_COLOR", "TEXTUAL_THEME", "EDITOR", "VISUAL"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     for kind in ("CONFIG", "STATE", "CACHE"):
@@ -43,3 +45,14 @@ def real_root(tmp_path):
     if not folder:
         pytest.skip("GUILDBOARD_REAL_ROOTS does not name a folder of guild-cli's example roots")
     return lambda name: Guild(Path(shutil.copytree(Path(folder) / name, tmp_path / name)))
+
+
+@pytest.fixture
+def cli(capsys):
+    return CommandLine(capsys)
+
+
+@pytest.fixture
+def demo(tmp_path):
+    """The demo's guild, without its agents."""
+    return Guild(seed(tmp_path / "tidetable", NOW).config.content_root)

@@ -158,7 +158,7 @@ class Guild:
     def snapshot(self):
         return Reader(self.root, FakeClock()).read()
 
-    def do(self, action, target=None, actor="ada", *, seen=None, messages=(), dry_run=False, **answers):
+    def do(self, action, target=None, /, actor="ada", *, seen=None, messages=(), dry_run=False, **answers):
         answers = {name.rstrip("_").replace("_", "-"): value for name, value in answers.items()}
         intent = Intent(ACTIONS[action], actor, target, answers, seen, messages)
         return perform(self.root, intent, FakeClock(), dry_run=dry_run)
