@@ -123,3 +123,20 @@ def test_gate_text_reads_back_after_the_text_rules(guild, text):
 def test_only_the_changed_lines_differ(before, change, after):
     old = load(before.encode())
     assert patch(before.encode(), old, {**old, **change}).decode() == after
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "{a: '', b: [!t '']}",
+        "a: &a [1]\nb: *a\n",
+        "? ~a:;\r \u2028",
+        "a: |\n  x\n  \u3000\n",
+        "a: x\u3000# y\n",
+    ],
+)
+def test_what_the_fuzzer_found(before):
+    """An empty string crashed the emitter, and Unicode blanks were taken for YAML's own."""
+    old = load(before.encode())
+    for new in ({**old, "added": ""}, {**old, "a": "new"}):
+        assert load(patch(before.encode(), old, new)) == new

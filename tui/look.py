@@ -67,7 +67,7 @@ class Look:
         colour = self._colour(role)
         reverse = role == "chosen"
         if self._monochrome:
-            colour = self.colours.faint if role == "faint" else self.colours.text
+            colour = self.colours.faint if role == "faint" and ground != "selection" else self.colours.text
             ground, reverse = "background", reverse or ground == "selection"
         bold = role in _BOLD or (self._monochrome and role == "bad")
         return Style(color=colour, bgcolor=getattr(self.colours, ground), bold=bold, reverse=reverse)

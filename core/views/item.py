@@ -188,7 +188,8 @@ class ProblemRow(Row):
 
     @property
     def title(self) -> str:
-        return f"{self.problem.path}: {headline(self.problem.message)}"
+        where = "" if self.problem.source_id == "content_root" else f"{self.problem.path}: "
+        return where + headline(self.problem.message)
 
     @property
     def state(self) -> str:
@@ -198,11 +199,17 @@ class ProblemRow(Row):
         return [Cell("✗ error", "bad", 8)]
 
     def describe(self, doc: Doc, board: Board, unfolded: bool) -> None:
-        doc.prose(self.problem.path, "title")
+        source = self.problem.source_id
+        doc.prose("The content root" if source == "content_root" else self.problem.path, "title")
         doc.gap()
         doc.prose(self.problem.message, "bad")
         doc.gap()
-        doc.prose("What it holds is missing from every list. It comes back once it is repaired.", "faint")
+        if source == "config":
+            doc.prose(
+                "Its last good settings stay in use for reading. Nothing is written meanwhile.", "faint"
+            )
+        else:
+            doc.prose("What it holds is missing from every list until it can be read.", "faint")
 
     def stored(self) -> dict[str, Any]:
         return asdict(self.problem)

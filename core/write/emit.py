@@ -35,24 +35,26 @@ def emit(value: Any, *, blocks: bool = True) -> list[str]:
 
 def _events(value: Any, blocks: bool) -> Iterator[Any]:
     from ruamel.yaml import events
+    from ruamel.yaml.tag import Tag
 
-    tag = None
+    # ruamel looks at the tag of an empty string even when it is not written.
+    implicit, tag = True, Tag(suffix="?")
     if isinstance(value, Yaml):
-        tag, value = value.tag, value.value
+        implicit, tag, value = value.tag is None, Tag(suffix=value.tag or "?"), value.value
     if isinstance(value, dict):
-        yield events.MappingStartEvent(None, tag, tag is None, flow_style=False)
+        yield events.MappingStartEvent(None, tag, implicit, flow_style=False)
         for key, item in value.items():
             yield from _events(key, False)
             yield from _events(item, blocks)
         yield events.MappingEndEvent()
     elif isinstance(value, list):
-        yield events.SequenceStartEvent(None, tag, tag is None, flow_style=False)
+        yield events.SequenceStartEvent(None, tag, implicit, flow_style=False)
         for item in value:
             yield from _events(item, blocks)
         yield events.SequenceEndEvent()
     else:
         text, style = (value, _style(value, blocks)) if isinstance(value, str) else (_bare(value), None)
-        yield events.ScalarEvent(None, tag, (tag is None, tag is None, tag is None), text, style=style)
+        yield events.ScalarEvent(None, tag, (implicit,) * 3, text, style=style)
 
 
 def _bare(value: object) -> str:

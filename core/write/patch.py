@@ -21,11 +21,15 @@ Lines = list[str]
 """Each with its line end."""
 
 _BOM = "\ufeff"
+_BLANKS = " \t\r\n"
+"""To YAML, U+3000 and U+2028 are text, though Python would strip them."""
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
-_DASH = re.compile(r" *-(?:\s|$)")
-_HASH = re.compile(r"(?<!\S)#")
-_KEY_ALONE = re.compile(r""" *(?:"[^"]*"|'[^']*'|[^\s"'#][^#]*?)[ \t]*:(?:[ \t]+[&!]\S*)*(?:[ \t]+#.*)?\s*""")
-_DOCUMENT_MARK = re.compile(r"(?:%.*|(?:---|\.\.\.)(?:[ \t]+#.*)?)\s*")
+_DASH = re.compile(r" *-(?:\s|$)", re.ASCII)
+_HASH = re.compile(r"(?<!\S)#", re.ASCII)
+_KEY_ALONE = re.compile(
+    r""" *(?:"[^"]*"|'[^']*'|[^\s"'#][^#]*?)[ \t]*:(?:[ \t]+[&!]\S*)*(?:[ \t]+#.*)?\s*""", re.ASCII
+)
+_DOCUMENT_MARK = re.compile(r"(?:%.*|(?:---|\.\.\.)(?:[ \t]+#.*)?)\s*", re.ASCII)
 _MARK = re.compile(r"\\ue000([0-9]+)\\ue001")
 
 
@@ -125,7 +129,7 @@ class _Patcher:
 
     def _trails(self, line: str, column: int) -> bool:
         """A deeper `#` line may be the end of a block scalar."""
-        return _is_filler(line) and (_indent(line) <= column if line.strip() else not self.careful)
+        return _is_filler(line) and (_indent(line) <= column if line.strip(_BLANKS) else not self.careful)
 
     def _mapping(self, lines: Lines, old: dict[Any, Any], new: dict[Any, Any]) -> Lines:
         column, before, members, after = self._split(lines, len(old), dashes=False)
@@ -184,13 +188,16 @@ class _Patcher:
         comments = _comments(old)
         end = len(old)
         while end > 1 and (
-            not old[end - 1].strip() or comments.get(end - 1, "").strip() == old[end - 1].strip()
+            not old[end - 1].strip(_BLANKS)
+            or comments.get(end - 1, "").strip(_BLANKS) == old[end - 1].strip(_BLANKS)
         ):
             end -= 1
         margin = " " * _indent(old[0])
         if new and 0 in comments:
             new = [new[0].rstrip("\r\n") + comments.pop(0) + self.newline, *new[1:]]
-        hoisted = [margin + comment.lstrip() + self.newline for n, comment in comments.items() if n < end]
+        hoisted = [
+            margin + comment.lstrip(_BLANKS) + self.newline for n, comment in comments.items() if n < end
+        ]
         return [*hoisted, *new, *old[end:]]
 
 

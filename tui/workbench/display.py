@@ -109,7 +109,7 @@ class Display:
     def _header(self, width: int) -> Sequence[Piece]:
         bench = self._bench
         board = bench.board
-        unknown = board.actor and not board.role and not board.snapshot.loading
+        unknown = board.actor and not board.role and not wording.certainty(board, "members")
         who: list[Span] = (
             [("no actor", "warn")] if board.actor is None else [("as ", "faint"), (board.actor, "actor")]
         )
@@ -126,10 +126,13 @@ class Display:
         return spread(left, [bench.hint("help", "help")], width)
 
     def _strip(self, width: int) -> Sequence[Piece]:
-        for brevity in range(4):
+        for brevity, gap in ((0, 2), (1, 2), (1, 1), (2, 2), (2, 1), (3, 1)):
             tabs = [
-                Piece(wording.tab(number, pane, number == self._shell.pane, brevity), f"pane_{number}")
-                for number, pane in enumerate(self._bench.panes)
+                Piece(
+                    [(" " * (gap if n else 1), ""), *wording.tab(n, pane, n == self._shell.pane, brevity)],
+                    f"pane_{n}",
+                )
+                for n, pane in enumerate(self._bench.panes)
             ]
             if sum(width_of(piece.spans) for piece in tabs) <= width:
                 break

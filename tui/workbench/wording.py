@@ -26,7 +26,7 @@ _WAITING = {
     "plays": "suspended",
 }
 _NONE = {"inbox": "mail", "all-mail": "mail", "findings": "open findings", "ctx": "ctx facts"}
-_SHORT_NAMES = ("Needs", "Reqs", "Issues", "Inbox", "Plays", "Revs", "Log", "Dir")
+_SHORT_NAMES = ("Needs", "Reqs", "Issues", "Inbox", "Plays", "Revs", "Act", "Dir")
 _LEAST_TITLE = 26
 
 
@@ -91,7 +91,7 @@ def tab(number: int, pane: Pane, focused: bool, brevity: int) -> list[Span]:
     name = (PANES[number], _SHORT_NAMES[number], _SHORT_NAMES[number] * focused, "")[brevity]
     label = f"{number} {name}".strip()
     counted = f"·{_number(urgent, doubt)}" if urgent or doubt else ""
-    return [(" ", ""), (label, "chosen" if focused else "faint"), (counted, "warn")]
+    return [(label, "chosen" if focused else "faint"), (counted, "warn")]
 
 
 def row_spans(row: Row, pane: Pane, now: datetime, width: int) -> list[Span]:
