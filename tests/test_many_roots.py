@@ -113,7 +113,6 @@ def test_the_registry_keeps_comments_and_checks_names(cli, guild, demo):
     guild.write(registry_path(), "# mine\n" + registry_path().read_text(encoding="utf-8"))
     assert "a root's name must be" in cli("roots", "add", "My Root", demo.path, status=2)
     assert "already names" in cli("roots", "add", "no", demo.path, status=1)
-    assert "already registered as no" in cli("roots", "add", "again", guild.path, status=1)
     cli("roots", "add", "Tide", demo.path)
     cli("roots", "remove", "no")
     assert cli.json("roots", "remove", "no", status=1)["error"]["code"] == "not_found"

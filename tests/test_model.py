@@ -10,6 +10,7 @@ import pytest
 from guildboard.core.errors import GuildboardError
 from guildboard.core.live.follower import Follower
 from guildboard.core.records.request import STATES
+from guildboard.core.store.layout import REQUESTS
 from guildboard.core.store.reader import Reader
 from guildboard.core.views.board import VIEWS, Board
 from guildboard.core.views.links import links
@@ -137,3 +138,20 @@ def test_a_staged_load_shows_live_work_first_and_is_incomplete_until_the_end(gui
         True
     ]
     assert everything(last) == everything(Board(guild.snapshot(), "ada", NOW))
+
+
+def test_a_write_during_the_first_load_shows_at_the_next_stage(guild, monkeypatch):
+    monkeypatch.setattr("guildboard.core.store.scan.BATCH", 4)
+    monkeypatch.setattr("guildboard.core.store.reader.BATCH", 4)
+    keys = [guild.request(n, "completed" if n > 1 else "pending") for n in range(1, 21)]
+    reader = Reader(guild.root, FakeClock())
+    stages = reader.load()
+    board = Board(next(stages), "ada", NOW).prepare()
+    guild.do("request.deny", keys[0], reason="no")
+    board = Board(
+        reader.revisit({REQUESTS: [f"pending/{keys[0]}.yaml"]}), "ada", NOW, previous=board
+    ).prepare()
+    assert ([row.state for row in board.rows("requests")], board.snapshot.loading) == (["denied"], True)
+    for snapshot in stages:
+        board = Board(snapshot, "ada", NOW, previous=board).prepare()
+    assert everything(board) == everything(Board(guild.snapshot(), "ada", NOW))

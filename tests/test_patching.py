@@ -7,6 +7,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from guildboard.core.errors import RefusedError
 from guildboard.core.store.yaml_load import load
 from guildboard.core.text import trim
 from guildboard.core.write.patch import patch
@@ -128,7 +129,8 @@ def test_only_the_changed_lines_differ(before, change, after):
 @pytest.mark.parametrize(
     "before",
     [
-        "{a: '', b: [!t '']}",
+        "{a: '', b: ['']}",
+        "\t{} #\n",
         "a: &a [1]\nb: *a\n",
         "? ~a:;\r \u2028",
         "a: |\n  x\n  \u3000\n",
@@ -140,3 +142,13 @@ def test_what_the_fuzzer_found(before):
     old = load(before.encode())
     for new in ({**old, "added": ""}, {**old, "a": "new"}):
         assert load(patch(before.encode(), old, new)) == new
+
+
+def test_a_tag_is_ignored_when_read_and_never_dropped_when_written(guild):
+    key, name = "i-2026-12-25-0001", "issues/i-2026-12-25-0001.yaml"
+    guild.write(name, f"id: !t {key}\nfrom: ben\nseverity: low\nnotes: !t\n  - {{by: cy, text: a}}\n")
+    guild.do("issue.note", key, text="b")
+    assert guild.text(name).count("!t") == 2
+    guild.write(name, f"{{id: !t {key}, from: ben, severity: low}}")
+    with pytest.raises(RefusedError, match="by hand"):
+        guild.do("issue.resolve", key)

@@ -114,7 +114,7 @@ def test_defaults_of_the_smaller_kinds(guild):
         CLEAN_ISSUE.replace("\n  ", "\n      ").rstrip(),
         CLEAN_ISSUE.replace("2026-12-25T10:00:00.000Z", "'2026-12-25T10:00:00.000Z'"),
         CLEAN_ISSUE.replace("alice", "Alice").replace("med", "medium"),
-        CLEAN_ISSUE.replace("med", "MED") + "invoked_by:\nstate_log:\n",
+        CLEAN_ISSUE.replace("med", "MED") + "    invoked_by:\ninvoked_by:\nstate_log:\n",
         '{id: i-2026-12-25-0001, from: alice, severity: m, area: docs, text: "a: b", state: open,\n'
         " created_at: '2026-12-25T10:00:00.000Z',\n"
         " notes: [{by: ben, text: seen, at: '2026-12-25T11:00:00.000Z'}]}",
@@ -172,6 +172,7 @@ def test_what_can_be_understood_is_shown_with_a_warning_and_no_alert(guild, name
         (CLEAN_ISSUE + "    text: again\n", "the key `text` appears twice"),
         (CLEAN_ISSUE + "---\n" + CLEAN_ISSUE, "more than one YAML document"),
         (f"<<<<<<< HEAD\n{CLEAN_ISSUE}=======\n>>>>>>> theirs\n", "line 1: holds git conflict markers"),
+        (CLEAN_ISSUE.replace("area: ", "area:\xa0"), "line 4: bad YAML: a key needs a plain colon"),
         (CLEAN_ISSUE[:70], "bad YAML"),
         ("", "the file is empty"),
         ("- a\n", "not a mapping"),

@@ -110,7 +110,9 @@ class Keymap:
         self._commands |= claimed
 
     def command(self, key: str, character: str | None) -> str | None:
-        return self._commands.get(key) or (None if "+" in key else self._commands.get(character or ""))
+        return self._commands.get(key) or (
+            None if "+" in key.removeprefix("shift+") else self._commands.get(character or "")
+        )
 
     def keys(self, command: str) -> list[str]:
         return [_SHORT.get(key, key) for key, bound in self._commands.items() if bound == command]

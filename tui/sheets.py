@@ -15,6 +15,8 @@ from guildboard.core.views.doc import Doc
 from guildboard.core.views.query import KEYS
 from guildboard.tui.keys import FORM_KEYS, GROUPS, Keymap
 
+_MOST_PROBLEMS = 200
+
 
 def help_lines(keymap: Keymap) -> list[Line]:
     doc = Doc()
@@ -46,7 +48,9 @@ def source_lines(envelope: Envelope, problems: Sequence[Problem], remarks: Seque
             _source_table(doc, envelope)
         if found:
             doc.heading(count(len(found), severity))
-        for problem in found:
+        if len(found) > _MOST_PROBLEMS:
+            doc.prose(f"These are the first {_MOST_PROBLEMS}; `guildboard status` lists all.", "faint")
+        for problem in found[:_MOST_PROBLEMS]:
             doc.line(("✗ ", "bad") if severity == "error" else ("▲ ", "warn"), (problem.path, "title"))
             doc.prose(problem.message, indent=2)
     return doc.lines

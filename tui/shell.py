@@ -33,6 +33,7 @@ class Shell(Screen[None]):
         self.header, self.strip = Pieces(look, "surface", id="header"), Pieces(look, id="strip")
         self.panes = [Rows(look) for _ in PANES]
         self.detail = Prose(look, id="detail")
+        self.detail.frame = self.detail
         self.bar, self.lock_line = Pieces(look, "surface", id="bar"), Pieces(look, "surface", id="lock")
         self._footer, self._flash = Pieces(look, id="footer"), Prose(look, id="flash")
         self._list, self._body = Vertical(*self.panes, id="list"), Container(id="body")

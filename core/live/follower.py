@@ -169,7 +169,22 @@ class Follower:
                     return
                 self._publish(snapshot, lean=stage == 0 and snapshot.loading)
                 self.locks.look()
+                if snapshot.loading:
+                    self._keep_up()
         self._read_at = self._clock()
+
+    def _keep_up(self) -> None:
+        """The first rows can be acted on long before the last are read."""
+        with self._guard:
+            wishes = self._wishes
+            if not self._paused:
+                wishes.own.update(Hints(wishes.hints.files))
+            files, wishes.own.files, wishes.hints.files = wishes.own.files, {}, {}
+            served, wishes.waiting = ([], wishes.waiting) if wishes.refresh else (wishes.waiting, [])
+        if files or served:
+            self._publish(self._reader.revisit(files))
+        for future in served:
+            future.set_result(None)
 
     def _step(self, wishes: _Wishes) -> None:
         reader, hints, now = self._reader, wishes.hints, self._clock()
@@ -191,6 +206,8 @@ class Follower:
             if wishes.own.stores or wishes.own.config:
                 reader.read(wishes.own.stores)
             reader.revisit(wishes.own.files)
+            if hints.stores:  # arming again drops the events that the old watcher had not yet delivered
+                self._read_at = now - timedelta(seconds=_BACKUP_SECONDS)
         self.locks.content_root = reader.snapshot.config.content_root
         self._publish(reader.snapshot)
 
@@ -198,8 +215,10 @@ class Follower:
         """Events can go missing without a trace, so a full read backs them up."""
         snapshot = self._reader.snapshot
         healthy = all(holding.counted for holding in snapshot.holdings.values())
-        interval = _BACKUP_SECONDS if self._events.watching and healthy else max(1, 5 * self._read_cost)
-        return (now - self._read_at).total_seconds() >= min(interval, self._window / 2)
+        interval = max(1, 10 * self._read_cost)
+        if self._events.watching:
+            interval = _BACKUP_SECONDS if healthy else max(1, 50 * self._read_cost)
+        return (now - self._read_at).total_seconds() >= min(interval, _BACKUP_SECONDS, self._window / 2)
 
     def _clock_jumped(self, now: datetime) -> bool:
         (wall, steady), self._times = self._times, (now, time.monotonic())

@@ -41,7 +41,12 @@ def _shown(value: object) -> str:
 
 
 def _either(exact: core_schema.CoreSchema, repair: Repair) -> core_schema.CoreSchema:
-    repaired = core_schema.with_info_plain_validator_function(repair)
+    def unless_empty(value: Any, info: Info) -> Any:
+        if value is None:  # in an entry, which is then tried again without its empty keys
+            raise ValueError("is empty")
+        return repair(value, info)
+
+    repaired = core_schema.with_info_plain_validator_function(unless_empty)
     as_is = core_schema.simple_ser_schema("any")
     return core_schema.union_schema([exact, repaired], mode="left_to_right", serialization=as_is)
 

@@ -38,13 +38,14 @@ class Report:
         envelope = self.envelope
         if envelope is None:
             return ["🔴 No projection envelope: freshness and coverage are unknown."]
-        words = " · ".join(text for text, _ in verdict.verdict(envelope, named=32))
+        spans = verdict.verdict(envelope, named=32)
+        words = " · ".join(text for text, role in spans if role != "good" or not envelope.alert)
         cached = " (from a stored copy)" if envelope.served_from_cache else ""
         age = f"{verdict.read_age(envelope).capitalize()}, at {escape(envelope.observed_at)}{cached}"
         if envelope.alert:
-            omitted = [f"omitted {each}" for each in (*verdict.omissions(envelope), *self.omitted_upstream)]
-            alert = escape("; ".join([", ".join(envelope.alert_reasons), words, *omitted]))
-            lines = [f"🔴 projection alerts: {alert}", "", f"{age}."]
+            omitted = "; ".join([*verdict.omissions(envelope), *self.omitted_upstream])
+            alert = f"({', '.join(envelope.alert_reasons)}) {words}." + f" Omitted {omitted}." * bool(omitted)
+            lines = [f"🔴 projection alerts {escape(alert)}", "", f"{age}."]
         else:
             lines = [f"{age} · {words}"]
         if shown := verdict.shown(envelope):

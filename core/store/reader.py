@@ -44,6 +44,7 @@ class Reader:
     def __init__(self, root: Root, clock: Clock = utc_now) -> None:
         self._clock = clock
         self._had_config = False
+        self._unfinished: dict[Store[Any], Scan[Any]] = {}
         now = clock()
         self.snapshot = Snapshot(root, now, Reading(), Reading(), _blank(root), Lock(now))
 
@@ -67,18 +68,28 @@ class Reader:
                 # A small root is shown whole, in one go.
                 if not urgent and unshown + batch > BATCH and (unshown or was_urgent):
                     unshown = 0
-                    yield self._with(store, Holding(scan.contents()))
+                    self.snapshot, self._unfinished = (
+                        self._with(store, Holding(scan.contents())),
+                        {store: scan},
+                    )
+                    yield self.snapshot
+                    self._unfinished = {}
                 unshown += batch
         yield self.snapshot
 
     def revisit(self, names: Mapping[Store[Any], Collection[str]]) -> Snapshot:
-        """Read some files again. That makes no source any younger."""
+        """Read some files again, also between the stages of `load`. That makes no source any younger."""
         with collector_paused():
             for store, holding in self.snapshot.holdings.items():
-                if names.get(store) and holding.reading.status == "read":
+                if names.get(store) and store in self._unfinished:
+                    scan = self._unfinished[store]
+                    scan.reread(names[store])
+                elif names.get(store) and holding.reading.status == "read":
                     scan = self._scan(store)
                     scan.revisit(names[store])
-                    self.snapshot = self._with(store, Holding(scan.contents(), holding.reading))
+                else:
+                    continue
+                self.snapshot = self._with(store, Holding(scan.contents(), holding.reading))
         return self.snapshot
 
     def shift(self, step: timedelta) -> None:

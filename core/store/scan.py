@@ -50,11 +50,17 @@ class Scan(Generic[R]):
     def revisit(self, names: Collection[str]) -> None:
         """Read these files again, and keep what is known of the rest."""
         before = self._previous
-        wanted = {copy for name in names for copy in (name, *self._copies(name))} - {self._not_a_record}
-        self._revisited = wanted
         self._files, self._broken = before.files.copy(), dict(before.broken)
         self._unlisted, self._skipped = dict(before.unlisted), set(before.skipped)
-        self._vanished, self._absent = set(before.vanished) - wanted, before.absent
+        self._vanished, self._absent = set(before.vanished), before.absent
+        self._revisited = self.reread(names)
+
+    def reread(self, names: Collection[str]) -> set[str]:
+        """Also in a pause of `walk`, right after `contents`. Returns every place that was looked at."""
+        wanted = {
+            copy for name in names for copy in (name, *self._copies(name)) if copy != self._not_a_record
+        }
+        self._vanished -= wanted
         for name in sorted(wanted, key=lambda name: self._stage(name.rpartition("/")[0])):
             folder = name.rpartition("/")[0]
             if "" not in self._unlisted and folder not in self._unlisted:
@@ -62,6 +68,7 @@ class Scan(Generic[R]):
                 self._broken.pop(name, None)
                 self._read(name)
         self._retry_empty()
+        return wanted
 
     def contents(self) -> Contents[R]:
         """The very same object as before when nothing differs, so that nothing is derived again."""

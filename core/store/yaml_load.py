@@ -11,6 +11,7 @@ from guildboard.core.store.yaml_limits import MAX_DEPTH, TOO_DEEP, screen
 
 _POSITION = re.compile(r"(?:YAML parse error: )?(.*?)(?: at byte \d+ line (\d+) column \d+)?", re.DOTALL)
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+_TYPOGRAPHIC_COLON = re.compile(r"^[ -]{0,16}[a-z_]{1,32}(?::[\xa0\u3000]|\uff1a)", re.MULTILINE)
 _ESCAPED_COLON = re.compile(rb"\\(?:x|u00|U000000)3[aA]")
 _KEY_END = re.compile(r"""(?<=[^\s"':,\\\[\]{}?-])(?=["'][ \t]*:|[ \t]*:(?:[\s,\[\]{}]|$))""")
 _MARKED = re.compile("\ue000([0-9]+)\ue001")
@@ -33,6 +34,9 @@ def load(data: bytes) -> Any:
     try:
         documents = parse_yaml(text, multi=True)
     except ValueError as error:
+        if typed := _TYPOGRAPHIC_COLON.search(text):
+            cause = "bad YAML: a key needs a plain colon and a plain space, not a no-break or full-width one"
+            raise UnreadableError(cause, _line(text, typed.start())) from None
         found = _POSITION.fullmatch(str(error))
         assert found
         cause = TOO_DEEP if "recursion limit" in found[1] else f"bad YAML: {found[1]}"
@@ -44,7 +48,16 @@ def load(data: bytes) -> Any:
     if has_aliases or not _plainly_sound(documents[0], data):
         _check_depth(documents[0])
         _check_keys(text)
+        return _untagged(documents[0]) if "!" in text else documents[0]
     return documents[0]
+
+
+def _untagged(value: Any) -> Any:
+    """guild-cli ignores a tag that it does not know."""
+    value = value.value if type(value) is Yaml else value
+    if type(value) is dict:
+        return {key: _untagged(item) for key, item in value.items()}
+    return [_untagged(item) for item in value] if type(value) is list else value
 
 
 def line_of_key(data: bytes, key: str | None) -> int | None:

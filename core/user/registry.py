@@ -46,8 +46,6 @@ def add_root(name: str, root: Root) -> None:
         roots = stored["roots"] = stored.get("roots") or {}
         if roots.get(name, path) != path:
             raise RefusedError(f"{name} already names {roots[name]}; remove it first")
-        if other := next((each for each in roots if roots[each] == path and each != name), None):
-            raise RefusedError(f"this root is already registered as {other}")
         roots[name] = path
 
     edit_yaml(registry_path(), Registry, change)

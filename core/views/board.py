@@ -142,6 +142,18 @@ class Board:
         return self._once("targets", group)
 
     @property
+    def plays_by_id(self) -> Mapping[str, list[PlayItem]]:
+        """Each game numbers its own plays."""
+
+        def group() -> dict[str, list[PlayItem]]:
+            groups: dict[str, list[PlayItem]] = {}
+            for item in self.items(layout.PLAYS):
+                groups.setdefault(item.record.id, []).append(item)
+            return groups
+
+        return self._once("plays by id", group)
+
+    @property
     def new_ids(self) -> set[str]:
         """The records to which someone else did something since the actor last looked."""
         return self._once("new ids", lambda: {event.item.id for event in self.new_events})

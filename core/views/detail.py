@@ -29,7 +29,8 @@ def detail(board: Board, row: Row, *, unfolded: bool = True) -> Doc:
     if isinstance(row, Item):
         path = board.snapshot.path_of(row.file)
         contents = board.snapshot.holdings[row.file.store].contents
-        if warnings := [each for each in contents.problems if each.path == path or row.id in each.message]:
+        twin = f"duplicate id {row.id} "
+        if warnings := [each for each in contents.problems if each.path == path or twin in each.message]:
             doc.heading("Warnings")
             for warning in warnings:
                 doc.prose(f"▲ {warning.path}: {warning.message}", "warn")

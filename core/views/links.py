@@ -45,9 +45,7 @@ def resolve(board: Board, reference: str) -> list[Item[Any]]:
         for store in (layout.REQUESTS, layout.ISSUES, layout.REVIEWS, layout.CTX):
             if file := snapshot.records(store).get(wanted):
                 return [ITEMS[store](file)]
-    return [
-        ITEMS[layout.PLAYS](plays[key]) for key in sorted(key for key in plays if key.endswith(f"/{wanted}"))
-    ]
+    return list(board.plays_by_id.get(wanted, ()))
 
 
 def links(board: Board, row: Row) -> list[Link]:
@@ -97,8 +95,8 @@ def _exact(board: Board, text: str) -> list[Row]:
     if inbox := snapshot.records(layout.INBOXES).get(holder if part else ""):
         return [message for message in MessageItem.of(inbox) if message.part == part]
     if review := snapshot.records(layout.REVIEWS).get(holder if part else ""):
-        entry = next((each for each in review.record.entries if each.id == part), None)
-        return [FindingItem(review, entry)] if entry else []
+        ids = [entry.id for entry in review.record.entries]
+        return [FindingItem(review, ids.index(part))] if part in ids else []
     if problems := [ProblemRow(problem) for problem in snapshot.problems if problem.path == text]:
         return [problems[0]]
     found: list[Row] = [row for row in resolve(board, text) if row.id == text or not part]

@@ -137,23 +137,20 @@ class ReviewItem(Item[DevilReview]):
 
 
 class FindingItem(Item[DevilReview]):
-    __slots__ = ("entry",)
+    __slots__ = ("_number", "entry")
     kind = "finding"
 
-    def __init__(self, file: Filed[DevilReview], entry: ReviewEntry) -> None:
-        self.entry = entry
+    def __init__(self, file: Filed[DevilReview], number: int) -> None:
+        self._number, self.entry = number, file.record.entries[number]
         super().__init__(file)
 
     @classmethod
     def of(cls, file: Filed[DevilReview]) -> Iterable[FindingItem]:
-        return [cls(file, entry) for entry in file.record.open_findings]
+        return [cls(file, n) for n, entry in enumerate(file.record.entries) if entry.open_finding]
 
     def _order(self) -> Order:
         # Entries may share an id in a file that was edited by hand.
-        return (
-            *self._ranked(severity_rank(self.entry), oldest_first=True),
-            self.record.entries.index(self.entry),
-        )
+        return (*self._ranked(severity_rank(self.entry), oldest_first=True), self._number)
 
     @property
     def id(self) -> str:

@@ -30,6 +30,7 @@ _KEY_ALONE = re.compile(
     r""" *(?:"[^"]*"|'[^']*'|[^\s"'#][^#]*?)[ \t]*:(?:[ \t]+[&!]\S*)*(?:[ \t]+#.*)?\s*""", re.ASCII
 )
 _DOCUMENT_MARK = re.compile(r"(?:%.*|(?:---|\.\.\.)(?:[ \t]+#.*)?)\s*", re.ASCII)
+_TAG = re.compile(r"!(?<![^\s\[{,:\ufeff]!)")
 _MARK = re.compile(r"\\ue000([0-9]+)\\ue001")
 
 
@@ -56,11 +57,16 @@ def patch(data: bytes, old: Any, new: dict[str, Any]) -> bytes:
         if len(result) > MAX_BYTES:
             raise RefusedError("the file would grow past the limit of 16 MiB")
         try:
-            if repr(load(result)) == intended:
+            if repr(load(result)) == intended and _tags(patched) >= _tags(text):
                 return result
         except UnreadableError:
             continue
     raise RefusedError("the file could not be changed without altering another value in it; edit it by hand")
+
+
+def _tags(text: str) -> int:
+    """`load` drops them, so they are not in the value that is compared."""
+    return repr(parse_yaml(text.removeprefix(_BOM))).count(", tag=") if _TAG.search(text) else 0
 
 
 def _indent(line: str) -> int:
@@ -120,7 +126,7 @@ class _Patcher:
             and line[column : column + 1] not in " \t#\r\n]}"
             and bool(_DASH.match(line)) == dashes
         ]
-        if len(starts) != size:
+        if len(starts) != size or not starts:
             raise _UnpatchableError
         end = len(lines)
         while self._trails(lines[end - 1], column):

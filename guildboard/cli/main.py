@@ -32,7 +32,6 @@ def _has_terminal() -> bool:
 
 def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None:
     root = None if every_root else call.root
-    gc.disable()  # importing makes many objects and no garbage
     from guildboard.tui.app import GuildboardApp, Launch
 
     launch = Launch(root, call.actor, call.settings, read_only=call.read_only, clock=call.clock, **options)
@@ -120,4 +119,8 @@ def run(arguments: Sequence[str], call: Call) -> NoReturn:
 
 
 def main() -> NoReturn:
-    run(sys.argv[1:], Call())
+    gc.disable()  # starting up makes many objects and no garbage; whatever keeps running turns it on again
+    try:
+        run(sys.argv[1:], Call())
+    finally:
+        gc.freeze()  # or the exit would walk every record

@@ -1,5 +1,6 @@
 """The commands that read one root, or a saved report."""
 
+import gc
 from contextlib import closing
 from typing import IO, TYPE_CHECKING
 
@@ -94,6 +95,7 @@ def lock(call: Call, watch: bool) -> None:
         return
     from guildboard.core.live.lock_changes import lock_changes
 
+    gc.enable()
     with closing(lock_changes(call.root, call.clock)) as changes:
         for change in changes:
             emit(lock_line(call.root, change, call.clock(), call.window, call.form))

@@ -29,6 +29,7 @@ class Sheet(Dialog):
         super().__init__(look, title)
         self._keymap, self._lines, self._extras, self._opener = keymap, lines, extras or {}, opener
         self._text = Prose(look, "surface", id="sheet")
+        self._text.frame = self
         self.tick()
 
     def compose(self) -> ComposeResult:

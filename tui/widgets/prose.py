@@ -23,6 +23,8 @@ class Prose(Widget):
         self._rest: Iterator[list[Span]] = iter(())
         self._width = 0
         self.top = 0
+        self.frame: Widget | None = None
+        """Whose border says that there is more above or below."""
 
     def show(self, lines: Sequence[Line]) -> None:
         if lines != self._lines:
@@ -74,10 +76,10 @@ class Prose(Widget):
         return self._rows
 
     def _note_more(self) -> None:
-        """The nearest border says that there is more above or below."""
         width, height = self.size
-        framed = self if self.styles.border_bottom[0] or self.id != "sheet" else self.parent
-        if width and isinstance(framed, Widget):
+        if width and self.frame:
             top = self._top
             arrows = "↑" * (top > 0) + "↓" * (len(self._laid_out(top + height + 1, width)) > top + height)
-            framed.border_subtitle = f"{arrows} more" if arrows else ""
+            note = f"{arrows} more" if arrows else ""
+            if note != (self.frame.border_subtitle or ""):
+                self.frame.border_subtitle = note
