@@ -198,3 +198,16 @@ async def test_of_two_plays_with_one_id_only_the_selected_changes(guild, keys, e
     async with opened(guild) as screen:
         await screen.press(keys)
     assert states(guild, layout.PLAYS) == expected
+
+
+async def test_on_a_small_screen_the_end_of_a_long_form_and_of_help_can_be_reached(demo, monkeypatch):
+    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.05)
+    demo.lock()
+    async with opened(demo, "mika", (80, 18)) as screen:
+        await screen.press("question_mark G")
+        assert "new since you last looked" in screen.text
+        await screen.press("escape 5 n t tab f tab x tab h tab y tab")
+        await screen.until("▌addresses")
+        await screen.pilot.click(offset=(1, 0))
+        await screen.press("enter")
+        await screen.until("the lock is held")

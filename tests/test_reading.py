@@ -174,6 +174,7 @@ def test_what_can_be_understood_is_shown_with_a_warning_and_no_alert(guild, name
         (f"<<<<<<< HEAD\n{CLEAN_ISSUE}=======\n>>>>>>> theirs\n", "line 1: holds git conflict markers"),
         (CLEAN_ISSUE.replace("area: ", "area:\xa0"), "line 4: bad YAML: a key needs a plain colon"),
         (CLEAN_ISSUE[:70], "bad YAML"),
+        ("!!int {a: b}: c", "used as a key"),
         ("", "the file is empty"),
         ("- a\n", "not a mapping"),
     ],

@@ -157,6 +157,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
         if event.key == "ctrl+c":
             self.exit()
         elif self.shell.dialogs:
+            if self.focused is None:  # a click beside the dialog took it away
+                self.shell.dialogs[-1].opened()
             return await self.shell.dialogs[-1].take_key(event)
         elif self.desk and (command := self.keymap.command(event.key, event.character)):
             await self.desk.run(command)

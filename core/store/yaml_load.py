@@ -33,6 +33,8 @@ def load(data: bytes) -> Any:
     has_aliases = screen(data, text)
     try:
         documents = parse_yaml(text, multi=True)
+    except TypeError:
+        raise UnreadableError("bad YAML: a tagged list or mapping is used as a key") from None
     except ValueError as error:
         if typed := _TYPOGRAPHIC_COLON.search(text):
             cause = "bad YAML: a key needs a plain colon and a plain space, not a no-break or full-width one"
@@ -124,7 +126,7 @@ def _check_keys(text: str) -> None:
         level = _collections(
             parse_yaml(_KEY_END.sub(lambda at: f"\ue000{at.start()}\ue001", text), multi=True)
         )
-    except ValueError:  # a mark landed in a tag or an alias; the file itself did parse
+    except (ValueError, TypeError):  # a mark landed in a tag or an alias; the file itself did parse
         return
     while level:
         for mapping in (value for value in level if type(value) is dict):

@@ -216,7 +216,7 @@ def _comments(lines: Lines) -> dict[int, str]:
     try:
         # The aliases are defused, since their anchors may lie outside these lines.
         in_text = {int(number) for number in _MARK.findall(repr(parse_yaml(marked.replace("*", "x"))))}
-    except ValueError:
+    except (ValueError, TypeError):
         in_text = set()
     comments: dict[int, str] = {}
     hashes = ((n, found.start()) for n, line in enumerate(lines) for found in _HASH.finditer(line))

@@ -99,10 +99,8 @@ class Triage:
         rows = self._targets() or [self._bench.selection()]
         bound = [action for action in actions_on(rows[0]) if action.key == key]
         if not bound:
-            meaning = BINDINGS[key].help
-            raise RefusedError(
-                f"not for this {rows[0].subject.kind}. This key is: {meaning[0].lower()}{meaning[1:]}"
-            )
+            pressed, kind = self._bench.keymap.key(key), rows[0].subject.kind
+            raise RefusedError(f"{pressed} does nothing on this {kind}. ({BINDINGS[key].help}.)")
         await self.begin(min(bound, key=lambda action: self._refusal(action, rows) is not None), rows)
 
     async def _mark_all_read(self) -> None:
