@@ -120,7 +120,13 @@ def main() -> None:
     words = ("".join(f"\\x{byte:02x}" for byte in token.encode()) for token in _TOKENS)
     (corpus / "words").write_text("".join(f'"{word}"\n' for word in words), encoding="ascii")
     options = [f"-dict={corpus / 'words'}", f"-artifact_prefix={corpus}/", "-max_len=1500", "-timeout=10"]
-    atheris.Setup([sys.argv[0], *options, "-rss_limit_mb=1000", *sys.argv[1:], str(corpus)], target)
+
+    def remembering(data: bytes) -> None:
+        (corpus / ".last").write_bytes(data)  # a crash in the parser leaves no other trace
+        target(data)
+
+    print(f"The last input tried is kept in {corpus / '.last'}", flush=True)
+    atheris.Setup([sys.argv[0], *options, "-rss_limit_mb=1000", *sys.argv[1:], str(corpus)], remembering)
     atheris.Fuzz()
 
 

@@ -18,6 +18,12 @@ HOSTILE = {
     "deep keys": (lambda: "? " * 100_000, "64 levels"),
     "deep flow": (lambda: "[" * 100_000, "64 levels"),
     "just too deep": (lambda: "a: " + "[" * 64 + "]" * 64, "64 levels"),
+    "colons without keys": (lambda: "a: [" + ": " * 100_000, "bad YAML"),
+    "colons without keys or blanks": (lambda: "a: [" + '""::,' * 100_000, "too large to check"),
+    "alias bomb with odd names": (
+        lambda: BOMB.replace("&a", "&\u3000").replace("*a", "*\u3000"),
+        "aliases expand",
+    ),
     "alias bomb": (lambda: BOMB, "aliases expand"),
     "long text, often repeated": (lambda: f"a: &a {'x' * 100_000}\nb: [{'*a, ' * 1000}]", "aliases expand"),
     "many values": (lambda: "a: [" + "1," * 5_000_000 + "]", "750,000 values"),

@@ -11,27 +11,27 @@ from typing import Literal
 
 from guildboard.core.envelope import DEFAULT_WINDOW
 from guildboard.core.live.lock_monitor import LockMonitor
+from guildboard.core.live.notices import Notices
 from guildboard.core.live.source import EventSource
 from guildboard.core.live.watcher import Hints, Places
-from guildboard.core.store.layout import STORES
 from guildboard.core.store.reader import Reader, collector_paused
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.times import Clock, duration, utc_now
+from guildboard.core.times import Clock, utc_now
 from guildboard.core.user.last_look import last_look, record_look
 from guildboard.core.views.board import Board
 
 _TICK_SECONDS = 1.0
 _GATHER_SECONDS = 0.005
 _BACKUP_SECONDS = 60
-_SLEEP_SECONDS = 30
-_NOTICE_SECONDS = 60
+
+Mode = Literal["watching", "polling", "paused"]
 
 
 @dataclass(frozen=True)
 class Update:
     board: Board
-    mode: Literal["watching", "polling", "paused"]
+    mode: Mode
     notices: tuple[str, ...] = ()
     """What else the bar should say."""
 
@@ -66,10 +66,8 @@ class Follower:
         self._events = EventSource(poll, self._hear, self.locks.look)
         self._guard, self._woken, self._stopping = threading.Lock(), threading.Event(), False
         self._wishes = _Wishes()
-        self._times = (clock(), time.monotonic())
+        self._notices = Notices(clock())
         self._read_at, self._read_cost, self._checked = clock(), 0.0, 0.0
-        self._passing: dict[str, datetime] = {}
-        self._stores_seen: set[str] = set()
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
         self.latest = Update(
             Board(self._reader.snapshot, actor, clock()).prepare(), "paused" if paused else "watching"
@@ -156,9 +154,8 @@ class Follower:
         try:
             work(*arguments)
         except Exception as error:
-            self._passing[f"reading failed: {error!r}"] = self._clock()
-            self.latest = Update(self.latest.board, self.latest.mode, tuple(self._passing))
-            self._changed()
+            self._notices.add(f"reading failed: {error!r}", self._clock())
+            self._show(self.latest.board)
 
     def _load(self) -> None:
         # Armed first, so that nothing slips between the read and the watch.
@@ -188,7 +185,10 @@ class Follower:
 
     def _step(self, wishes: _Wishes) -> None:
         reader, hints, now = self._reader, wishes.hints, self._clock()
-        everything = self._clock_jumped(now)
+        jump = self._notices.clock_jump(now)
+        if jump < timedelta():
+            reader.shift(jump)
+        everything = bool(jump)
         if hints.lost:
             self._events.fail("the event queue overflowed", now)
         if hints.stores or time.monotonic() - self._checked >= _TICK_SECONDS / 2:
@@ -220,48 +220,19 @@ class Follower:
             interval = _BACKUP_SECONDS if healthy else max(1, 50 * self._read_cost)
         return (now - self._read_at).total_seconds() >= min(interval, _BACKUP_SECONDS, self._window / 2)
 
-    def _clock_jumped(self, now: datetime) -> bool:
-        (wall, steady), self._times = self._times, (now, time.monotonic())
-        passed, worked = (now - wall).total_seconds(), self._times[1] - steady
-        if passed < -1:
-            step = timedelta(seconds=passed - worked)
-            self._reader.shift(step)
-            self._passing[f"the clock stepped back {duration(-passed)}"] = now
-        elif passed - worked > _SLEEP_SECONDS:
-            self._passing[f"asleep, or the clock jumped, for {duration(passed)}"] = now
-        else:
-            return False
-        return True
-
-    def _notices(self, snapshot: Snapshot, now: datetime) -> tuple[str, ...]:
-        recent = self._passing.items()
-        self._passing = {text: at for text, at in recent if abs((now - at).total_seconds()) < _NOTICE_SECONDS}
-        listed = [
-            snapshot.holdings[store] for store in STORES if snapshot.holdings[store].reading.status == "read"
-        ]
-        self._stores_seen |= {each.contents.path for each in listed if each.contents.files}
-        # An absent store is an empty one, but one that was there a moment ago deserves a word.
-        gone = [
-            each.contents.path
-            for each in listed
-            if each.contents.absent and each.contents.path in self._stores_seen
-        ]
-        return tuple(
-            filter(None, (self._events.trouble, *(f"{path}/ is gone" for path in gone), *self._passing))
-        )
-
     def _publish(self, snapshot: Snapshot, *, lean: bool = False) -> None:
-        now, before = self._clock(), self.latest
-        board = before.board
-        if snapshot is not board.snapshot or (board.actor, board.looked_at) != (self._actor, self._looked_at):
-            with collector_paused():
-                board = Board(
-                    snapshot, self._actor, now, looked_at=self._looked_at, previous=board, lean=lean
-                )
-                board.prepare()
-        watching: Literal["watching", "polling"] = "watching" if self._events.watching else "polling"
-        self.latest = Update(board, "paused" if self._paused else watching, self._notices(snapshot, now))
+        before, actor, looked_at = self.latest.board, self._actor, self._looked_at
+        if snapshot is before.snapshot and (before.actor, before.looked_at) == (actor, looked_at):
+            self._show(before)
+            return
+        with collector_paused():
+            board = Board(snapshot, actor, self._clock(), looked_at=looked_at, previous=before, lean=lean)
+            self._show(board.prepare())
+            board.prepare_search()
+
+    def _show(self, board: Board) -> None:
+        mode: Mode = "paused" if self._paused else "watching" if self._events.watching else "polling"
+        notices = [self._events.trouble, *self._notices.current(board.snapshot, self._clock())]
+        before, self.latest = self.latest, Update(board, mode, tuple(filter(None, notices)))
         if self.latest != before:
             self._changed()
-        if board is not before.board:
-            board.prepare_search()

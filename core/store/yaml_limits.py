@@ -21,8 +21,12 @@ TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 _INDICATORS_AS_BLANKS = bytes.maketrans(b"\t?:-", b"    ")
 _FAR_RIGHT = b" " * 200
 _LINE_STARTS_FAR_RIGHT = re.compile(r"[\r\n][ \t?:-]{200}")
-_ANCHOR = re.compile(r"&([^\s,\[\]{}]+)")
-_ALIAS = re.compile(r"\*([^\s,\[\]{}]+)")
+# Inside brackets the parser opens a mapping at each colon that has no key, and does not cap those.
+_MAYBE_KEYLESS = re.compile(r":(?:[ \t\r\n]+(?=[:#&!?])|(?=:[\s,\[\]{}]))")
+_MOST_KEYLESS = 200
+# Names may overlap, as in `"&":&a`. Their starts are enough to pair them.
+_ANCHOR = re.compile(r"&(?=([^ \t\r\n,\[\]{}\ufeff]{1,8}))")
+_ALIAS = re.compile(r"\*(?=([^ \t\r\n,\[\]{}\ufeff]{1,8}))")
 _RUAMEL_REJECTS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NODE_BYTES = MAX_BYTES // MAX_VALUES
 
@@ -33,14 +37,20 @@ def screen(data: bytes, text: str) -> bool:
         raise UnreadableError(f"holds more than the limit of {MAX_VALUES:,} values")
     aliases = 0
     if "*" in text and "&" in text:
-        anchors = set(_ANCHOR.findall(text))
-        aliases = sum(name in anchors for name in _ALIAS.findall(text))
+        anchors = {found[1] for found in islice(_ANCHOR.finditer(text), MAX_EVENTS)}
+        paired = (found for found in _ALIAS.finditer(text) if found[1] in anchors)
+        aliases = 4 if text.count("&") > MAX_EVENTS else len(list(islice(paired, 4)))
     # One alias can at most double what came before it.
     may_explode = aliases > 3 or (aliases and len(data) << aliases > MAX_VALUES)
     far_right = _FAR_RIGHT in data.translate(_INDICATORS_AS_BLANKS)
-    if may_explode or (far_right and _LINE_STARTS_FAR_RIGHT.search(f"\n{text}")):
+    keyless = "[" in text and _keyless_colons(text)
+    if may_explode or keyless or (far_right and _LINE_STARTS_FAR_RIGHT.search(f"\n{text}")):
         _measure(text)
     return aliases > 0
+
+
+def _keyless_colons(text: str) -> bool:
+    return text.count(":") > _MOST_KEYLESS and any(islice(_MAYBE_KEYLESS.finditer(text), _MOST_KEYLESS, None))
 
 
 def _most_values(data: bytes) -> int:
@@ -54,8 +64,10 @@ def _measure(text: str) -> None:
     from ruamel.yaml.error import YAMLError
 
     # Only the shape matters here, so what ruamel is stricter about is blanked out.
-    shape = _RUAMEL_REJECTS.sub("x", text[: MAX_EVENTS * 25]).replace("\t", " ")
-    cut_short = len(shape) < len(text)
+    shape = _RUAMEL_REJECTS.sub(lambda found: f"x{ord(found[0])}x", text[: MAX_EVENTS * 25]).replace(
+        "\t", " "
+    )
+    cut_short = len(text) > MAX_EVENTS * 25
     anchored: dict[str, tuple[int, int]] = {}  # anchor: expanded size, height
     inside: list[tuple[str | None, int, list[int]]] = []  # anchor, size at its start, [height so far]
     size = 0
@@ -90,4 +102,4 @@ def _measure(text: str) -> None:
             mark = getattr(error, "problem_mark", None)
             problem = getattr(error, "problem", None) or "it cannot be scanned"
             raise UnreadableError(f"bad YAML: {problem}", mark.line + 1 if mark else None) from None
-    raise UnreadableError("has aliases or very deep indentation, and is too large to check them safely")
+    raise UnreadableError("has many aliases or may be nested very deep, and is too large to check safely")
