@@ -81,6 +81,50 @@ async def test_a_change_on_disk_moves_neither_selection_scroll_filter_nor_draft(
         assert "half a tho" in screen.text
 
 
+async def test_a_row_that_is_away_for_a_while_gets_the_cursor_and_its_mark_back(guild):
+    keys = many_issues(guild, 5)
+    path, elsewhere = guild.path / f"issues/{keys[2]}.yaml", guild.path.with_name("elsewhere")
+    whole = path.read_bytes()
+    async with opened(guild) as screen:
+        await screen.press("2 j j space k")
+        for break_it, alert, repair in [
+            (lambda: path.write_bytes(b"id: ["), "unreadable: issues", lambda: path.write_bytes(whole)),
+            (lambda: guild.path.rename(elsewhere), "missing: ", lambda: elsewhere.rename(guild.path)),
+        ]:
+            break_it()
+            await screen.until(alert)
+            await screen.later(20)
+            repair()
+            await screen.later(20)
+            await screen.until("fresh · complete")
+            assert (screen.selected, list(screen.app.desk.pane.marks)) == (keys[2], [keys[2]])
+
+
+@pytest.mark.parametrize(("pressed", "seconds", "row"), [("", 0, 2), ("g", 0, 0), ("", 20, 3)])
+async def test_a_removed_row_takes_the_cursor_back_only_at_once_and_if_it_has_not_moved(
+    guild, pressed, seconds, row
+):
+    keys = many_issues(guild, 5)
+    path = guild.path / f"issues/{keys[2]}.yaml"
+    whole = path.read_bytes()
+    async with opened(guild) as screen:
+        await screen.press("2 j j")
+        path.unlink()
+        await screen.until("4 open")
+        await screen.press(pressed)
+        await screen.later(seconds)
+        path.write_bytes(whole)
+        await screen.until("5 open")
+        assert screen.selected == keys[row]
+
+
+async def test_the_sources_name_a_store_that_is_not_covered(guild):
+    guild.write("sessions/2026-12-25-001.yaml", "id: 2026-12-25-001\n")
+    async with opened(guild) as screen:
+        await screen.press("e")
+        assert "present, and not covered: sessions" in screen.text
+
+
 async def test_a_broken_file_turns_the_bar_and_repair_clears_it(guild):
     key = guild.issue()
     async with opened(guild) as screen:

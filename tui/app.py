@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -76,9 +77,10 @@ class GuildboardApp(App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         # Records and their models are imported only now, behind the first frame.
-        gc.disable()
+        import_module("guildboard.tui.workbench.workbench")
+        gc.freeze()
+        gc.enable()  # before the reader starts, which pauses the collector for itself
         self.sit_at(self.launch.root)
-        gc.enable()
         self.set_interval(1, lambda: self.desk.tick() if self.desk else None)
 
     def on_unmount(self) -> None:
@@ -89,6 +91,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
         """Show one root's workbench, or the overview."""
         if self.desk:
             self.desk.close()
+            gc.unfreeze()  # or a large root would stay in memory after it is left
         if root is None:
             from guildboard.tui.overview import Overview
 

@@ -36,8 +36,6 @@ def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None
 
     launch = Launch(root, call.actor, call.settings, read_only=call.read_only, clock=call.clock, **options)
     app = GuildboardApp(launch)
-    gc.freeze()
-    gc.enable()
     app.run()
     sys.exit(app.return_code or 0)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from guildboard.core.errors import UsageError
 from guildboard.core.views.board import Board
@@ -20,6 +21,8 @@ VIEWS_OF_PANES = (
     ("activity",),
     ("directory", "members", "games", "lenses", "ctx"),
 )
+_GRACE = timedelta(seconds=3)
+"""An editor or a checkout removes a file and puts it back within this."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,15 @@ class Bookmark:
     place: Place
 
 
+@dataclass(frozen=True)
+class _Away:
+    """A selected row that vanished. It gets the cursor back unless the user has moved on."""
+
+    row: Row
+    stand_in: str | None
+    until: datetime
+
+
 class Pane:
     def __init__(self, views: Sequence[str], place: Place, board: Board) -> None:
         self.views, self.view, self.place, self.board = views, views[0], place, board
@@ -38,6 +50,7 @@ class Pane:
         self.rows: Sequence[Row] = board.rows(self.view)
         self.marks: dict[str, Row] = {}
         """Each as it was when marked, since that is what the user decided on."""
+        self._away: _Away | None = None
 
     @property
     def selected(self) -> Row | None:
@@ -46,13 +59,20 @@ class Pane:
     def show(self, board: Board) -> None:
         # While a large root loads, a cursor that nobody has moved stays on the first row.
         settling = self.board.snapshot.loading and self.place.cursor == 0
+        kept, away = None if settling else self.selected, self._away
+        if away and (away.stand_in != (kept and kept.id) or (board.now > away.until and _whole(self.board))):
+            away = None
         self.board = board
-        self._load(None if settling else self.selected)
-        if self.marks:
+        found = self._load(kept)
+        if away is None and kept and not found:
+            away = _Away(kept, None, board.now + _GRACE)
+        if away is None or self._keep(away.row):
+            self._away = None
+        else:
+            self._away = replace(away, stand_in=self.selected.id if self.selected else None)
+        if self.marks and _whole(board):
             present = {row.subject.id for row in board.rows(self.view)}
-            self.marks = {
-                key: row for key, row in self.marks.items() if key in present or board.snapshot.loading
-            }
+            self.marks = {key: row for key, row in self.marks.items() if key in present}
 
     def set_query(self, query: str) -> None:
         """Raises `UsageError`, and then changes nothing."""
@@ -63,12 +83,12 @@ class Pane:
             self.select(keep)
 
     def set_view(self, view: str) -> None:
-        self.view, self.marks, self.place.cursor = view, {}, 0
+        self.view, self.marks, self._away, self.place.cursor = view, {}, None, 0
         self._load(None)
 
     def select(self, row: Row) -> bool:
         """False if it is not among the rows."""
-        rows = self.rows
+        rows, self._away = self.rows, None
         at: int | None = position(rows, row.order)
         if at is not None and (at == len(rows) or rows[at].id != row.id):
             wanted = row.id, row.kind
@@ -91,14 +111,28 @@ class Pane:
         self.place.cursor, self.place.top = bookmark.place.cursor, bookmark.place.top
         self._load(bookmark.row)
 
-    def _load(self, keep: Row | None) -> None:
-        place, rows = self.place, self.board.rows(self.view)
-        line = place.cursor - place.top
+    def _load(self, keep: Row | None) -> bool:
+        """Whether `keep` is still there."""
+        rows = self.board.rows(self.view)
         try:
             self.rows = filtered(rows, self.query, self.board) if self.query else rows
         except UsageError:
             self.rows = rows
-        if keep is None or not self.select(keep):
-            place.cursor = max(0, min(place.cursor, len(self.rows) - 1))
-        elif place.top:
+        if keep and self._keep(keep):
+            return True
+        self.place.cursor = max(0, min(self.place.cursor, len(self.rows) - 1))
+        return False
+
+    def _keep(self, row: Row) -> bool:
+        """Select it on the cursor's line of the screen."""
+        place = self.place
+        line = place.cursor - place.top
+        found = self.select(row)
+        if found and place.top:
             place.top = max(0, place.cursor - line)
+        return found
+
+
+def _whole(board: Board) -> bool:
+    """Otherwise a row that is absent may only be unread."""
+    return board.snapshot.envelope(board.now).complete
