@@ -80,14 +80,11 @@ class Terminal:
 
     def expect(self, pattern: str, patience: float = 60) -> float:
         """Seconds from the launch, or from the last `send` or `forget`, until the pattern is drawn."""
-        deadline, seen = time.perf_counter() + patience, 0
+        deadline = time.perf_counter() + patience
         while True:
             now = time.perf_counter()
-            if re.search(
-                pattern, _ESCAPE.sub(b"", self.output[max(0, seen - 4000) :]).decode(errors="replace")
-            ):
+            if re.search(pattern, self.text):
                 return now - self.started
-            seen = len(self.output)
             if now > deadline:
                 raise TimeoutError(f"{pattern!r} was not drawn; the last output was:\n{self.text[-3000:]}")
             if select.select([self.master], [], [], 0.1)[0]:
