@@ -242,6 +242,26 @@ def test_reading_again_never_trusts_size_or_mtime(guild):
     assert reader.read().records(layout.ISSUES)["i-2026-12-25-0001"].record.notes[0].text == "gone"
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (ISSUE, CLEAN_ISSUE.replace("seen", "gone")),
+        (REQUEST, "id: ["),
+        ("guild.config.yaml", "host_names: [other]"),
+        ("guild.config.yaml", "host_names: ["),
+    ],
+)
+def test_a_later_read_has_the_same_substance_until_something_changes(guild, name, text):
+    guild.write(ISSUE, CLEAN_ISSUE)
+    clock = FakeClock()
+    reader = Reader(guild.root, clock)
+    first = reader.read()
+    clock.advance(60)
+    assert reader.read().substance == first.substance
+    guild.write(name, text)
+    assert reader.read().substance != first.substance
+
+
 def test_reading_writes_nothing(guild):
     guild.request()
     guild.review(finding())

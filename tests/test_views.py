@@ -9,7 +9,7 @@ from guildboard.core.views.activity import sparkline
 from guildboard.core.views.board import Board
 from guildboard.core.views.detail import detail
 from guildboard.core.views.links import links, lookup
-from guildboard.core.views.query import filtered, narrows
+from guildboard.core.views.query import filtered, narrowing
 from guildboard.core.views.references import ids_in
 from tests.guild import NOW, ago, finding, message
 
@@ -193,8 +193,15 @@ def test_a_bad_term_says_what_would_do(guild, query, hint):
     ("old", "new"), [("a", "a,b"), ("-a", "-ab"), ("state", "state:open"), ("ab", "a"), ("ｶ", "ｶﾞ")]
 )
 def test_a_longer_query_is_not_always_narrower(old, new):
-    assert narrows("a", "ab c")
-    assert not narrows(old, new)
+    assert narrowing(old, new) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rest"),
+    [("a", "ab c", "ab c"), ("ab", "ab ", ""), ("Ab c", "Ab cd", "cd"), ("", "a", "a")],
+)
+def test_a_narrower_query_tests_only_its_new_words(old, new, rest):
+    assert narrowing(old, new) == rest
 
 
 def test_activity_has_every_store_and_marks_what_others_did_since_the_last_look(busy):

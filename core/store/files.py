@@ -27,6 +27,8 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES, *, follow: b
             # The size only says how much to ask for: the file may be growing.
             while size <= limit and (more := os.read(descriptor, size + 1)):
                 data += more
+                if len(data) == facts.st_size:
+                    break
                 size = max(size, len(data))
             if size > limit:
                 raise UnreadableError(f"is larger than the limit of {limit // 2**20} MiB")

@@ -1,7 +1,7 @@
 """Everything read from a root at one moment, and the facts that the kernel judges it by."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic
@@ -60,6 +60,12 @@ class Snapshot:
     @property
     def loading(self) -> bool:
         return any(holding.reading.status == "not_read" for holding in self.holdings.values())
+
+    @cached_property
+    def substance(self) -> object:
+        """Equal for two snapshots that found the same things, whenever they were read."""
+        stores = [(holding.contents, holding.reading.status) for holding in self.holdings.values()]
+        return self.root, replace(self.content_root, at=None), replace(self.config_file, at=None), stores
 
     @cached_property
     def problems(self) -> list[Problem]:

@@ -65,9 +65,11 @@ def filtered(rows: Sequence[Row], query: str, board: Board) -> Sequence[Row]:
     return rows
 
 
-def narrows(old: str, new: str) -> bool:
-    """Whether `new` can only match rows that `old` matched."""
-    return fold(new).startswith(fold(old)) and not re.search(rb'[:,"]|(?<!\S)-', fold(new))
+def narrowing(old: str, new: str) -> str | None:
+    """The words of `new` that the rows matching `old` must still pass. None if other rows may match too."""
+    if not fold(new).startswith(fold(old)) or re.search(rb'[:,"]|(?<!\S)-', fold(new)):
+        return None
+    return " ".join(word for word in new.split() if word not in old.split())
 
 
 def expanded(query: str, saved: Mapping[str, str]) -> str:

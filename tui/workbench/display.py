@@ -28,10 +28,12 @@ class Display:
         bench, shell = self._bench, self._shell
         shell.lay_out()
         self.bar()
-        now = bench.clock()
-        common = (bench.board, bench.look.name, int(now.timestamp()) // 20, self._envelope.alert_reasons)
+        board, ages = bench.board, int(bench.clock().timestamp()) // 20
+        seen = (board.snapshot.substance, board.actor, len(board.new_events))
+        common = (*seen, bench.look.name, ages, self._envelope.alert_reasons)
         for number, pane in enumerate(bench.panes):
-            if self._differs(number, *common, pane.view, pane.query, len(pane.marks), number == shell.pane):
+            own = (pane.view, pane.query, len(pane.rows), len(pane.marks), number == shell.pane)
+            if self._differs(number, *common, *own):
                 self._pane(number)
         if self._differs("header", *common, shell.pane, bench.pane.view):
             shell.header.show(self._header)

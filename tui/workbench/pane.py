@@ -8,7 +8,7 @@ from guildboard.core.errors import UsageError
 from guildboard.core.views.board import Board
 from guildboard.core.views.index import position
 from guildboard.core.views.item import Row
-from guildboard.core.views.query import filtered, narrows
+from guildboard.core.views.query import filtered, narrowing
 from guildboard.tui.widgets.rows import Place
 
 VIEWS_OF_PANES = (
@@ -76,8 +76,9 @@ class Pane:
 
     def set_query(self, query: str) -> None:
         """Raises `UsageError`, and then changes nothing."""
-        among = self.rows if narrows(self.query, query) else self.board.rows(self.view)
-        keep, rows = self.selected, filtered(among, query, self.board)
+        rest = narrowing(self.query, query)
+        among, terms = (self.board.rows(self.view), query) if rest is None else (self.rows, rest)
+        keep, rows = self.selected, filtered(among, terms, self.board)
         self.query, self.rows, self.place.cursor = query, rows, 0
         if keep and not query:
             self.select(keep)
