@@ -81,6 +81,27 @@ async def test_a_change_on_disk_moves_neither_selection_scroll_filter_nor_draft(
         assert "half a tho" in screen.text
 
 
+@pytest.mark.parametrize(("pressed", "on_the_new_row"), [("", True), ("2 0", False)])
+async def test_a_pane_opens_on_its_top_row_unless_it_was_entered_before(guild, pressed, on_the_new_row):
+    keys = many_issues(guild, 5)
+    async with opened(guild) as screen:
+        await screen.press(pressed)
+        guild.issue(99, severity="critical")
+        await screen.until("6 open")
+        await screen.press("2")
+        assert screen.selected == ("i-2026-12-25-0099" if on_the_new_row else keys[0])
+
+
+async def test_a_row_clicked_in_another_pane_stays_selected_when_the_list_changes(guild):
+    keys = many_issues(guild, 5)
+    async with opened(guild, size=(160, 48)) as screen:
+        await screen.pilot.click(screen.app.shell.panes[2], offset=(4, 1))
+        await screen.until(f"{keys[0]} · open")
+        guild.issue(99, severity="critical")
+        await screen.until("6 open")
+        assert (screen.app.shell.pane, screen.selected) == (2, keys[0])
+
+
 async def test_a_row_that_is_away_for_a_while_gets_the_cursor_and_its_mark_back(guild):
     keys = many_issues(guild, 5)
     path, elsewhere = guild.path / f"issues/{keys[2]}.yaml", guild.path.with_name("elsewhere")

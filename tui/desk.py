@@ -45,8 +45,11 @@ class Desk:
     def close(self) -> None:
         raise NotImplementedError
 
+    def focus(self, number: int) -> None:
+        self.shell.pane, self.shell.in_detail = number, False
+
     async def point(self, pane: int, index: int | None, clicks: int) -> None:
-        self.shell.pane, self.shell.in_detail = pane, False
+        self.focus(pane)
         if index is not None:
             self.shell.panes[pane].place.cursor = index
         await self.run("open" if clicks > 1 else "")

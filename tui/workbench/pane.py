@@ -50,6 +50,8 @@ class Pane:
         self.rows: Sequence[Row] = board.rows(self.view)
         self.marks: dict[str, Row] = {}
         """Each as it was when marked, since that is what the user decided on."""
+        self.entered = False
+        """Until then nothing in it was selected, and the cursor stays on the first row."""
         self._away: _Away | None = None
 
     @property
@@ -58,7 +60,7 @@ class Pane:
 
     def show(self, board: Board) -> None:
         # While a large root loads, a cursor that nobody has moved stays on the first row.
-        settling = self.board.snapshot.loading and self.place.cursor == 0
+        settling = not self.entered or (self.board.snapshot.loading and self.place.cursor == 0)
         kept, away = None if settling else self.selected, self._away
         if away and (away.stand_in != (kept and kept.id) or (board.now > away.until and _whole(self.board))):
             away = None

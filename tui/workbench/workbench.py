@@ -48,6 +48,7 @@ class Workbench(Desk):
             Pane(views, rows.place, self.board)
             for views, rows in zip(VIEWS_OF_PANES, shell.panes, strict=True)
         ]
+        self.focus(0)
         self.display, self.finder, self.triage = Display(self), Finder(self), Triage(self)
         self._refresh: Future[None] | None = None
         shell.single = False
@@ -97,7 +98,8 @@ class Workbench(Desk):
         return self.pane.selected
 
     def focus(self, number: int) -> None:
-        self.shell.pane, self.shell.in_detail = number % len(self.panes), False
+        super().focus(number % len(self.panes))
+        self.pane.entered = True
 
     async def settled(self, reading: Future[None], patience: float | None = _PATIENCE_SECONDS) -> None:
         """Hold the next key until the screen shows the result, unless the reader is busy for long."""
