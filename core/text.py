@@ -17,6 +17,11 @@ _JS_WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "
 # Controls, bidi controls, line separators, surrogates and non-characters: all can move or hide text.
 _BEYOND_C0 = r"\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff"
 INVISIBLE = re.compile(rf"[\x00-\x1f{_BEYOND_C0}]")
+# It ends before closing punctuation, and takes a bracket only with its partner.
+_IN_URL = r"[\w\-.~:/?#@!$&*+,;=%]"
+_BRACKETED = rf"\({_IN_URL}{{0,200}}\)"
+URL = re.compile(rf"https?://(?:{_IN_URL}|{_BRACKETED}){{0,2000}}(?:[\w/#=%&~+\-]|{_BRACKETED})", re.ASCII)
+TAB_SIZE = 4
 _UNESCAPED_BY_JSON = re.compile(f"[{_BEYOND_C0}]")
 
 
@@ -57,9 +62,14 @@ def headline(text: str, limit: int = 400) -> str:
     return f"{start}…" if len(text) > limit else start
 
 
-def fold(text: str) -> bytes:
-    """A form in which case and width do not matter. Bytes, since Japanese would double a `str`."""
-    return unicodedata.normalize("NFKC", text).casefold().encode(errors="replace")
+def fold(text: str) -> str:
+    """A form in which case and width do not matter."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def searchable(text: str) -> str:
+    """Folded, with a character for each UTF-8 byte: one Japanese word would double the size of a `str`."""
+    return fold(text).encode(errors="replace").decode("latin-1")
 
 
 def count(number: int, noun: str) -> str:

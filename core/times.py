@@ -1,11 +1,15 @@
 """The clock, guild-cli's timestamps, and how long ago things were."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+
+from guildboard.core.errors import UsageError
 
 Clock = Callable[[], datetime]
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+_UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 UNKNOWN_TIME = 0.0
 """What `epoch` gives for a missing or unparsable time, so that it sorts as the oldest."""
 
@@ -31,6 +35,23 @@ def parse_time(text: str | None) -> datetime | None:
 def epoch(text: str | None) -> float:
     moment = parse_time(text)
     return moment.timestamp() if moment else UNKNOWN_TIME
+
+
+def parse_span(text: str) -> int | None:
+    """`30m` or `2d`, in seconds."""
+    span = re.fullmatch(r"([0-9]{1,9})([smhdw])", text)
+    return int(span[1]) * _UNITS[span[2]] if span else None
+
+
+def parse_moment(text: str, now: datetime, what: str) -> float:
+    """A span before `now`, or a local date or time, as a user types it. Raises `UsageError`."""
+    span = parse_span(text.strip().lower())
+    if span is not None:
+        return now.timestamp() - span
+    try:
+        return datetime.fromisoformat(text.strip().upper()).astimezone().timestamp()
+    except (ValueError, OverflowError):
+        raise UsageError(f"{what}{text[:30]} is neither a span (30m, 2d) nor a date (2026-12-01)") from None
 
 
 def duration(seconds: float) -> str:

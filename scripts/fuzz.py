@@ -11,9 +11,9 @@ import atheris
 
 with atheris.instrument_imports(include=["guildboard"]):
     from guildboard.core.errors import RefusedError, UnreadableError
+    from guildboard.core.kinds import KINDS
     from guildboard.core.records.base import plain
-    from guildboard.core.store.contents import understand
-    from guildboard.core.store.layout import STORES
+    from guildboard.core.store.parsing import parse_file, parse_rows
     from guildboard.core.store.yaml_load import load
     from guildboard.core.text import json_text
     from guildboard.core.write.patch import patch
@@ -70,11 +70,11 @@ def fuzz_load(data: bytes) -> None:
     with contextlib.suppress(UnreadableError):
         whole = stretched(data)
         load(whole)
-        for store in STORES if whole is data else ():
+        for store in KINDS if whole is data else ():
+            name = "pending/2026-01-01-001.yaml"
+            parse_rows(store, name, data)
             with contextlib.suppress(UnreadableError):
-                json_text(
-                    plain(understand(store, "pending/2026-01-01-001.yaml", data, b"")[0].record)
-                ).encode()
+                json_text(plain(parse_file(store, name, data).record)).encode()
 
 
 def fuzz_patch(data: bytes) -> None:

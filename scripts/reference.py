@@ -25,7 +25,7 @@ def keys() -> str:
     ]
     for group, bindings in GROUPS.items():
         rows = [
-            [" ".join(f"`{key}`" for key in each.keys.split()), each.help, f"`{each.id}`"]
+            [" ".join(f"`{key}`" for key in each.key.split()), each.description, f"`{each.id}`"]
             for each in bindings
         ]
         parts += [f"## {group}", _table("| Keys | Does | Id |", rows)]
@@ -41,7 +41,7 @@ def actions() -> str:
     rows = [
         [
             f"`{action.id}`",
-            _TARGETS.get(action.store.source_id, "id") if action.store else "",
+            _TARGETS.get(action.target.source_id, "id") if action.target else "",
             " ".join(f"`{each.name}{'?' * (each.need != 'required')}`" for each in action.fields),
             f"`{keymap.key(action.key)}`" if action.key else "",
             action.effect,

@@ -10,10 +10,11 @@ from datetime import timedelta
 from pathlib import Path
 
 from guildboard.core.demo.session import OPERATOR, seed
+from guildboard.core.session import Session
 from guildboard.core.times import stamp, utc_now
 from guildboard.core.user.last_look import record_look
-from guildboard.tui.app import GuildboardApp, Launch
-from guildboard.tui.workbench.workbench import Workbench
+from guildboard.tui.app import GuildboardApp
+from guildboard.tui.launch import Launch
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 WIDE, NARROW = (150, 42), (80, 24)
@@ -43,13 +44,15 @@ async def shoot(
         more = {"started_at": stamp(now), "cwd": "/srv/tidetable", "guild_cli_version": "0.8.0"}
         (folder / ".guild-lock").write_text(json.dumps(holder | more), encoding="utf-8")
     moments = [now]
-    app = GuildboardApp(Launch(root, OPERATOR, theme=theme, clock=lambda: moments[-1]))
+    app = GuildboardApp(Launch(root, Session(OPERATOR, clock=lambda: moments[-1]), theme))
     async with app.run_test(size=size) as pilot:
-        while not isinstance(app.desk, Workbench) or app.desk.board.snapshot.loading:
+        while not app.shared.inputs.idle or app.screen.board.snapshot.loading:
             await pilot.pause(0.01)
         moments.append(now + timedelta(seconds=4))
-        app.desk.tick()
+        app.screen.tick()
         await pilot.press(*keys)
+        while not app.shared.inputs.idle:
+            await pilot.pause(0.01)
         await pilot.pause()
         picture = app.export_screenshot(title="guildboard")
     # A picture in a README cannot load web fonts anyway.

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from guildboard.core.demo.session import seed
-from tests.command_line import CommandLine
-from tests.guild import NOW, Guild
+from tests.support.command_line import CommandLine
+from tests.support.guild import NOW, Guild
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -2,21 +2,25 @@
 
 import json
 import random
+from contextlib import suppress
 
 import pytest
 
-from guildboard.core.actions.offers import actions_on, intents, perform_each, situation, why_not
-from guildboard.core.reports.records import list_report, show_report
-from guildboard.core.store.layout import STORES
-from guildboard.core.views.board import VIEWS, Board
-from guildboard.core.views.detail import detail
-from guildboard.core.views.item import Item
+from guildboard.core.actions.availability import actions_on, intents, situation, why_not
+from guildboard.core.actions.perform import perform
+from guildboard.core.details.detail import detail
+from guildboard.core.errors import GuildboardError
+from guildboard.core.reports.listing import list_report
+from guildboard.core.reports.show import show_report
+from guildboard.core.store.opening import open_row
+from guildboard.core.views.board import VIEWS
 from guildboard.core.views.query import filtered
 from guildboard.tui.cells import wrapped
-from guildboard.tui.widgets.rows import Place
-from guildboard.tui.workbench import wording
-from guildboard.tui.workbench.pane import Pane
-from tests.guild import NASTY, NOW, FakeClock
+from guildboard.tui.panes import wording
+from guildboard.tui.panes.list_state import ListState
+from guildboard.tui.panes.pane import Frame
+from guildboard.tui.widgets.row_list import Cursor
+from tests.support.guild import NASTY, NOW, FakeClock
 
 ODD = [
     *(
@@ -48,28 +52,24 @@ def places(value):
         yield from places(value[key])
 
 
-def attempt_every_action(guild, board, item):
-    for action in actions_on(item):
-        if not why_not(action, board.snapshot, "mika", item):
-            weighed = situation(board.snapshot, "mika", item)
-            offered = {
-                each.name: getattr(each, "choices", lambda _: ["text"])(weighed) for each in action.fields
-            }
-            answers = {
-                each.name: each.initial(weighed) or offered[each.name][0]
-                for each in action.fields
-                if each.required
-            }
-            list(
-                perform_each(
-                    guild.root, intents(action, "mika", [item], answers), FakeClock(), lambda _: None
-                )
-            )
-            item.file = (
-                Board(guild.snapshot(), "mika", NOW)
-                .snapshot.records(item.file.store)
-                .get(item.record.key, item.file)
-            )
+def attempt_every_action(guild, row):
+    for action in actions_on(row):
+        snapshot = guild.snapshot()
+        opened = open_row(snapshot, row)
+        if why_not(action, snapshot, "mika", [opened]):
+            continue
+        weighed = situation(snapshot, "mika", opened)
+        answers = {}
+        for field in (field for field in action.fields if field.required):
+            offered = field.choices(weighed) if hasattr(field, "choices") else ["text"]
+            answers[field.name] = field.initial(weighed) or next(iter(offered), "")
+        action.quotes(weighed, answers)
+        with suppress(GuildboardError):
+            perform(guild.root, intents(action, "mika", [opened], answers)[0], FakeClock())
+
+
+def broken_files(snapshot):
+    return [store.contents.gaps.broken for store in snapshot.stores.values()]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -80,22 +80,23 @@ def test_odd_values_everywhere(demo, seed):
         for holder, key in chance.sample(list(places(value)), 2):
             holder[key] = chance.choice(ODD)
         demo.write(name, json.dumps(value, indent=1, ensure_ascii=False))
-    snapshot = demo.snapshot()
-    board, envelope = Board(snapshot, "mika", NOW, looked_at=NOW).prepare(), snapshot.envelope(NOW)
+    board = demo.board("mika", looked_at=NOW).prepare()
+    snapshot = board.snapshot
+    envelope = snapshot.envelope(NOW)
+    frame = Frame(board, envelope, NOW, {}, str, "dark")
     assert envelope.coverage.expected_count == len(demo.files()) - 1
     for view in VIEWS:
-        pane = Pane([view], Place(), board)
-        assert wording.title(0, pane, True)
+        state = ListState(view, Cursor())
+        state.show(board)
+        assert wording.title("0 Any", view, state, focused=True)
         assert list_report(board, envelope, view).render("markdown")
-        filtered(pane.rows, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a", board)
-        for row in pane.rows:
-            assert wording.row_spans(row, pane, NOW, 80)
-            assert list(wrapped(detail(board, row).lines, 40))
-            json.loads(show_report(board, envelope, row).render("json").encode(), parse_constant=pytest.fail)
-    items = [row for view in ("requests", "issues", "inbox", "plays", "reviews") for row in board.rows(view)]
-    for item in chance.sample([item for item in items if isinstance(item, Item)], 8):
-        attempt_every_action(demo, board, item)
-    after = demo.snapshot()
-    assert [after.holdings[store].contents.broken for store in STORES] == [
-        snapshot.holdings[store].contents.broken for store in STORES
-    ]
+        filtered(state.rows, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a", board)
+        for index, row in enumerate(state.rows):
+            assert wording.row_spans(state, frame, index, 80)
+            assert list(wrapped(detail(board, open_row(snapshot, row.subject)).lines, 40))
+            shown = show_report(board, envelope, row.subject).render("json")
+            json.loads(shown.encode(), parse_constant=pytest.fail)
+    rows = [row for view in ("requests", "issues", "inbox", "plays", "reviews") for row in board.rows(view)]
+    for row in chance.sample([row for row in rows if row.source_id], 8):
+        attempt_every_action(demo, row)
+    assert broken_files(demo.snapshot()) == broken_files(snapshot)

@@ -4,14 +4,16 @@ from collections import Counter
 
 import pytest
 
+from guildboard.core import kinds
+from guildboard.core.details.detail import detail
 from guildboard.core.spans import unstyled
-from guildboard.core.store import layout
-from guildboard.core.text import literal
+from guildboard.core.store.opening import open_row
 from guildboard.core.views.board import VIEWS, Board
 from guildboard.core.views.counts import counts
-from guildboard.core.views.detail import detail
-from guildboard.tui.cells import width_of, wrapped
-from tests.guild import NOW
+from guildboard.core.views.links import lookup
+from guildboard.core.views.tables import Viewer
+from guildboard.tui.cells import showable, width_of, wrapped
+from tests.support.guild import NOW
 
 ROOTS = {
     "dogfood-session": ({"completed": 16, "pending": 1}, {"open": 4, "resolved": 4}, 7, {}, {}, 4),
@@ -33,19 +35,25 @@ ROOTS = {
 @pytest.mark.parametrize("name", ROOTS)
 def test_counts_and_no_error(real_root, name):
     snapshot = real_root(name).snapshot()
-    found = {store: +Counter(states) for store, states in counts(snapshot, None).items()}
-    mail, members = found["inbox"]["total"], len(snapshot.records(layout.MEMBERS))
+    found = {
+        store: +Counter(states)
+        for store, states in counts(Board(snapshot, Viewer(), NOW)).items()
+        if isinstance(states, dict)
+    }
+    mail, members = found["inbox"]["total"], len(snapshot.records(kinds.MEMBERS))
     assert (found["requests"], found["issues"], mail, found["plays"], found["reviews"], members) == ROOTS[
         name
     ]
     assert not snapshot.envelope(NOW).alert
-    board = Board(snapshot, None, NOW)
-    assert all(detail(board, row).lines for view in VIEWS for row in board.rows(view))
+    board = Board(snapshot, Viewer(None), NOW)
+    assert all(
+        detail(board, open_row(snapshot, row.subject)).lines for view in VIEWS for row in board.rows(view)
+    )
 
 
 @pytest.mark.parametrize(("actor", "more"), [("nao", {"review": 1, "read": 5}), ("human", {})])
 def test_needs_me_in_the_morning(real_root, actor, more):
-    rows = Board(real_root("morning").snapshot(), actor, NOW).rows("needs-me")
+    rows = real_root("morning").board(actor).rows("needs-me")
     assert Counter(row.reason for row in rows) == {
         "decide": 4,
         "finding": 2,
@@ -57,15 +65,15 @@ def test_needs_me_in_the_morning(real_root, actor, more):
 
 @pytest.mark.parametrize("width", [40, 80, 160])
 def test_no_review_loses_a_character(real_root, width):
-    board = Board(real_root("morning").snapshot(), "nao", NOW)
-    texts = [
-        (item, review.comment) for item in board.items(layout.REQUESTS) for review in item.record.reviews
-    ]
-    texts += [(item, entry.text) for item in board.items(layout.REVIEWS) for entry in item.record.entries]
+    guild = real_root("morning")
+    board = guild.board("nao")
+    requests, reviews = guild.records(kinds.REQUESTS), guild.records(kinds.REVIEWS)
+    texts = [(key, review.comment) for key, request in requests.items() for review in request.reviews]
+    texts += [(key, entry.text) for key, review in reviews.items() for entry in review.entries]
     assert max(text.count("\n") for _, text in texts) > 50
-    for item, text in texts:
-        lines = list(wrapped(detail(board, item).lines, width))
+    for key, text in texts:
+        page = detail(board, open_row(board.snapshot, lookup(board, key)))
+        lines = [line.spans for line in wrapped(page.lines, width)]
         assert max(map(width_of, lines)) <= width
-        assert "".join(literal(text.replace("\n", "")).split()) in "".join(
-            literal("".join(map(unstyled, lines))).split()
-        )
+        drawn = showable("".join(map(unstyled, lines)))
+        assert "".join(showable(text.replace("\n", "")).split()) in "".join(drawn.split())

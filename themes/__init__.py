@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from guildboard.core.errors import BadConfigError, NotFoundError
+from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable
 from guildboard.core.store.yaml_load import load
-from guildboard.core.user.files import FOLDERS, read_yaml
+from guildboard.core.user.files import read_yaml
 
 _BUNDLED = Path(__file__).parent
 

@@ -1,50 +1,22 @@
-"""Wiring: the first frame, then a desk that takes the keys in the order they were typed."""
+"""Wiring: the terminal, the first screen, the order of keys, and how the app ends."""
 
 import asyncio
-import gc
+import os
 import signal
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import App
-from textual.message import Message
 
-from guildboard.core.store.root import Root
-from guildboard.core.text import literal
-from guildboard.core.times import Clock, utc_now
-from guildboard.core.user.settings import Settings
+from guildboard.tui.inputs import InputQueue, Pressed, typed_text
+from guildboard.tui.internals import TerminalDriver
 from guildboard.tui.keys import Keymap
-from guildboard.tui.look import Look
-from guildboard.tui.shell import Shell
-from guildboard.tui.widgets.pieces import Pieces
-from guildboard.tui.widgets.rows import Rows
+from guildboard.tui.launch import Launch, Shared
+from guildboard.tui.screens.base import BaseScreen
+from guildboard.tui.screens.workbench import WorkbenchScreen
+from guildboard.tui.span_styles import SpanStyles
 
-if TYPE_CHECKING:
-    from guildboard.tui.desk import Desk
-
-
-@dataclass(frozen=True)
-class Launch:
-    root: Root | None
-    """None for the overview of all roots."""
-    actor: str | None
-    settings: Settings = field(default_factory=Settings)
-    theme: str | None = None
-    read_only: bool = False
-    paused: bool = False
-    poll: bool = False
-    clock: Clock = utc_now
-
-
-class Changed(Message):
-    """Another thread has something new to show."""
-
-    def can_replace(self, message: Message) -> bool:
-        return isinstance(message, Changed)
+_CTRL_C_PATIENCE_SECONDS = 0.3
 
 
 class GuildboardApp(App[None], inherit_bindings=False):
@@ -55,125 +27,93 @@ class GuildboardApp(App[None], inherit_bindings=False):
 
     def __init__(self, launch: Launch) -> None:
         """Raises `GuildboardError` for a theme or a key binding that cannot be used."""
-        super().__init__()
-        self.launch, self.keymap = launch, Keymap(launch.settings.keys)
-        self.look = Look(launch.theme or launch.settings.theme, monochrome=self.no_color)
-        self.shell = Shell(self.look)
-        self.desk: Desk | None = None
-        self.last_opened: str | None = None
-        """The root that the overview returns to."""
+        monochrome = bool(os.environ.get("NO_COLOR"))
+        if not monochrome:
+            os.environ.pop("NO_COLOR", None)  # Textual takes an empty one for set
+        super().__init__(driver_class=TerminalDriver, ansi_color=monochrome)
+        settings = launch.session.settings
+        self.shared = Shared(
+            launch=launch,
+            keymap=Keymap(settings.keys),
+            span_styles=SpanStyles(launch.theme or settings.theme, monochrome=monochrome),
+            inputs=InputQueue(self._take_global_key),
+            set_theme=self.set_theme,
+            before_pause=self._write_waiting,
+        )
         self.animation_level = "none"
-        self._wear_look()
+        self._register_span_theme()
+        self._first_screen = _first_screen(self.shared)
 
-    def get_default_screen(self) -> Shell:
-        return self.shell
+    def get_default_screen(self) -> BaseScreen:
+        return self._first_screen
 
     def on_mount(self) -> None:
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            with suppress(
-                AttributeError, NotImplementedError, RuntimeError
-            ):  # not on Windows, nor off the main thread
-                asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+        loop = asyncio.get_running_loop()
+        with suppress(RuntimeError, ValueError):  # off the main thread
+            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+                loop.add_signal_handler(number, self.exit)
+            if not self.is_headless:  # not through the loop, which would replay one that an editor got
+                signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self.exit))
 
     def on_ready(self) -> None:
-        # Records and their models are imported only now, behind the first frame.
-        import_module("guildboard.tui.workbench.workbench")
-        gc.freeze()
-        gc.enable()  # before the reader starts, which pauses the collector for itself
-        self.sit_at(self.launch.root)
-        self.set_interval(1, lambda: self.desk.tick() if self.desk else None)
+        self.run_worker(self._run_screens(), name="keys")
 
     def on_unmount(self) -> None:
-        if self.desk:
-            self.desk.close()
-
-    def sit_at(self, root: Root | None) -> None:
-        """Show one root's workbench, or the overview."""
-        if self.desk:
-            self.desk.close()
-            gc.unfreeze()  # or a large root would stay in memory after it is left
-        if root is None:
-            from guildboard.tui.overview import Overview
-
-            self.desk = Overview(self)
-        else:
-            from guildboard.tui.workbench.workbench import Workbench
-
-            self.desk = Workbench(self, root)
-        self.desk.absorb()
-
-    def wear(self, theme: str) -> None:
-        self.look.use(theme)
-        self._wear_look()
-        for widget in self.shell.query("*"):
-            widget.refresh()
-
-    def announce(self, text: str) -> None:
-        """Ring, or raise a desktop notification, as the settings say."""
-        if self.launch.settings.notify == "bell":
-            self.bell()
-        elif self.launch.settings.notify == "terminal" and self._driver:
-            self._driver.write(f"\x1b]9;guildboard: {literal(text)}\x07")
-
-    @property
-    def changed(self) -> Callable[[], None]:
-        """Safe to call from any thread."""
-
-        def post() -> None:
-            with suppress(RuntimeError):  # the loop has closed
-                self.post_message(Changed())
-
-        return post
-
-    def on_changed(self) -> None:
-        if self.desk:
-            self.desk.absorb()
+        for writer in self.shared.writers:
+            writer.close()
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys are taken one by one, so that those typed ahead reach the dialog that is opening."""
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            await self._typing_caught_up()
-            if isinstance(event, events.Key) and await self._take_key(event):
-                return
-        await super().on_event(event)
+        if not isinstance(event, events.Key | events.Paste):
+            await super().on_event(event)
+            return
+        self.shared.inputs.put(event)
+        if isinstance(event, events.Key) and event.key == "ctrl+c":  # even if it has to wait behind a write
+            self.set_timer(_CTRL_C_PATIENCE_SECONDS, self.exit)
 
-    async def on_pieces_pressed(self, message: Pieces.Pressed) -> None:
-        if self.shell.dialogs:
-            await self._take_key(events.Key(message.target, None))
-        elif self.desk:
-            await self.desk.run(message.target)
+    def on_pressed(self, message: Pressed) -> None:
+        self.shared.inputs.put(message)
 
-    async def on_rows_pointed(self, message: Rows.Pointed) -> None:
-        if self.desk and not self.shell.dialogs:
-            await self.desk.point(self.shell.panes.index(message.rows), message.index, message.clicks)
+    def set_theme(self, name: str) -> None:
+        self.shared.span_styles.use(name)
+        self._register_span_theme()
+        for widget in self.screen.query("*"):
+            widget.refresh()
 
-    async def on_click(self, event: events.Click) -> None:
-        if (
-            event.widget is self.shell.detail
-            and self.desk
-            and not (self.shell.dialogs or self.shell.in_detail)
-        ):
-            await self.desk.run("detail")
+    def finish(self) -> list[str]:
+        """After the terminal is restored: make the writes that wait. Returns what the user must be told."""
+        told = [text for writer in self.shared.writers for text in writer.close()]
+        crashed = self.return_code != 0
+        if crashed and (rescued := self.shared.drafts.rescue(self.shared.launch.session.clock())):
+            told.append(rescued)
+        return told
 
-    async def _take_key(self, event: events.Key) -> bool:
-        self.shell.flash("")
+    async def _run_screens(self) -> None:
+        await self._first_screen.take_keys()
+        self.exit()
+
+    async def _take_global_key(self, event: events.Key) -> bool:
         if event.key == "ctrl+c":
             self.exit()
-        elif self.shell.dialogs:
-            if self.focused is None:  # a click beside the dialog took it away
-                self.shell.dialogs[-1].opened()
-            return await self.shell.dialogs[-1].take_key(event)
-        elif self.desk and (command := self.keymap.command(event.key, event.character)):
-            await self.desk.run(command)
+            await asyncio.Event().wait()  # no key after it may act
+        if typed_text(event) or self.shared.keymap.command(event) != "suspend":
+            return False
+        await self._write_waiting()
+        self.action_suspend_process()
         return True
 
-    async def _typing_caught_up(self) -> None:
-        done = asyncio.Event()
-        if self.focused and self.focused.call_later(done.set):
-            with suppress(TimeoutError):
-                await asyncio.wait_for(done.wait(), 2)
+    async def _write_waiting(self) -> None:
+        for writer in self.shared.writers:
+            await writer.write_waiting()
 
-    def _wear_look(self) -> None:
-        theme = self.look.textual_theme()
+    def _register_span_theme(self) -> None:
+        theme = self.shared.span_styles.textual_theme()
         self.register_theme(theme)
         self.theme = theme.name
+
+
+def _first_screen(shared: Shared) -> BaseScreen:
+    if shared.launch.root:
+        return WorkbenchScreen(shared, shared.launch.root)
+    from guildboard.tui.screens.overview import OverviewScreen
+
+    return OverviewScreen(shared)

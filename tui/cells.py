@@ -2,25 +2,45 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from guildboard.core.spans import Line, Span
-from guildboard.core.text import literal
+from guildboard.core.text import TAB_SIZE, URL, literal
 
 _WIDE = "\u2e80-\ud7a3\uf900-\ufaff\uff00-\uffef"
 _NEVER_FIRST = "、。，．）」』】〕〉》！？：；ー\u3099\u309a\uff9e\uff9f\ufe0f"
 # Japanese breaks between any two characters. The bound keeps a word without spaces from being one token.
 _TOKEN = re.compile(rf" |[{_WIDE}][{_NEVER_FIRST}]{{0,3}}|[^ {_WIDE}]{{1,500}}")
+# Terminals disagree on how wide an emoji is with these, and the disagreement would shift a border.
+_EMOJI_MODIFIERS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\u2bff\U0001f000-\U0001faff])")
+
+
+class WrappedLine(NamedTuple):
+    spans: list[Span]
+    """The first is its margin."""
+    source: int
+    """The number of the line that it is a part of."""
+    joint: str
+    """What stood between the part before and this one: a line end, a space or nothing."""
+    links: dict[int, str]
+    """The whole URL for each span that is a part of one."""
+
+
+def showable(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    return literal(_EMOJI_MODIFIERS.sub("", text.replace("\t", " ")))
 
 
 def width_of(spans: Iterable[Span]) -> int:
-    return sum(cell_len(literal(text)) for text, _ in spans)
+    return sum(cell_len(showable(text)) for text, _ in spans)
 
 
 def fit(text: str, width: int) -> str:
     """Exactly `width` cells, with an ellipsis where text was cut."""
-    text = literal(text)
+    text = showable(text)
     if width < 1:
         return ""
     return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
@@ -30,7 +50,7 @@ def clipped(spans: Iterable[Span], width: int) -> list[Span]:
     """At most `width` cells."""
     result: list[Span] = []
     for text, role in spans:
-        text = literal(text)
+        text = showable(text)
         size = cell_len(text)
         if size > width:
             return [*result, (fit(text, width), role)]
@@ -39,34 +59,54 @@ def clipped(spans: Iterable[Span], width: int) -> list[Span]:
     return result
 
 
-def wrapped(lines: Iterable[Line], width: int) -> Iterator[list[Span]]:
+def wrapped(lines: Iterable[Line], width: int) -> Iterator[WrappedLine]:
     """Lazily, so that a long text costs only what is scrolled to. Nothing is lost but a space at a break."""
-    for line in lines:
+    for number, line in enumerate(lines):
         margin: Span = (" " * min(line.indent, width // 4), "")
-        if sum(len(text) for text, _ in line.spans) <= width and width_of([margin, *line.spans]) <= width:
-            yield [margin, *line.spans]
-            continue
-        hanging = min(line.indent + line.hang, width // 3)
-        row, used = [margin], len(margin[0])
-        for text, role in line.spans:
-            for token in _tokens(text, max(2, width - hanging)):
-                size = cell_len(token)
-                if used + size > width:
-                    yield row
-                    row, used = [(" " * hanging, "")], hanging
-                    if token == " ":
-                        continue
-                if len(row) > 1 and row[-1][1] == role:
-                    row[-1] = (row[-1][0] + token, role)
-                else:
-                    row.append((token, role))
-                used += size
-        yield row
+        spans: list[Span] = [(text.expandtabs(TAB_SIZE), role) for text, role in line.spans]
+        short = sum(len(text) for text, _ in spans) <= width and width_of([margin, *spans]) <= width
+        if short and not any("://" in text for text, _ in spans):
+            yield WrappedLine([margin, *spans], number, "\n", {})
+        else:
+            yield from _wrap(WrappedLine([margin], number, "\n", {}), spans, line.indent + line.hang, width)
 
 
-def _tokens(text: str, room: int) -> Iterator[str]:
+def _wrap(row: WrappedLine, spans: list[Span], hanging: int, width: int) -> Iterator[WrappedLine]:
+    hanging = min(hanging, width // 3)
+    used = len(row.spans[0][0])
+    for text, role in spans:
+        for token, url in _tokens(text, max(2, width - hanging)):
+            size = cell_len(token)
+            if used + size > width:
+                yield row
+                row = WrappedLine([(" " * hanging, "")], row.source, " " if token == " " else "", {})
+                used = hanging
+                if token == " ":
+                    continue
+            last = len(row.spans) - 1
+            if last and row.spans[last][1] == role and row.links.get(last) == url:
+                row.spans[last] = (row.spans[last][0] + token, role)
+            else:
+                row.spans.append((token, role))
+                if url:
+                    row.links[last + 1] = url
+            used += size
+    yield row
+
+
+def _tokens(text: str, room: int) -> Iterator[tuple[str, str | None]]:
+    """Each with the URL that it is a part of."""
+    start = 0
+    for url in URL.finditer(text):
+        yield from ((token, None) for token in _words(text[start : url.start()], room))
+        yield from ((token, url[0]) for token in _words(url[0], room))
+        start = url.end()
+    yield from ((token, None) for token in _words(text[start:], room))
+
+
+def _words(text: str, room: int) -> Iterator[str]:
     for found in _TOKEN.finditer(text):
-        token = literal(found[0])
+        token = showable(found[0])
         if len(token) * 2 <= room:
             yield token
         else:

@@ -2,80 +2,97 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+
+from textual import events
+from textual.binding import Binding
+from textual.keys import key_to_character
 
 from guildboard.core.errors import BadConfigError
 from guildboard.core.user.settings import settings_path
+from guildboard.tui.inputs import typed_text
+from guildboard.tui.panes.table import PANES
 
-PANES = ("Needs me", "Requests", "Issues", "Inbox", "Plays", "Reviews", "Activity", "Directory")
+
+def _command(id: str, keys: str, description: str, action: str | None = None) -> Binding:
+    """`keys` are separated by spaces. With none, only the palette offers it until the user binds it."""
+    return Binding(keys, action or id, description, id=id)
 
 
-class Binding(NamedTuple):
-    id: str
-    keys: str
-    """Separated by spaces. Empty for a command that only the palette offers, until the user binds it."""
-    help: str
+def _move(id: str, keys: str, description: str) -> Binding:
+    return _command(id, keys, description, f"move('{id}')")
+
+
+def _act(id: str, keys: str, description: str) -> Binding:
+    """Starts whichever of the row's actions declares this id as its key."""
+    return _command(id, keys, description, f"act('{id}')")
 
 
 GROUPS: dict[str, tuple[Binding, ...]] = {
     "Panes": (
-        *(Binding(f"pane_{n}", str(n), name) for n, name in enumerate(PANES)),
-        Binding("previous_pane", "[ shift+tab", "Previous pane"),
-        Binding("next_pane", "] tab", "Next pane"),
-        Binding("switch", "t", "Switch the pane: my mail or all, reviews or findings, directory parts"),
-        Binding("zoom", "z", "Zoom the list or the detail"),
+        *(_command(f"pane_{n}", str(n), pane.name, f"pane({n})") for n, pane in enumerate(PANES)),
+        _command("previous_pane", "[ shift+tab", "Previous pane"),
+        _command("next_pane", "] tab", "Next pane"),
+        _command("switch", "t", "Switch the pane: my mail or all, reviews or findings, directory parts"),
+        _command("zoom", "z", "Zoom the list or the detail"),
     ),
     "Moving": (
-        Binding("down", "j down", "Down"),
-        Binding("up", "k up", "Up"),
-        Binding("top", "g home", "To the top"),
-        Binding("bottom", "G end", "To the bottom"),
-        Binding("page_down", "ctrl+d pagedown", "Half a page down"),
-        Binding("page_up", "ctrl+u pageup", "Half a page up"),
-        Binding("detail_down", "J", "Scroll the detail down, from the list"),
-        Binding("detail_up", "K", "Scroll the detail up, from the list"),
-        Binding("open", "enter", "Into the detail"),
-        Binding("leave", "escape", "Back out: the detail, the zoom, marks, then the filter"),
+        _move("down", "j down", "Down"),
+        _move("up", "k up", "Up"),
+        _move("top", "g home", "To the top"),
+        _move("bottom", "G end", "To the bottom"),
+        _move("page_down", "ctrl+d pagedown", "Half a page down"),
+        _move("page_up", "ctrl+u pageup", "Half a page up"),
+        _command("detail_down", "J", "Scroll the detail down, from the list"),
+        _command("detail_up", "K", "Scroll the detail up, from the list"),
+        _command("open", "enter", "Into the detail"),
+        _command("leave", "escape", "Back out: the detail, the zoom, marks, then the filter"),
     ),
     "Finding": (
-        Binding("filter", "/", "Filter this pane"),
-        Binding("follow", "f", "Follow a reference"),
-        Binding("links", "F", "Choose among all references and backlinks"),
-        Binding("back", "backspace", "Go back to where you followed from"),
-        Binding("palette", "ctrl+p", "Commands, and jump to any record"),
-        Binding("copy_id", "y", "Copy the id"),
-        Binding("save_filter", "", "Save this filter under a name"),
-        Binding("mark_seen", "", "Clear the marks on what is new"),
+        _command("filter", "/", "Filter this pane"),
+        _command("follow", "f", "Follow a reference"),
+        _command("links", "F", "Choose among all references and backlinks"),
+        _command("back", "backspace", "Go back to where you followed from"),
+        _command("palette", "ctrl+p", "Commands, and jump to any record"),
+        _command("copy_id", "y", "Copy the id"),
+        _command("save_filter", "", "Save this filter under a name"),
+        _command("mark_seen", "", "Clear the marks on what is new"),
     ),
     "Acting": (
-        Binding("approve", "a", "Approve a request"),
-        Binding("deny", "d", "Deny or fail a request, defer an issue, suspend a play, dismiss a finding"),
-        Binding("start", "s", "Execute a request, start or reopen an issue, resume a play or review"),
-        Binding("close", "c", "Complete a request, resolve an issue or finding, conclude a play or review"),
-        Binding("review", "v", "Review a request"),
-        Binding("note", "n", "Add a note to an issue, a move to a play, an entry to a review"),
-        Binding("promote", "P", "Promote an issue to a request"),
-        Binding("reply", "R", "Reply to a message"),
-        Binding("mark_read", "m", "Mark this message read, or the marked ones"),
-        Binding("mark_all_read", "M", "Mark all shown messages of this inbox read"),
-        Binding("mark", "space", "Mark this row, to act on several at once"),
-        Binding("actions", "x", "Every action for this row, and new records"),
-        Binding("actor", "", "Act as someone else"),
+        _act("approve", "a", "Approve a request"),
+        _act(
+            "deny", "d", "Deny or fail a request, defer an issue, suspend a play or review, dismiss a finding"
+        ),
+        _act("start", "s", "Execute a request, start or reopen an issue, resume a play or review"),
+        _act("close", "c", "Complete a request, resolve an issue or finding, conclude a play or review"),
+        _act("review", "v", "Review a request"),
+        _act("note", "n", "Add a note to an issue, a move to a play, an entry to a review"),
+        _act("promote", "P", "Promote an issue to a request"),
+        _act("reply", "R", "Reply to a message"),
+        _act("mark_read", "m", "Mark this message read, or the marked ones"),
+        _command("mark_all_read", "M", "Mark all shown messages of this inbox read"),
+        _command("mark", "space", "Mark this row, to act on several at once"),
+        _command("actions", "x", "Every action for this row, and new records"),
+        _command("undo", "u", "Take back the newest action that is still waiting"),
+        _command("unwritten", "!", "Deal with a write that failed or was overwritten"),
+        _command("actor", "", "Act as someone else"),
     ),
     "The view": (
-        Binding("refresh", "r", "Read every byte again"),
-        Binding("pause", "p", "Pause or resume automatic reading"),
-        Binding("sources", "e", "Sources, omissions and problem files"),
-        Binding("lock", "L", "The lock and its recent holders"),
-        Binding("copy_markdown", "", "Copy this view as Markdown"),
-        Binding("copy_json", "", "Copy this view as JSON"),
-        Binding("save_view", "", "Save this view as a Markdown or JSON file"),
-        Binding("theme", "", "Change the theme"),
-        Binding("help", "?", "Help"),
-        Binding("quit", "q", "Quit"),
+        _command("refresh", "r", "Read every byte again"),
+        _command("pause", "p", "Pause or resume automatic reading"),
+        _command("sources", "e", "Sources, omissions and problem files"),
+        _command("lock", "L", "The lock and its recent holders"),
+        _command("copy_markdown", "", "Copy this view as Markdown"),
+        _command("copy_json", "", "Copy this view as JSON"),
+        _command("save_view", "", "Save this view as a Markdown or JSON file"),
+        _command("theme", "", "Change the theme"),
+        _command("suspend", "ctrl+z", "Suspend; `fg` resumes"),
+        _command("help", "?", "Help"),
+        _command("quit", "q", "Quit"),
     ),
 }
-BINDINGS = {binding.id: binding for group in GROUPS.values() for binding in group}
+BINDINGS = {str(binding.id): binding for group in GROUPS.values() for binding in group}
+ACTING = {binding.id for binding in GROUPS["Acting"]}
+"""The user may already be typing an answer when one of these is refused."""
 
 FORM_KEYS = {
     "enter": "Submit, which is the confirmation",
@@ -83,15 +100,19 @@ FORM_KEYS = {
     "tab shift+tab": "Next and previous field",
     "ctrl+j": "New line",
     "ctrl+o": "Edit this text in $VISUAL or $EDITOR",
+    "ctrl+t": "Unfold the rare fields",
     "← → a-z": "Pick a choice; space adds to or takes from a list",
     "ctrl+y": "Copy the gate command, when one is offered",
 }
 
-_NAMED = (
-    "space|enter|escape|tab|backspace|delete|insert|home|end|pageup|pagedown|up|down|left|right|f[0-9]{1,2}"
-)
-_KEY = re.compile(rf"(?:(?:ctrl|alt|shift)\+)*(?:\S|{_NAMED})")
+_NAMED = "space|enter|escape|tab|backspace|delete|insert|home|end|pageup|pagedown|up|down|left|right"
+_KEY = re.compile(rf"((?:(?:ctrl|alt|shift)\+)*)(\S|{_NAMED}|f(?:[1-9]|1[0-9]|2[0-4]))")
 _SHORT = {"escape": "esc", "backspace": "bksp"}
+_SAME_BYTE = {"ctrl+_": "ctrl+/", "ctrl+@": "ctrl+space"}
+_NEEDS_KITTY = re.compile(
+    r"(?:.*ctrl\+shift\+.|alt\+ctrl\+.|ctrl\+[^a-gj-ln-z/\\\]^]|(?!alt\+\w+$).*\+(?:enter|escape|backspace))"
+    r"|.*ctrl\+(?:shift\+)?tab|.*shift\+space"
+)
 
 
 class Keymap:
@@ -99,7 +120,7 @@ class Keymap:
         """A key that the user binds is taken from whatever had it. Raises `BadConfigError`."""
         own = {name: _keys(name, given) for name, given in overrides.items()}
         self._commands = {
-            key: each.id for each in BINDINGS.values() if each.id not in own for key in each.keys.split()
+            key: name for name, binding in BINDINGS.items() if name not in own for key in binding.key.split()
         }
         claimed: dict[str, str] = {}
         for name, key in ((name, key) for name, keys in own.items() for key in keys):
@@ -109,10 +130,13 @@ class Keymap:
                 )
         self._commands |= claimed
 
-    def command(self, key: str, character: str | None) -> str | None:
-        return self._commands.get(key) or (
-            None if "+" in key.removeprefix("shift+") else self._commands.get(character or "")
-        )
+    def command(self, event: events.Key) -> str | None:
+        if (text := typed_text(event)) and not text.isspace():
+            return self._commands.get(text)
+        modifiers, base = re.findall(r"(?s)((?:\w+\+)*)(.+)", event.key)[0]
+        if len(base) > 1 and not re.fullmatch(_NAMED, base):
+            base = key_to_character(base) or base
+        return self._commands.get(_spelled(modifiers, base))
 
     def keys(self, command: str) -> list[str]:
         return [_SHORT.get(key, key) for key, bound in self._commands.items() if bound == command]
@@ -121,13 +145,37 @@ class Keymap:
         return next(iter(self.keys(command or "")), "")
 
 
+def needs_kitty(key: str) -> bool:
+    """Whether only a terminal with the kitty keyboard protocol can tell this key from another."""
+    return _NEEDS_KITTY.fullmatch(key) is not None
+
+
+def _spelled(modifiers: str, base: str) -> str:
+    """One spelling for each key: `shift+a` is `A`."""
+    held = sorted(set(filter(None, modifiers.split("+"))))
+    if "shift" in held and "ctrl" not in held and len(base) == 1 and base.isalpha():
+        held.remove("shift")
+        base = base.upper()
+    key = "+".join([*held, base])
+    return _SAME_BYTE.get(key, key)
+
+
 def _keys(name: str, given: str | Sequence[str]) -> list[str]:
     where = f"{settings_path()}: `keys.{name}`"
     if name not in BINDINGS:
         raise BadConfigError(f"{where}: no such command; there are {', '.join(BINDINGS)}")
     words = re.split(r"(?<=\S),\s*|\s+", given.strip()) if isinstance(given, str) else given
-    keys = [word if len(word) == 1 else re.sub("^esc$", "escape", word.lower()) for word in words if word]
-    for key in keys:
-        if not _KEY.fullmatch(key) or key == "ctrl+c":
-            raise BadConfigError(f"{where}: {key} is not a key that can be bound, such as a, G, ctrl+r or f5")
+    keys = []
+    for word in filter(None, words):
+        found = _KEY.fullmatch(word if len(word) == 1 else re.sub("^esc$", "escape", word.lower()))
+        key = _spelled(found[1], found[2]) if found else ""
+        if key in ("", "ctrl+c"):
+            raise BadConfigError(
+                f"{where}: {word} is not a key that can be bound, such as a, G, ctrl+r or f5"
+            )
+        if re.fullmatch(r"(?:alt\+)?shift\+.", key):
+            raise BadConfigError(
+                f"{where}: {word} depends on the keyboard; write the character that it types"
+            )
+        keys.append(key)
     return keys

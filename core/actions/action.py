@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, Literal
 
+from guildboard.core.actions.context import R, Result, WriteContext
 from guildboard.core.actions.fields import Field, Situation
-from guildboard.core.actions.job import Job, Result
-from guildboard.core.store.layout import R, Store
+from guildboard.core.kinds import MEMBERS, Kind
 
-Step = Callable[[Job[R]], Result]
+Step = Callable[[WriteContext[R]], Result]
 """Reads what it needs and decides one file's change. It runs again if another writer gets there first."""
 
-_PASSAGES = {"play": "agora", "devil": "devil", "lock": "guildboard"}
+Refusal = Callable[[Situation[R]], str | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,19 +20,46 @@ class Action(Generic[R]):
     label: str
     """A word or two, for the footer and the menu."""
     effect: str
-    steps: Callable[[Job[R]], Sequence[Step[R]]]
-    store: Store[R] | None = None
-    """Where the target is; None for an action that has no target."""
+    steps: Callable[[WriteContext[R]], Sequence[Step[R]]]
+    fields: tuple[Field, ...] = ()
+    program: Literal["gate", "agora", "devil", "ctx", "delta", "guildboard"] = "gate"
+    """The program that has this verb. Only `gate` insists on a member or a host."""
+
+    target: Kind | None = None
+    """None for an action that has no target."""
+    creates: Kind | None = None
+    """For an action with no target: whose empty pane offers it."""
+    reads: tuple[Kind, ...] = (MEMBERS,)
+    """The stores that its fields and rules look at."""
+    part_field: str | None = None
+    """The field that names an entry of the target. A row that is such an entry answers it."""
+    on_messages: bool = False
+    """Its rows are messages, found by identity. So mail that arrived meanwhile is no conflict."""
+    one_write: bool = False
+    """Rows of one file are dealt with together."""
+
     key: str | None = None
     """The id of the key binding that starts it."""
-    fields: tuple[Field, ...] = ()
-    refusal: Callable[[Situation[R]], str | None] = lambda _: None
+    key_rows: tuple[str, ...] = ()
+    """The kinds of row on which the key means this. By default, the target's own."""
+    final: bool = False
+    """guild-cli has no way back from it, so the workbench waits a moment before it writes."""
+    moves_on: bool = False
+    """It deals with its row, so the cursor goes to the next. A final action always does."""
+    needs_form: Callable[[Situation[R]], bool] = lambda _: True
+    quotes: Callable[[Situation[R], Mapping[str, str]], Mapping[str, str]] = lambda *_: {}
+    """The texts that are being decided on, by label, for the form."""
+
+    refusal: Refusal[R] = lambda _: None
     """Why the action cannot be taken on this record now."""
-    hand_over: Callable[[Situation[R]], str | None] = lambda _: None
+    pointless: Refusal[R] = lambda _: None
+    """Why it would change nothing. The screen refuses it then, and `do` reports success."""
+    hand_over: Refusal[R] = lambda _: None
     """Why only guild-cli can take it."""
     independent_steps: bool = False
     """Whether the later steps still run when one fails."""
     takes_lock: bool = True
+    needs_actor: bool = True
 
     @property
     def noun(self) -> str:
@@ -42,17 +69,12 @@ class Action(Generic[R]):
     def verb(self) -> str:
         return self.id.partition(".")[2]
 
-    @property
-    def passage(self) -> str:
-        """The guild-cli program that has this verb."""
-        return _PASSAGES.get(self.noun, "gate")
-
     def why_not(self, situation: Situation[R]) -> str | None:
         guild, actor = situation.guild, situation.actor
         for reading in (guild.content_root, guild.config_file):
             if reading.status != "read" and reading.problems:
                 return f"{reading.problems[0].path}: {reading.problems[0].message}"
-        if actor and self.passage == "gate" and not guild.role(actor):
+        if actor and self.needs_actor and self.program == "gate" and not guild.role(actor):
             return f"{actor} is neither a member nor a host"
         return self.refusal(situation)
 
@@ -60,11 +82,11 @@ class Action(Generic[R]):
         return {field.name: field.clean(answers, situation) for field in self.fields}
 
 
-def only(step: Step[R]) -> Callable[[Job[R]], Sequence[Step[R]]]:
+def only(step: Step[R]) -> Callable[[WriteContext[R]], Sequence[Step[R]]]:
     return lambda _: [step]
 
 
-def needs_state(*states: str) -> Callable[[Situation[Any]], str | None]:
+def needs_state(*states: str) -> Refusal[Any]:
     def refusal(situation: Situation[Any]) -> str | None:
         state = situation.record.state
         return None if state in states else f"it is {state}, not {' or '.join(states)}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from guildboard.core.errors import RefusedError
 from guildboard.core.store.snapshot import Snapshot
@@ -38,6 +38,8 @@ class Field:
     """What a form starts with."""
     only_if: tuple[str, str] | None = None
     """Another field, and the value that it must have for this one to apply."""
+    place: Literal["form", "folded", "command"] = "form"
+    """A folded field is in the form only when asked for. Some make sense only on the command line."""
 
     @property
     def need(self) -> str:
@@ -66,7 +68,7 @@ class Field:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prose(Field):
+class TextField(Field):
     limit: int | None = None
     """In UTF-16 units. Text with a limit is gate's, and also loses its control characters."""
     trimmed: bool = True
@@ -83,7 +85,7 @@ class Prose(Field):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Word(Field):
+class WordField(Field):
     pattern: str
     """`hint` says it in words."""
 
@@ -94,12 +96,14 @@ class Word(Field):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice(Field):
+class ChoiceField(Field):
     choices: Choices
     many: bool = False
     """Several, separated by commas."""
     canonical: Callable[[str], str] = lambda word: word.strip().lower()
     or_pattern: str | None = None
+    notes: Callable[[Situation[Any]], Mapping[str, str]] = lambda _: {}
+    """What a form says beside a choice."""
 
     def _clean(self, answer: str, situation: Situation[Any]) -> str:
         offered = self.choices(situation)

@@ -6,39 +6,39 @@ from typing import Any
 
 from guildboard.core.actions import requests
 from guildboard.core.actions.action import Action, Step, only
-from guildboard.core.actions.fields import Choice, Prose, Situation, Word, fixed
-from guildboard.core.actions.job import Job, Result, appended, present, put
+from guildboard.core.actions.context import Result, WriteContext, appended, present, put
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, fixed
 from guildboard.core.errors import UnreadableError
+from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.records.issue import SEVERITIES, Issue
 from guildboard.core.records.request import Request
-from guildboard.core.store.contents import understand
 from guildboard.core.store.files import read_file
-from guildboard.core.store.layout import ISSUES, REQUESTS
+from guildboard.core.store.parsing import parse_file
 from guildboard.core.text import NAME, trim
 from guildboard.core.times import epoch
 from guildboard.core.write.documents import created, file_names, next_id
 
-_TEXT = Prose(name="text", limit=2048)
+_TEXT = TextField(name="text", limit=2048)
 
 
-def _add(job: Job[Issue]) -> Result:
-    issue_id = next_id(job.config, ISSUES, f"i-{job.now[:10]}")
+def _add(context: WriteContext[Issue]) -> Result:
+    issue_id = next_id(context.config, ISSUES, context.now)
     value = present(
         id=issue_id,
-        from_=job.actor,
-        **job.values,
+        from_=context.actor,
+        **context.values,
         state="open",
-        created_at=job.now,
-        invoked_by=job.invoked_by,
+        created_at=context.now,
+        invoked_by=context.invoked_by,
     )
-    return Result(f"added {issue_id}", issue_id, created(job.config, ISSUES, issue_id, value))
+    return Result(f"added {issue_id}", issue_id, created(context.config, ISSUES, issue_id, value))
 
 
 def _set_state(state: str, summary: str) -> Step[Issue]:
-    def step(job: Job[Issue]) -> Result:
-        raw = put(job.document.raw, "state", state, after=("text",))
-        logged = present(state=state, by=job.actor, at=job.now, invoked_by=job.invoked_by)
-        return job.updated(summary, appended(raw, "state_log", logged, cap=100))
+    def step(context: WriteContext[Issue]) -> Result:
+        raw = put(context.document.raw, "state", state, after=("text",))
+        logged = present(state=state, by=context.actor, at=context.now, invoked_by=context.invoked_by)
+        return context.updated(summary, appended(raw, "state_log", logged, cap=100))
 
     return step
 
@@ -56,41 +56,44 @@ def _state_action(verb: str, state: str, summary: str, key: str) -> Action[Issue
         id=f"issue.{verb}",
         label=verb,
         key=key,
+        moves_on=True,
         effect=f"Sets the issue to {state}.",
-        store=ISSUES,
+        target=ISSUES,
         refusal=refusal,
         steps=only(_set_state(state, summary)),
     )
 
 
-def _note(job: Job[Issue]) -> Result:
-    note = present(by=job.actor, text=job.values["text"], at=job.now, invoked_by=job.invoked_by)
-    return job.updated(
-        "added a note to", appended(job.document.raw, "notes", note, 50, ("created_at", "invoked_by"))
+def _note(context: WriteContext[Issue]) -> Result:
+    note = present(
+        by=context.actor, text=context.values["text"], at=context.now, invoked_by=context.invoked_by
+    )
+    return context.updated(
+        "added a note to", appended(context.document.raw, "notes", note, 50, ("created_at", "invoked_by"))
     )
 
 
-def _promotions(job: Job[Issue]) -> Iterator[Request]:
+def _promotions(context: WriteContext[Issue]) -> Iterator[Request]:
     """The requests promoted from the target. Files that never name it are not read a second time."""
-    for folder, names in file_names(job.config, REQUESTS):
+    for folder, names in file_names(context.config, REQUESTS):
         for path in (folder / name for name in names if REQUESTS.file_name.fullmatch(name)):
-            if path in job.unrelated:
+            if path in context.unrelated:
                 continue
             with suppress(FileNotFoundError, UnreadableError):
                 data = read_file(path)
-                if job.target.encode() not in data:
-                    job.unrelated.add(path)
+                if context.target.encode() not in data:
+                    context.unrelated.add(path)
                     continue
-                request = understand(REQUESTS, f"{folder.name}/{path.name}", data, b"")[0].record
-                if request.promoted_from == job.target:
+                request = parse_file(REQUESTS, f"{folder.name}/{path.name}", data).record
+                if request.promoted_from == context.target:
                     yield request
 
 
-def _interrupted_promotion(job: Job[Issue]) -> str | None:
+def _interrupted_promotion(context: WriteContext[Issue]) -> str | None:
     """A request promoted from this issue since it was last reopened."""
-    log = job.document.record.state_log
+    log = context.record.state_log
     reopened = max((epoch(change.at) for change in log if change.state == "open"), default=-1.0)
-    since = sorted({(epoch(each.created_at), each.id) for each in _promotions(job)})
+    since = sorted({(epoch(each.created_at), each.id) for each in _promotions(context)})
     since = [(at, request_id) for at, request_id in since if at >= reopened]
     # A promotion that finished in the very millisecond of the reopening came before it.
     finished = sum(change.state == "resolved" and epoch(change.at) == reopened for change in log)
@@ -98,24 +101,29 @@ def _interrupted_promotion(job: Job[Issue]) -> str | None:
     return since[-1][1] if len(since) > min(finished, ties) else None
 
 
-def _request_for(job: Job[Issue]) -> Result:
-    if earlier := _interrupted_promotion(job):
+def _request_for(context: WriteContext[Issue]) -> Result:
+    if earlier := _interrupted_promotion(context):
         return Result(f"reused {earlier}, which an interrupted promote had created", earlier)
-    issue = job.document.record
+    issue = context.record
     short = issue.text if len(issue.text) <= 60 else f"{issue.text[:57]}..."
-    action = job.values["action"] or f"Fix issue {issue.id}: {short}"
-    reason = job.values["reason"] or f"Promoted from {issue.id} ({issue.severity}/{issue.area}): {issue.text}"
-    return requests.create(job, trim(action), trim(reason), promoted_from=issue.id)
+    action = context.values["action"] or f"Fix issue {issue.id}: {short}"
+    reason = (
+        context.values["reason"] or f"Promoted from {issue.id} ({issue.severity}/{issue.area}): {issue.text}"
+    )
+    return requests.create(context, trim(action), trim(reason), promoted_from=issue.id)
 
 
 ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="issue.add",
         label="new issue",
+        creates=ISSUES,
         effect="Creates an open issue.",
         fields=(
-            Choice(name="severity", choices=fixed(SEVERITIES.words), canonical=SEVERITIES.canonical),
-            Word(name="area", pattern=NAME.pattern, hint="one lower-case word, such as docs or ci-cache"),
+            ChoiceField(name="severity", choices=fixed(SEVERITIES.words), canonical=SEVERITIES.canonical),
+            WordField(
+                name="area", pattern=NAME.pattern, hint="one lower-case word, such as docs or ci-cache"
+            ),
             _TEXT,
         ),
         steps=only(_add),
@@ -129,7 +137,7 @@ ACTIONS: tuple[Action[Any], ...] = (
         label="note",
         key="note",
         effect="Adds a note. The state stays as it is.",
-        store=ISSUES,
+        target=ISSUES,
         fields=(_TEXT,),
         steps=only(_note),
     ),
@@ -137,13 +145,14 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="issue.promote",
         label="promote",
         key="promote",
+        final=True,
         effect="Creates a pending request from the issue, then resolves the issue.",
-        store=ISSUES,
+        target=ISSUES,
         fields=(
             requests.EXECUTORS,
             requests.AUTO_REVIEW,
-            Prose(name="action", required=False, limit=requests.TEXT_LIMIT, hint="Fix issue …"),
-            Prose(name="reason", required=False, limit=requests.TEXT_LIMIT, hint="Promoted from …"),
+            TextField(name="action", required=False, limit=requests.TEXT_LIMIT, hint="Fix issue …"),
+            TextField(name="reason", required=False, limit=requests.TEXT_LIMIT, hint="Promoted from …"),
         ),
         refusal=lambda situation: f"it is {situation.record.state}" if situation.record.closed else None,
         steps=lambda _: [_request_for, _set_state("resolved", "resolved")],

@@ -3,8 +3,8 @@
 from typing import Any
 
 from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation
-from guildboard.core.actions.job import Job, Result
 from guildboard.core.errors import RefusedError
 from guildboard.core.write.locking import reclaim
 
@@ -16,12 +16,12 @@ def _not_stale(situation: Situation[Any]) -> str | None:
     return "it is free" if lock.state == "free" else f"it is not stale: {lock.describe(lock.read_at)}"
 
 
-def _clear(job: Job[Any]) -> Result:
+def _clear(context: WriteContext[Any]) -> Result:
     def act() -> None:
-        if not reclaim(job.config.content_root):
+        if not reclaim(context.config.content_root):
             raise RefusedError("another writer has just taken the lock")
 
-    return Result(f"cleared the stale lock of {job.guild.lock.who}", act=act)
+    return Result(f"cleared the stale lock of {context.guild.lock.who}", act=act)
 
 
 CLEAR: Action[Any] = Action(
@@ -30,5 +30,8 @@ CLEAR: Action[Any] = Action(
     effect="Removes the lock file, if the reclaim rules still call it stale.",
     refusal=_not_stale,
     steps=only(_clear),
+    program="guildboard",
     takes_lock=False,
+    needs_actor=False,
+    quotes=lambda situation, _: {"held by": situation.guild.lock.describe(situation.guild.lock.read_at)},
 )

@@ -1,32 +1,33 @@
 """The verbs of an inbox."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from guildboard.core.actions.action import Action, Step, only
-from guildboard.core.actions.fields import Choice, Prose, Situation, Word
-from guildboard.core.actions.job import Job, Result, present
+from guildboard.core.actions.context import Result, WriteContext, present
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField
 from guildboard.core.errors import NotFoundError, RefusedError
-from guildboard.core.records.inbox import CAPACITY, Inbox, Message
-from guildboard.core.store.layout import INBOXES, MEMBERS
+from guildboard.core.kinds import INBOXES
+from guildboard.core.records.inbox import CAPACITY, Inbox
+from guildboard.core.references import ids_in
 from guildboard.core.text import count
-from guildboard.core.views.references import ids_in
 from guildboard.core.write.documents import created, open_document
 
-_TEXT = Prose(name="text", limit=2048)
+_TEXT = TextField(name="text", limit=2048)
 
 
-def _deliver(job: Job[Any], to: str, kind: str = "message") -> Result:
+def _deliver(context: WriteContext[Any], to: str, kind: str = "message") -> Result:
     message = {
-        **present(from_=job.actor, to=to, type=kind, text=job.values["text"], at=job.now),
+        **present(from_=context.actor, to=to, type=kind, text=context.values["text"], at=context.now),
         "read": False,
-        **present(invoked_by=job.invoked_by),
+        **present(invoked_by=context.invoked_by),
     }
-    notices = [] if job.guild.records(MEMBERS)[to].record.active else [f"{to} is inactive"]
+    notices = [] if context.guild.is_active(to) else [f"{to} is inactive"]
     try:
-        document = open_document(job.config, INBOXES, to)
+        document = open_document(context.config, INBOXES, to)
     except NotFoundError:
-        change = created(job.config, INBOXES, to, {"messages": [message], "version": 1})
+        change = created(context.config, INBOXES, to, {"messages": [message], "version": 1})
     else:
         messages = [*(document.raw.get("messages") or []), message]
         dropped = [
@@ -39,70 +40,76 @@ def _deliver(job: Job[Any], to: str, kind: str = "message") -> Result:
     return Result(f"sent to {to}", to, change, tuple(notices))
 
 
-def _broadcast(job: Job[Any]) -> list[Step[Any]]:
-    members = job.guild.records(MEMBERS)
-    recipients = [name for name in sorted(members) if members[name].record.active and name != job.actor]
+def _broadcast(context: WriteContext[Any]) -> list[Step[Any]]:
+    guild = context.guild
+    recipients = [name for name in guild.members if guild.is_active(name) and name != context.actor]
     if not recipients:
         raise RefusedError("there is no other active member to send to")
     return [partial(_deliver, to=name, kind="broadcast") for name in recipients]
 
 
-def _mark_read(job: Job[Inbox]) -> Result:
-    document, inbox = job.document, job.document.record
+def _mark_read(context: WriteContext[Inbox]) -> Result:
+    document, inbox = context.document, context.record
     messages = list(document.raw.get("messages") or [])
     # The model leaves out whatever in the list is not a mapping.
     places = dict(
         zip(inbox.identities, (n for n, each in enumerate(messages) if isinstance(each, dict)), strict=True)
     )
-    wanted = job.messages or inbox.identities
-    if index := job.values["index"]:
+    wanted = context.parts or inbox.identities
+    if index := context.values["index"]:
         if int(index) > len(places):
             raise NotFoundError(
-                f"{job.target}'s inbox holds {count(len(places), 'message')}, so there is no {index}"
+                f"{context.target}'s inbox holds {count(len(places), 'message')}, so there is no {index}"
             )
         wanted = (inbox.identities[int(index) - 1],)
     gone = [identity for identity in wanted if identity not in places]
     if gone and len(gone) == len(wanted):
-        raise NotFoundError(f"{count(len(gone), 'message')} left {job.target}'s inbox since it was read")
-    notices = tuple(f"{job.target}/{identity} has left the inbox" for identity in gone)
+        raise NotFoundError(f"{count(len(gone), 'message')} left {context.target}'s inbox since it was read")
+    notices = tuple(f"{context.target}/{identity} has left the inbox" for identity in gone)
     unread = [
         places[each] for each in wanted if each in places and messages[places[each]].get("read") is not True
     ]
     if not unread:
-        return Result(f"nothing was unread for {job.target}", job.target, None, notices)
+        return Result(f"nothing was unread for {context.target}", context.target, None, notices)
     for n in unread:
-        messages[n] = {**messages[n], "read": True, "read_at": job.now, "read_by": job.actor}
+        messages[n] = {**messages[n], "read": True, "read_at": context.now, "read_by": context.actor}
     change = document.changed({**document.raw, "messages": messages, "version": inbox.version + 1})
     return Result(
-        f"marked {count(len(unread), 'message')} read for {job.target}", job.target, change, notices
+        f"marked {count(len(unread), 'message')} read for {context.target}", context.target, change, notices
     )
 
 
-def _message(inbox: Inbox, identity: str | None) -> Message | None:
-    return inbox.messages[inbox.identities.index(identity)] if identity in inbox.identities else None
+def _already_read(situation: Situation[Inbox]) -> str | None:
+    message = situation.record.part(situation.part)
+    return "it is already read" if message and message.read else None
 
 
 def _cannot_reply(situation: Situation[Inbox]) -> str | None:
-    message = _message(situation.record, situation.part)
+    message = situation.record.part(situation.part)
     if message is None:
         return "there is no such message; the target is MEMBER/HASH"
     return None if situation.guild.role(message.from_) == "member" else f"{message.from_} has no inbox"
 
 
 def _sender(situation: Situation[Inbox]) -> str:
-    message = _message(situation.record, situation.part)
+    message = situation.record.part(situation.part)
     return message.from_ if message else ""
 
 
 def _regarding(situation: Situation[Inbox]) -> str:
-    message = _message(situation.record, situation.part)
+    message = situation.record.part(situation.part)
     ids = ids_in(f"{message.related or ''} {message.text}") if message else []
     return f"Re {ids[0]}: " if ids else ""
 
 
-def _reply(job: Job[Inbox]) -> Result:
-    sender = _sender(Situation(job.guild, job.actor, job.document.record, job.messages[0]))
-    return _deliver(job, job.values["to"] or sender)
+def _quote_message(situation: Situation[Inbox], answers: Mapping[str, str]) -> dict[str, str]:
+    message = situation.record.part(situation.part)
+    return {f"{message.from_} wrote": message.text} if message else {}
+
+
+def _reply(context: WriteContext[Inbox]) -> Result:
+    sender = _sender(Situation(context.guild, context.actor, context.record, context.parts[0]))
+    return _deliver(context, context.values["to"] or sender)
 
 
 def _members(situation: Situation[Any]) -> list[str]:
@@ -114,8 +121,21 @@ MARK_READ: Action[Inbox] = Action(
     label="mark read",
     key="mark_read",
     effect="Marks mail read. There is no way to mark it unread.",
-    store=INBOXES,
-    fields=(Word(name="index", required=False, pattern="[1-9][0-9]{0,8}", hint="a position, from 1"),),
+    target=INBOXES,
+    fields=(
+        WordField(
+            name="index",
+            required=False,
+            pattern="[1-9][0-9]{0,8}",
+            hint="a position, from 1",
+            place="command",
+        ),
+    ),
+    on_messages=True,
+    one_write=True,
+    moves_on=True,
+    pointless=_already_read,
+    needs_form=lambda situation: situation.record.owner != situation.actor,
     steps=only(_mark_read),
 )
 
@@ -125,11 +145,13 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="inbox.reply",
         label="reply",
         key="reply",
+        on_messages=True,
+        quotes=_quote_message,
         effect="Sends a message, by default to this one's sender.",
-        store=INBOXES,
+        target=INBOXES,
         fields=(
-            Choice(name="to", required=False, choices=_members, initial=_sender),
-            Prose(name="text", limit=2048, initial=_regarding),
+            ChoiceField(name="to", required=False, choices=_members, initial=_sender),
+            TextField(name="text", limit=2048, initial=_regarding),
         ),
         refusal=_cannot_reply,
         steps=only(_reply),
@@ -137,9 +159,10 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="inbox.send",
         label="send a message",
+        creates=INBOXES,
         effect="Adds a message to one member's inbox.",
-        fields=(Choice(name="to", choices=_members), _TEXT),
-        steps=only(lambda job: _deliver(job, job.values["to"])),
+        fields=(ChoiceField(name="to", choices=_members), _TEXT),
+        steps=only(lambda context: _deliver(context, context.values["to"])),
     ),
     Action(
         id="inbox.broadcast",

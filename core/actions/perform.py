@@ -1,16 +1,14 @@
 """The one path for every write: lock, read again, check, apply the rule, replace the file, release."""
 
-import re
-import shlex
-from collections.abc import Callable, Mapping
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from guildboard.core.actions.action import Action, Step
+from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation
-from guildboard.core.actions.job import Job, Result
+from guildboard.core.actions.gate import offered_command
 from guildboard.core.errors import (
     ConflictError,
     GuildboardError,
@@ -19,148 +17,180 @@ from guildboard.core.errors import (
     RefusedError,
     UsageError,
 )
-from guildboard.core.store.contents import Filed
+from guildboard.core.interrupts import uninterrupted
 from guildboard.core.store.files import printable
-from guildboard.core.store.layout import INBOXES, LENSES, MEMBERS
+from guildboard.core.store.opened import Parsed
+from guildboard.core.store.parsing import parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root, ambient_actor
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import as_name, literal_lines
+from guildboard.core.text import as_name
 from guildboard.core.times import Clock, stamp, utc_now
-from guildboard.core.write.change import RacedError, uninterrupted
+from guildboard.core.write.change import Change, RacedError
 from guildboard.core.write.locking import holding_lock
 
 _TRIES = 10
 
+Touched = Callable[[Path], None]
 
-@dataclass(frozen=True)
-class Intent:
+
+class Intent(NamedTuple):
     action: Action[Any]
     actor: str | None
     target: str | None = None
-    answers: Mapping[str, str] = field(default_factory=dict)
-    seen: Filed[Any] | None = None
-    """The file that the user was looking at. If the record differs from it now, that is a conflict."""
-    messages: tuple[str, ...] = ()
-    """The identities of the messages that the user was looking at."""
+    answers: Mapping[str, str] = {}
+    seen: Parsed | None = None
+    """The record that the user was looking at. If the file differs from it now, that is a conflict."""
+    parts: tuple[str, ...] = ()
+    """The messages or the entry that the user was looking at."""
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     results: list[Result]
     content_root: Path
 
     @property
     def summary(self) -> str:
-        return "; ".join(result.summary for result in self.results)
+        return "; ".join(result.summary for result in self.results if result.summary)
 
     @property
     def notices(self) -> list[str]:
         return [notice for result in self.results for notice in result.notices]
 
     @property
+    def changes(self) -> list[Change]:
+        return [result.change for result in self.results if result.change]
+
+    @property
     def written(self) -> list[Path]:
-        return [result.change.path for result in self.results if result.change]
+        return [change.path for change in self.changes]
 
     @property
     def removed(self) -> list[Path]:
-        return [path for result in self.results if result.change for path in result.change.removed]
+        return [path for change in self.changes for path in change.removed]
 
     @property
     def diff(self) -> str:
-        return "".join(result.change.diff(self.content_root) for result in self.results if result.change)
+        return "".join(change.diff(self.content_root) for change in self.changes)
 
 
-def perform(
-    root: Root,
-    intent: Intent,
-    clock: Clock = utc_now,
-    *,
-    dry_run: bool = False,
-    touched: Callable[[Path], None] = lambda _: None,
-) -> Outcome:
+def rehearse(root: Root, intent: Intent, clock: Clock = utc_now) -> Outcome:
+    """What `perform` would do, or the error that it would raise. Nothing is locked or written."""
+    guild = _read_for(root, intent, clock)
+    with _disk_errors():
+        return Outcome(_decide(_context(intent, guild, clock, set()), intent), guild.config.content_root)
+
+
+def perform(root: Root, intent: Intent, clock: Clock = utc_now, touched: Touched = lambda _: None) -> Outcome:
     """Take an action, or raise a `GuildboardError`. `touched` hears of each file changed, even then."""
     action = intent.action
-    if action.takes_lock and not intent.actor:
-        raise RefusedError("there is no actor; pass --actor NAME or set GUILD_ACTOR")
-    if bool(intent.target) != (action.store is not None):
-        raise UsageError(f"{action.id} {'needs a' if action.store else 'takes no'} TARGET")
-    guild = Reader(root, clock).read((MEMBERS, LENSES))
+    guild = _read_for(root, intent, clock)
     content_root = guild.config.content_root
     unrelated: set[Path] = set()
-    try:
-        # A rehearsal outside the lock: while we hold it an agent's write fails, so a refusal must not.
-        results = _run(intent, guild, clock, unrelated, None)
-        if not dry_run:
-            lock = holding_lock(
-                content_root, actor=intent.actor or "", passage=action.passage, verb=action.verb
-            )
-            with uninterrupted(), lock if action.takes_lock else nullcontext():
-                results = _run(intent, guild, clock, unrelated, touched)
-    except OSError as error:
-        raise GuildboardError(f"{_cause(error)}. Nothing was changed") from error
+    with _disk_errors():
+        # First outside the lock: while we hold it an agent's write fails, so a refusal must not.
+        _decide(_context(intent, guild, clock, unrelated), intent)
+        lock = holding_lock(content_root, actor=intent.actor or "", passage=action.program, verb=action.verb)
+        with uninterrupted(), lock if action.takes_lock else nullcontext():
+            results = _carry_out(_context(intent, guild, clock, unrelated), intent, touched)
     return Outcome(results, content_root)
 
 
-def _run(
-    intent: Intent,
-    guild: Snapshot,
-    clock: Clock,
-    unrelated: set[Path],
-    touched: Callable[[Path], None] | None,
-) -> list[Result]:
-    """Decide every step, and carry them out unless `touched` is None."""
-    job = _job(intent, guild, clock, unrelated)
-    done: list[Result] = []
-    failures: list[Exception] = []
-    for step in intent.action.steps(job):
+def each_in_turn(
+    wanted: Sequence[Intent], take: Callable[[Intent], Outcome], *, writing: bool
+) -> Iterator[tuple[Intent, Outcome | GuildboardError]]:
+    """A row that fails does not stop the rest. The lock is released between rows."""
+    ours: dict[bytes, Parsed] = {}
+    for intent in wanted:
+        seen = intent.seen
         try:
-            done.append(_take(step, job, touched))
+            outcome = take(intent._replace(seen=ours.get(seen.digest, seen)) if seen else intent)
+        except GuildboardError as error:
+            yield intent, error
+            continue
+        # Two findings share a file, and our own first write is no conflict for the second.
+        if writing and seen and intent.action.part_field and outcome.changes:
+            ours[seen.digest] = parse_file(seen.kind, seen.name, outcome.changes[-1].data)
+        yield intent, outcome
+
+
+def _read_for(root: Root, intent: Intent, clock: Clock) -> Snapshot:
+    action = intent.action
+    if action.needs_actor and not intent.actor:
+        raise RefusedError("there is no actor; pass --actor NAME or set GUILD_ACTOR")
+    if bool(intent.target) != (action.target is not None):
+        raise UsageError(f"{action.id} {'needs a' if action.target else 'takes no'} TARGET")
+    return Reader(root, clock).read(action.reads)
+
+
+def _context(intent: Intent, guild: Snapshot, clock: Clock, unrelated: set[Path]) -> WriteContext[Any]:
+    """Checks the action and its answers against the record as it is now."""
+    action, actor = intent.action, intent.actor or ""
+    target, parts = intent.target or "", intent.parts
+    if action.on_messages:
+        owner, _, identity = target.partition("/")
+        target = as_name(owner)
+        parts = (identity,) if identity else parts
+    ambient = ambient_actor()
+    context: WriteContext[Any] = WriteContext(
+        guild=guild,
+        kind=action.target,
+        target=target,
+        parts=parts,
+        actor=actor,
+        invoked_by=ambient if ambient != actor else None,
+        now=stamp(clock()),
+        seen=intent.seen,
+        may_change=action.on_messages,
+        unrelated=unrelated,
+    )
+    record = context.record if action.target and guild.content_root.status == "read" else None
+    situation: Situation[Any] = Situation(guild, actor, record, parts[0] if parts else None)
+    if reason := action.why_not(situation):
+        raise RefusedError(f"cannot {action.label} {target}".strip() + f": {reason}")
+    context.values = action.clean(intent.answers, situation)
+    if reason := action.hand_over(situation):
+        raise HandOverError(reason, offered_command(action, context))
+    return context
+
+
+def _decide(context: WriteContext[Any], intent: Intent) -> list[Result]:
+    decided, failures = _run_steps(context, intent, lambda step: step(context))
+    if failures and not (decided and intent.action.independent_steps):
+        raise failures[0]
+    return [*decided, *(Result(f"would fail: {_cause(failure)}") for failure in failures)]
+
+
+def _carry_out(context: WriteContext[Any], intent: Intent, touched: Touched) -> list[Result]:
+    done, failures = _run_steps(context, intent, lambda step: _apply(step, context, touched))
+    if not failures:
+        return done
+    if not done:
+        raise failures[0]
+    lines = [f"{intent.action.id} was only partly done:"]
+    lines += [f"done: {result.summary}" for result in done]
+    lines += [f"failed: {_cause(failure)}" for failure in failures]
+    raise PartialError("\n  ".join(lines))
+
+
+def _run_steps(
+    context: WriteContext[Any], intent: Intent, take: Callable[[Step[Any]], Result]
+) -> tuple[list[Result], list[Exception]]:
+    results: list[Result] = []
+    failures: list[Exception] = []
+    for step in intent.action.steps(context):
+        try:
+            results.append(take(step))
         except (GuildboardError, OSError) as error:
             failures.append(error)
             if not intent.action.independent_steps:
                 break
-    if not failures:
-        return done
-    if touched is None and done and intent.action.independent_steps:
-        return [*done, *(Result(f"would fail: {_cause(failure)}") for failure in failures)]
-    if touched is None or not done:
-        raise failures[0]
-    lines = [
-        *(f"done: {result.summary}" for result in done),
-        *(f"failed: {_cause(each)}" for each in failures),
-    ]
-    raise PartialError("\n  ".join([f"{intent.action.id} was only partly done:", *lines]))
+    return results, failures
 
 
-def _job(intent: Intent, guild: Snapshot, clock: Clock, unrelated: set[Path]) -> Job[Any]:
-    action, actor, target, messages = intent.action, intent.actor or "", intent.target or "", intent.messages
-    if action.store is INBOXES:
-        owner, _, identity = target.partition("/")
-        target, messages = as_name(owner), (identity,) if identity else messages
-    ambient = ambient_actor()
-    invoked_by = ambient if ambient != actor else None
-    job = Job(
-        guild, action.store, target, actor, invoked_by, stamp(clock()), intent.seen, messages, unrelated
-    )
-    record = job.document.record if action.store and guild.content_root.status == "read" else None
-    situation: Situation[Any] = Situation(guild, actor, record, messages[0] if messages else None)
-    if reason := action.why_not(situation):
-        raise RefusedError(f"cannot {action.label} {target}".strip() + f": {reason}")
-    job.values = action.clean(intent.answers, situation)
-    if reason := action.hand_over(situation):
-        flags = [word for name, value in job.values.items() if value for word in _flag(name, value)]
-        raise HandOverError(
-            reason, " ".join(map(_quoted, ["gate", action.verb, target, "--by", actor, *flags]))
-        )
-    return job
-
-
-def _take(step: Step[Any], job: Job[Any], touched: Callable[[Path], None] | None) -> Result:
+def _apply(step: Step[Any], context: WriteContext[Any], touched: Touched) -> Result:
     for _ in range(_TRIES):
-        result = step(job)
-        if touched is None:
-            return result
+        result = step(context)
         if result.act:
             result.act()
         if result.change is None:
@@ -169,11 +199,19 @@ def _take(step: Step[Any], job: Job[Any], touched: Callable[[Path], None] | None
             result.change.apply()
             return result
         except RacedError:
-            job.forget()
+            context.forget()
         finally:
             for path in (result.change.path, *result.change.removed):
                 touched(path)
     raise ConflictError("a writer that ignores the lock kept changing the file, so nothing was written")
+
+
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise GuildboardError(f"{_cause(error)}. Nothing was changed") from error
 
 
 def _cause(error: Exception) -> str:
@@ -181,15 +219,3 @@ def _cause(error: Exception) -> str:
         return str(error)
     where = f" in {printable(Path(error.filename).parent)}" if error.filename else ""
     return f"cannot write{where}: {error.strerror}"
-
-
-def _flag(name: str, value: str) -> list[str]:
-    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
-
-
-def _quoted(word: str) -> str:
-    """For a shell, and printable, so that what is shown and what is copied are the same command."""
-    if literal_lines(word) == word:
-        return shlex.quote(word)
-    escaped = re.sub(rb"[^ -&(-\[\]-~]", lambda byte: b"\\x%02x" % byte[0][0], word.encode())
-    return f"$'{escaped.decode()}'"

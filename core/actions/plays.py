@@ -1,40 +1,48 @@
 """The verbs of an agora play."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from guildboard.core.actions.action import Action, needs_state, only
-from guildboard.core.actions.fields import Prose
-from guildboard.core.actions.job import Job, Result, appended, present, put
+from guildboard.core.actions.context import Result, WriteContext, appended, present, put
+from guildboard.core.actions.fields import Situation, TextField
+from guildboard.core.kinds import PLAYS
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
-from guildboard.core.store.layout import PLAYS
 
 CLIFF_AND_INVITATION = (
-    Prose(name="cliff", trimmed=False, hint="where things stand"),
-    Prose(name="invitation", trimmed=False, hint="what the next one should try"),
+    TextField(name="cliff", trimmed=False, hint="where things stand"),
+    TextField(name="invitation", trimmed=False, hint="what the next one should try"),
 )
-NOTE = Prose(name="note", required=False, trimmed=False)
+NOTE = TextField(name="note", required=False, trimmed=False)
 
 
-def with_pause(job: Job[Any], key: str) -> Raw:
+def with_pause(context: WriteContext[Any], key: str) -> Raw:
     """The target with one more of its `suspensions` or `resumes`."""
-    return appended(job.document.raw, key, present(at=job.now, by=job.actor, **job.values))
+    return appended(context.document.raw, key, present(at=context.now, by=context.actor, **context.values))
+
+
+def quote_cliff(situation: Situation[Any], answers: Mapping[str, str]) -> dict[str, str]:
+    cliff = situation.record.cliff
+    return {"cliff": cliff.cliff, "invitation": cliff.invitation} if cliff else {}
 
 
 def _in_state(raw: Raw, state: str) -> Raw:
     return put(raw, "state", state, after=("id", "game"))
 
 
-def _move(job: Job[Play]) -> Result:
-    raw = job.document.raw
+def _move(context: WriteContext[Play]) -> Result:
+    raw = context.document.raw
     number = f"{len(raw.get('moves') or []) + 1:03d}"
-    move = present(id=number, at=job.now, by=job.actor, text=job.values["text"])
-    return job.updated(f"made move {number} in", appended(raw, "moves", move))
+    move = present(id=number, at=context.now, by=context.actor, text=context.values["text"])
+    return context.updated(f"made move {number} in", appended(raw, "moves", move))
 
 
-def _conclude(job: Job[Play]) -> Result:
-    closing = present(concluded_at=job.now, concluded_by=job.actor, concluded_note=job.values["note"])
-    return job.updated("concluded", {**_in_state(job.document.raw, "concluded"), **closing})
+def _conclude(context: WriteContext[Play]) -> Result:
+    closing = present(
+        concluded_at=context.now, concluded_by=context.actor, concluded_note=context.values["note"]
+    )
+    return context.updated("concluded", {**_in_state(context.document.raw, "concluded"), **closing})
 
 
 ACTIONS: tuple[Action[Any], ...] = (
@@ -43,8 +51,9 @@ ACTIONS: tuple[Action[Any], ...] = (
         label="move",
         key="note",
         effect="Adds a move.",
-        store=PLAYS,
-        fields=(Prose(name="text", trimmed=False),),
+        program="agora",
+        target=PLAYS,
+        fields=(TextField(name="text", trimmed=False),),
         refusal=needs_state("playing"),
         steps=only(_move),
     ),
@@ -52,30 +61,40 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="play.suspend",
         label="suspend",
         key="deny",
+        moves_on=True,
         effect="Suspends the play until someone resumes it.",
-        store=PLAYS,
+        program="agora",
+        target=PLAYS,
         fields=CLIFF_AND_INVITATION,
         refusal=needs_state("playing"),
         steps=only(
-            lambda job: job.updated("suspended", _in_state(with_pause(job, "suspensions"), "suspended"))
+            lambda context: context.updated(
+                "suspended", _in_state(with_pause(context, "suspensions"), "suspended")
+            )
         ),
     ),
     Action(
         id="play.resume",
         label="resume",
         key="start",
+        quotes=quote_cliff,
         effect="Answers the open cliff and sets the play to playing.",
-        store=PLAYS,
+        program="agora",
+        target=PLAYS,
         fields=(NOTE,),
         refusal=needs_state("suspended"),
-        steps=only(lambda job: job.updated("resumed", _in_state(with_pause(job, "resumes"), "playing"))),
+        steps=only(
+            lambda context: context.updated("resumed", _in_state(with_pause(context, "resumes"), "playing"))
+        ),
     ),
     Action(
         id="play.conclude",
         label="conclude",
         key="close",
+        final=True,
         effect="Concludes the play, for good.",
-        store=PLAYS,
+        program="agora",
+        target=PLAYS,
         fields=(NOTE,),
         refusal=needs_state("playing", "suspended"),
         steps=only(_conclude),

@@ -6,21 +6,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from guildboard.core.actions.action import Action, needs_state, only
-from guildboard.core.actions.fields import Choice, Prose, Situation, actors, fixed
-from guildboard.core.actions.job import Job, Result, appended, present, put
+from guildboard.core.actions.context import Result, WriteContext, appended, present, put
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, actors, fixed
 from guildboard.core.errors import RefusedError
+from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
 from guildboard.core.records.base import Raw
 from guildboard.core.records.request import CLAIM_KEYS, CLOSURE_KEYS, VERDICTS, WITNESS_KEYS, Request
-from guildboard.core.store.layout import REQUESTS
 from guildboard.core.text import as_name
 from guildboard.core.write.documents import created, next_id
 
 TEXT_LIMIT = 4096
-EXECUTORS = Choice(name="executors", required=False, choices=actors, many=True)
-AUTO_REVIEW = Choice(name="auto-review", required=False, choices=actors)
+EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)
+AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
 
-_NOTE = Prose(name="note", required=False, limit=TEXT_LIMIT)
-_REASON = Prose(name="reason", limit=TEXT_LIMIT)
+_NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)
+_REASON = TextField(name="reason", limit=TEXT_LIMIT)
 _SESSION_ID = re.compile(r"[a-z0-9][a-z0-9_:.-]{0,63}")
 _WAVE_NOTES = {
     "completed": "wave completed (all slices closed)",
@@ -28,86 +28,92 @@ _WAVE_NOTES = {
 }
 
 
-def create(job: Job[Any], action: str, reason: str, promoted_from: str | None = None) -> Result:
-    request_id = next_id(job.config, REQUESTS, job.now[:10])
-    executors = job.listed("executors")
+def create(context: WriteContext[Any], action: str, reason: str, promoted_from: str | None = None) -> Result:
+    request_id = next_id(context.config, REQUESTS, context.now)
+    executors = context.listed("executors")
     session = os.environ.get("GUILD_SESSION_ID", "")
     value = {
         "id": request_id,
-        "from": job.actor,
+        "from": context.actor,
         "action": action,
         "reason": reason,
         "state": "pending",
-        "created_at": job.now,
-        "status_log": [_log_entry(job, "pending", "created")],
+        "created_at": context.now,
+        "status_log": [_log_entry(context, "pending", "created")],
         "reviews": [],
         **present(
             executors=executors,
-            auto_review=job.values.get("auto-review"),
-            target=job.values.get("target"),
-            with_=[name for name in job.listed("with") if name != job.actor],
+            auto_review=context.values.get("auto-review"),
+            target=context.values.get("target"),
+            with_=[name for name in context.listed("with") if name != context.actor],
             promoted_from=promoted_from,
             opened_by_session=_SESSION_ID.fullmatch(session) and session,
-            requires_worktree_isolation=len(executors) > 1 and job.config.worktree_required_for_parallel,
+            requires_worktree_isolation=len(executors) > 1 and context.config.worktree_required_for_parallel,
         ),
     }
-    return Result(f"created {request_id}", request_id, created(job.config, REQUESTS, request_id, value))
+    return Result(f"created {request_id}", request_id, created(context.config, REQUESTS, request_id, value))
 
 
-def _log_entry(job: Job[Any], state: str, note: str) -> Raw:
-    return present(state=state, by=job.actor, at=job.now, note=note, invoked_by=job.invoked_by)
+def _log_entry(context: WriteContext[Any], state: str, note: str) -> Raw:
+    return present(state=state, by=context.actor, at=context.now, note=note, invoked_by=context.invoked_by)
 
 
-def _logged(job: Job[Request], raw: Raw, state: str, note: str) -> Raw:
+def _logged(context: WriteContext[Request], raw: Raw, state: str, note: str) -> Raw:
     """`raw` after a transition into `state`."""
     raw = put(raw, "state", state, after=("id", "from", "action", "reason"))
-    raw = appended(raw, "status_log", _log_entry(job, state, note), cap=100, after=("state", "created_at"))
+    raw = appended(
+        raw, "status_log", _log_entry(context, state, note), cap=100, after=("state", "created_at")
+    )
     if state not in CLOSURE_KEYS:
         return raw
-    request = job.document.record
+    request = context.record
     raw = {key: value for key, value in raw.items() if key not in CLAIM_KEYS + WITNESS_KEYS}
     if cleared := bool(request.claimed_by) + len(request.witnesses):
         raw["mutation_seq"] = request.mutation_seq + cleared
     return {**raw, **present(**{CLOSURE_KEYS[state]: note})}
 
 
-def _moved(job: Job[Request], summary: str, raw: Raw, *notices: str) -> Result:
-    change = job.document.moved(job.config, raw["state"], raw)
-    return Result(f"{summary} {job.target}", job.target, change, notices)
+def _moved(context: WriteContext[Request], summary: str, raw: Raw, *notices: str) -> Result:
+    change = context.document.moved(context.config, raw["state"], raw)
+    return Result(f"{summary} {context.target}", context.target, change, notices)
 
 
-def _transition(state: str, summary: str) -> Callable[[Job[Request]], Result]:
-    def step(job: Job[Request]) -> Result:
-        document, note = job.document, job.values.get("note") or job.values.get("reason", "")
+def _transition(state: str, summary: str) -> Callable[[WriteContext[Request]], Result]:
+    def step(context: WriteContext[Request]) -> Result:
+        document, note = context.document, context.values.get("note") or context.values.get("reason", "")
         executors = document.raw.get("executors")
         sliced = isinstance(executors, list) and any(isinstance(item, dict) for item in executors)
         if sliced and state in _WAVE_NOTES:
-            return _close_slice(job, state, note)
-        own = state == "approved" and document.record.from_ == job.actor and job.config.self_approve == "warn"
+            return _close_slice(context, state, note)
+        own = (
+            state == "approved"
+            and document.record.from_ == context.actor
+            and context.config.self_approve == "warn"
+        )
         notices = ["you approved your own request"] if own else []
-        return _moved(job, summary, _logged(job, document.raw, state, note), *notices)
+        return _moved(context, summary, _logged(context, document.raw, state, note), *notices)
 
     return step
 
 
-def _close_slice(job: Job[Request], status: str, note: str) -> Result:
-    document = job.document
-    if reason := _no_open_slice(document.record, job.actor):
+def _close_slice(context: WriteContext[Request], status: str, note: str) -> Result:
+    document = context.document
+    if reason := _no_open_slice(document.record, context.actor):
         raise RefusedError(reason)
 
     def after(item: Any) -> Raw:
         item = item if isinstance(item, dict) else {"name": item, "status": "unknown"}
-        if as_name(str(item.get("name"))) != job.actor:
+        if as_name(str(item.get("name"))) != context.actor:
             return dict(item)
-        return {**item, **present(status=status, completed_at=job.now, note=note)}
+        return {**item, **present(status=status, completed_at=context.now, note=note)}
 
     raw = {**document.raw, "executors": [after(item) for item in document.raw["executors"] if item]}
-    raw = _logged(job, raw, "executing", note or f"slice {status}")
-    others = [executor for executor in document.record.executors if executor.name != job.actor]
+    raw = _logged(context, raw, "executing", note or f"slice {status}")
+    others = [executor for executor in document.record.executors if executor.name != context.actor]
     if waiting := [executor.name for executor in others if executor.open]:
-        return _moved(job, f"{status} your slice of", raw, f"still executing: {', '.join(waiting)}")
+        return _moved(context, f"{status} your slice of", raw, f"still executing: {', '.join(waiting)}")
     state = "failed" if any(executor.status == "failed" for executor in others) else status
-    return _moved(job, state, _logged(job, raw, state, _WAVE_NOTES[state]))
+    return _moved(context, state, _logged(context, raw, state, _WAVE_NOTES[state]))
 
 
 def _no_open_slice(request: Request, actor: str | None) -> str | None:
@@ -153,20 +159,24 @@ def _lenses(situation: Situation[Request]) -> Sequence[str]:
     return guild.lense_catalog if guild.config.strict_lenses else guild.config.lenses
 
 
-def _review(job: Job[Request]) -> Result:
-    review = present(by=job.actor, **job.values, at=job.now, invoked_by=job.invoked_by)
-    raw = appended(job.document.raw, "reviews", review, cap=50, after=("status_log",))
-    own = ["you reviewed your own request"] if job.document.record.from_ == job.actor else []
-    return job.updated("reviewed", raw, *own)
+def _review(context: WriteContext[Request]) -> Result:
+    review = present(by=context.actor, **context.values, at=context.now, invoked_by=context.invoked_by)
+    raw = appended(context.document.raw, "reviews", review, cap=50, after=("status_log",))
+    own = ["you reviewed your own request"] if context.record.from_ == context.actor else []
+    return context.updated("reviewed", raw, *own)
 
 
-def _thank(job: Job[Request]) -> Result:
-    values = job.values
+def _thank(context: WriteContext[Request]) -> Result:
+    values = context.values
     thank = present(
-        by=job.actor, to=values["to"], at=job.now, reason=values["reason"], invoked_by=job.invoked_by
+        by=context.actor,
+        to=values["to"],
+        at=context.now,
+        reason=values["reason"],
+        invoked_by=context.invoked_by,
     )
-    raw = appended(job.document.raw, "thanks", thank, cap=50, after=("status_log", "reviews"))
-    return job.updated(f"thanked {values['to']} for", raw)
+    raw = appended(context.document.raw, "thanks", thank, cap=50, after=("status_log", "reviews"))
+    return context.updated(f"thanked {values['to']} for", raw)
 
 
 def _whom_to_thank(situation: Situation[Request]) -> str:
@@ -178,23 +188,27 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.create",
         label="new request",
+        creates=REQUESTS,
         effect="Creates a pending request.",
         fields=(
-            Prose(name="action", limit=TEXT_LIMIT, hint="what should be done"),
-            Prose(name="reason", limit=TEXT_LIMIT, hint="why"),
+            TextField(name="action", limit=TEXT_LIMIT, hint="what should be done"),
+            TextField(name="reason", limit=TEXT_LIMIT, hint="why"),
             EXECUTORS,
-            Prose(name="target", required=False, limit=TEXT_LIMIT, hint="a file, a branch, a pull request"),
+            TextField(
+                name="target", required=False, limit=TEXT_LIMIT, hint="a file, a branch, a pull request"
+            ),
             AUTO_REVIEW,
-            Choice(name="with", required=False, choices=actors, many=True),
+            ChoiceField(name="with", required=False, choices=actors, many=True),
         ),
-        steps=only(lambda job: create(job, job.values["action"], job.values["reason"])),
+        steps=only(lambda context: create(context, context.values["action"], context.values["reason"])),
     ),
     Action(
         id="request.approve",
         label="approve",
         key="approve",
+        final=True,
         effect="Moves the request from pending to approved.",
-        store=REQUESTS,
+        target=REQUESTS,
         fields=(_NOTE,),
         refusal=_cannot_approve,
         hand_over=_hooked,
@@ -204,8 +218,9 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="request.deny",
         label="deny",
         key="deny",
+        final=True,
         effect="Moves the request from pending to denied, for good.",
-        store=REQUESTS,
+        target=REQUESTS,
         fields=(_REASON,),
         refusal=needs_state("pending"),
         hand_over=_hooked,
@@ -215,8 +230,9 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="request.execute",
         label="execute",
         key="start",
+        final=True,
         effect="Moves the request from approved to executing.",
-        store=REQUESTS,
+        target=REQUESTS,
         fields=(_NOTE,),
         refusal=needs_state("approved"),
         hand_over=_isolated,
@@ -226,8 +242,9 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="request.complete",
         label="complete",
         key="close",
+        final=True,
         effect="Completes the request, or your slice of it, for good.",
-        store=REQUESTS,
+        target=REQUESTS,
         fields=(_NOTE,),
         refusal=_cannot_close,
         hand_over=_hooked,
@@ -237,8 +254,9 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="request.fail",
         label="fail",
         key="deny",
+        final=True,
         effect="Fails the request, or your slice of it, for good.",
-        store=REQUESTS,
+        target=REQUESTS,
         fields=(_REASON,),
         refusal=_cannot_close,
         hand_over=_hooked,
@@ -248,12 +266,13 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="request.review",
         label="review",
         key="review",
+        reads=(MEMBERS, LENSES),
         effect="Adds a review. The state stays as it is.",
-        store=REQUESTS,
+        target=REQUESTS,
         fields=(
-            Choice(name="lense", choices=_lenses, initial=lambda situation: _lenses(situation)[0]),
-            Choice(name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical),
-            Prose(name="comment", limit=TEXT_LIMIT, trimmed=False),
+            ChoiceField(name="lense", choices=_lenses, initial=lambda situation: _lenses(situation)[0]),
+            ChoiceField(name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical),
+            TextField(name="comment", limit=TEXT_LIMIT, trimmed=False),
         ),
         hand_over=_hooked,
         steps=only(_review),
@@ -262,10 +281,10 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="request.thank",
         label="thank",
         effect="Adds a thank. The state stays as it is.",
-        store=REQUESTS,
+        target=REQUESTS,
         fields=(
-            Choice(name="to", choices=actors, initial=_whom_to_thank),
-            Prose(name="reason", required=False, limit=1024, trimmed=False),
+            ChoiceField(name="to", choices=actors, initial=_whom_to_thank),
+            TextField(name="reason", required=False, limit=1024, trimmed=False),
         ),
         steps=only(_thank),
     ),

@@ -11,7 +11,7 @@ from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.session import OPERATOR
 from guildboard.core.errors import GuildboardError
-from guildboard.core.store.layout import REQUESTS
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.write.locking import holding_lock
@@ -36,7 +36,9 @@ _SLOW_VERB_SECONDS = 1.5
 
 class Agents:
     def __init__(self, root: Root, pause: Callable[[float], object], chance: random.Random) -> None:
-        self._root, self._pause, self._chance = root, pause, chance
+        self._root = root
+        self._pause = pause
+        self._chance = chance
         self._reader = Reader(root)
 
     def work(self) -> Iterator[None]:
@@ -66,8 +68,8 @@ class Agents:
     def _advance(self, state: str, action: str) -> Iterator[None]:
         """Whatever the user approves gets done, too."""
         for file in self._reader.read([REQUESTS]).records(REQUESTS).values():
-            request = file.record
-            workers = [each.name for each in request.executors if each.open] or [request.from_]
+            request = file.rows[0]
+            workers = request.values("works") or request.values("from")
             if request.state == state and workers[0] in _AGENTS:
                 self._do(action, workers[0], request.id)
                 yield

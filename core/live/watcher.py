@@ -5,14 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.store.config import Config
-from guildboard.core.store.layout import STORES, Store
 from guildboard.core.store.lock import LOCK_NAME
 from guildboard.core.store.root import Root
 from guildboard.core.store.scan import is_record_name
@@ -29,8 +28,8 @@ _WANTED: list[type[events.FileSystemEvent]] = [
 class Hints:
     """What to read again."""
 
-    files: dict[Store[Any], set[str]] = field(default_factory=dict)
-    stores: set[Store[Any]] = field(default_factory=set)
+    files: dict[Kind, set[str]] = field(default_factory=dict)
+    stores: set[Kind] = field(default_factory=set)
     config: bool = False
     lost: bool = False
     """The system dropped events."""
@@ -50,7 +49,7 @@ class Places:
     """Tells which store a path belongs to."""
 
     def __init__(self, config: Config) -> None:
-        directories = ((store, config.directory(store.directory)) for store in STORES)
+        directories = ((store, config.directory(store.directory)) for store in KINDS)
         self._prefixes = list(
             dict.fromkeys(
                 (store, os.path.join(each, ""))
@@ -120,7 +119,7 @@ def directories_to_watch(root: Root) -> dict[str, tuple[tuple[int, int], bool]]:
     wanted = dict.fromkeys(
         (content_root, root.config_path.parent, Path(os.path.realpath(root.config_path)).parent), False
     )
-    for store in STORES:
+    for store in KINDS:
         directory = root.config.directory(store.directory)
         for above in (each for each in directory.parents if each.is_relative_to(content_root)):
             wanted.setdefault(above, False)

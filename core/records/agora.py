@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+from guildboard.core.kinds import GAMES, PLAYS
 from guildboard.core.records import fields as f
 from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
 
-STATES = f.Vocabulary(("playing", "suspended", "concluded"))
+STATES = f.Vocabulary(PLAYS.states)
 
 
 class Game(Record):
     slug: f.Required
-    kind: Annotated[str, f.Vocabulary(("quest", "sandbox"), open_ended=True)]
+    kind: Annotated[str, f.Vocabulary(GAMES.states, open_ended=True)]
     title: f.Text = ""
     created_at: f.Time = None
     created_by: f.Who = "unknown"

@@ -3,27 +3,15 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+from guildboard.core.kinds import BUNDLED_LENSES, REVIEWS
 from guildboard.core.records import fields as f
 from guildboard.core.records.agora import Resumes, Suspension, Suspensions, open_cliff
 from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
 
-BUNDLED_LENSES = (
-    "injection",
-    "injection-parser",
-    "path-network",
-    "auth-access",
-    "memory-safety",
-    "crypto",
-    "deserialization",
-    "protocol-encoding",
-    "supply-chain",
-    "composition",
-    "temporal",
-    "coherence",
-)
+TARGET_TYPES = ("pr", "file", "function", "commit", "system")
 HAND_PERSONAS = ("red-team", "author-defender", "mirror")
 HAND_KINDS = ("finding", "assumption", "resistance", "skip", "synthesis")
-STATES = f.Vocabulary(("open", "concluded"), tolerated=("suspended",))
+STATES = f.Vocabulary(REVIEWS.states, tolerated=("suspended",))
 SEVERITIES = f.Vocabulary(("critical", "high", "medium", "low", "info"), {"med": "medium"}, open_ended=True)
 DISMISSAL_REASONS = f.Vocabulary(
     ("not-applicable", "accepted-risk", "false-positive", "out-of-scope", "mitigated-elsewhere"),
@@ -32,8 +20,8 @@ DISMISSAL_REASONS = f.Vocabulary(
 
 
 @entry
-class Target(Entry):
-    type: Annotated[str, f.Vocabulary(("pr", "file", "function", "commit", "system"), open_ended=True)] = ""
+class ReviewTarget(Entry):
+    type: Annotated[str, f.Vocabulary(TARGET_TYPES, open_ended=True)] = ""
     ref: f.Required
 
 
@@ -99,7 +87,7 @@ class Conclusion(Entry):
 
 class DevilReview(Record):
     id: Annotated[str, f.identifier("rev-")]
-    target: Annotated[Target, f.one(Target)]
+    target: Annotated[ReviewTarget, f.one(ReviewTarget)]
     state: Annotated[str, STATES]
     opened_at: f.Time = None
     opened_by: f.Who = "unknown"
@@ -154,6 +142,9 @@ class DevilReview(Record):
     @property
     def open_findings(self) -> list[ReviewEntry]:
         return [each for each in self.entries if each.open_finding]
+
+    def part(self, entry_id: str | None) -> ReviewEntry | None:
+        return next((each for each in self.entries if each.id == entry_id), None)
 
     def uncovered(self, catalog: tuple[str, ...]) -> list[str]:
         """Any entry covers its lense, a skip too."""

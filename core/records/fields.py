@@ -15,6 +15,7 @@ from typing import Annotated, Any, cast
 from pydantic import GetCoreSchemaHandler, GetPydanticSchema, TypeAdapter, ValidationError
 from pydantic_core import PydanticUseDefault, core_schema
 
+from guildboard.core.kinds import DAY_AND_NUMBER
 from guildboard.core.records.base import UNKNOWN_KEYS, Entry, explain, filled, plain
 from guildboard.core.text import NAME, as_name, headline, is_name, trim
 from guildboard.core.times import parse_time
@@ -22,7 +23,6 @@ from guildboard.core.times import parse_time
 Info = core_schema.ValidationInfo
 Repair = Callable[[Any, Info], Any]
 
-DAY_AND_NUMBER = r"[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{3,4}"
 _DATE = r"[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _STAMP = rf"^{_DATE}T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]+)?Z$"
 

@@ -14,7 +14,7 @@ CAPACITY = 500
 
 
 @entry
-class Message(Entry):
+class Mail(Entry):
     from_: Annotated[f.Who, Field(alias="from")] = ""
     to: f.Who = ""
     type: f.Text = "message"
@@ -31,7 +31,7 @@ class Message(Entry):
 class Inbox(Record):
     owner: str
     """From the file's name; not a stored key."""
-    messages: Annotated[tuple[Message, ...], f.entries(Message)] = ()
+    messages: Annotated[tuple[Mail, ...], f.entries(Mail)] = ()
     version: f.Whole = 0
 
     @classmethod
@@ -65,3 +65,10 @@ class Inbox(Record):
             seen[said] += 1
             hashes.append(hashlib.sha256(f"{said}\0{seen[said]}".encode(errors="replace")).hexdigest()[:12])
         return tuple(hashes)
+
+    def part(self, identity: str | None) -> Mail | None:
+        return self._by_identity.get(identity)
+
+    @cached_property
+    def _by_identity(self) -> dict[str | None, Mail]:
+        return dict(zip(self.identities, self.messages, strict=True))

@@ -5,19 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
+from guildboard.core.kinds import ISSUES
 from guildboard.core.records import fields as f
 from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
+from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS
 
-STATES = f.Vocabulary(("open", "in_progress", "deferred", "resolved"), tolerated=("wontfix",))
-SEVERITIES = f.Vocabulary(
-    ("critical", "high", "med", "low"),
-    {
-        **dict.fromkeys(("crit", "c"), "critical"),
-        **dict.fromkeys(("hi", "h"), "high"),
-        **dict.fromkeys(("medium", "mid", "m"), "med"),
-        **dict.fromkeys(("lo", "l"), "low"),
-    },
-)
+STATES = f.Vocabulary(ISSUES.states, tolerated=ISSUES.tolerated)
+SEVERITIES = f.Vocabulary(SEVERITY_WORDS, SEVERITY_ALIASES)
 
 
 @entry

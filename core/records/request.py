@@ -1,30 +1,23 @@
 """A request: work that someone proposes, someone approves and someone executes."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.records import fields as f
 from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
 from guildboard.core.text import trim
+from guildboard.core.words import VERDICT_ALIASES, VERDICT_WORDS
 
-STATES = f.Vocabulary(
-    ("pending", "approved", "executing", "completed", "failed", "denied"), tolerated=("cancelled",)
-)
+STATES = f.Vocabulary(REQUESTS.states, tolerated=REQUESTS.tolerated)
 LIVE_STATES = ("pending", "approved", "executing")
 CLOSURE_KEYS = {"completed": "completion_note", "denied": "deny_reason", "failed": "failure_reason"}
 CLAIM_KEYS = ("claimed_by", "claimed_at", "claim_note", "claimed_by_session")
 WITNESS_KEYS = ("witnesses", "witness_notes", "witness_sessions", "witness_updated_at")
-VERDICTS = f.Vocabulary(
-    ("ok", "concern", "reject"),
-    {
-        **dict.fromkeys(("approve", "approved", "pass", "passed", "lgtm", "yes", "y"), "ok"),
-        **dict.fromkeys(("concerned", "concerning", "worry", "worried", "warn", "warning"), "concern"),
-        **dict.fromkeys(("rejected", "block", "blocked", "no", "n", "veto"), "reject"),
-    },
-    open_ended=True,
-)
+VERDICTS = f.Vocabulary(VERDICT_WORDS, VERDICT_ALIASES, open_ended=True)
 _SLICE_STATES = ("pending", "completed", "failed", "unknown")
 _LEGACY_EXECUTOR_KEYS = ("executor", "executor_actual", "executor_preferred")
 
@@ -155,6 +148,26 @@ class Request(Record):
     @property
     def authors(self) -> tuple[str, ...]:
         return (self.from_, *self.with_)
+
+    @property
+    def state_since(self) -> str | None:
+        """A slice that closes adds an entry in the same state, so this is the first of the last run."""
+        run = list(takewhile(lambda step: step.state == self.state, reversed(self.status_log)))
+        return run[-1].at if run else None
+
+    @property
+    def workers(self) -> list[str]:
+        """Whose part of the work is open."""
+        if self.state not in ("approved", "executing"):
+            return []
+        return [executor.name for executor in self.executors if executor.open]
+
+    @property
+    def failure(self) -> str:
+        """Why it failed. A wave's closing note is fixed text, and the reasons sit on the slices."""
+        reasons = [each.note for each in self.executors if each.status == "failed" and each.note]
+        last_note = self.status_log[-1].note if self.status_log else None
+        return "; ".join(reasons) or last_note or self.failure_reason or ""
 
     def slice_of(self, name: str | None) -> Executor | None:
         return next((executor for executor in self.executors if executor.name == name), None)

@@ -3,25 +3,25 @@
 import os
 from datetime import datetime
 
-from guildboard.core.envelope import seal
+from guildboard.core.kernel import Coverage, ReadStatus, Source, judge
 from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report
-from guildboard.core.reports.shapes import LockState
+from guildboard.core.reports.shapes import LockStateJson
 from guildboard.core.store.lock import Lock, holder_name
 from guildboard.core.store.root import Root
 from guildboard.core.text import json_text
 from guildboard.core.times import fine_duration, stamp
 
 
-def lock_state(lock: Lock) -> LockState:
+def lock_state(lock: Lock) -> LockStateJson:
     if lock.state == "free":
         return {"state": "free", "holder": None, "rule": None, "held_seconds": None}
-    rule = lock.rule + " (another host: unreliable)" * lock.on_another_host
+    rule = f"{lock.rule} (another host: unreliable)" if lock.on_another_host else lock.rule
     held = round(lock.held_for(lock.read_at), 3) if lock.since else None
     return {"state": lock.state, "holder": lock.holder, "rule": rule, "held_seconds": held}
 
 
-def lock_words(lock: LockState) -> str:
+def lock_words(lock: LockStateJson) -> str:
     if lock["state"] == "free":
         return "free"
     held = "" if lock["held_seconds"] is None else f" for {fine_duration(lock['held_seconds'])}"
@@ -32,24 +32,12 @@ def lock_words(lock: LockState) -> str:
 def lock_report(root: Root, lock: Lock, now: datetime, window: int) -> Report:
     # With the root gone or closed to us, the absence of a lock file proves nothing.
     folder = root.config.content_root
-    status = "read" if os.access(folder, os.X_OK) else "unreadable" if os.path.isdir(folder) else "missing"
-    read = {
-        "read_status": status,
-        "last_read_at": stamp(lock.read_at) if status == "read" else None,
-        "window_seconds": window,
-    }
-    envelope = seal(
-        {
-            "projection": "lock",
-            "observed_at": stamp(lock.read_at),
-            "served_at": stamp(now),
-            "sources": [
-                {"source_id": "content_root", **read},
-                {"source_id": "lock", "required": False, **read},
-            ],
-            "coverage": {"scope": "lock", "expected_count": 1, "included_count": int(status == "read")},
-        }
-    )
+    readable = os.access(folder, os.X_OK)
+    status: ReadStatus = "read" if readable else "unreadable" if os.path.isdir(folder) else "missing"
+    read_at = stamp(lock.read_at) if readable else None
+    source = Source("content_root", read_status=status, last_read_at=read_at, window_seconds=window)
+    sources = [source, source._replace(source_id="lock", required=False)]
+    envelope = judge("lock", stamp(lock.read_at), stamp(now), sources, Coverage("lock", 1, int(readable)))
     state = lock_state(lock)
 
     def body() -> list[str]:

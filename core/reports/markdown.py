@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from guildboard.core.spans import Line, unstyled
-from guildboard.core.text import literal
+from guildboard.core.text import TAB_SIZE, URL, literal
 
 _ACTIVE = re.compile(r"[\\`*\[\]|~$<>]|(?<![^\W_])_|_(?![^\W_])|&(?=[#\w]+;)")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -12,6 +12,15 @@ _BLOCK_START = re.compile(r"^([0-9]*)([#+=-]|(?<=[0-9])[.)])")
 
 
 def escape(text: str) -> str:
+    """A URL becomes an autolink, in which nothing needs escaping and a backslash would break it."""
+    parts, start = [], 0
+    for url in URL.finditer(text):
+        parts += [_escaped(text[start : url.start()]), f"<{url[0]}>"]
+        start = url.end()
+    return "".join([*parts, _escaped(text[start:])])
+
+
+def _escaped(text: str) -> str:
     return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), literal(text))
 
 
@@ -24,7 +33,7 @@ def paragraphs(lines: Iterable[Line]) -> list[str]:
     """Line breaks and indentation are kept, without ever starting a list, a heading or a code block."""
     result = [""]
     for line in lines:
-        text = escape(unstyled(line.spans))
+        text = escape(unstyled(line.spans).expandtabs(TAB_SIZE))
         if line.spans and line.spans[0][1] == "heading":
             result += [f"## {text}", ""]
         elif stripped := text.strip(" "):

@@ -1,19 +1,17 @@
 """A report: data with its envelope, as JSON or Markdown."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from guildboard.core.envelope import Envelope, seal
-from guildboard.core.reports import verdict
+from guildboard.core.kernel import Coverage, Envelope, judge
+from guildboard.core.reports import envelope_text
 from guildboard.core.reports.markdown import escape
 from guildboard.core.text import json_text
 
 FORMATS = ("markdown", "json")
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     title: str
     data: Mapping[str, Any]
     envelope: Envelope | None
@@ -27,7 +25,7 @@ class Report:
         return self.envelope is None or self.envelope.alert
 
     def as_json(self) -> dict[str, Any]:
-        return {**self.data, "projection_envelope": self.envelope and self.envelope.model_dump(mode="json")}
+        return {**self.data, "projection_envelope": self.envelope and self.envelope.as_json()}
 
     def render(self, form: str) -> str:
         if form == "json":
@@ -38,30 +36,23 @@ class Report:
         envelope = self.envelope
         if envelope is None:
             return ["🔴 No projection envelope: freshness and coverage are unknown."]
-        spans = verdict.verdict(envelope, named=32)
+        spans = envelope_text.judgement(envelope, named=32)
         words = " · ".join(text for text, role in spans if role != "good" or not envelope.alert)
         cached = " (from a stored copy)" if envelope.served_from_cache else ""
-        age = f"{verdict.read_age(envelope).capitalize()}, at {escape(envelope.observed_at)}{cached}"
+        age = f"{envelope_text.read_age(envelope).capitalize()}, at {escape(envelope.observed_at)}{cached}"
         if envelope.alert:
-            omitted = "; ".join([*verdict.omissions(envelope), *self.omitted_upstream])
-            alert = f"({', '.join(envelope.alert_reasons)}) {words}." + f" Omitted {omitted}." * bool(omitted)
+            omitted = "; ".join([*envelope_text.omissions(envelope), *self.omitted_upstream])
+            alert = f"({', '.join(envelope.alert_reasons)}) {words}."
+            if omitted:
+                alert += f" Omitted {omitted}."
             lines = [f"🔴 projection alerts {escape(alert)}", "", f"{age}."]
         else:
             lines = [f"{age} · {words}"]
-        if shown := verdict.shown(envelope):
+        if shown := envelope_text.shown(envelope):
             lines += ["", f"Showing {shown}. What is not listed may still exist."]
         return lines
 
 
-def derived(projection: str, upstream: Envelope, **coverage: Any) -> Envelope:
+def derived(projection: str, upstream: Envelope, coverage: Coverage) -> Envelope:
     """A view of what `upstream` read. It has no sources of its own, and is as old as that read."""
-    return seal(
-        {
-            "projection": projection,
-            "observed_at": upstream.observed_at,
-            "served_at": upstream.served_at,
-            "sources": [],
-            "coverage": coverage,
-            "upstream": [upstream],
-        }
-    )
+    return judge(projection, upstream.observed_at, upstream.served_at, [], coverage, [upstream])

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from pydantic import ValidationError
 
-from guildboard.core.envelope import SCHEMA_VERSION, serve
+from guildboard.core.envelope import judge_again
 from guildboard.core.errors import UnreadableError
+from guildboard.core.kernel import SCHEMA_VERSION
 from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report
 from guildboard.core.times import duration, stamp
@@ -27,7 +28,7 @@ def saved_report(name: str, data: bytes, now: datetime) -> Report:
     if not isinstance(stored, dict):
         return Report(title, {}, None, list)
     try:
-        envelope = serve(stored, stamp(now))
+        envelope = judge_again(stored, stamp(now))
     except ValueError as error:
         cause = _cause(error)
         return Report(

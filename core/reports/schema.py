@@ -4,23 +4,28 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from guildboard.core.envelope import Envelope
+from guildboard.core.envelope import EnvelopeModel
 from guildboard.core.reports import shapes
 
 _WITH_ENVELOPE = {
-    "status": shapes.Status,
-    "list": shapes.Listing,
-    "show": shapes.Shown,
-    "lock": shapes.LockState,
-    "roots": shapes.Roots,
-    "global-summary": shapes.Summary,
-    "global": shapes.Across,
+    "status": shapes.StatusJson,
+    "list": shapes.ListingJson,
+    "show": shapes.ShownJson,
+    "lock": shapes.LockStateJson,
+    "roots": shapes.RootsJson,
+    "global-summary": shapes.SummaryJson,
+    "global": shapes.AcrossJson,
 }
 
 
 def schema() -> dict[str, Any]:
     """Each report is `#/$defs/<its name>`."""
-    models: dict[str, Any] = {**_WITH_ENVELOPE, "do": shapes.Written, "error": shapes.Failure, "": Envelope}
+    models: dict[str, Any] = {
+        **_WITH_ENVELOPE,
+        "do": shapes.WrittenJson,
+        "error": shapes.FailureJson,
+        "": EnvelopeModel,
+    }
     found, whole = TypeAdapter.json_schemas(
         [(name, "validation", TypeAdapter(each)) for name, each in models.items()]
     )

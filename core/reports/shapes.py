@@ -4,24 +4,26 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from guildboard.core.kinds import KINDS
 
-class InboxCounts(TypedDict):
+
+class InboxCountsJson(TypedDict):
     unread: int
     total: int
     mine: int
 
 
-class Counts(TypedDict):
-    """Each state with its number of records; null for a store that cannot be listed."""
+# Each state with its number of records; null for a store that cannot be listed.
+CountsJson = TypedDict(
+    "CountsJson",
+    {
+        **{kind.listed_as: dict[str, int] | None for kind in KINDS if kind.counted},  # type: ignore[misc]
+        "inbox": InboxCountsJson | None,
+    },
+)
 
-    requests: dict[str, int] | None
-    issues: dict[str, int] | None
-    plays: dict[str, int] | None
-    reviews: dict[str, int] | None
-    inbox: InboxCounts | None
 
-
-class LockState(TypedDict):
+class LockStateJson(TypedDict):
     """`holder` has the lock file's known fields, which are untrusted text."""
 
     state: Literal["free", "held", "stale"]
@@ -30,26 +32,26 @@ class LockState(TypedDict):
     held_seconds: float | None
 
 
-class Problem(TypedDict):
+class ProblemJson(TypedDict):
     source_id: str
     path: str
     severity: Literal["error", "warning"]
     message: str
 
 
-class Cache(TypedDict):
+class CacheJson(TypedDict):
     hit: bool
     miss_reason: str | None
 
 
-class Status(TypedDict):
-    counts: Counts
-    lock: LockState
-    problems: list[Problem]
-    cache: NotRequired[Cache]
+class StatusJson(TypedDict):
+    counts: CountsJson
+    lock: LockStateJson
+    problems: list[ProblemJson]
+    cache: NotRequired[CacheJson]
 
 
-class Item(TypedDict):
+class ItemJson(TypedDict):
     id: str
     kind: str
     title: str
@@ -60,13 +62,13 @@ class Item(TypedDict):
     root: NotRequired[str]
 
 
-class Listing(TypedDict):
-    items: list[Item]
+class ListingJson(TypedDict):
+    items: list[ItemJson]
     has_more: bool
     next_cursor: str | None
 
 
-class Link(TypedDict):
+class LinkJson(TypedDict):
     id: str
     direction: Literal["out", "in", "both"]
     found: bool
@@ -74,40 +76,40 @@ class Link(TypedDict):
     title: str | None
 
 
-class Shown(TypedDict):
+class ShownJson(TypedDict):
     kind: str
     record: dict[str, Any]
-    links: list[Link]
+    links: list[LinkJson]
 
 
-class RootState(TypedDict):
+class RootStateJson(TypedDict):
     name: str
     path: str
     available: bool
     cause: str | None
 
 
-class Roots(TypedDict):
-    roots: list[RootState]
+class RootsJson(TypedDict):
+    roots: list[RootStateJson]
 
 
-class RootSummary(RootState):
+class RootSummaryJson(RootStateJson):
     alert: bool
     alert_reasons: list[str]
     needs_me: int | None
-    counts: Counts | None
-    lock: LockState | None
+    counts: CountsJson | None
+    lock: LockStateJson | None
 
 
-class Summary(TypedDict):
-    roots: list[RootSummary]
+class SummaryJson(TypedDict):
+    roots: list[RootSummaryJson]
 
 
-class Across(Roots):
-    items: list[Item]
+class AcrossJson(RootsJson):
+    items: list[ItemJson]
 
 
-class Written(TypedDict):
+class WrittenJson(TypedDict):
     ok: Literal[True]
     action: str
     id: str | None
@@ -119,11 +121,11 @@ class Written(TypedDict):
     diff: NotRequired[str]
 
 
-class Error(TypedDict):
+class ErrorJson(TypedDict):
     code: str
     message: str
 
 
-class Failure(TypedDict):
+class FailureJson(TypedDict):
     ok: Literal[False]
-    error: Error
+    error: ErrorJson

@@ -2,23 +2,22 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from guildboard.core.errors import BadConfigError, UnreadableError
-from guildboard.core.store.files import printable, read_file
+from guildboard.core.kinds import KINDS
+from guildboard.core.store.files import DISK, Files, printable
 from guildboard.core.store.yaml_load import line_of_key, load
 from guildboard.core.text import NAME_RULE, is_name
 
 CONFIG_NAME = "guild.config.yaml"
-MOVABLE_STORES = ("members", "requests", "issues", "inbox", "sessions", "observations")
+_MOVABLE_STORES = [*(kind.directory for kind in KINDS if kind.movable), "sessions", "observations"]
 _DEFAULT_HOSTS = ("eris", "nao")
 _DEFAULT_LENSES = ("devil", "layer", "cognitive", "user")
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     content_root: Path
     paths: Mapping[str, Path]
     host_names: tuple[str, ...]
@@ -40,11 +39,11 @@ def default_config(home: Path) -> Config:
     return _config({}, home)
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path, files: Files = DISK) -> Config:
     """Raises `FileNotFoundError`, or `BadConfigError` with the line and the cause."""
     data = b""
     try:
-        data = read_file(path, follow=True)
+        data = files.read(str(path), follow=True)
         raw = load(data)
         if not isinstance(raw, dict | None):
             raise UnreadableError("the top level is not a mapping", 1)
@@ -92,7 +91,7 @@ def _config(raw: Mapping[str, Any], home: Path) -> Config:
     policies = ("allowed", "warn", "forbidden")
     return Config(
         content_root=content_root,
-        paths={name: _inside(content_root, paths.get(name) or name, name) for name in MOVABLE_STORES},
+        paths={name: _inside(content_root, paths.get(name) or name, name) for name in _MOVABLE_STORES},
         host_names=_DEFAULT_HOSTS if hosts is None else hosts,
         lenses=names("lenses") or _DEFAULT_LENSES,
         self_approve=word(features, "self_approve", policies, "forbidden" if swarm else "warn"),

@@ -1,21 +1,20 @@
-"""What was found in one store: its files, the record that wins each id, and its problems."""
+"""What was found in one store: its files, the one that wins each id, and its problems."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Literal
+from hashlib import blake2b
+from typing import Any, Literal, NamedTuple
 
-from guildboard.core.errors import UnreadableError
-from guildboard.core.records.base import Place
+from guildboard.core.kinds import Kind
+from guildboard.core.rows.row import Row
 from guildboard.core.store.files import printable
-from guildboard.core.store.layout import LISTING_CAP, R, Store
-from guildboard.core.store.yaml_load import line_of_key, load
+from guildboard.core.times import UNKNOWN_TIME
+
+_LISTING_CAP = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     source_id: str
     path: str
     """Relative to the content root."""
@@ -23,134 +22,139 @@ class Problem:
     message: str
 
 
-@dataclass(slots=True, eq=False)
-class Filed(Generic[R]):
-    """A file that was understood. A new object means new bytes."""
+class RecordFile(NamedTuple):
+    """A file that was understood."""
 
-    store: Store[R]
     name: str
     """Relative to the store's directory."""
     digest: bytes
-    record: R
+    key: str
+    revision: int | tuple[int, ...]
     warnings: tuple[str, ...]
-
-    @property
-    def folder(self) -> str:
-        return self.name.rpartition("/")[0]
-
-    @property
-    def precedence(self) -> tuple[Any, ...]:
-        """Among copies: the higher version, then the later state, then the name that guild-cli lists."""
-        lifecycle, file_name = self.store.lifecycle, self.name.rpartition("/")[2]
-        stage = lifecycle.index(self.folder) if self.folder in lifecycle else -1
-        canonical = file_name == f"{self.record.key.rpartition('/')[2]}.yaml"
-        return self.record.revision, stage, canonical, self.name
+    rows: tuple[Row, ...]
+    """The record's own row comes first. An inbox has one for each message."""
 
 
-@dataclass(frozen=True, slots=True)
-class Broken:
-    """A file that could not be understood."""
-
+class BrokenFile(NamedTuple):
+    name: str
     digest: bytes
     cause: str
+    line: int | None = None
 
 
-def digest(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()
+def digest_of(kind: Kind, name: str, data: bytes) -> bytes:
+    """Stands for all that a file's rows depend on."""
+    place = f"{kind.source_id}/{name}\0".encode(errors="surrogatepass")
+    return blake2b(place + data, digest_size=15).digest()
 
 
-def understand(store: Store[R], name: str, data: bytes, fingerprint: bytes) -> tuple[Filed[R], Any]:
-    """The record in `data`, and the value that it was built from. Raises `UnreadableError`."""
-    folder, _, file_name = (name if name.isascii() else printable(name)).rpartition("/")
-    value = load(data)
-    try:
-        record, warnings = store.model.parse(value, Place(folder, file_name.rpartition(".")[0]))
-    except UnreadableError as error:
-        error.line = line_of_key(data, error.key)
-        raise
-    if not store.file_name.fullmatch(file_name):
-        odd = "is not UTF-8" if printable(name) != name else "is off guild-cli's pattern"
-        warnings = (f"the file's name {odd}, so guild-cli does not list it", *warnings)
-    return Filed(store, name, fingerprint, record, warnings), value
+def precedence(kind: Kind, name: str, key: str, revision: object) -> tuple[Any, ...]:
+    """Among copies: the higher version, then the later state, then the name that guild-cli lists."""
+    folder, _, file_name = name.rpartition("/")
+    stage = kind.lifecycle.index(folder) if folder in kind.lifecycle else -1
+    canonical = file_name == f"{key.rpartition('/')[2]}.yaml"
+    return revision, stage, canonical, name
 
 
-@dataclass(frozen=True)
-class Tally(Generic[R]):
+class RecordTable:
     """What is known across a store's files. It is updated by difference, so one change costs no pass."""
 
-    winners: dict[str, Filed[R]] = field(default_factory=dict)
-    losers: Mapping[str, list[Filed[R]]] = field(default_factory=dict)
-    """The other copies of an id."""
-    warned: frozenset[Filed[R]] = frozenset()
-    folder_sizes: Counter[str] = field(default_factory=Counter)
-    _parent: object = None
-    _touched: Collection[str] = ()
-    _token: object = field(default_factory=object)
+    def __init__(self) -> None:
+        self.winners: dict[str, RecordFile] = {}
+        self.losers: dict[str, list[RecordFile]] = {}
+        """The other copies of an id."""
+        self.warned: dict[str, RecordFile] = {}
+        self.folder_sizes: Counter[str] = Counter()
+        self.newest = UNKNOWN_TIME
+        self._token = object()
+        self._parent_token: object = None
+        self._touched: Collection[str] = ()
 
-    def difference(self, before: "Tally[R]") -> tuple[set[Filed[R]], set[Filed[R]]]:
+    def difference(self, before: "RecordTable") -> tuple[list[RecordFile], list[RecordFile]]:
         """The winners that `before` had and this has not, and the reverse."""
         if before is self:
-            return set(), set()
-        old, new = (
-            {each[key] for key in self._touched if key in each}
-            if self._parent is before._token
-            else set(each.values())
-            for each in (before.winners, self.winners)
-        )
-        return old - new, new - old
+            return [], []
+        old, new = before.winners, self.winners
+        keys = self._touched if self._parent_token is before._token else old.keys() | new.keys()
+        changed = [key for key in keys if old.get(key) is not new.get(key)]
+        return [old[key] for key in changed if key in old], [new[key] for key in changed if key in new]
 
-    def updated(self, gone: Collection[Filed[R]], came: Collection[Filed[R]]) -> "Tally[R]":
+    def updated(self, kind: Kind, gone: list[RecordFile], came: list[RecordFile]) -> "RecordTable":
         if not gone and not came:
             return self
-        winners, losers = self.winners.copy(), dict(self.losers)
-
-        def settle(key: str, leaving: Filed[R] | None, joining: list[Filed[R]]) -> None:
-            copies = [
-                each for each in (winners.pop(key), *losers.pop(key, ()), *joining) if each is not leaving
-            ]
-            if copies:
-                winners[key], *rest = sorted(copies, key=lambda each: each.precedence, reverse=True)
-                losers.update({key: rest} if rest else {})
-
+        table = RecordTable()
+        table.winners = self.winners.copy()
+        table.losers = self.losers.copy()
+        table.warned = self.warned.copy()
         for file in gone:
-            settle(file.record.key, file, [])
+            table._settle(kind, file.key, leaving=file)
+            table.warned.pop(file.name, None)
         for file in came:
-            if winners.setdefault(file.record.key, file) is not file:
-                settle(file.record.key, None, [file])
-        warned = self.warned.difference(gone).union(file for file in came if file.warnings)
-        sizes = (
-            self.folder_sizes + Counter(file.folder for file in came) - Counter(file.folder for file in gone)
-        )
-        return Tally(
-            winners, losers, warned, sizes, self._token, [file.record.key for file in (*gone, *came)]
-        )
+            if table.winners.setdefault(file.key, file) is not file:
+                table._settle(kind, file.key, joining=file)
+            if file.warnings:
+                table.warned[file.name] = file
+        table.folder_sizes = self.folder_sizes + _folder_sizes(came) - _folder_sizes(gone)
+        table.newest = _newest(came)
+        if table.newest < self.newest:
+            table.newest = self.newest if _newest(gone) < self.newest else _newest(table.copies())
+        table._parent_token = self._token
+        table._touched = {file.key for file in (*gone, *came)} if self.winners else table.winners
+        return table
+
+    def copies(self) -> list[RecordFile]:
+        return [*self.winners.values(), *(file for files in self.losers.values() for file in files)]
+
+    def _settle(
+        self, kind: Kind, key: str, leaving: RecordFile | None = None, joining: RecordFile | None = None
+    ) -> None:
+        known = (self.winners.pop(key), *self.losers.pop(key, ()), joining)
+        copies = [file for file in known if file is not None and file is not leaving]
+        copies.sort(key=lambda file: precedence(kind, file.name, key, file.revision), reverse=True)
+        if copies:
+            self.winners[key] = copies[0]
+        if len(copies) > 1:
+            self.losers[key] = copies[1:]
 
 
-@dataclass(frozen=True, eq=False)
-class Contents(Generic[R]):
-    store: Store[R]
-    path: str
-    """The store's directory, relative to the content root."""
-    files: dict[str, Filed[R]] = field(default_factory=dict)
-    broken: Mapping[str, Broken] = field(default_factory=dict)
-    unlisted: Mapping[str, str] = field(default_factory=dict)
+def _folder_sizes(files: list[RecordFile]) -> Counter[str]:
+    return Counter([file.name.rpartition("/")[0] for file in files])
+
+
+def _newest(files: list[RecordFile]) -> float:
+    return max([row.latest for file in files for row in file.rows], default=UNKNOWN_TIME)
+
+
+class Gaps(NamedTuple):
+    """What a store holds that is not among its records."""
+
+    broken: Mapping[str, BrokenFile] = {}
+    unlisted: Mapping[str, str] = {}
     """Folders that could not be listed, with the cause. The empty name is the store itself."""
     skipped: frozenset[str] = frozenset()
     """Folders where the format has none."""
     vanished: frozenset[str] = frozenset()
     absent: bool = False
     """The directory does not exist, which makes an empty store."""
-    tally: Tally[R] = field(default_factory=Tally)
 
-    @property
-    def records(self) -> Mapping[str, Filed[R]]:
-        """One file for each id: the copy that wins."""
-        return self.tally.winners
+
+class Contents:
+    """Never changed. A read that finds nothing new gives the very same object."""
+
+    def __init__(
+        self, kind: Kind, path: str, files: dict[str, RecordFile], gaps: Gaps, table: RecordTable
+    ) -> None:
+        self.kind = kind
+        self.path = path
+        """The store's directory, relative to the content root."""
+        self.files = files
+        self.gaps = gaps
+        self.table = table
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        errors = {**self.unlisted, **{name: broken.cause for name, broken in self.broken.items()}}
-        source = self.store.source_id
+        errors = {**self.gaps.unlisted, **{name: file.cause for name, file in self.gaps.broken.items()}}
+        source = self.kind.source_id
         return (
             *(Problem(source, self.locate(name), "error", errors[name]) for name in sorted(errors)),
             *(Problem(source, self.locate(name), "warning", text) for name, text in sorted(self._warnings())),
@@ -160,14 +164,15 @@ class Contents(Generic[R]):
         return printable(f"{self.path}/{name}").removeprefix("./").rstrip("/") or "."
 
     def _warnings(self) -> Iterator[tuple[str, str]]:
-        for file in self.tally.warned:
+        for file in self.table.warned.values():
             yield from ((file.name, warning) for warning in file.warnings)
-        for key, losers in self.tally.losers.items():
+        for key, losers in self.table.losers.items():
             for file in losers:
-                copies = f"{self.locate(self.records[key].name)} and {self.locate(file.name)}"
+                copies = f"{self.locate(self.table.winners[key].name)} and {self.locate(file.name)}"
                 yield file.name, f"duplicate id {key} in {copies}; the first is shown"
-        yield from ((name, "a folder where the format has none; not read") for name in self.skipped)
-        yield from ((name, "was listed, then vanished") for name in self.vanished)
-        for folder, size in self.tally.folder_sizes.items():
-            if self.store.capped and size > LISTING_CAP:
-                yield folder, f"holds {size:,} records; guild-cli lists only {LISTING_CAP:,} of them"
+        yield from ((name, "a folder where the format has none; not read") for name in self.gaps.skipped)
+        yield from ((name, "was listed, then vanished") for name in self.gaps.vanished)
+        cap = _LISTING_CAP
+        for folder, size in self.table.folder_sizes.items():
+            if self.kind.capped and size > cap:
+                yield folder, f"holds {size:,} records; guild-cli lists only {cap:,} of them"

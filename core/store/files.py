@@ -1,22 +1,66 @@
-"""Reading one file without hanging on a FIFO, following a link or swallowing a disk."""
+"""Where files come from: the interface that the reader sees, and the disk behind it."""
 
 import errno
 import os
 import stat
+import time
+from typing import Literal, Protocol
 
 from guildboard.core.errors import UnreadableError
 
 MAX_BYTES = 16 * 1024 * 1024
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_SYMLINK = "is a symlink, which guild-cli refuses inside a store"
+SYMLINK = "is a symlink, which guild-cli refuses inside a store"
+_JUST_CREATED_SECONDS = 2
+
+Form = Literal["file", "folder", "link"]
+
+
+class Files(Protocol):
+    """`list` and `read` raise `FileNotFoundError` for what is not there, else `UnreadableError`."""
+
+    def list(self, folder: str) -> dict[str, Form]: ...
+
+    def read(self, path: str, *, follow: bool = False) -> bytes: ...
+
+    def just_created(self, path: str) -> bool:
+        """Whether a writer may still be about to fill it."""
+
+
+class DiskFiles:
+    def list(self, folder: str) -> dict[str, Form]:
+        try:
+            with os.scandir(folder) as listing:
+                return {
+                    each.name: "link" if each.is_symlink() else "folder" if each.is_dir() else "file"
+                    for each in listing
+                }
+        except FileNotFoundError:
+            if os.path.islink(folder):
+                raise UnreadableError("is a symlink that leads nowhere") from None
+            raise
+        except OSError as error:
+            raise UnreadableError(f"cannot be listed: {error.strerror}") from None
+
+    def read(self, path: str, *, follow: bool = False) -> bytes:
+        return read_file(path, follow=follow)
+
+    def just_created(self, path: str) -> bool:
+        try:
+            return abs(time.time() - os.path.getmtime(path)) < _JUST_CREATED_SECONDS
+        except OSError:
+            return True
+
+
+DISK = DiskFiles()
 
 
 def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES, *, follow: bool = False) -> bytes:
-    """A regular file's bytes. Raises `FileNotFoundError` if it is gone, else `UnreadableError`."""
+    """A regular file's bytes, without hanging on a FIFO, following a link or swallowing a disk."""
     try:
         if not (follow or _NO_FOLLOW) and os.path.islink(path):
-            raise UnreadableError(_SYMLINK)
+            raise UnreadableError(SYMLINK)
         descriptor = os.open(path, _FLAGS if follow else _FLAGS | _NO_FOLLOW)
         try:
             facts = os.fstat(descriptor)
@@ -38,7 +82,7 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES, *, follow: b
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path)) from None
     except OSError as error:
-        cause = _SYMLINK if error.errno == errno.ELOOP else f"cannot be read: {error.strerror}"
+        cause = SYMLINK if error.errno == errno.ELOOP else f"cannot be read: {error.strerror}"
         raise UnreadableError(cause) from None
 
 

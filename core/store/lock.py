@@ -4,10 +4,9 @@ import json
 import math
 import os
 import socket
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.files import read_file
@@ -20,18 +19,15 @@ LONG_HOLD_SECONDS = 10
 MALFORMED_GRACE_SECONDS = 2
 _MAX_BYTES = 2**20
 
-LockState = Literal["free", "held", "stale"]
 
-
-@dataclass(frozen=True)
-class Lock:
+class Lock(NamedTuple):
     """The lock as seen at one moment."""
 
     read_at: datetime
-    state: LockState = "free"
+    state: Literal["free", "held", "stale"] = "free"
     rule: str = ""
     """The reclaim rule that decided `state`, in words."""
-    holder: dict[str, Any] = field(default_factory=dict)
+    holder: dict[str, Any] = {}
     """The payload's known fields. Untrusted text."""
     since: datetime | None = None
     identity: tuple[int, bytes] | None = None

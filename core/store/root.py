@@ -1,23 +1,24 @@
 """Finding the content root and the actor, as guild-cli finds them."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from guildboard.core.errors import BadConfigError, NotFoundError, UnreadableError
+from guildboard.core.kinds import KINDS
 from guildboard.core.store.config import CONFIG_NAME, Config, default_config, read_config
-from guildboard.core.store.files import printable, read_file
+from guildboard.core.store.files import DISK, Files, printable, read_file
 from guildboard.core.text import as_name
 
 _SEARCH_DEPTH = 10
-_STORE_FOLDERS = ("members", "requests", "issues", "inbox", "agora", "devil", "ctx")
+STORE_FOLDERS = frozenset(kind.directory.partition("/")[0] for kind in KINDS)
 
 
-@dataclass(frozen=True)
-class Root:
+class Root(NamedTuple):
     config_path: Path
     """Where the config is, or would be."""
     config: Config
+    files: Files = DISK
 
     @property
     def name(self) -> str:
@@ -25,16 +26,16 @@ class Root:
         return printable((home.parent if home.name == ".gate-sessions" else home).name or "/")
 
     @classmethod
-    def at(cls, config_path: Path) -> "Root":
+    def at(cls, config_path: Path, files: Files = DISK) -> "Root":
         """The root of exactly this config, which need not exist."""
         try:
-            return cls(config_path, read_config(config_path))
+            return cls(config_path, read_config(config_path, files), files)
         except FileNotFoundError:
-            return cls(config_path, default_config(config_path.parent))
+            return cls(config_path, default_config(config_path.parent), files)
 
 
 def has_stores(folder: Path) -> bool:
-    return any(os.path.isdir(folder / name) for name in _STORE_FOLDERS)
+    return any(os.path.isdir(folder / name) for name in STORE_FOLDERS)
 
 
 def find_root(start: str | os.PathLike[str] | None = None) -> Root:

@@ -1,39 +1,48 @@
 """Everything read from a root at one moment, and the facts that the kernel judges it by."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Generic
+from typing import NamedTuple
 
-from guildboard.core.envelope import DEFAULT_WINDOW, MAX_REFS, Envelope, ReadStatus, seal
-from guildboard.core.records.devil import BUNDLED_LENSES
+from guildboard.core.kernel import (
+    DEFAULT_WINDOW,
+    MAX_REFS,
+    Coverage,
+    Envelope,
+    Omission,
+    ReadStatus,
+    Source,
+    judge,
+)
+from guildboard.core.kinds import BUNDLED_LENSES, LENSES, MEMBERS, Kind
 from guildboard.core.store.config import Config
-from guildboard.core.store.contents import Contents, Filed, Problem
-from guildboard.core.store.layout import LENSES, MEMBERS, STORES, R, Store
+from guildboard.core.store.contents import Contents, Problem, RecordFile
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
 from guildboard.core.times import stamp
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """How the last whole read of one source went."""
 
     status: ReadStatus = "not_read"
     at: datetime | None = None
     problems: tuple[Problem, ...] = ()
 
+    def source(self, source_id: str) -> Source:
+        return Source(source_id, read_status=self.status, last_read_at=stamp(self.at) if self.at else None)
 
-@dataclass(frozen=True)
-class Holding(Generic[R]):
-    contents: Contents[R]
+
+class StoreState(NamedTuple):
+    contents: Contents
     reading: Reading = Reading()
 
     @property
     def counted(self) -> bool:
         """Whether the number of files in the store is known."""
-        return self.reading.status == "read" and not self.contents.unlisted
+        return self.reading.status == "read" and not self.contents.gaps.unlisted
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class Snapshot:
     observed_at: datetime
     content_root: Reading
     config_file: Reading
-    holdings: Mapping[Store[Any], Holding[Any]]
+    stores: Mapping[Kind, StoreState]
     lock: Lock
     uncovered: tuple[str, ...] = ()
     """Stores that are present, and that guildboard does not read."""
@@ -51,30 +60,32 @@ class Snapshot:
     def config(self) -> Config:
         return self.root.config
 
-    def records(self, store: Store[R]) -> Mapping[str, Filed[R]]:
-        return self.holdings[store].contents.records
-
-    def path_of(self, file: Filed[Any]) -> str:
-        return self.holdings[file.store].contents.locate(file.name)
+    def records(self, kind: Kind) -> Mapping[str, RecordFile]:
+        """One file for each id: the copy that wins."""
+        return self.stores[kind].contents.table.winners
 
     @property
     def loading(self) -> bool:
-        return any(holding.reading.status == "not_read" for holding in self.holdings.values())
+        return any(store.reading.status == "not_read" for store in self.stores.values())
 
     @cached_property
     def substance(self) -> object:
         """Equal for two snapshots that found the same things, whenever they were read."""
-        stores = [(holding.contents, holding.reading.status) for holding in self.holdings.values()]
-        return self.root, replace(self.content_root, at=None), replace(self.config_file, at=None), stores
+        stores = [(store.contents, store.reading.status) for store in self.stores.values()]
+        return self.root, self.content_root._replace(at=None), self.config_file._replace(at=None), stores
 
     @cached_property
     def problems(self) -> list[Problem]:
         """Errors first."""
         found = [*self.content_root.problems, *self.config_file.problems]
-        found += [problem for holding in self.holdings.values() for problem in holding.contents.problems]
+        found += [problem for store in self.stores.values() for problem in store.contents.problems]
         return sorted(found, key=lambda problem: problem.severity)
 
-    @property
+    @cached_property
+    def warning_count(self) -> int:
+        return sum(problem.severity == "warning" for problem in self.problems)
+
+    @cached_property
     def members(self) -> list[str]:
         return sorted(self.records(MEMBERS))
 
@@ -84,75 +95,67 @@ class Snapshot:
         return list(dict.fromkeys([*self.members, *self.config.host_names]))
 
     def role(self, name: str | None) -> str | None:
-        if name in self.records(MEMBERS):
+        if name in self.members:
             return "member"
         return "host" if name in self.config.host_names else None
+
+    def is_active(self, member: str) -> bool:
+        return self.records(MEMBERS)[member].rows[0].state == "active"
 
     @property
     def lense_catalog(self) -> tuple[str, ...]:
         custom = sorted(self.records(LENSES).values(), key=lambda file: file.name)
-        return tuple(dict.fromkeys([*BUNDLED_LENSES, *(file.record.name for file in custom)]))
+        return tuple(dict.fromkeys([*BUNDLED_LENSES, *(file.key for file in custom)]))
 
     def envelope(self, served_at: datetime, window: int = DEFAULT_WINDOW) -> Envelope:
         """The `status` projection's envelope."""
-        return seal(
-            {
-                "projection": "status",
-                "observed_at": stamp(self.observed_at),
-                "served_at": stamp(served_at),
-                "sources": [{**facts, "window_seconds": window} for facts in self._source_facts()],
-                "coverage": self._coverage_facts(),
-            }
-        )
+        sources = [source._replace(window_seconds=window) for source in self._sources]
+        return judge("status", stamp(self.observed_at), stamp(served_at), sources, self._coverage)
 
-    def _source_facts(self) -> list[dict[str, Any]]:
-        def facts(source_id: str, reading: Reading, **more: Any) -> dict[str, Any]:
-            read_at = stamp(reading.at) if reading.at else None
-            return {"source_id": source_id, "read_status": reading.status, "last_read_at": read_at, **more}
-
-        rows = [facts("content_root", self.content_root), facts("config", self.config_file, required=False)]
-        for store in STORES:
-            reading, contents = self.holdings[store].reading, self.holdings[store].contents
-            listed = reading.status == "read"
-            rows.append(
-                facts(
-                    store.source_id,
-                    reading,
-                    item_count=len(contents.files) if listed else None,
-                    missing_count=len(contents.vanished),
-                    unreadable_count=len(contents.broken) + len(contents.unlisted.keys() - {""}),
-                )
-            )
+    @cached_property
+    def _sources(self) -> list[Source]:
         lock = Reading("read", self.lock.read_at) if self.content_root.status == "read" else self.content_root
-        return [*rows, facts("lock", lock, required=False)]
+        return [
+            self.content_root.source("content_root"),
+            self.config_file.source("config")._replace(required=False),
+            *(_store_source(store) for store in self.stores.values()),
+            lock.source("lock")._replace(required=False),
+        ]
 
-    def _coverage_facts(self) -> dict[str, Any]:
-        contents = [holding.contents for holding in self.holdings.values()]
-        omitted = []
-        for reason, names in (
-            ("unreadable_record", [(each.store, name) for each in contents for name in sorted(each.broken)]),
-            ("vanished_record", [(each.store, name) for each in contents for name in sorted(each.vanished)]),
-        ):
-            if names:
-                omitted.append({"reason": reason, "count": len(names), "refs": _ids(names)})
-        included = sum(len(each.files) for each in contents)
-        left_out = sum(len(each.broken) + len(each.vanished) for each in contents)
-        counted = all(holding.counted for holding in self.holdings.values())
-        return {
-            "scope": "content_root",
-            "expected_count": included + left_out if counted else None,
-            "included_count": included,
-            "omitted": omitted,
+    @cached_property
+    def _coverage(self) -> Coverage:
+        contents = [store.contents for store in self.stores.values()]
+        left_out = {
+            "unreadable_record": [
+                (each.kind, name) for each in contents for name in sorted(each.gaps.broken)
+            ],
+            "vanished_record": [
+                (each.kind, name) for each in contents for name in sorted(each.gaps.vanished)
+            ],
         }
+        omitted = [
+            Omission(reason, len(names), list(dict.fromkeys(_ids(names)))[:MAX_REFS])
+            for reason, names in left_out.items()
+            if names
+        ]
+        included = sum(len(each.files) for each in contents)
+        counted = all(store.counted for store in self.stores.values())
+        expected = included + sum(each.number for each in omitted) if counted else None
+        return Coverage("content_root", expected, included, omitted)
 
 
-def _ids(names: list[tuple[Store[Any], str]]) -> list[str]:
+def _store_source(store: StoreState) -> Source:
+    contents = store.contents
+    return store.reading.source(contents.kind.source_id)._replace(
+        item_count=len(contents.files) if store.reading.status == "read" else None,
+        missing_count=len(contents.gaps.vanished),
+        unreadable_count=len(contents.gaps.broken) + len(contents.gaps.unlisted.keys() - {""}),
+    )
+
+
+def _ids(names: list[tuple[Kind, str]]) -> Iterator[str]:
     """Only well-formed ids: an envelope never holds a path or an arbitrary file name."""
-    ids: dict[str, None] = {}
-    for store, name in names:
+    for kind, name in names:
         file_name = name.rpartition("/")[2]
-        if store.file_name.fullmatch(file_name):
-            ids[file_name.rpartition(".")[0]] = None
-        if len(ids) == MAX_REFS:
-            break
-    return list(ids)
+        if kind.file_name.fullmatch(file_name):
+            yield file_name.rpartition(".")[0]

@@ -1,26 +1,18 @@
 """Where guildboard keeps its own files, and how it reads and replaces them."""
 
-import hashlib
 import io
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from platformdirs import PlatformDirs
-
 from guildboard.core.errors import BadConfigError, UnreadableError
+from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable, read_file
 from guildboard.core.store.yaml_load import line_of_key, load
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
-FOLDERS = PlatformDirs("guildboard", appauthor=False)
-
-
-def name_for(*parts: object) -> str:
-    """A file name that stands for a root, an actor and the like."""
-    return hashlib.sha256(ascii([str(part) for part in parts]).encode()).hexdigest()[:32]
 
 
 def replace_file(path: Path, text: str) -> None:

@@ -6,9 +6,10 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.store.root import Root
 from guildboard.core.times import parse_time, stamp
-from guildboard.core.user.files import FOLDERS, FORMAT_VERSION, name_for, replace_file
+from guildboard.core.user.files import FORMAT_VERSION, replace_file
 
 
 def _path(root: Root, actor: str | None) -> Path:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from guildboard.core.errors import NotFoundError, RefusedError, UsageError
+from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.text import NAME_RULE, is_name
-from guildboard.core.user.files import FOLDERS, edit_yaml, read_yaml
+from guildboard.core.user.files import edit_yaml, read_yaml
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from guildboard.core.user.files import FOLDERS, edit_yaml, read_yaml
+from guildboard.core.folders import FOLDERS
+from guildboard.core.user.files import edit_yaml, read_yaml
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,16 @@ class Settings:
     stale_window: int = 300
     """Seconds after which a read is stale."""
     notify: Literal["off", "bell", "terminal", False] = "off"
+    undo_seconds: float = 5
+    """How long a final action waits before it is written."""
     keys: dict[str, str | list[str]] = field(default_factory=dict)
     filters: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.stale_window < 2:
             raise ValueError("`stale_window` must be 2 seconds or more")
+        if not 0 <= self.undo_seconds <= 3600:
+            raise ValueError("`undo_seconds` must be from 0 to 3600")
 
 
 def settings_path() -> Path:

@@ -1,1 +1,1 @@
-"""From a snapshot to rows and details, shared by the screen and the reports."""
+"""From the rows of a snapshot to lists, links and counts, shared by the screen and the reports."""

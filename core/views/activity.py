@@ -1,96 +1,167 @@
 """One timeline of everything that happened in every store."""
 
-from __future__ import annotations
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
+from typing import Any, NamedTuple, overload
 
-from bisect import bisect_left
-from collections.abc import Collection, Sequence
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from guildboard.core.kinds import KINDS
+from guildboard.core.rows.row import Cell, Event, Order, Row, actor_cell
+from guildboard.core.times import DAY, HOUR, duration
+from guildboard.core.views.charts import bars
+from guildboard.core.views.tables import Tables
 
-from guildboard.core.times import DAY, HOUR, duration, epoch
-from guildboard.core.views.doc import Doc
-from guildboard.core.views.item import Cell, Happening, Item, Row, actor_cell
-
-if TYPE_CHECKING:
-    from guildboard.core.views.board import Board
-
-_BARS = "▁▂▃▄▅▆▇█"
+_FEW = 500
 
 
-class Event(Row):
-    """Small, since there are several for each record: the words are looked up when shown."""
-
-    __slots__ = ("by", "item")
-    kind = "event"
-
-    def __init__(self, item: Item[Any], happening: Happening) -> None:
-        self.item, self.by = item, happening.by
-        self.order = (0, -epoch(happening.at), item.id, -happening.number)
-
-    @classmethod
-    def of(cls, item: Item[Any]) -> list[Event]:
-        return [cls(item, happening) for happening in item.happenings()]
+class ActivityRow(NamedTuple):
+    subject: Row
+    slot: int
+    """Which of the subject's events it is."""
+    when: float
 
     @property
-    def happening(self) -> Happening:
-        return next(each for each in self.item.happenings() if each.number == -self.order[3])
-
-    @property
-    def when(self) -> float:
-        return float(-self.order[1])
+    def event(self) -> Event:
+        return self.subject.events[self.slot]
 
     @property
     def id(self) -> str:
-        return f"{self.order[2]}#{-self.order[3]}"
+        return f"{self.subject.id}#{self.event.number}"
+
+    @property
+    def order(self) -> Order:
+        return (0, -self.when, self.subject.id, -self.event.number)
 
     @property
     def title(self) -> str:
-        return f"{self.happening.verb}: {self.item.title}"
+        event = self.event
+        return f"{event.verb}: {event.gist or self.subject.title}"
 
     @property
     def state(self) -> str:
-        return self.happening.verb
+        return self.event.verb
 
     @property
     def at(self) -> str | None:
-        return self.happening.at
+        return self.event.at
 
     @property
-    def subject(self) -> Item[Any]:
-        return self.item
-
-    @property
-    def search(self) -> bytes:
-        return self.item.search
-
-    def cells(self, board: Board) -> list[Cell]:
-        happening = self.happening
-        return [Cell(f"{happening.mark} {self.item.kind}", happening.role, 9), actor_cell(self.by)]
-
-    def facet(self, key: str) -> Collection[str | None]:
-        return (self.by,) if key == "by" else self.item.facet(key)
-
-    def involves(self, actor: str) -> bool:
-        return self.by == actor or self.item.involves(actor)
-
-    def describe(self, doc: Doc, board: Board, unfolded: bool) -> None:
-        self.item.describe(doc, board, unfolded)
+    def cells(self) -> list[Cell]:
+        event = self.event
+        return [Cell(f"{event.mark} {self.subject.kind}", event.role, 9), actor_cell(event.by)]
 
     def summary(self) -> dict[str, Any]:
-        return {**super().summary(), "by": self.by, "record": self.item.id}
+        own = {"id": self.id, "title": self.title, "state": self.state, "at": self.at}
+        return {
+            "id": self.id,
+            "kind": self.subject.kind,
+            **own,
+            "by": self.event.by,
+            "record": self.subject.id,
+        }
 
 
-def first_before(events: Sequence[Row], moment: float) -> int:
-    """The position of the newest event that is not after `moment`."""
-    return bisect_left(events, -moment, key=lambda event: event.order[1])
+class Activity(Sequence[ActivityRow]):
+    """Newest first. There are several events for each record, so they are kept as three columns."""
+
+    def __init__(self, subjects: list[Row], slots: "array[int]", ages: "array[float]") -> None:
+        self.subjects = subjects
+        self._slots = slots
+        self._ages = ages
+        """Negated times, which ascend."""
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "Activity":
+        # Laid out backwards, so that a stable sort and one reversal leave ties by id, latest event first.
+        rows = sorted((row for row in rows if row.times), key=_identity, reverse=True)
+        times = array("d", b"".join([row.times for row in rows]))
+        subjects: list[Row] = []
+        slots = array("I")
+        for row in rows:
+            size = len(row.times) // times.itemsize
+            subjects += [row] * size
+            slots.extend(range(size))
+        order = sorted(range(len(times)), key=times.__getitem__)
+        order.reverse()
+        return cls(
+            [subjects[n] for n in order],
+            array("I", map(slots.__getitem__, order)),
+            array("d", (-times[n] for n in order)),
+        )
+
+    def updated(self, left: list[Row], joined: list[Row]) -> "Activity":
+        if not left and not joined:
+            return self
+        result = Activity(self.subjects.copy(), self._slots[:], self._ages[:])
+        for row in left:
+            for slot, when in enumerate(array("d", row.times)):
+                at = result._place(row, slot, when)
+                del result.subjects[at], result._slots[at], result._ages[at]
+        for row in joined:
+            for slot, when in enumerate(array("d", row.times)):
+                at = result._place(row, slot, when)
+                result.subjects.insert(at, row)
+                result._slots.insert(at, slot)
+                result._ages.insert(at, -when)
+        return result
+
+    def where(self, kept: Sequence[bool]) -> "Activity":
+        slots, ages = array("I", compress(self._slots, kept)), array("d", compress(self._ages, kept))
+        return Activity(list(compress(self.subjects, kept)), slots, ages)
+
+    def count_after(self, moment: float) -> int:
+        return bisect_left(self._ages, -moment)
+
+    def between(self, start: float, end: float) -> "Activity":
+        """Both ends are included."""
+        return self[self.count_after(end) : bisect_right(self._ages, -start)]
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def __iter__(self) -> Iterator[ActivityRow]:
+        return map(ActivityRow, self.subjects, self._slots, (-age for age in self._ages))
+
+    @overload
+    def __getitem__(self, index: int) -> ActivityRow: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Activity": ...
+
+    def __getitem__(self, index: int | slice) -> "ActivityRow | Activity":
+        if isinstance(index, slice):
+            return Activity(self.subjects[index], self._slots[index], self._ages[index])
+        return ActivityRow(self.subjects[index], self._slots[index], -self._ages[index])
+
+    def _place(self, row: Row, slot: int, when: float) -> int:
+        start, end = bisect_left(self._ages, -when), bisect_right(self._ages, -when)
+        wanted = (_identity(row), -slot)
+        return bisect_left(
+            range(end), wanted, start, key=lambda n: (_identity(self.subjects[n]), -self._slots[n])
+        )
 
 
-def sparkline(events: Sequence[Row], now: float, buckets: int = 24) -> str:
+def activity(tables: Tables) -> Activity:
+    def build() -> Activity:
+        return Activity.of([row for kind in KINDS for row in tables.unsorted(kind)])
+
+    def update(old: Activity) -> Activity:
+        left, joined = tables.difference(KINDS)
+        return old.updated(left, joined) if len(left) + len(joined) <= _FEW else build()
+
+    return tables.table("activity", build, update)
+
+
+def sparkline(events: Activity, now: float, buckets: int = 24) -> str:
     """Events for each hour, or for each day where the last hours were quiet."""
     for step in (HOUR, DAY, 30 * DAY):
-        edges = [first_before(events, now - step * n) for n in range(buckets, -1, -1)]
+        edges = [events.count_after(now - step * n) for n in range(buckets, -1, -1)]
         sizes = [older - newer for older, newer in pairwise(edges)]
         if any(sizes):
-            bars = (_BARS[(size * len(_BARS) - 1) // max(sizes)] if size else "·" for size in sizes)
-            return f"{''.join(bars)} {duration(step * buckets)}"
+            return f"{bars(sizes)} {duration(step * buckets)}"
     return ""
+
+
+def _identity(row: Row) -> tuple[str, str]:
+    return row.id, row.kind

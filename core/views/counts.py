@@ -3,31 +3,31 @@
 from collections import Counter
 from typing import Any
 
-from guildboard.core.records import agora, devil, issue, request
-from guildboard.core.store import layout
-from guildboard.core.store.snapshot import Snapshot
-
-_STATES = {
-    "requests": (layout.REQUESTS, request.STATES),
-    "issues": (layout.ISSUES, issue.STATES),
-    "plays": (layout.PLAYS, agora.STATES),
-    "reviews": (layout.REVIEWS, devil.STATES),
-}
+from guildboard.core.kinds import INBOXES, KINDS, Kind
+from guildboard.core.views.board import Board
 
 
-def counts(snapshot: Snapshot, actor: str | None) -> dict[str, dict[str, int] | None]:
-    def listed(store: layout.Store[Any]) -> bool:
-        return snapshot.holdings[store].reading.status == "read"
-
-    found: dict[str, dict[str, int] | None] = {}
-    for name, (store, states) in _STATES.items():
-        files: Any = snapshot.records(store).values()
-        tally = Counter(file.record.state for file in files)
-        found[name] = {**dict.fromkeys(states.words, 0), **tally} if listed(store) else None
-    inboxes = [file.record for file in snapshot.records(layout.INBOXES).values()]
-    mail = {
-        "unread": sum(inbox.unread for inbox in inboxes),
-        "total": sum(len(inbox.messages) for inbox in inboxes),
-        "mine": sum(inbox.unread for inbox in inboxes if inbox.owner == actor),
+def counts(board: Board) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        kind.listed_as: _by_state(board, kind) if _listed(board, kind) else None
+        for kind in KINDS
+        if kind.counted
     }
-    return {**found, "inbox": mail if listed(layout.INBOXES) else None}
+    found["inbox"] = _mail(board) if _listed(board, INBOXES) else None
+    return found
+
+
+def _listed(board: Board, kind: Kind) -> bool:
+    return board.snapshot.stores[kind].reading.status == "read"
+
+
+def _by_state(board: Board, kind: Kind) -> dict[str, int]:
+    tally = Counter([file.rows[0].state for file in board.snapshot.records(kind).values()])
+    return {**dict.fromkeys(kind.states, 0), **dict(sorted(tally.items()))}
+
+
+def _mail(board: Board) -> dict[str, int | None]:
+    messages = board.unsorted(INBOXES)
+    unread = [message for message in messages if not message.done]
+    mine = sum(message.key == board.actor for message in unread)
+    return {"unread": len(unread), "total": len(messages), "mine": mine}

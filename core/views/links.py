@@ -1,22 +1,21 @@
 """From an id to its row, and from a row to the rows that it names or that name it."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 from guildboard.core.errors import AmbiguousError, NotFoundError
-from guildboard.core.store import layout
+from guildboard.core.kinds import INBOXES, KINDS, PLAYS, REVIEWS
+from guildboard.core.references import ANY_GAME, bare
+from guildboard.core.rows.row import Row
 from guildboard.core.text import headline
-from guildboard.core.views.board import ITEMS, Board
-from guildboard.core.views.item import Item, ProblemRow, Row
-from guildboard.core.views.mail import MessageItem
-from guildboard.core.views.references import ANY_GAME, bare
-from guildboard.core.views.reviews import FindingItem
+from guildboard.core.views.board import Board
+from guildboard.core.views.directory import problem_row
 
 _MOST_CANDIDATES = 20
+_LINKED = [kind for kind in KINDS if kind.numbering and kind.linked and kind is not PLAYS]
+_NAMED = [kind for kind in KINDS if not kind.numbering and kind.in_directory]
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     id: str
     direction: Literal["out", "in", "both"]
     row: Row | None
@@ -26,42 +25,39 @@ class Link:
     def arrow(self) -> str:
         return {"out": "→", "in": "←", "both": "↔"}[self.direction]
 
-    def dead_end(self, board: Board) -> str:
-        if self.id.startswith(("o-", "delta-")):
-            return "is in a store that guildboard does not read"
-        if board.snapshot.loading:
-            return "has not been read yet"
-        unread = any(problem.severity == "error" for problem in board.snapshot.problems)
-        return "leads nowhere" + (" among the files that could be read" if unread else "")
+
+def dead_end(board: Board) -> str:
+    """What to say of an id that no row has."""
+    if board.snapshot.loading:
+        return "has not been read yet"
+    unread = any(problem.severity == "error" for problem in board.snapshot.problems)
+    return "leads nowhere" + (" among the files that could be read" if unread else "")
 
 
-def resolve(board: Board, reference: str) -> list[Item[Any]]:
+def resolve(board: Board, reference: str) -> list[Row]:
     """What an id in prose means: a request before a play, and every play that it could be."""
-    snapshot, wanted = board.snapshot, bare(reference)
-    plays = snapshot.records(layout.PLAYS)
-    if reference in plays:
-        return [ITEMS[layout.PLAYS](plays[reference])]
+    if play := board.row(PLAYS, reference):
+        return [play]
     if not reference.startswith(ANY_GAME):
-        for store in (layout.REQUESTS, layout.ISSUES, layout.REVIEWS, layout.CTX):
-            if file := snapshot.records(store).get(wanted):
-                return [ITEMS[store](file)]
-    return list(board.plays_by_id.get(wanted, ()))
+        for kind in _LINKED:
+            if row := board.row(kind, bare(reference)):
+                return [row]
+    return list(board.plays_by_id.get(bare(reference), ()))
 
 
 def links(board: Board, row: Row) -> list[Link]:
     """Outgoing links in the order of the text, then backlinks by id."""
-    row = row.subject
-    written: dict[str, list[Item[Any]]] = {}
-    for mention in board.mentions_as_written(row):
-        written.setdefault(mention.order[1], []).append(mention.source)
+    written: dict[str, list[Row]] = {}
+    for mention in board.mentions(row):
+        written.setdefault(mention.written, []).append(mention.source)
     incoming = {
         source.id: source
         for reference, sources in written.items()
-        if any(target.id == row.id for target in resolve(board, reference))
+        if any((target.id, target.kind) == (row.id, row.kind) for target in resolve(board, reference))
         for source in sources
     }
     found: dict[str, Link] = {}
-    for reference in row.references():
+    for reference in row.references:
         targets = resolve(board, reference)
         for target in targets:
             found[target.id] = Link(target.id, "both" if target.id in incoming else "out", target)
@@ -75,40 +71,45 @@ def links(board: Board, row: Row) -> list[Link]:
 
 def lookup(board: Board, text: str) -> Row:
     """The row with this id, or else the only one whose id has this part. Raises if there is not just one."""
-    candidates = _exact(board, text) or _exact(board, text.rpartition("#")[0]) or _partial(board, text)
+    without_event = text.rpartition("#")[0]
+    candidates = _exact(board, text) or _exact(board, without_event) or _partial(board, text)
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
-        raise NotFoundError(f"{text} {Link(text, 'out', None).dead_end(board)}")
-    names = [f"{row.kind}:{row.id}" if row.id == text else row.id for row in candidates]
-    listed = [f"{name}  {headline(row.title, 60)}" for name, row in zip(names, candidates, strict=True)]
-    more = [f"and {len(listed) - _MOST_CANDIDATES:,} more"] * (len(listed) > _MOST_CANDIDATES)
-    raise AmbiguousError("\n  ".join([f"{text} could be:", *listed[:_MOST_CANDIDATES], *more]))
+        raise NotFoundError(f"{text} {dead_end(board)}")
+    lines = [f"{text} could be:"]
+    for row in candidates[:_MOST_CANDIDATES]:
+        name = f"{row.kind}:{row.id}" if row.id == text else row.id
+        lines.append(f"{name}  {headline(row.title, 60)}")
+    if len(candidates) > _MOST_CANDIDATES:
+        lines.append(f"and {len(candidates) - _MOST_CANDIDATES:,} more")
+    raise AmbiguousError("\n  ".join(lines))
 
 
 def _exact(board: Board, text: str) -> list[Row]:
-    snapshot = board.snapshot
-    kind, _, name = text.partition(":")
-    if kind in ("member", "game", "lense", "request") and name:
-        return [row for row in _exact(board, name) if row.kind == kind]
+    noun, _, name = text.partition(":")
+    for kind in KINDS:
+        if noun == kind.noun and name:
+            found = [row for row in _exact(board, name) if row.kind == noun]
+            return found or [row for row in [board.row(kind, name)] if row]
     holder, _, part = text.partition("/")
-    if inbox := snapshot.records(layout.INBOXES).get(holder if part else ""):
-        return [message for message in MessageItem.of(inbox) if message.part == part]
-    if review := snapshot.records(layout.REVIEWS).get(holder if part else ""):
-        ids = [entry.id for entry in review.record.entries]
-        return [FindingItem(review, ids.index(part))] if part in ids else []
-    if problems := [ProblemRow(problem) for problem in snapshot.problems if problem.path == text]:
-        return [problems[0]]
-    found: list[Row] = [row for row in resolve(board, text) if row.id == text or not part]
+    for kind in (INBOXES, REVIEWS):
+        file = board.snapshot.records(kind).get(holder)
+        if file and part and (parts := [row for row in file.rows if row.id == text]):
+            return parts[:1]
+    if problems := [problem for problem in board.snapshot.problems if problem.path == text]:
+        return [problem_row(problems[0])]
+    found = [row for row in resolve(board, text) if row.id == text or not part]
     if [row.kind for row in found] == ["request"]:
         found += resolve(board, ANY_GAME + text)
     if found or not text[:1].isalpha():
         return found
-    views = ["games", "lenses", *["members"] * (text in snapshot.actors)]
-    return [row for view in views for row in board.rows(view) if row.id == text]
+    return [row.subject for kind in _NAMED for row in board.rows(kind.listed_as) if row.id == text]
 
 
 def _partial(board: Board, text: str) -> list[Row]:
-    stores = [store for store in ITEMS if store is not layout.INBOXES]
-    files = [file for store in stores for key, file in board.snapshot.records(store).items() if text in key]
-    return sorted((ITEMS[file.store](file) for file in files), key=lambda row: row.id)
+    kinds = [kind for kind in KINDS if kind is not INBOXES and kind.noun != "member"]
+    found = [
+        file.rows[0] for kind in kinds for key, file in board.snapshot.records(kind).items() if text in key
+    ]
+    return sorted(found, key=lambda row: row.id)

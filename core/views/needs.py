@@ -1,24 +1,13 @@
 """Needs me: one queue across all stores."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
-
-from guildboard.core.records.request import Request
+from guildboard.core.kinds import KINDS
+from guildboard.core.rows.row import Ask, Cell, Order, Row
 from guildboard.core.spans import Role
 from guildboard.core.times import DAY, epoch
-from guildboard.core.views.doc import Doc
-from guildboard.core.views.issues import IssueItem
-from guildboard.core.views.item import SEVERITY_RANKS, Cell, Item, ProblemRow, Row
-from guildboard.core.views.mail import MessageItem
-from guildboard.core.views.plays import PlayItem
-from guildboard.core.views.references import ids_in
-from guildboard.core.views.requests import RequestItem
-from guildboard.core.views.reviews import FindingItem, ReviewItem, severity_rank
-
-if TYPE_CHECKING:
-    from guildboard.core.views.board import Board
+from guildboard.core.views.tables import Tables
 
 REASONS: dict[str, Role] = {
     "fix": "bad",
@@ -35,114 +24,91 @@ REASONS: dict[str, Role] = {
 _RANKS = {reason: rank * 10 for rank, reason in enumerate(REASONS)}
 _CONCERN_DAYS = 30
 
-Needed = RequestItem | IssueItem | MessageItem | PlayItem | ReviewItem | FindingItem | ProblemRow
 
+class Need(NamedTuple):
+    order: Order
+    subject: Row
+    ask: Ask
+    since: float
 
-class Need(Row):
-    __slots__ = ("_since", "item", "reason")
-    kind = "need"
+    @classmethod
+    def of(cls, row: Row, ask: Ask) -> "Need":
+        since = epoch(ask.since)
+        return cls((_RANKS[ask.reason] + ask.rank, since, *row.tiebreak), row, ask, since)
 
-    def __init__(self, reason: str, item: Needed, severity: int = 0, since: str | None = None) -> None:
-        self.reason, self.item, self._since = reason, item, since or item.at
-        self.order = (_RANKS[reason] + severity, epoch(self._since), *item.order[2:])
+    @property
+    def reason(self) -> str:
+        return self.ask.reason
 
     @property
     def id(self) -> str:
-        return self.item.id
+        return self.subject.id
 
     @property
     def title(self) -> str:
-        return self.item.title
+        return self.subject.title
 
     @property
     def state(self) -> str:
-        return self.item.state
+        return self.subject.state
 
     @property
     def at(self) -> str | None:
         """Since when it has been waiting."""
-        return self._since
+        return self.ask.since
 
     @property
-    def subject(self) -> Row:
-        return self.item
-
-    @property
-    def search(self) -> bytes:
-        return self.item.search
-
-    def cells(self, board: Board) -> list[Cell]:
-        item = self.item
-        warned = isinstance(item, RequestItem) and any(item.warnings(board))
-        reason = Cell(self.reason + "▲" * warned, REASONS[self.reason], 7)
-        return [reason] if isinstance(item, ProblemRow) else [reason, *item.brief()]
-
-    def facet(self, key: str) -> Collection[str | None]:
-        return (self.reason,) if key == "reason" else self.item.facet(key)
-
-    def involves(self, actor: str) -> bool:
-        return self.item.involves(actor)
-
-    def describe(self, doc: Doc, board: Board, unfolded: bool) -> None:
-        self.item.describe(doc, board, unfolded)
+    def cells(self) -> list[Cell]:
+        return [Cell(self.reason, REASONS[self.reason], 7), *self.subject.brief]
 
     def summary(self) -> dict[str, Any]:
-        return {**self.item.summary(), "at": self.at, "reason": self.reason}
+        return {**self.subject.summary(), "at": self.at, "reason": self.reason}
 
 
-def needs_of(item: Item[Any], actor: str | None, host: bool) -> Iterator[Need]:
-    """What the item alone can tell. A `respond` may yet prove answered."""
-    if isinstance(item, RequestItem):
-        yield from _request_needs(item, actor, host)
-    elif isinstance(item, IssueItem) and item.record.state == "open":
-        yield Need("triage", item, SEVERITY_RANKS[item.record.severity])
-    elif isinstance(item, MessageItem) and item.record.owner == actor and not item.message.read:
-        yield Need("read", item)
-    elif isinstance(item, PlayItem) and item.record.state == "suspended":
-        yield Need("resume", item)
-    elif isinstance(item, ReviewItem) and not item.record.concluded:
-        for finding in FindingItem.of(item.file):
-            yield Need("finding", finding, severity_rank(finding.entry))
-        if item.record.paused:
-            yield Need("resume", item)
+def needs(tables: Tables) -> list[Need]:
+    return [need for need in _candidates(tables) if _holds(need, tables)]
 
 
-def _request_needs(item: RequestItem, actor: str | None, host: bool) -> Iterator[Need]:
-    request = item.record
-    since = request.status_log[-1].at if request.status_log else None
-    if request.state == "pending":
-        if host or request.from_ != actor:
-            yield Need("decide", item)
-    elif request.state == "completed":
-        if actor and request.auto_review == actor and not request.reviews:
-            yield Need("review", item, since=since)
-    elif request.live and (mine := request.slice_of(actor)) and mine.open:
-        yield Need("finish" if request.state == "executing" else "start", item, since=since)
-    if request.reviews and actor in request.authors and (raised := last_concern(request)):
-        yield Need("respond", item, since=raised)
+def _candidates(tables: Tables) -> list[Need]:
+    """What each row can tell by itself. Closed work is unpacked only if it is recent or awaits the actor."""
+    actor, host = tables.actor, tables.role == "host"
+    horizon = (tables.now.timestamp() // DAY - _CONCERN_DAYS - 1) * DAY
+    awaited = f"awaits:{actor}"
+
+    def pick(rows: list[Row]) -> list[Need]:
+        possible = [row for row in rows if not row.done or row.latest >= horizon or awaited in row.facets]
+        return [need for row in possible for need in _needs_of(row, actor, host)]
+
+    return tables.derived(("needs", actor, host, horizon), KINDS, pick)
 
 
-def last_concern(request: Request) -> str | None:
-    times = [review.at for review in request.reviews if review.verdict in ("concern", "reject")]
-    return max(filter(epoch, times), key=epoch, default=None)
+def _needs_of(row: Row, actor: str | None, host: bool) -> Iterator[Need]:
+    return (Need.of(row, ask) for ask in row.asks if _is_for(ask, actor, host))
 
 
-def unanswered(item: Row, raised: str | None, board: Board) -> bool:
+def _is_for(ask: Ask, actor: str | None, host: bool) -> bool:
+    match ask.reason:
+        case "decide":
+            return host or actor not in ask.names
+        case "finding" | "resume" | "triage":
+            return True
+    return actor in ask.names
+
+
+def _holds(need: Need, tables: Tables) -> bool:
+    """What depends on the time, or on other records."""
+    return need.ask.reason != "respond" or unanswered(need.subject, need.ask, tables)
+
+
+def unanswered(request: Row, concern: Ask, tables: Tables) -> bool:
     """guild-cli's rule: a concern is answered by a later request or issue of an author that names it."""
-    assert isinstance(item, RequestItem)
-    if (board.now.timestamp() - epoch(raised)) // DAY > _CONCERN_DAYS:
+    raised = epoch(concern.since)
+    if (tables.now.timestamp() - raised) // DAY > _CONCERN_DAYS:
         return False
-    for other in board.mentions(item):
-        if isinstance(other, RequestItem):
-            record, log = other.record, other.record.status_log
-            said = [record.action, record.reason, *(each.note or "" for each in log)]
-            said += [review.comment for review in record.reviews]
-            created = log[0].at if log else record.created_at
-        elif isinstance(other, IssueItem):
-            said, created = [other.record.text], other.at
-        else:
-            continue
-        later = other.record.from_ in item.record.authors and epoch(created) > epoch(raised)
-        if later and item.id in ids_in(" ".join(said)):
-            return False
+    for mention in tables.mentions(request):
+        other = mention.source
+        if f"answers:{request.id}" in other.facets:
+            filing = other.events[0]
+            if filing.by in concern.names and epoch(filing.at) > raised:
+                return False
     return True

@@ -2,72 +2,58 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from itertools import compress
 
 from guildboard.core.errors import UsageError
-from guildboard.core.records import agora, devil, issue, request
-from guildboard.core.text import fold, headline
-from guildboard.core.times import DAY, HOUR, MINUTE, epoch
-from guildboard.core.views.activity import Event
-from guildboard.core.views.board import Board
-from guildboard.core.views.item import Row
-from guildboard.core.views.needs import REASONS
+from guildboard.core.kinds import KINDS
+from guildboard.core.rows.row import Row
+from guildboard.core.text import fold, headline, searchable
+from guildboard.core.times import epoch, parse_moment
+from guildboard.core.views.activity import Activity, ActivityRow
+from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.needs import REASONS, Need
+from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
 
 KEYS = (
-    *("state", "from", "by", "to", "executor", "severity", "area"),
-    *("lense", "verdict", "game", "tag", "reason", "since", "is"),
+    *("state", "from", "by"),
+    *dict.fromkeys(key for kind in KINDS for key in kind.filter_keys),
+    *("reason", "since", "is"),
 )
-Test = Callable[[Row], bool]
+Test = Callable[[Listed], bool]
 
 _TERM = re.compile(r'(-?)(?:([a-z]+):(?!//))?(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
-_UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
-_STATES = [
-    *(
-        word
-        for each in (request, issue, agora, devil)
-        for word in (*each.STATES.words, *each.STATES.tolerated)
-    ),
-    *("paused", "unread", "read", "unreadable", "active", "inactive", "host", "quest", "sandbox"),
-    *("custom", "bundled", "config", "fact"),
-]
+_STATES = [state for kind in KINDS for state in (*kind.states, *kind.tolerated)]
 _WORDS: dict[str, Sequence[str]] = {
-    "state": list(dict.fromkeys(_STATES)),
-    "severity": (*issue.SEVERITIES.words, "info"),
-    "verdict": request.VERDICTS.words,
+    "state": list(dict.fromkeys([*_STATES, "unreadable"])),
+    "severity": (*SEVERITY_WORDS, "info"),
+    "verdict": VERDICT_WORDS,
     "reason": list(REASONS),
     "is": ("unread", "mine", "new"),
 }
-_CANONICAL: dict[str, Callable[[str], str]] = {
-    "state": lambda word: word.replace("-", "_"),
-    "severity": issue.SEVERITIES.canonical,
-    "verdict": request.VERDICTS.canonical,
-}
+_ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASES, "verdict": VERDICT_ALIASES}
+_INVOLVED = ("from", "to", "executor", "reviewer", "joined")
 
 
-def filtered(rows: Sequence[Row], query: str, board: Board) -> Sequence[Row]:
+def filtered(rows: Sequence[Listed], query: str, board: Board) -> Sequence[Listed]:
     """The rows that match. Raises `UsageError` for a term that makes no sense."""
     tests: list[tuple[bool, Test]] = []
-    words: list[tuple[bool, list[bytes]]] = []
-    for minus, key, quoted, unquoted in _TERM.findall(fold(query).decode()):
+    words: list[tuple[bool, list[str]]] = []
+    for minus, key, quoted, unquoted in _TERM.findall(fold(query)):
         values = [quoted] if quoted else [value for value in unquoted.split(",") if value]
         if key:
             tests.append((not minus, _test(key, values, board)))
         elif values:
-            words.append((not minus, [value.encode() for value in values]))
+            words.append((not minus, [searchable(value) for value in values]))
     for wanted, options in words:
-        if len(options) == 1:  # by far the commonest term, and a call for each row would double its cost
-            word = options[0]
-            rows = [row for row in rows if (word in row.search) is wanted]
-        else:
-            rows = [row for row in rows if any(map(row.search.__contains__, options)) is wanted]
+        rows = _kept(rows, _containing(_subjects(rows), options, wanted))
     for wanted, test in tests:
-        rows = [row for row in rows if test(row) is wanted]
+        rows = _kept(rows, [test(row) is wanted for row in rows])
     return rows
 
 
 def narrowing(old: str, new: str) -> str | None:
     """The words of `new` that the rows matching `old` must still pass. None if other rows may match too."""
-    if not fold(new).startswith(fold(old)) or re.search(rb'[:,"]|(?<!\S)-', fold(new)):
+    if not fold(new).startswith(fold(old)) or re.search(r'[:,"]|(?<!\S)-', fold(new)):
         return None
     return " ".join(word for word in new.split() if word not in old.split())
 
@@ -77,53 +63,78 @@ def expanded(query: str, saved: Mapping[str, str]) -> str:
     return re.sub(r"(?<!\S)@(\S+)", lambda found: saved.get(found[1], found[0]), query)
 
 
+def _subjects(rows: Sequence[Listed]) -> Sequence[Row]:
+    if isinstance(rows, Activity):
+        return rows.subjects
+    return [row if type(row) is Row else row.subject for row in rows]
+
+
+def _containing(rows: Sequence[Row], options: list[str], wanted: bool) -> list[bool]:
+    if len(options) > 1:
+        return [any(map(row.search.__contains__, options)) is wanted for row in rows]
+    word = options[0]  # by far the commonest term, and a call for each row would double its cost
+    return [(word in row.search) is wanted for row in rows]
+
+
+def _kept(rows: Sequence[Listed], kept: list[bool]) -> Sequence[Listed]:
+    return rows.where(kept) if isinstance(rows, Activity) else list(compress(rows, kept))
+
+
 def _test(key: str, values: list[str], board: Board) -> Test:
+    values = _checked(key, values)
+    if key == "since":
+        start = min(parse_moment(value, board.now, "since:") for value in values)
+        return lambda row: _last_time(row) >= start
+    if key == "is":
+        checks = [_quality(value, board) for value in values]
+        return checks[0] if len(checks) == 1 else lambda row: any(check(row) for check in checks)
+    if key == "reason":
+        return lambda row: isinstance(row, Need) and row.reason in values
+    if key == "severity" and "med" in values:
+        values.append("medium")
+    facets = {f"{key}:{value}" for value in values}
+    if key == "by":
+        return lambda row: not facets.isdisjoint(row.subject.facets) and _by_one_of(row, values)
+    return lambda row: not facets.isdisjoint(row.subject.facets)
+
+
+def _checked(key: str, values: list[str]) -> list[str]:
     if key not in KEYS:
-        raise UsageError(
-            f'{headline(key, 30)}: is not a filter key; use {", ".join(KEYS)}, or "quotes" for text'
-        )
+        known = ", ".join(KEYS)
+        raise UsageError(f'{headline(key, 30)}: is not a filter key; use {known}, or "quotes" for text')
     if not values:
         raise UsageError(f"{key}: needs a value" + (f": {', '.join(_WORDS[key])}" if key in _WORDS else ""))
-    values = [_CANONICAL.get(key, str)(value) for value in values]
+    values = [_ALIASES.get(key, {}).get(value, value) for value in values]
     for value in values:
         if key in _WORDS and value not in _WORDS[key]:
             close = [word for word in _WORDS[key] if word.startswith(value)] or _WORDS[key]
             raise UsageError(f"{key}:{headline(value, 30)} is not known; use {', '.join(close)}")
-    if key == "since":
-        start = min(_moment(value, board.now) for value in values)
-        active = board.active_since(start)
-        return lambda row: (
-            row.when >= start if isinstance(row, Event) else row.id in active or _late(row, start)
-        )
-    if key == "is":
-        checks = [_quality(value, board) for value in values]
-        return checks[0] if len(checks) == 1 else lambda row: any(check(row) for check in checks)
-    wanted = {*values, *["medium"] * ("med" in values and key == "severity")}
-    return lambda row: not wanted.isdisjoint(row.facet(key))
+    return values
 
 
-def _late(row: Row, start: float) -> bool:
-    """For the rows that have no events of their own."""
-    return row.subject.kind in ("finding", "member") and epoch(row.at) >= start
+def _by_one_of(row: Listed, names: Sequence[str]) -> bool:
+    """An event has one actor, whoever else acted on its record."""
+    return not isinstance(row, ActivityRow) or row.event.by in names
+
+
+def _last_time(row: Listed) -> float:
+    if isinstance(row, ActivityRow):
+        return row.when
+    return row.subject.latest or epoch(row.at)
 
 
 def _quality(value: str, board: Board) -> Test:
-    actor = board.actor
     if value == "unread":
         return lambda row: row.subject.state == "unread"
     if value == "new":
         return board.is_new
+    actor = board.actor
     if actor is None:
         raise UsageError("is:mine needs an actor")
-    return lambda row: row.involves(actor)
+    involved = {f"{key}:{actor}" for key in _INVOLVED}
+    acted = f"by:{actor}"
 
+    def own_event(row: Listed) -> bool:
+        return isinstance(row, ActivityRow) and acted in row.subject.facets and row.event.by == actor
 
-def _moment(value: str, now: datetime) -> float:
-    if span := re.fullmatch(r"([0-9]{1,9})([smhdw])", value):
-        return now.timestamp() - int(span[1]) * _UNITS[span[2]]
-    try:
-        return datetime.fromisoformat(value.upper()).astimezone().timestamp()
-    except (ValueError, OverflowError):
-        raise UsageError(
-            f"since:{headline(value, 30)} is neither a span (30m, 2d) nor a date (2026-12-01)"
-        ) from None
+    return lambda row: not involved.isdisjoint(row.subject.facets) or own_event(row)

@@ -2,9 +2,7 @@
 
 import difflib
 import os
-import signal
 import stat
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,8 +10,6 @@ from pathlib import Path
 
 from guildboard.core.errors import GuildboardError, PartialError, UnreadableError
 from guildboard.core.store.files import printable, read_file
-
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class RacedError(Exception):
@@ -110,23 +106,6 @@ def temporary_file(
     finally:
         with suppress(OSError):
             path.unlink()
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Put off ctrl+c, SIGTERM and SIGHUP until the write is over. Only the main thread receives them."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    caught: list[int] = []
-    previous = {number: signal.signal(number, lambda n, _: caught.append(n)) for number in _STOP_SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-        if caught:
-            signal.raise_signal(caught[0])
 
 
 def _copy_permissions(source: Path, path: Path) -> None:

@@ -4,31 +4,34 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 from guildboard.core.errors import NotFoundError, RefusedError, UnreadableError
+from guildboard.core.kinds import SLUG, Kind
 from guildboard.core.records.base import Raw
 from guildboard.core.store.config import Config
-from guildboard.core.store.contents import Filed, digest, understand
 from guildboard.core.store.files import read_file
-from guildboard.core.store.layout import SLUG, R, Store
+from guildboard.core.store.opened import Parsed
+from guildboard.core.store.parsing import parse_file
 from guildboard.core.write.change import Change
 from guildboard.core.write.patch import patch, render
 
-_LAST_NUMBER = 9999
-
 
 @dataclass(frozen=True)
-class Document(Generic[R]):
+class Document:
     path: Path
     data: bytes
-    raw: Raw
-    file: Filed[R]
-    other_copies: tuple["Document[R]", ...] = ()
+    parsed: Parsed
+    other_copies: tuple["Document", ...] = ()
 
     @property
-    def record(self) -> R:
-        return self.file.record
+    def record(self) -> Any:
+        return self.parsed.record
+
+    @property
+    def raw(self) -> Raw:
+        raw: Raw = self.parsed.raw
+        return raw
 
     def changed(self, value: Raw) -> Change:
         return Change(self.path, patch(self.data, self.raw, value), {self.path: self.data}, self.path)
@@ -43,66 +46,73 @@ class Document(Generic[R]):
                         f"{config.relative(copy.path)} holds `{key}` entries that "
                         f"{config.relative(self.path)} lacks. Merge the two copies by hand first"
                     )
-        path = _path(config, self.file.store, f"{folder}/{self.path.name}")
+        path = _path(config, self.parsed.kind, f"{folder}/{self.path.name}")
         expected = {path: None, **{copy.path: copy.data for copy in (self, *self.other_copies)}}
         return Change(path, patch(self.data, self.raw, value), expected, self.path)
 
 
-def open_document(config: Config, store: Store[R], key: str) -> Document[R]:
+def open_document(config: Config, kind: Kind, key: str) -> Document:
     """The winning copy of a record, from the places where guild-cli looks for it."""
     folder, _, stem = key.rpartition("/")
-    in_a_folder = store.nested and not store.lifecycle
-    if not store.file_name.fullmatch(f"{stem}.yaml") or not re.fullmatch(
-        f"{SLUG}/" * in_a_folder + "[^/]+", key
-    ):
-        raise NotFoundError(f"{key} is not an id in {store.directory}" + " (use GAME/ID)" * in_a_folder)
+    in_a_folder = kind.folders == "game"
+    form = f"{SLUG}/[^/]+" if in_a_folder else "[^/]+"
+    if not kind.file_name.fullmatch(f"{stem}.yaml") or not re.fullmatch(form, key):
+        advice = " (use GAME/ID)" if in_a_folder else ""
+        raise NotFoundError(f"{key} is not an id in {kind.directory}{advice}")
     copies = []
-    for each in _folders(config, store) if store.lifecycle else [folder]:
+    for each in _folders(config, kind) if kind.lifecycle else [folder]:
         name = f"{each}/{stem}.yaml".lstrip("/")
-        path = config.directory(store.directory) / name
+        path = config.directory(kind.directory) / name
         try:
             data = read_file(path)
-            file, raw = understand(store, name, data, digest(data))
+            parsed = parse_file(kind, name, data)
         except FileNotFoundError:
             continue
         except UnreadableError as error:
             raise RefusedError(
                 f"{config.relative(path)} is never overwritten while unreadable: {error}"
             ) from None
-        if file.record.key != key or (in_a_folder and (raw.get("game") or folder) != folder):
+        if parsed.record.key != key or (in_a_folder and (parsed.raw.get("game") or folder) != folder):
             raise RefusedError(
                 f"{config.relative(path)} names another record than its path does; fix it by hand"
             )
-        copies.append(Document(_path(config, store, name), data, raw, file))
+        copies.append(Document(_path(config, kind, name), data, parsed))
     if not copies:
-        raise NotFoundError(f"there is no {key} in {store.directory}")
-    winner, *others = sorted(copies, key=lambda copy: copy.file.precedence, reverse=True)
-    return Document(winner.path, winner.data, winner.raw, winner.file, tuple(others))
+        raise NotFoundError(f"there is no {key} in {kind.directory}")
+    winner, *others = sorted(copies, key=lambda copy: copy.parsed.precedence, reverse=True)
+    return Document(winner.path, winner.data, winner.parsed, tuple(others))
 
 
-def created(config: Config, store: Store[Any], stem: str, value: Raw) -> Change:
-    """A new record, in the first folder of its lifecycle if it has one."""
-    directory = config.directory(store.directory)
-    path = _path(config, store, "/".join([*store.lifecycle[:1], f"{stem}.yaml"]))
-    places = [path, *(directory / folder / path.name for folder in store.lifecycle)]
+def created(config: Config, kind: Kind, key: str, value: Raw, folder: str | None = None) -> Change:
+    """A new record. One with a lifecycle starts in its first folder, unless `folder` says otherwise."""
+    directory = config.directory(kind.directory)
+    folders = [folder] if folder else kind.lifecycle[:1]
+    path = _path(config, kind, "/".join([*folders, f"{key}.yaml"]))
+    places = [path, *(directory / each / path.name for each in kind.lifecycle)]
     return Change(path, render(value), dict.fromkeys(places))
 
 
-def file_names(config: Config, store: Store[Any]) -> list[tuple[Path, list[str]]]:
+def file_names(config: Config, kind: Kind) -> list[tuple[Path, list[str]]]:
     """Each folder of a store with the names in it."""
-    directory = config.directory(store.directory)
-    folders = [directory / folder for folder in _folders(config, store)] if store.nested else []
+    directory = config.directory(kind.directory)
+    folders = [directory / folder for folder in _folders(config, kind)] if kind.nested else []
     return [(folder, _listing(folder)) for folder in (directory, *folders)]
 
 
-def next_id(config: Config, store: Store[Any], prefix: str) -> str:
-    """One past the highest number that any file of the day has."""
-    pattern = re.compile(rf"{prefix}-([0-9]{{3,4}})\.ya?ml")
-    names = (name for _, listed in file_names(config, store) for name in listed if name.startswith(prefix))
-    highest = max((int(found[1]) for name in names if (found := pattern.fullmatch(name))), default=0)
-    if highest >= _LAST_NUMBER:
-        raise RefusedError(f"all {_LAST_NUMBER:,} ids of {prefix} are used")
-    return f"{prefix}-{highest + 1:04d}"
+def next_id(config: Config, kind: Kind, now: str, game: str | None = None) -> str:
+    """An id that no file of the day has. Each game numbers its own plays."""
+    numbering = kind.numbering
+    assert numbering
+    day = f"{numbering.prefix}{now[:10]}"
+    pattern = re.compile(rf"{day}-([0-9]{{3,4}})\.ya?ml")
+    listings = [names for folder, names in file_names(config, kind) if game in (None, folder.name)]
+    of_the_day = (name for names in listings for name in names if name.startswith(day))
+    used = {int(found[1]) for name in of_the_day if (found := pattern.fullmatch(name))}
+    number = min(set(range(1, len(used) + 2)) - used) if numbering.lowest_free else max(used, default=0) + 1
+    last = 999 if numbering.lowest_free else 9999
+    if number > last:
+        raise RefusedError(f"all {last:,} ids of {day} are used")
+    return f"{day}-{number:0{numbering.digits}d}"
 
 
 def _listing(folder: Path) -> list[str]:
@@ -112,13 +122,13 @@ def _listing(folder: Path) -> list[str]:
         return []
 
 
-def _folders(config: Config, store: Store[Any]) -> list[str]:
-    listed = (name for name in _listing(config.directory(store.directory)) if "." not in name)
-    return list(dict.fromkeys([*store.lifecycle, *sorted(listed)]))
+def _folders(config: Config, kind: Kind) -> list[str]:
+    listed = (name for name in _listing(config.directory(kind.directory)) if "." not in name)
+    return list(dict.fromkeys([*kind.lifecycle, *sorted(listed)]))
 
 
-def _path(config: Config, store: Store[Any], name: str) -> Path:
-    path = config.directory(store.directory) / name
+def _path(config: Config, kind: Kind, name: str) -> Path:
+    path = config.directory(kind.directory) / name
     if "/" in name and path.parent.is_symlink():
         raise RefusedError(f"{config.relative(path.parent)} is a symlink, which could lead outside the root")
     return path

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,12 +12,15 @@ import click
 
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root, ambient_actor, find_root
-from guildboard.core.text import as_name
+from guildboard.core.text import as_name, literal_lines
 from guildboard.core.times import Clock, utc_now
 from guildboard.core.user.settings import Settings, read_settings
 
 if TYPE_CHECKING:
+    from guildboard.core.kernel import Envelope
     from guildboard.core.reports.report import Report
+    from guildboard.core.session import Session
+    from guildboard.core.views.board import Board
 
 F = TypeVar("F", bound=Callable[..., Any])
 STRICT_ALERT = 3
@@ -49,6 +53,19 @@ class Call:
     def window(self) -> int:
         return self.settings.stale_window
 
+    @property
+    def session(self) -> "Session":
+        from guildboard.core.session import Session
+
+        return Session(self.actor, self.settings, self.clock)
+
+    def read(self) -> "tuple[Board, Envelope]":
+        from guildboard.core.views.board import Board
+
+        snapshot = self.session.reader(self.root).read()
+        now = self.clock()
+        return Board(snapshot, self.session.viewer(self.root), now), snapshot.envelope(now, self.window)
+
     def show(self, report: "Report", text: str | None = None) -> None:
         emit(report.render(self.form) if text is None else text)
         if self.strict and report.alert:
@@ -62,6 +79,11 @@ def emit(text: str) -> None:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(0)
+
+
+def complain(text: str) -> None:
+    with suppress(OSError):
+        click.echo(f"guildboard: {literal_lines(text)}", err=True)
 
 
 def _kept(*names: str, attribute: str, **details: Any) -> Callable[[F], F]:

@@ -11,7 +11,7 @@ from guildboard.core.text import dotted, json_text, literal, literal_lines
 if TYPE_CHECKING:
     from guildboard.core.actions.action import Action
     from guildboard.core.actions.perform import Outcome
-    from guildboard.core.reports.shapes import Written
+    from guildboard.core.reports.shapes import WrittenJson
 
 
 class _Actions(click.Group):
@@ -40,19 +40,20 @@ def _command(action: "Action[Any]") -> click.Command:
     @read_only
     @with_call
     def command(call: Call, /, dry_run: bool, subject: str | None = None, **given: str | None) -> None:
-        from guildboard.core.actions.perform import Intent, perform
+        from guildboard.core.actions.perform import Intent, perform, rehearse
 
         if call.read_only and not dry_run:
             raise RefusedError("--read-only disables every write")
         answers = {name.replace("_", "-"): value for name, value in given.items() if value is not None}
         intent = Intent(action, call.actor, subject and subject.strip(), answers)
-        _print(call, action, perform(call.root, intent, call.clock, dry_run=dry_run), dry_run)
+        take = rehearse if dry_run else perform
+        _print(call, action, take(call.root, intent, call.clock), dry_run)
 
     options = [
         click.Option([f"--{field.name}"], metavar="VALUE", help=dotted([field.need, field.hint]))
         for field in action.fields
     ]
-    target = [click.Argument(["subject"], metavar="TARGET")] if action.store else []
+    target = [click.Argument(["subject"], metavar="TARGET")] if action.target else []
     command.params[:0] = [*target, *options]
     return command
 
@@ -66,7 +67,7 @@ def _print(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool)
         )
         return
     relative = call.root.config.relative
-    written: Written = {
+    written: WrittenJson = {
         "ok": True,
         "action": action.id,
         "id": outcome.results[0].id,

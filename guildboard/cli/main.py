@@ -1,6 +1,5 @@
 """The entry point: the workbench, the demo, and how errors end a run."""
 
-import gc
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,9 +9,10 @@ import click
 
 from guildboard import __version__
 from guildboard.cli import do, reports, roots
-from guildboard.cli.common import Call, emit, located, read_only, reporting, together, with_call
+from guildboard.cli.common import Call, complain, emit, located, read_only, reporting, together, with_call
+from guildboard.core import collector
 from guildboard.core.errors import GuildboardError, UsageError
-from guildboard.core.text import json_text, literal_lines
+from guildboard.core.text import json_text
 
 _INTERRUPTED = 130
 
@@ -32,12 +32,17 @@ def _has_terminal() -> bool:
 
 def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None:
     root = None if every_root else call.root
-    from guildboard.tui.app import GuildboardApp, Launch
+    from guildboard.tui.app import GuildboardApp
+    from guildboard.tui.launch import Launch
 
-    launch = Launch(root, call.actor, call.settings, read_only=call.read_only, clock=call.clock, **options)
-    app = GuildboardApp(launch)
-    app.run()
-    sys.exit(app.return_code or 0)
+    app = GuildboardApp(Launch(root, call.session, read_only=call.read_only, **options))
+    try:
+        app.run()
+    finally:
+        last_words = app.finish()
+        for text in last_words:
+            complain(text)
+    sys.exit(1 if last_words else app.return_code or 0)
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -55,7 +60,7 @@ def guildboard(context: click.Context, /, **options: Any) -> None:
     elif options["every_root"]:
         roots.print_global(call)
     else:
-        reports.print_status(call)
+        call.show(reports.read_status(call))
 
 
 @guildboard.command()
@@ -71,7 +76,7 @@ def demo(call: Call, /, keep: str | None, **options: Any) -> None:
     call.named_actor = call.named_actor or OPERATOR
     with demo_root(keep, call.clock()) as call.root:
         if not _has_terminal() or call.form == "json":
-            reports.print_status(call)
+            call.show(reports.read_status(call))
             return
         with agents_at_work(call.root):
             _run_screen(call, **options)
@@ -112,13 +117,10 @@ def run(arguments: Sequence[str], call: Call) -> NoReturn:
     if as_json:
         emit(json_text({"ok": False, "error": {"code": failure.code, "message": str(failure)}}) + "\n")
     else:
-        click.echo(f"guildboard: {literal_lines(str(failure))}", err=True)
+        complain(str(failure))
     sys.exit(failure.exit_status)
 
 
 def main() -> NoReturn:
-    gc.disable()  # starting up makes many objects and no garbage; whatever keeps running turns it on again
-    try:
+    with collector.short_run():
         run(sys.argv[1:], Call())
-    finally:
-        gc.freeze()  # or the exit would walk every record

@@ -1,29 +1,30 @@
 """The commands that read one root, or a saved report."""
 
-import gc
 from contextlib import closing
 from typing import IO, TYPE_CHECKING
 
 import click
 
 from guildboard.cli.common import Call, emit, located, reporting, with_call
+from guildboard.core import collector
+from guildboard.core.errors import NotFoundError
+from guildboard.core.kinds import KINDS
 from guildboard.core.store.files import printable
 from guildboard.core.text import json_text
 
 if TYPE_CHECKING:
-    from guildboard.core.envelope import Envelope
+    from guildboard.core.kernel import Envelope
+    from guildboard.core.reports.report import Report
+    from guildboard.core.rows.row import Row
     from guildboard.core.views.board import Board
 
-KINDS = (
-    *("needs-me", "requests", "issues", "inbox", "all-mail", "plays", "reviews"),
-    *("findings", "activity", "members", "games", "lenses", "ctx"),
-)
+LISTS = ("needs-me", *(kind.listed_as for kind in KINDS), "inbox", "findings", "activity")
 
 
-def print_status(call: Call) -> None:
-    from guildboard.core.reports.status import read_status
+def read_status(call: Call) -> "Report":
+    from guildboard.core.reports import status
 
-    call.show(read_status(call.root, call.actor, call.clock, call.window))
+    return status.read_status(*call.read())
 
 
 @click.command()
@@ -36,25 +37,32 @@ def print_status(call: Call) -> None:
 @with_call
 def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
     """Counts, the lock and problem files."""
-    from guildboard.core.reports.status import cached_status, oneline, read_status
+    from guildboard.core.reports.status_text import oneline
 
-    asked = (call.root, call.actor, call.clock, call.window)
-    report = cached_status(*asked, ttl) if cached else read_status(*asked)
+    if cached:
+        from guildboard.core.reports.status_cache import cached_status
+
+        report = cached_status(
+            call.root, call.actor, call.clock(), call.window, ttl, lambda: read_status(call)
+        )
+    else:
+        report = read_status(call)
     call.show(report, oneline(report, call.actor) + "\n" if brief else None)
 
 
-def _read(call: Call) -> "tuple[Board, Envelope]":
-    from guildboard.core.store.reader import Reader
-    from guildboard.core.user.last_look import last_look
-    from guildboard.core.views.board import Board
+def _find(board: "Board", status: "Envelope", text: str) -> "Row":
+    from guildboard.core.reports.envelope_text import judgement
+    from guildboard.core.views.links import lookup
 
-    snapshot, now = Reader(call.root, call.clock).read(), call.clock()
-    board = Board(snapshot, call.actor, now, looked_at=last_look(call.root, call.actor))
-    return board, snapshot.envelope(now, call.window)
+    try:
+        return lookup(board, printable(text).strip())
+    except NotFoundError as error:
+        words = " · ".join(word for word, _ in judgement(status))
+        raise NotFoundError(f"{error} ({words})" if status.alert else str(error)) from None
 
 
 @click.command("list")
-@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False))
+@click.argument("kind", type=click.Choice(LISTS, case_sensitive=False))
 @click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N rows.")
 @click.option("--cursor", metavar="C", help="Go on from the page that gave this cursor.")
@@ -62,11 +70,11 @@ def _read(call: Call) -> "tuple[Board, Envelope]":
 @with_call
 def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | None) -> None:
     """The rows of one pane."""
-    from guildboard.core.reports.records import list_report
+    from guildboard.core.reports.listing import list_report
     from guildboard.core.views.query import expanded
 
     query = expanded(printable(query), call.settings.filters)
-    call.show(list_report(*_read(call), kind, query, limit, cursor))
+    call.show(list_report(*call.read(), kind, query, limit, cursor))
 
 
 @click.command()
@@ -75,9 +83,10 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
 @with_call
 def show(call: Call, record_id: str) -> None:
     """One record, with its links."""
-    from guildboard.core.reports.records import show_report
+    from guildboard.core.reports.show import show_report
 
-    call.show(show_report(*_read(call), printable(record_id).strip()))
+    board, envelope = call.read()
+    call.show(show_report(board, envelope, _find(board, envelope, record_id)))
 
 
 @click.command()
@@ -95,7 +104,7 @@ def lock(call: Call, watch: bool) -> None:
         return
     from guildboard.core.live.lock_changes import lock_changes
 
-    gc.enable()
+    collector.long_run()
     with closing(lock_changes(call.root, call.clock)) as changes:
         for change in changes:
             emit(lock_line(call.root, change, call.clock(), call.window, call.form))
@@ -107,7 +116,6 @@ def lock(call: Call, watch: bool) -> None:
 @with_call
 def envelope(call: Call, file: str) -> None:
     """How old and how whole a saved JSON report is now. FILE may be - for stdin."""
-    from guildboard.core.errors import NotFoundError
     from guildboard.core.reports.saved import MAX_REPORT_BYTES, saved_report
 
     name = "stdin" if file == "-" else printable(file)

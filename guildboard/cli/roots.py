@@ -50,9 +50,9 @@ def _done(call: Call, summary: str) -> None:
 def list_(call: Call) -> None:
     """Each registered root, and whether it is there."""
     from guildboard.core.reports.across import roots_report
-    from guildboard.core.reports.survey import Surveyor
+    from guildboard.core.reports.all_roots import RegistryReader
 
-    call.show(roots_report(Surveyor(None, call.clock).survey(stores=()), call.clock(), call.window))
+    call.show(roots_report(RegistryReader(call.session).read(stores=()), call.clock(), call.window))
 
 
 @click.command("global")
@@ -66,6 +66,6 @@ def global_(call: Call, kind: str = "summary") -> None:
 
 def print_global(call: Call, kind: str = "summary") -> None:
     from guildboard.core.reports.across import global_report
-    from guildboard.core.reports.survey import Surveyor
+    from guildboard.core.reports.all_roots import RegistryReader
 
-    call.show(global_report(Surveyor(call.actor, call.clock).survey(), kind, call.clock(), call.window))
+    call.show(global_report(RegistryReader(call.session).read(), kind, call.clock(), call.window))

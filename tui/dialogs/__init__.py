@@ -1,1 +1,1 @@
-"""Modal screens. Each keeps the envelope bar in view."""
+"""Boxes over the panes. Each keeps the envelope bar in view."""

@@ -1,42 +1,61 @@
 """A box over the panes. It is no screen of its own, so the envelope bar and the footer stay in sight."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import Generic, TypeVar
 
 from textual import events
 from textual.containers import VerticalGroup
 
 from guildboard.core.spans import Span
-from guildboard.tui.look import Look
-from guildboard.tui.widgets.pieces import Piece, hint
+from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.editor import Editor
+from guildboard.tui.widgets.segment_bar import BarItem, hint
 
-if TYPE_CHECKING:
-    from guildboard.tui.shell import Shell
+T = TypeVar("T")
 
 
-class Dialog(VerticalGroup):
-    def __init__(self, look: Look, title: str) -> None:
+class Dialog(VerticalGroup, Generic[T]):
+    """Takes every key until it has an answer. A `GuildboardError` from a key is shown, and it stays open."""
+
+    def __init__(self, span_styles: SpanStyles, title: str) -> None:
         super().__init__()
-        self.look = look
+        self.span_styles = span_styles
         spans: list[Span] = [(title, "heading")]
-        self.border_title = look.content(spans)
+        self.border_title = span_styles.content(spans)
+        self.answered = False
+        self.answer: T | None = None
+        """None if the user backed out."""
 
     @property
-    def shell(self) -> "Shell":
-        return cast("Shell", self.screen)
+    def editor(self) -> Editor | None:
+        """Where typed and pasted text goes."""
+        return None
 
-    def hints(self) -> Sequence[Piece]:
+    def finish(self, answer: T | None) -> None:
+        self.answered = True
+        self.answer = answer
+
+    def hints(self) -> Sequence[BarItem]:
         """For the footer. A hint's target is the key that a click on it stands for."""
         return [hint("esc", "close", "escape")]
 
-    def opened(self) -> None:
-        """The dialog is on top: take the focus."""
+    def take_focus(self) -> None:
+        self.screen.set_focus(self.editor)
 
     def tick(self) -> None:
         """Time passed, or something was read."""
 
-    async def take_key(self, event: events.Key) -> bool:
-        """False leaves the key to the focused widget."""
+    def text_changed(self) -> None:
+        pass
+
+    async def take_key(self, event: events.Key) -> None:
         if event.key == "escape":
-            await self.shell.close(self)
-        return event.key == "escape"
+            self.finish(None)
+        elif self.editor:
+            await self.editor.take_key(event)
+            self.text_changed()
+
+    def take_paste(self, text: str) -> None:
+        if self.editor:
+            self.editor.take_paste(text)
+            self.text_changed()

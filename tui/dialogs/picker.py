@@ -1,21 +1,27 @@
 """Choosing from a list that narrows as you type: the action menu, the palette, links, actors, themes."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Generic
 
 from textual import events
 from textual.app import ComposeResult
 
+from guildboard.core.errors import RefusedError
 from guildboard.core.spans import Line, Span
 from guildboard.core.text import fold
 from guildboard.tui.cells import fit, width_of
-from guildboard.tui.dialogs.dialog import Dialog
-from guildboard.tui.look import Look
+from guildboard.tui.dialogs.dialog import Dialog, T
+from guildboard.tui.inputs import Pressed
+from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.editor import Editor
-from guildboard.tui.widgets.pieces import Piece, hint
-from guildboard.tui.widgets.rows import Rows
+from guildboard.tui.widgets.row_list import RowList
+from guildboard.tui.widgets.segment_bar import BarItem, hint
 
-_MOVES = {"down": "down", "tab": "down", "ctrl+n": "down", "up": "up", "shift+tab": "up", "ctrl+p": "up"} | {
+_MOVES = {
+    **dict.fromkeys(("down", "tab", "ctrl+n"), "down"),
+    **dict.fromkeys(("up", "shift+tab", "ctrl+p"), "up"),
     "pagedown": "page_down",
     "pageup": "page_up",
 }
@@ -23,97 +29,84 @@ _WIDEST_LABEL = 34
 
 
 @dataclass(frozen=True)
-class Option:
+class Option(Generic[T]):
     label: str
-    choose: Callable[[], Awaitable[None]]
+    value: T
     note: str = ""
     key: str = ""
     refusal: str | None = None
     """Why it cannot be chosen."""
 
 
-def matching(options: Iterable[Option], text: str) -> list[Option]:
+def matching(options: Iterable[Option[T]], text: str) -> list[Option[T]]:
     """Those with every word in their label come before those that need their note too."""
     words = fold(text).split()
     found = [each for each in options if all(word in fold(f"{each.label} {each.note}") for word in words)]
     return sorted(found, key=lambda each: not all(word in fold(each.label) for word in words))
 
 
-class Picker(Dialog):
+class Picker(Dialog[T]):
     def __init__(
         self,
-        look: Look,
+        span_styles: SpanStyles,
         title: str,
-        options: Callable[[str], Sequence[Option]],
+        options: Sequence[Option[T]] | Callable[[str], Sequence[Option[T]]],
         prompt: str = "type to narrow",
     ) -> None:
-        super().__init__(look, title)
-        self._source = options
-        self._options: Sequence[Option] = ()
+        super().__init__(span_styles, title)
+        self._source = options if callable(options) else partial(matching, options)
+        self._options: Sequence[Option[T]] = ()
         self._asked: str | None = None
-        self._text, self._rows = Editor(hint=prompt, one_line=True), Rows(look, "surface")
+        self._text = Editor(hint=prompt, one_line=True)
+        self._rows = RowList(span_styles, "surface")
         self._rows.active = True
-        self._narrow()
+        self.text_changed()
         self._rows.styles.height = max(2, min(len(self._options), 16))
+
+    @property
+    def editor(self) -> Editor:
+        return self._text
 
     def compose(self) -> ComposeResult:
         yield self._text
         yield self._rows
 
-    def hints(self) -> Sequence[Piece]:
+    def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "choose", "enter"), hint("↑ ↓", "move"), *super().hints()]
 
-    def opened(self) -> None:
-        self.screen.set_focus(self._text)
+    async def take_key(self, event: events.Key) -> None:
+        if event.key in _MOVES:
+            self._rows.action_move(_MOVES[event.key])
+        elif event.key != "enter":
+            await super().take_key(event)
+        elif self._options:
+            option = self._options[self._rows.cursor.index]
+            if option.refusal:
+                raise RefusedError(f"{option.label}: {option.refusal}")
+            self.finish(option.value)
 
-    async def take_key(self, event: events.Key) -> bool:
-        if event.key == "enter" or event.key in _MOVES:
-            self._narrow()
-            if not self._rows.move(_MOVES.get(event.key, "")):
-                await self._choose()
-            return True
-        return await super().take_key(event)
-
-    def on_text_area_changed(self) -> None:
-        self._narrow()
-
-    def on_rows_pointed(self, message: Rows.Pointed) -> None:
+    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
         message.stop()
-        if message.index is not None:
-            self._rows.place.cursor = message.index
+        if message.index is not None and message.index < len(self._options):
+            self._rows.cursor.index = message.index
             self._rows.refresh()
-            if message.clicks:
-                self.app.simulate_key("enter")
+            if message.clicks == 1:  # the second of a double click would submit the form that this opens
+                self.post_message(Pressed("enter"))
 
-    def _narrow(self) -> None:
-        if self._text.value != self._asked:
-            self._asked = self._text.value
-            self._options = self._source(self._asked)
-            self._column = min(
-                _WIDEST_LABEL, max((width_of([(each.label, "")]) for each in self._options[:200]), default=0)
-            )
-            self._rows.place.cursor = 0
-            self._rows.show(len(self._options), self._draw, [Line((("Nothing matches.", "faint"),))])
+    def text_changed(self) -> None:
+        if self._text.value == self._asked:
+            return
+        self._asked = self._text.value
+        self._options = self._source(self._asked)
+        widest = max((width_of([(each.label, "")]) for each in self._options[:200]), default=0)
+        self._column = min(_WIDEST_LABEL, widest)
+        self._rows.cursor.index = 0
+        self._rows.show_rows(len(self._options), self._draw, [Line((("Nothing matches.", "faint"),))])
 
     def _draw(self, index: int, width: int) -> list[Span]:
         option = self._options[index]
         key = f" {option.key}" if option.key else ""
-        label = fit(
-            option.label,
-            min(self._column, width * 2 // 3) if option.note or option.refusal else width - len(key) - 2,
-        )
-        note = fit(
-            f"✗ {option.refusal}" if option.refusal else option.note,
-            width - width_of([(label + key, "")]) - 2,
-        )
+        note = f"✗ {option.refusal}" if option.refusal else option.note
+        label = fit(option.label, min(self._column, width * 2 // 3) if note else width - len(key) - 2)
+        note = fit(note, width - width_of([(label + key, "")]) - 2)
         return [(f"{label}  ", "faint" if option.refusal else ""), (note, "faint"), (key, "heading")]
-
-    async def _choose(self) -> None:
-        if not self._options:
-            return
-        option, shell = self._options[self._rows.place.cursor], self.shell
-        if option.refusal:
-            shell.flash(f"{option.label}: {option.refusal}", "warn")
-            return
-        await shell.close(self)
-        await option.choose()

@@ -5,37 +5,31 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.app import ComposeResult
 
-from guildboard.core.errors import GuildboardError
-from guildboard.tui.dialogs.dialog import Dialog
-from guildboard.tui.look import Look
+from guildboard.tui.dialogs.dialog import Dialog, T
+from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.editor import Editor
-from guildboard.tui.widgets.pieces import Piece, hint
+from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 
-class Prompt(Dialog):
-    def __init__(self, look: Look, title: str, text: str, accept: Callable[[str], str]) -> None:
-        """`accept` returns what it did. If it raises `GuildboardError`, the prompt stays open."""
-        super().__init__(look, title)
-        self._text, self._accept = Editor(text, one_line=True), accept
+class Prompt(Dialog[T]):
+    def __init__(self, span_styles: SpanStyles, title: str, text: str, accept: Callable[[str], T]) -> None:
+        """`accept` gives the answer. If it raises `GuildboardError`, the prompt stays open."""
+        super().__init__(span_styles, title)
+        self._text = Editor(text, one_line=True)
+        self._accept = accept
+
+    @property
+    def editor(self) -> Editor:
+        return self._text
 
     def compose(self) -> ComposeResult:
         yield self._text
 
-    def hints(self) -> Sequence[Piece]:
+    def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "save", "enter"), *super().hints()]
 
-    def opened(self) -> None:
-        self.screen.set_focus(self._text)
-
-    async def take_key(self, event: events.Key) -> bool:
-        if event.key != "enter":
-            return await super().take_key(event)
-        shell = self.shell
-        try:
-            done = self._accept(self._text.value.strip())
-        except GuildboardError as error:
-            shell.flash(str(error), "bad")
+    async def take_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            self.finish(self._accept(self._text.value.strip()))
         else:
-            await shell.close(self)
-            shell.flash(done, "good")
-        return True
+            await super().take_key(event)

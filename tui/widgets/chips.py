@@ -1,34 +1,48 @@
 """Picking one or several words, by arrows, first letters or the mouse."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from textual import events
 from textual.message import Message
 
-from guildboard.tui.look import Look
-from guildboard.tui.widgets.pieces import Piece, Pieces
+from guildboard.core.spans import Span
+from guildboard.core.text import headline
+from guildboard.tui.cells import clipped
+from guildboard.tui.inputs import Pressed, typed_text
+from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
 
 
-class Chips(Pieces, can_focus=True):
-    class Changed(Message):
+class Chips(SegmentBar, can_focus=True):
+    class Picked(Message):
         pass
 
-    def __init__(self, look: Look, words: Sequence[str], value: str, *, many: bool) -> None:
-        super().__init__(look, "surface")
-        self._words, self._many = list(words), many
+    def __init__(
+        self,
+        span_styles: SpanStyles,
+        words: Sequence[str],
+        value: str,
+        notes: Mapping[str, str],
+        *,
+        many: bool,
+    ) -> None:
+        super().__init__(span_styles, "surface")
+        self._words = list(words)
+        self._notes = notes
+        self._many = many
         self._chosen = [word for word in value.split(",") if word in words]
         self._cursor = self._words.index(self._chosen[0]) if self._chosen else 0
         self._typed = ""
-        self.show(self._pieces)
+        self.show(self._items)
 
     @property
     def value(self) -> str:
         return ",".join(self._chosen)
 
-    def take_key(self, event: events.Key) -> bool:
-        words, character = self._words, (event.character or "").lower()
+    def take_key(self, event: events.Key) -> None:
+        words = self._words
         if not words:
-            return False
+            return
         if event.key in ("left", "right"):
             first_pick = not (self._many or self._chosen) and event.key == "right"
             self._typed = ""
@@ -37,15 +51,15 @@ class Chips(Pieces, can_focus=True):
             self._typed = ""
             self._toggle(words[self._cursor])
         elif event.key in ("backspace", "delete"):
-            self._typed, self._chosen = "", self._chosen[:-1]
-        elif event.is_printable:
-            self._seek(character)
+            self._typed = ""
+            self._chosen = self._chosen[:-1]
+        elif text := typed_text(event):
+            self._seek(text.lower())
         else:
-            return False
+            return
         self._changed()
-        return True
 
-    def on_pieces_pressed(self, message: Pieces.Pressed) -> None:
+    def on_pressed(self, message: Pressed) -> None:
         message.stop()
         self._cursor = self._words.index(message.target)
         self._toggle(message.target)
@@ -53,7 +67,7 @@ class Chips(Pieces, can_focus=True):
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self._typed = ""
-        self.show(self._pieces)
+        self.show(self._items)
 
     def _seek(self, character: str) -> None:
         """More letters narrow the match; the same letter again goes to the next."""
@@ -77,16 +91,17 @@ class Chips(Pieces, can_focus=True):
         self._chosen = others if word in self._chosen else [*others, word]
 
     def _changed(self) -> None:
-        self.show(self._pieces)
-        self.post_message(self.Changed())
+        self.show(self._items)
+        self.post_message(self.Picked())
 
-    def _pieces(self, width: int) -> list[Piece]:
+    def _items(self, width: int) -> list[BarItem]:
         marks = ("□", "■") if self._many else ("○", "●")
-        pieces = []
+        items = []
         for n, word in enumerate(self._words):
             chosen, pointed = word in self._chosen, self.has_focus and n == self._cursor
             text = f"{marks[chosen]} {word}"
-            pieces.append(
-                Piece([(text, "chosen" if pointed else "title" if chosen else "faint"), ("  ", "")], word)
-            )
-        return pieces or [Piece([("nothing to choose from", "faint")])]
+            spans: list[Span] = [(text, "chosen" if pointed else "title" if chosen else "faint")]
+            if word in self._notes:
+                spans.append((f" {headline(self._notes[word])}", "faint"))
+            items.append(BarItem([*clipped(spans, width - 2), ("  ", "")], word))
+        return items or [BarItem([("nothing to choose from", "faint")])]

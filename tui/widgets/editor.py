@@ -1,25 +1,36 @@
 """Typing text. Characters that a terminal would obey are kept, and shown as a placeholder."""
 
-from dataclasses import replace
-
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widgets import TextArea
 
 from guildboard.core.text import INVISIBLE
+from guildboard.tui import internals
+from guildboard.tui.inputs import typed_text
 
 _PRIVATE_USE = 0x10FF00
+# Terminals disagree on the width that the emoji selector gives. This other selector has none anywhere.
+_EMOJI_SELECTOR = {"\ufe0f": "\U000e01ef"}
+_EDITING_KEYS = {
+    **{each.key: each.action for each in Binding.make_bindings(TextArea.BINDINGS)},
+    "alt+b": "cursor_word_left",
+    "alt+f": "cursor_word_right",
+    "alt+backspace": "delete_word_left",
+    "ctrl+underscore": "undo",
+    "ctrl+/": "undo",
+}
 
 
 class Editor(TextArea, inherit_bindings=False):
-    # With priority, a key that deletes cannot be overtaken by the letters typed after it.
-    BINDINGS = [replace(each, priority=True) for each in TextArea.BINDINGS if isinstance(each, Binding)]
+    """Its dialog hands it each key, so none can overtake another."""
 
     def __init__(self, text: str = "", hint: str = "", *, one_line: bool = False) -> None:
         super().__init__(compact=True, placeholder=hint, highlight_cursor_line=False, soft_wrap=not one_line)
         self.cursor_blink = False
         self._one_line = one_line
-        self._stand_ins: dict[str, str] = {}
+        self._stand_ins = dict(_EMOJI_SELECTOR)
         self.value = text
 
     @property
@@ -31,16 +42,32 @@ class Editor(TextArea, inherit_bindings=False):
         self.text = self._showable(text)
         self.move_cursor(self.document.end)
 
-    def on_paste(self, event: events.Paste) -> None:
-        event.stop().prevent_default()
-        text = event.text.replace("\r\n", "\n").replace("\r", "\n")  # terminals send a newline as CR
+    async def take_key(self, event: events.Key) -> None:
+        if text := typed_text(event):
+            self.type(text)
+        elif action := _EDITING_KEYS.get(event.key):
+            await self.app.run_action(action, self)
+
+    def take_paste(self, text: str) -> None:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")  # terminals send a newline as CR
         self.type(text.strip("\n").replace("\n", " ") if self._one_line else text)
 
     def type(self, text: str) -> None:
         self.move_cursor(self.replace(self._showable(text), *self.selection).end_location)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if not internals.has_component_styles(self):
+            return [Strip.blank(crop.width)] * crop.height
+        if self.screen.focused is self:  # an input method opens at the terminal's cursor
+            self.app.cursor_position = self.cursor_screen_offset
+        return super().render_lines(crop)
+
+    def on_unmount(self) -> None:
+        internals.stop_watching_theme(self)
+
     def _showable(self, text: str) -> str:
         def stand_in(character: str) -> str:
             return self._stand_ins.setdefault(character, chr(_PRIVATE_USE + len(self._stand_ins) % 250))
 
-        return INVISIBLE.sub(lambda found: found[0] if found[0] in "\t\n" else stand_in(found[0]), text)
+        shown = INVISIBLE.sub(lambda found: found[0] if found[0] in "\t\n" else stand_in(found[0]), text)
+        return shown.translate(str.maketrans(_EMOJI_SELECTOR))

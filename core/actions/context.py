@@ -1,0 +1,134 @@
+"""What a rule works with while it decides a write."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from guildboard.core.errors import ConflictError, RefusedError
+from guildboard.core.kinds import Kind
+from guildboard.core.records.base import Raw, plain
+from guildboard.core.store.config import Config
+from guildboard.core.store.opened import Parsed
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.text import headline
+from guildboard.core.write.change import Change
+from guildboard.core.write.documents import Document, open_document
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one step decided."""
+
+    summary: str
+    id: str | None = None
+    change: Change | None = None
+    notices: tuple[str, ...] = ()
+    act: Callable[[], None] | None = None
+    """For the one effect that is no change to a record: clearing the lock."""
+
+
+@dataclass(kw_only=True)
+class WriteContext(Generic[R]):
+    guild: Snapshot
+    """The config, and the stores that the action reads, just read."""
+    kind: Kind | None
+    target: str
+    parts: tuple[str, ...]
+    actor: str
+    invoked_by: str | None
+    now: str
+    seen: Parsed | None
+    """The record that the decision was made on."""
+    may_change: bool
+    """Whether the decision holds even if the record is no longer `seen`."""
+    unrelated: set[Path]
+    """Request files that an earlier look, outside the lock, found to be of no concern."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    _opened: Document | None = None
+
+    @property
+    def config(self) -> Config:
+        return self.guild.config
+
+    @property
+    def document(self) -> Document:
+        """The target. Raises `ConflictError` unless it is still what the decision was made on."""
+        if self._opened is None:
+            assert self.kind is not None
+            document = open_document(self.config, self.kind, self.target)
+            if self.seen and not self.may_change:
+                _check_unchanged(self.seen, document.parsed)
+            self.seen = document.parsed
+            self._opened = document
+        return self._opened
+
+    @property
+    def record(self) -> R:
+        record: R = self.document.record
+        return record
+
+    def forget(self) -> None:
+        """Have the next step read the disk again."""
+        self._opened = None
+
+    def listed(self, name: str) -> list[str]:
+        return self.values[name].split(",") if self.values.get(name) else []
+
+    def updated(self, summary: str, value: Raw, *notices: str) -> Result:
+        return Result(f"{summary} {self.target}", self.target, self.document.changed(value), notices)
+
+
+def present(**values: Any) -> Raw:
+    """The values that are set: guild-cli leaves an empty optional key out."""
+    return {key.rstrip("_"): value for key, value in values.items() if value}
+
+
+def put(raw: Raw, key: str, value: Any, after: tuple[str, ...] = ()) -> Raw:
+    """`raw` with `key` set. A new key goes after the last of `after` that is there, else at the end."""
+    anchor = next((each for each in reversed(after) if each in raw), None)
+    if key in raw or anchor is None:
+        return {**raw, key: value}
+    items = list(raw.items())
+    items.insert(list(raw).index(anchor) + 1, (key, value))
+    return dict(items)
+
+
+def appended(raw: Raw, key: str, item: Raw, cap: int | None = None, after: tuple[str, ...] = ()) -> Raw:
+    items = raw.get(key) or []
+    if cap is not None and len(items) >= cap:
+        raise RefusedError(f"`{key}` already has the {cap} entries that guild-cli allows")
+    return put(raw, key, [*items, item], after)
+
+
+def _check_unchanged(seen: Parsed, current: Parsed) -> None:
+    if seen.digest == current.digest:
+        return
+    changes = list(_differences("", plain(seen.record), plain(current.record)))
+    changes = changes or ["only its layout, comments or place changed"]
+    listed = "".join(f"\n  {change}" for change in changes)
+    raise ConflictError(
+        f"{current.record.key} changed since you saw it, so nothing was written:{listed}", current
+    )
+
+
+def _differences(where: str, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**old, **new}:
+            yield from _differences(f"{where} {key}".strip(), old.get(key), new.get(key))
+    elif isinstance(old, list) and isinstance(new, list) and len(new) >= len(old):
+        for number, (was, now) in enumerate(zip(old, new, strict=False), 1):
+            yield from _differences(
+                f"{where} {was.get('id', number) if isinstance(was, dict) else number}", was, now
+            )
+        yield from (f"{where}: added {_brief(item)}" for item in new[len(old) :])
+    elif old != new:
+        yield f"{where}: {_brief(old)} → {_brief(new)}"
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_brief(item)}" for key, item in value.items() if key != "at")
+    return "(none)" if value is None else headline(str(value), 120)

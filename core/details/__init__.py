@@ -1,0 +1,1 @@
+"""The detail of the one record in view, which needs the whole record and the board."""

@@ -1,0 +1,86 @@
+"""A row's whole detail: its own description, then its links, warnings and unknown keys."""
+
+from typing import Any
+
+from guildboard.core.details import member
+from guildboard.core.details.page import Page
+from guildboard.core.details.problem import describe_problem, problem_of
+from guildboard.core.doc import Doc
+from guildboard.core.errors import NotFoundError
+from guildboard.core.records.base import plain
+from guildboard.core.store.opened import Opened, Parsed
+from guildboard.core.text import headline
+from guildboard.core.views.board import Board
+from guildboard.core.views.links import dead_end, links
+
+_MOST_LINKS = 30
+
+
+def detail(board: Board, opened: Opened, *, unfolded: bool = True) -> Doc:
+    row, parsed = opened.row, opened.parsed
+    page = Page(board, row, unfolded)
+    if opened.outdated:
+        page.prose("▲ The file has changed since the lists were read. This is how it is now.", "warn")
+    if opened.trouble or (parsed and _content(opened) is None):
+        page.prose(row.title, "title")
+        page.prose(f"▲ {opened.trouble or 'it is no longer in its file'}", "bad")
+    elif parsed:
+        parsed.kind.code("details").describe(page, parsed.record)
+    elif row.kind == "problem":
+        describe_problem(page)
+    elif row.kind == "member":
+        member.describe(page, None)
+    else:
+        page.prose(row.id, "title")
+        page.prose(f"A {row.kind} {row.title}.")
+    _links(page)
+    if parsed:
+        _warnings(page, parsed)
+        if row.part is None and parsed.record.model_extra:
+            page.heading("Unknown keys")
+            page.unknown_keys(parsed.record.model_extra)
+    return page
+
+
+def stored(board: Board, opened: Opened) -> dict[str, Any]:
+    """For `show`: the stored keys."""
+    row = opened.row
+    if row.kind == "problem":
+        return problem_of(board, row)._asdict()
+    if not row.source_id:
+        return {"name": row.id, "category": "host"} if row.kind == "member" else {"name": row.id}
+    content = _content(opened)
+    if content is None:
+        raise NotFoundError(f"{row.id}: {opened.trouble or 'it is no longer in its file'}")
+    return dict(plain(content))
+
+
+def _content(opened: Opened) -> Any:
+    if opened.parsed is None:
+        return None
+    record, part = opened.parsed.record, opened.row.part
+    return record.part(part) if part else record
+
+
+def _links(page: Page) -> None:
+    linked = links(page.board, page.row)
+    if linked:
+        page.heading("Linked")
+    for link in linked[:_MOST_LINKS]:
+        if link.row is None:
+            page.line((f"{link.arrow} {link.id} ", "faint"), (dead_end(page.board), "warn"))
+            continue
+        name = f"mail from {''.join(link.row.values('from'))}" if link.row.kind == "message" else link.id
+        page.line((f"{link.arrow} {name} ", "link"), (headline(link.row.title, 48), "faint"))
+    if len(linked) > _MOST_LINKS:
+        page.prose(f"and {len(linked) - _MOST_LINKS:,} more", "faint")
+
+
+def _warnings(page: Page, parsed: Parsed) -> None:
+    contents = page.board.snapshot.stores[parsed.kind].contents
+    path = contents.locate(parsed.name)
+    twin = f"duplicate id {page.row.id} "
+    if warnings := [each for each in contents.problems if each.path == path or twin in each.message]:
+        page.heading("Warnings")
+        for warning in warnings:
+            page.prose(f"▲ {warning.path}: {warning.message}", "warn")

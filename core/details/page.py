@@ -1,0 +1,49 @@
+"""A detail under construction, with what every kind's description needs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from guildboard.core.doc import Doc
+from guildboard.core.records.base import plain
+from guildboard.core.rows.row import Row
+from guildboard.core.rows.timeline import Happening
+from guildboard.core.times import epoch, local_time
+from guildboard.core.views.board import Board
+
+
+class Page(Doc):
+    def __init__(self, board: Board, row: Row, unfolded: bool) -> None:
+        super().__init__()
+        self.board = board
+        self.row = row
+        self.unfolded = unfolded
+
+    def time(self, at: str | None) -> str:
+        return local_time(at, self.board.now)
+
+    def unknown_keys(self, keys: dict[str, Any] | None, indent: int = 0) -> None:
+        self.mapping(plain(keys or {}), indent)
+
+    def timeline(self, happenings: Iterable[Happening]) -> None:
+        self.gap()
+        for happening in in_order(happenings):
+            self.step(happening)
+
+    def step(self, happening: Happening) -> None:
+        invoked_by = getattr(happening.entry, "invoked_by", None)
+        self.line(
+            (f"{happening.mark} ", happening.role),
+            (self.time(happening.at), "faint"),
+            (f"  {happening.by}  ", "actor"),
+            (happening.verb, happening.role),
+            (f" (invoked by {invoked_by})" if invoked_by else "", "faint"),
+        )
+        self.prose(happening.text, indent=2)
+        for key in ("cliff", "invitation", "executing_at_cwd"):
+            if (text := getattr(happening.entry, key, None)) != happening.text:
+                self.labelled(f"{key}:", text, indent=2)
+        self.unknown_keys(happening.entry.unknown if happening.entry else None, indent=2)
+
+
+def in_order(happenings: Iterable[Happening]) -> list[Happening]:
+    return sorted(happenings, key=lambda each: epoch(each.at))

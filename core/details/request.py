@@ -1,0 +1,61 @@
+"""The detail of a request."""
+
+from guildboard.core.details.page import Page
+from guildboard.core.records.request import CLOSURE_KEYS, Request
+from guildboard.core.rows.request import happenings, symbol
+from guildboard.core.text import dotted
+from guildboard.core.views.warnings import early_warnings
+
+
+def describe(page: Page, request: Request) -> None:
+    page.prose(request.action, "title")
+    page.facts(
+        from_=request.from_,
+        with_=", ".join(request.with_),
+        executors=", ".join(executor.name for executor in request.executors),
+        reviewer=request.auto_review,
+        depth=None if request.depth == "standard" else request.depth,
+    )
+    page.labelled("target", request.target)
+    page.facts(
+        template=request.template and f"{request.template} v{request.template_version}",
+        needs="its own worktree" if request.requires_worktree_isolation else None,
+        session=request.opened_by_session,
+    )
+    for warning in early_warnings(page.board, page.row):
+        page.prose(f"▲ {warning}", "bad")
+    page.gap()
+    page.prose(request.reason)
+    _slices(page, request)
+    _stakes(page, request)
+    page.timeline(happenings(request))
+    told = {text for step in request.status_log for text in (step.note, step.cliff)}
+    for key in (*CLOSURE_KEYS.values(), "cliff"):
+        if getattr(request, key) not in told:
+            page.labelled(f"{key}:", getattr(request, key))
+
+
+def _slices(page: Page, request: Request) -> None:
+    if all(executor.status == "unknown" for executor in request.executors):
+        return
+    page.heading("Slices")
+    for executor in request.executors:
+        mark, role = symbol(executor.status)
+        when = f"  {page.time(executor.completed_at)}" if executor.completed_at else ""
+        page.line(
+            (f"{mark} ", role), (executor.name, "actor"), (f"  {executor.status}", role), (when, "faint")
+        )
+        page.prose(executor.note, indent=2)
+        page.unknown_keys(executor.unknown, indent=2)
+
+
+def _stakes(page: Page, request: Request) -> None:
+    if request.claimed_by or request.witnesses:
+        page.heading("Claim and witnesses")
+    if request.claimed_by:
+        page.line("◇ ", (request.claimed_by, "actor"), "  ", dotted(["claimed", request.claimed_by_session]))
+    for name in request.witnesses:
+        note = (request.witness_notes or {}).get(name)
+        session = (request.witness_sessions or {}).get(name)
+        at = (request.witness_updated_at or {}).get(name)
+        page.line("○ ", (name, "actor"), f"  {dotted(['witness', at and page.time(at), session, note])}")

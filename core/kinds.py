@@ -1,0 +1,214 @@
+"""Every kind of record, declared once. Nothing here needs the models, so it is cheap to import."""
+
+import re
+from importlib import import_module
+from types import ModuleType
+from typing import Literal, NamedTuple
+
+from guildboard.core.text import NAME
+
+SLUG = r"[a-z][a-z0-9-]{0,63}"
+DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
+DAY_AND_NUMBER = rf"{DAY}-[0-9]{{3,4}}"
+
+
+class Numbering(NamedTuple):
+    """Ids of the form `<prefix>YYYY-MM-DD-<number>`."""
+
+    prefix: str = ""
+    digits: int = 4
+    """How many a new id has."""
+    lowest_free: bool = False
+    """A new id fills the day's first gap and has three digits. Otherwise it follows the day's highest."""
+
+    @property
+    def pattern(self) -> str:
+        return self.prefix + (rf"{DAY}-[0-9]{{3}}" if self.lowest_free else DAY_AND_NUMBER)
+
+
+class Kind(NamedTuple):
+    source_id: str
+    """Its name in an envelope."""
+    directory: str
+    """Under the content root."""
+    module: str
+    """The name of its modules in `core/rows` and `core/details`."""
+    noun: str
+    """The `kind` of its rows."""
+    listed_as: str
+    """Its name for `list`, and in `counts`."""
+    ids: Numbering | str
+    """How ids are numbered, or the pattern of a name."""
+    states: tuple[str, ...] = ()
+    tolerated: tuple[str, ...] = ()
+    """Other states that a row can have. They are not counted unless they occur."""
+    filter_keys: tuple[str, ...] = ()
+    folders: Literal["none", "state", "game"] = "none"
+    """What the folders inside the store stand for."""
+    suffix: str = "yaml"
+    movable: bool = False
+    """Whether the config's `paths` can move the store."""
+    capped: bool = False
+    """Whether guild-cli stops listing a large directory."""
+    counted: bool = False
+    """Whether `status` counts its states."""
+    in_directory: bool = False
+    linked: bool = True
+    """Whether an id in prose can mean a record of this kind."""
+
+    def __hash__(self) -> int:
+        return hash(self.source_id)
+
+    @property
+    def nested(self) -> bool:
+        return self.folders != "none"
+
+    @property
+    def lifecycle(self) -> tuple[str, ...]:
+        """The folders that a record moves through, in order."""
+        return self.states if self.folders == "state" else ()
+
+    @property
+    def numbering(self) -> Numbering | None:
+        return self.ids if isinstance(self.ids, Numbering) else None
+
+    @property
+    def file_name(self) -> re.Pattern[str]:
+        """The names that guild-cli lists."""
+        stem = self.ids if isinstance(self.ids, str) else self.ids.pattern
+        return re.compile(rf"{stem}\.{self.suffix}")
+
+    def code(self, package: Literal["rows", "details"]) -> ModuleType:
+        """Imported on first use: a read that parses nothing needs no model."""
+        return import_module(f"guildboard.core.{package}.{self.module}")
+
+
+KINDS: tuple[Kind, ...] = (
+    MEMBERS := Kind(
+        "members",
+        directory="members",
+        module="member",
+        noun="member",
+        listed_as="members",
+        ids=NAME.pattern,
+        states=("active", "inactive", "host"),
+        tolerated=("rejected",),
+        movable=True,
+        capped=True,
+        in_directory=True,
+    ),
+    REQUESTS := Kind(
+        "requests",
+        directory="requests",
+        module="request",
+        noun="request",
+        listed_as="requests",
+        ids=Numbering(),
+        states=("pending", "approved", "executing", "completed", "failed", "denied"),
+        tolerated=("cancelled",),
+        filter_keys=("executor", "lense", "verdict"),
+        folders="state",
+        movable=True,
+        capped=True,
+        counted=True,
+    ),
+    ISSUES := Kind(
+        "issues",
+        directory="issues",
+        module="issue",
+        noun="issue",
+        listed_as="issues",
+        ids=Numbering("i-"),
+        states=("open", "in_progress", "deferred", "resolved"),
+        tolerated=("wontfix",),
+        filter_keys=("severity", "area"),
+        movable=True,
+        capped=True,
+        counted=True,
+    ),
+    INBOXES := Kind(
+        "inbox",
+        directory="inbox",
+        module="inbox",
+        noun="message",
+        listed_as="all-mail",
+        ids=NAME.pattern,
+        states=("unread", "read"),
+        filter_keys=("to",),
+        movable=True,
+    ),
+    GAMES := Kind(
+        "agora_games",
+        directory="agora/games",
+        module="game",
+        noun="game",
+        listed_as="games",
+        ids=SLUG,
+        states=("quest", "sandbox"),
+        filter_keys=("game",),
+        in_directory=True,
+    ),
+    PLAYS := Kind(
+        "agora_plays",
+        directory="agora/plays",
+        module="play",
+        noun="play",
+        listed_as="plays",
+        ids=Numbering(digits=3),
+        states=("playing", "suspended", "concluded"),
+        filter_keys=("game",),
+        folders="game",
+        counted=True,
+    ),
+    REVIEWS := Kind(
+        "devil_reviews",
+        directory="devil/reviews",
+        module="review",
+        noun="review",
+        listed_as="reviews",
+        ids=Numbering("rev-", digits=3),
+        states=("open", "concluded"),
+        tolerated=("suspended", "paused"),
+        filter_keys=("severity", "lense"),
+        counted=True,
+    ),
+    LENSES := Kind(
+        "devil_lenses",
+        directory="devil/lenses",
+        module="lense",
+        noun="lense",
+        listed_as="lenses",
+        ids=SLUG,
+        states=("custom", "bundled", "config"),
+        filter_keys=("lense",),
+        suffix="ya?ml",
+        in_directory=True,
+    ),
+    CTX := Kind(
+        "ctx",
+        directory="ctx",
+        module="ctx",
+        noun="ctx",
+        listed_as="ctx",
+        ids=Numbering("ctx-", digits=3, lowest_free=True),
+        states=("fact", "superseded"),
+        filter_keys=("tag",),
+        in_directory=True,
+    ),
+)
+BY_SOURCE = {kind.source_id: kind for kind in KINDS}
+
+BUNDLED_LENSES = (
+    "injection",
+    "injection-parser",
+    "path-network",
+    "auth-access",
+    "memory-safety",
+    "crypto",
+    "deserialization",
+    "protocol-encoding",
+    "supply-chain",
+    "composition",
+    "temporal",
+    "coherence",
+)

@@ -1,0 +1,224 @@
+"""Follows a root on one thread, so that an older read can never land after a newer one."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+from guildboard.core.collector import building_rows
+from guildboard.core.live.lock_monitor import LockMonitor
+from guildboard.core.live.notices import Notices
+from guildboard.core.live.source import EventSource
+from guildboard.core.live.watcher import Hints, Places
+from guildboard.core.session import Session
+from guildboard.core.store.root import Root
+from guildboard.core.user.last_look import record_look
+from guildboard.core.views.board import Board
+
+_TICK_SECONDS = 1.0
+_GATHER_SECONDS = 0.005
+_BACKUP_SECONDS = 60
+
+Mode = Literal["watching", "polling", "paused"]
+
+
+@dataclass(frozen=True)
+class Update:
+    board: Board
+    mode: Mode
+    notices: tuple[str, ...] = ()
+    """What else the bar should say."""
+
+
+@dataclass
+class _Wishes:
+    hints: Hints = field(default_factory=Hints)
+    own: Hints = field(default_factory=Hints)
+    """The user's own writes, which are read even while paused."""
+    refresh: bool = False
+    waiting: list[Future[None]] = field(default_factory=list)
+
+
+class RootMonitor:
+    """`changed` is called, on another thread, whenever `latest` or `locks` has something new."""
+
+    def __init__(
+        self,
+        root: Root,
+        session: Session,
+        changed: Callable[[], None],
+        *,
+        paused: bool = False,
+        poll: bool = False,
+    ) -> None:
+        clock = session.clock
+        self._session = session
+        self._clock = clock
+        self._changed = changed
+        self._paused = paused
+        self._viewer = session.viewer(root)
+        self._reader = session.reader(root)
+        self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
+        self._events = EventSource(poll, self._hear, self.locks.look)
+        self._guard = threading.Lock()
+        self._woken = threading.Event()
+        self._stopping = False
+        self._wishes = _Wishes()
+        self._notices = Notices(clock())
+        self._read_at = clock()
+        self._read_cost = 0.0
+        self._checked = 0.0
+        self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
+        board = Board(self._reader.snapshot, self._viewer, clock()).prepare()
+        self.latest = Update(board, "paused" if paused else "watching")
+
+    @property
+    def has_events(self) -> bool:
+        return self._events.watching
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._woken.set()
+        self._thread.join(timeout=0.5)
+        self._remember_look()
+
+    def refresh(self) -> Future[None]:
+        """Read every byte again. Like the others, the future is done once `latest` shows the result."""
+        return self._wish(refresh=True)
+
+    def reread(self, paths: Iterable[Path]) -> Future[None]:
+        places, own = Places(self.latest.board.snapshot.config), Hints()
+        for path in paths:
+            own.update(places.hints(str(path)))
+        return self._wish(own)
+
+    def set_paused(self, paused: bool) -> Future[None]:
+        self._paused = paused
+        return self._wish(refresh=not paused)
+
+    def set_actor(self, actor: str) -> Future[None]:
+        self._remember_look()
+        self._session = self._session._replace(actor=actor)
+        self._viewer = self._session.viewer(self.latest.board.snapshot.root)
+        return self._wish()
+
+    def mark_seen(self) -> Future[None]:
+        self._viewer = self._viewer._replace(looked_at=self._remember_look() or self._viewer.looked_at)
+        return self._wish()
+
+    def _remember_look(self) -> datetime | None:
+        """The user has seen what the oldest read saw, and no more."""
+        snapshot = self.latest.board.snapshot
+        times = [store.reading.at for store in snapshot.stores.values()]
+        if not all(times):
+            return None
+        live = self.latest.mode == "watching"
+        moment = snapshot.observed_at if live else min(at for at in times if at)
+        record_look(snapshot.root, self._viewer.actor, moment)
+        return moment
+
+    def _wish(self, own: Hints | None = None, *, refresh: bool = False) -> Future[None]:
+        future: Future[None] = Future()
+        future.set_running_or_notify_cancel()
+        with self._guard:
+            self._wishes.own.update(own or Hints())
+            self._wishes.refresh |= refresh
+            self._wishes.waiting.append(future)
+        self._woken.set()
+        return future
+
+    def _hear(self, hints: Hints) -> None:
+        with self._guard:
+            self._wishes.hints.update(hints)
+        self._woken.set()
+
+    def _run(self) -> None:
+        self._surviving(self._load)
+        while not self._stopping:
+            if self._woken.wait(_TICK_SECONDS):
+                time.sleep(_GATHER_SECONDS)  # a request's move is two events
+            self._woken.clear()
+            with self._guard:
+                wishes, self._wishes = self._wishes, _Wishes()
+            if not self._stopping:
+                self._surviving(self._step, wishes)
+            for future in wishes.waiting:
+                future.set_result(None)
+        self._events.stop()
+
+    def _surviving(self, work: Callable[..., None], *arguments: object) -> None:
+        """A dead thread would leave a view that says `watching` for ever."""
+        try:
+            work(*arguments)
+        except Exception as error:
+            self._notices.add(f"reading failed: {error!r}", self._clock())
+            self._show(self.latest.board)
+
+    def _load(self) -> None:
+        # Armed first, so that nothing slips between the read and the watch.
+        self._events.arm(self._reader.snapshot.root, self._clock())
+        self._reader.read()
+        self._publish()
+        self.locks.look()
+        self._read_at = self._clock()
+
+    def _step(self, wishes: _Wishes) -> None:
+        reader, hints, now = self._reader, wishes.hints, self._clock()
+        jump = self._notices.clock_jump(now)
+        if jump < timedelta():
+            reader.shift(jump)
+        everything = bool(jump)
+        if hints.lost:
+            self._events.fail("the event queue overflowed", now)
+        if hints.stores or time.monotonic() - self._checked >= _TICK_SECONDS / 2:
+            self._checked = time.monotonic()
+            self.locks.look()
+            everything |= self._events.arm(reader.snapshot.root, now, again=bool(hints.stores))
+        everything |= hints.lost or self._due(now)
+        if wishes.refresh or (everything and not self._paused):
+            started = time.monotonic()
+            reader.read()
+            self._read_at = now
+            self._read_cost = time.monotonic() - started
+        else:
+            if not self._paused:
+                wishes.own.update(hints)
+            if wishes.own.stores or wishes.own.config:
+                reader.read(wishes.own.stores)
+            reader.revisit(wishes.own.files)
+            if hints.stores:  # arming again drops the events that the old watcher had not yet delivered
+                self._read_at = now - timedelta(seconds=_BACKUP_SECONDS)
+        self.locks.content_root = reader.snapshot.config.content_root
+        self._publish()
+
+    def _due(self, now: datetime) -> bool:
+        """Events can go missing without a trace, so a full read backs them up."""
+        snapshot = self._reader.snapshot
+        healthy = all(store.counted for store in snapshot.stores.values())
+        interval = max(1, 10 * self._read_cost)
+        if self._events.watching:
+            interval = _BACKUP_SECONDS if healthy else max(1, 50 * self._read_cost)
+        return (now - self._read_at).total_seconds() >= min(
+            interval, _BACKUP_SECONDS, self._session.window / 2
+        )
+
+    def _publish(self) -> None:
+        board, snapshot = self.latest.board, self._reader.snapshot
+        if snapshot is not board.snapshot or self._viewer != board.viewer:
+            with building_rows():
+                board = Board(snapshot, self._viewer, self._clock(), board).prepare()
+        self._show(board)
+
+    def _show(self, board: Board) -> None:
+        mode: Mode = "paused" if self._paused else "watching" if self._events.watching else "polling"
+        notices = [self._events.trouble, *self._notices.current(board.snapshot, self._clock())]
+        before, self.latest = self.latest, Update(board, mode, tuple(filter(None, notices)))
+        if self.latest != before:
+            self._changed()

@@ -1,0 +1,33 @@
+"""Finding record ids in prose."""
+
+import re
+
+from guildboard.core.kinds import KINDS, SLUG
+
+_PREFIXES = "|".join(kind.numbering.prefix for kind in KINDS if kind.numbering and kind.numbering.prefix)
+# ASCII, since Japanese touches an id without a space. The tail starts with a literal, which scans fast.
+_TAIL = re.compile(r"-\d\d-\d\d-\d{3,4}(?!\d)", re.ASCII)
+_HEAD = re.compile(rf"(?<!\w)(?:{_PREFIXES}|{SLUG}/)?\d{{4}}\Z", re.ASCII)
+_LONGEST_HEAD = 70
+
+ANY_GAME = "*/"
+"""Put before a play's id where the game is not said."""
+
+
+def ids_in(text: str) -> list[str]:
+    """Each id once, in order, with its prefix (`i-`, `rev-`, `ctx-`) or its game."""
+    found = {}
+    for tail in _TAIL.finditer(text):
+        start = tail.start()
+        if head := _HEAD.search(text, max(0, start - _LONGEST_HEAD), start):
+            found[head[0] + tail[0]] = True
+    return list(found)
+
+
+def bare(reference: str) -> str:
+    return reference.rpartition("/")[2]
+
+
+def short_id(record_id: str) -> str:
+    """Without its year, as a list shows it: `i-12-25-0002`."""
+    return re.sub(r"[0-9]{4}-(?=[0-9]{2}-[0-9]{2}-[0-9]{3})", "", record_id, count=1)

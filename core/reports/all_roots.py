@@ -1,0 +1,117 @@
+"""One read of every registered root, and the envelope over all of them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from guildboard.core.errors import BadConfigError
+from guildboard.core.kernel import MAX_REFS, Coverage, Envelope, Omission, ReadStatus, Source, judge
+from guildboard.core.kinds import KINDS, Kind
+from guildboard.core.session import Session
+from guildboard.core.store.reader import Reader
+from guildboard.core.store.root import Root
+from guildboard.core.store.snapshot import Reading
+from guildboard.core.times import stamp
+from guildboard.core.user.registry import read_registry
+from guildboard.core.views.board import Board
+
+
+@dataclass(frozen=True)
+class RootStatus:
+    name: str
+    config_path: Path
+    board: Board | None
+    """None when its config cannot be used."""
+    cause: str | None = None
+    """Why the root is unavailable."""
+
+    @property
+    def available_board(self) -> Board | None:
+        return None if self.cause else self.board
+
+
+@dataclass(frozen=True)
+class AllRoots:
+    observed_at: datetime
+    registry: Reading
+    cause: str | None
+    """Why the registry could not be read."""
+    statuses: list[RootStatus]
+
+    def envelope(self, now: datetime, window: int, projection: str = "global") -> Envelope:
+        each = {one.name: one.board.snapshot.envelope(now, window) for one in self.statuses if one.board}
+        unavailable = [one.name for one in self.statuses if one.cause]
+        incomplete = [name for name in each if name not in unavailable and not each[name].complete]
+        by_source: dict[str, list[Source]] = {}
+        for source in (source for envelope in each.values() for source in envelope.sources):
+            by_source.setdefault(source.source_id, []).append(source)
+        without_config = len(self.statuses) - len(each)
+        if without_config:
+            by_source.setdefault("config", [])
+        read = self.registry.status == "read"
+        registry = self.registry.source("registry")._replace(item_count=len(self.statuses) if read else None)
+        rows = [registry, *(_combined(name, sources, without_config) for name, sources in by_source.items())]
+        omitted = {"unavailable_root": unavailable, "incomplete_root": incomplete}
+        coverage = Coverage(
+            scope="global",
+            expected_count=len(self.statuses) if read else None,
+            included_count=len(self.statuses) - len(unavailable) - len(incomplete),
+            omitted=[Omission(why, len(names), names[:MAX_REFS]) for why, names in omitted.items() if names],
+        )
+        rows = [row._replace(window_seconds=window) for row in rows]
+        return judge(projection, stamp(self.observed_at), stamp(now), rows, coverage)
+
+
+class RegistryReader:
+    """Keeps each root's reader, so that a second read parses only what changed."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._clock = session.clock
+        self._known: dict[Path, tuple[Reader, Board | None]] = {}
+
+    def read(self, stores: tuple[Kind, ...] = KINDS) -> AllRoots:
+        started = self._clock()
+        try:
+            roots = read_registry().roots
+        except FileNotFoundError:
+            cause = "no root is registered yet; use `guildboard roots add NAME DIR`"
+            return AllRoots(started, Reading("missing"), cause, [])
+        except BadConfigError as error:
+            return AllRoots(started, Reading("unreadable"), str(error), [])
+        self._known = {path: known for path, known in self._known.items() if path in roots.values()}
+        statuses = [self._visit(name, roots[name], stores) for name in sorted(roots)]
+        return AllRoots(self._clock(), Reading("read", started), None, statuses)
+
+    def _visit(self, name: str, path: Path, stores: tuple[Kind, ...]) -> RootStatus:
+        try:
+            reader, previous = self._known.get(path) or (self._session.reader(Root.at(path)), None)
+        except BadConfigError as error:
+            return RootStatus(name, path, None, f"its config is broken: {error.__cause__}")
+        snapshot = reader.read(stores)
+        board = Board(snapshot, self._session.viewer(snapshot.root), self._clock(), previous)
+        self._known[path] = reader, board
+        return RootStatus(
+            name, path, board, next((each.message for each in snapshot.content_root.problems), None)
+        )
+
+
+def _combined(source_id: str, sources: list[Source], without_config: int) -> Source:
+    """One row for a kind of source: the oldest read, summed counts, and one unreadable for each failure."""
+    read = [source for source in sources if source.read_status == "read"]
+    failed: list[ReadStatus] = [
+        each.read_status for each in sources if each.read_status != "read" and each.alert
+    ]
+    if source_id == "config":
+        failed.extend("unreadable" for _ in range(without_config))
+    counted = [source.item_count for source in read if source.item_count is not None]
+    return Source(
+        source_id,
+        required=any(source.required for source in sources),
+        read_status="read" if read else max(failed, default="missing"),
+        last_read_at=min((source.last_read_at or "" for source in read), default=None),
+        source_updated_at=max(filter(None, (source.source_updated_at for source in read)), default=None),
+        item_count=sum(counted) if counted else None,
+        missing_count=sum(source.missing_count for source in sources),
+        unreadable_count=sum(source.unreadable_count for source in sources) + len(failed),
+    )

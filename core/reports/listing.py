@@ -1,0 +1,80 @@
+"""The `list` report."""
+
+import base64
+import json
+from bisect import bisect_right
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, cast
+
+from guildboard.core.errors import UsageError
+from guildboard.core.kernel import Coverage, Envelope
+from guildboard.core.reports import envelope_text, markdown, shapes
+from guildboard.core.reports.report import Report, derived
+from guildboard.core.text import dotted
+from guildboard.core.times import age
+from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.ordering import by_order
+from guildboard.core.views.query import filtered
+
+
+def list_report(
+    board: Board,
+    status: Envelope,
+    view: str,
+    query: str = "",
+    limit: int | None = None,
+    cursor: str | None = None,
+) -> Report:
+    """A cursor holds the sort key of the last row shown, so rows added meanwhile shift nothing."""
+    everything = board.rows(view)
+    rows = filtered(everything, query, board)
+    start = 0 if cursor is None else _after(rows, view, cursor)
+    page = rows[start : start + limit if limit else None]
+    has_more = start + len(page) < len(rows)
+    paged = limit is not None or cursor is not None
+    own = len(page if paged else everything)
+    coverage = Coverage(
+        scope="page" if paged else "content_root",
+        expected_count=own if paged or status.coverage.expected_count is not None else None,
+        included_count=own,
+        shown_count=len(page),
+        available_count=len(everything),
+    )
+    envelope = derived(f"list.{view.replace('-', '_')}", status, coverage)
+    items = [cast(shapes.ItemJson, row.summary()) for row in page]
+    next_cursor = _cursor(view, page[-1]) if has_more else None
+    listing: shapes.ListingJson = {"items": items, "has_more": has_more, "next_cursor": next_cursor}
+
+    def body() -> list[str]:
+        if not items:
+            nothing = "Nothing needs you" if view == "needs-me" and not everything else "No rows"
+            return ["", f"{nothing} in what could be read." if envelope.alert else f"{nothing}."]
+        lines = item_table(items, board.now)
+        return [*lines, "", f"Next page: `--cursor {next_cursor}`"] if has_more else lines
+
+    title = dotted([f"{view} in {board.snapshot.root.name}", board.actor and f"as {board.actor}", query])
+    return Report(title[0].upper() + title[1:], listing, envelope, body, envelope_text.omissions(status))
+
+
+def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:
+    rows: list[dict[str, Any]] = [{**item, "age": item["at"] and age(item["at"], now)} for item in items]
+    columns = ("root", "reason", "id", "state", "severity", "by", "age", "title")
+    used = [name for name in columns if any(row.get(name) for row in rows)]
+    return markdown.table(
+        [name.capitalize() for name in used], ([row.get(name) for name in used] for row in rows)
+    )
+
+
+def _cursor(view: str, last: Listed) -> str:
+    return base64.urlsafe_b64encode(json.dumps([view, *last.order]).encode()).decode().rstrip("=")
+
+
+def _after(rows: Sequence[Listed], view: str, cursor: str) -> int:
+    try:
+        made_for, *order = json.loads(base64.urlsafe_b64decode(cursor + "=="))
+        if made_for == view and len(order) >= 3:
+            return bisect_right(rows, tuple(order), key=by_order)
+    except (ValueError, TypeError, RecursionError):
+        pass
+    raise UsageError(f"--cursor is not one that `list {view}` gave out")

@@ -1,0 +1,38 @@
+"""A ctx fact as a row and a timeline."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.base import texts
+from guildboard.core.records.ctx import Ctx
+from guildboard.core.rows.row import Row, directory_cells, new_row
+from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.text import headline
+from guildboard.core.times import epoch
+
+MODEL = Ctx
+
+
+def rows(ctx: Ctx) -> Iterator[Row]:
+    tags = [tag.lower() for tag in ctx.tags]
+    first_tag = ctx.tags[0] if ctx.tags else "~"
+    yield new_row(
+        "ctx",
+        ctx.id,
+        "fact",
+        title=headline(ctx.fact),
+        at=ctx.created_at,
+        order=(6, 0.0, first_tag, -epoch(ctx.created_at), ctx.id),
+        cells=directory_cells("ctx", "link", " ".join(ctx.tags)),
+        facets={
+            "tag": [part for tag in tags for part in (tag, *tag.split(":"))],
+            "from": [ctx.created_by],
+            "supersedes": [ctx.supersedes] if ctx.supersedes != ctx.id else [],
+        },
+        events=events_of(happenings(ctx)),
+        references=references_in(ctx.supersedes, ctx.fact),
+        texts=texts(ctx, []),
+    )
+
+
+def happenings(ctx: Ctx) -> Iterator[Happening]:
+    yield Happening(0, ctx.created_at, ctx.created_by, "✎", "", "recorded")

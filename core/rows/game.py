@@ -1,0 +1,31 @@
+"""A game as a row and a timeline."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.agora import Game
+from guildboard.core.records.base import texts
+from guildboard.core.rows.row import Row, by_name, directory_cells, new_row
+from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.text import headline
+
+MODEL = Game
+
+
+def rows(game: Game) -> Iterator[Row]:
+    yield new_row(
+        "game",
+        game.slug,
+        game.kind,
+        title=headline(game.title),
+        at=game.created_at,
+        order=by_name(2, game.slug),
+        cells=directory_cells("game", "good", game.slug),
+        facets={"game": [game.slug.lower()], "from": [game.created_by]},
+        events=events_of(happenings(game)),
+        references=references_in(game.title, game.description),
+        texts=texts(game, []),
+    )
+
+
+def happenings(game: Game) -> Iterator[Happening]:
+    yield Happening(0, game.created_at, game.created_by, "●", "good", "created")

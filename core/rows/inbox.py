@@ -1,0 +1,40 @@
+"""An inbox as a row for each message."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.base import texts
+from guildboard.core.records.inbox import Inbox, Mail
+from guildboard.core.rows.row import Ask, Cell, Event, Row, actor_cell, new_row, newest_first, oldest_first
+from guildboard.core.rows.timeline import references_in
+from guildboard.core.text import headline
+
+MODEL = Inbox
+
+
+def rows(inbox: Inbox) -> Iterator[Row]:
+    for message, identity in zip(inbox.messages, inbox.identities, strict=True):
+        yield _row(message, inbox.owner, f"{inbox.owner}/{identity}")
+
+
+def _row(message: Mail, owner: str, id: str) -> Row:
+    events = [Event(0, message.at, message.from_, "→", "accent", f"wrote to {owner}")]
+    if message.read and message.read_at:
+        events.append(Event(1, message.read_at, message.read_by or owner, "○", "faint", "marked read"))
+    state = Cell("○ read", "faint", 8) if message.read else Cell("● unread", "warn", 8)
+    label = "reply due" if message.expects_response else message.type
+    return new_row(
+        "message",
+        id,
+        "read" if message.read else "unread",
+        title=headline(message.text),
+        at=message.at,
+        order=newest_first(1, message.at, id) if message.read else oldest_first(0, message.at, id),
+        done=message.read,
+        cells=[state, actor_cell(message.from_), Cell(f"→ {owner}", "faint", 8)],
+        brief=[Cell(label, "faint", 10), actor_cell(message.from_)],
+        facets={"from": [message.from_], "to": [owner]},
+        events=events,
+        references=references_in(message.related, message.text),
+        asks=[] if message.read else [Ask("read", message.at, (owner,))],
+        texts=texts(message, []),
+    )

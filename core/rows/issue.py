@@ -1,0 +1,76 @@
+"""An issue as a row and a timeline."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.base import texts
+from guildboard.core.records.issue import STATES, Issue
+from guildboard.core.references import short_id
+from guildboard.core.rows.row import (
+    SEVERITY_RANKS,
+    Ask,
+    Cell,
+    Row,
+    new_row,
+    newest_first,
+    oldest_first,
+    severity_cell,
+)
+from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.spans import Role
+from guildboard.core.text import headline
+
+MODEL = Issue
+_CLOSED_RANK = 100
+_SYMBOLS: dict[str, tuple[str, Role]] = {
+    "open": ("●", "warn"),
+    "in_progress": ("▶", "accent"),
+    "deferred": ("‖", "faint"),
+    "resolved": ("✓", "good"),
+    "wontfix": ("✗", "faint"),
+}
+
+
+def rows(issue: Issue) -> Iterator[Row]:
+    steps = list(happenings(issue))
+    at = issue.created_at
+    severity = SEVERITY_RANKS[issue.severity]
+    if issue.closed:
+        order = newest_first(_CLOSED_RANK, at, issue.id)
+    else:
+        order = oldest_first(STATES.words.index(issue.state) * 10 + severity, at, issue.id)
+    mark, role = _SYMBOLS[issue.state]
+    yield new_row(
+        "issue",
+        issue.id,
+        issue.state,
+        title=headline(issue.text),
+        at=at,
+        order=order,
+        done=issue.closed,
+        cells=[
+            Cell(f"{mark} {issue.state}", role, 13),
+            severity_cell(issue.severity),
+            Cell(short_id(issue.id), "faint", 12),
+        ],
+        brief=[severity_cell(issue.severity, 10), Cell(issue.area, "actor", 6)],
+        fields={"severity": issue.severity},
+        facets={
+            "from": [issue.from_],
+            "severity": [issue.severity],
+            "area": [issue.area.lower()],
+            "answers": references_in(issue.text),
+        },
+        events=events_of(steps),
+        references=references_in(issue.text, *(step.text for step in steps)),
+        asks=[Ask("triage", at, rank=severity)] if issue.state == "open" else [],
+        texts=texts(issue, []),
+    )
+
+
+def happenings(issue: Issue) -> Iterator[Happening]:
+    yield Happening(0, issue.created_at, issue.from_, "●", "warn", "opened")
+    for n, step in enumerate(issue.state_log, 1):
+        verb = "reopened" if step.state == "open" else step.state
+        yield Happening(n, step.at, step.by, *_SYMBOLS[step.state], verb, step.note, step)
+    for n, note in enumerate(issue.notes, 1001):
+        yield Happening(n, note.at, note.by, "✎", "", "note", note.text, note)

@@ -1,0 +1,23 @@
+"""A custom lense as a row."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.base import texts
+from guildboard.core.records.devil import Lense
+from guildboard.core.rows.row import Row, by_name, directory_cells, new_row
+from guildboard.core.text import headline
+
+MODEL = Lense
+
+
+def rows(lense: Lense) -> Iterator[Row]:
+    yield new_row(
+        "lense",
+        lense.name,
+        "custom",
+        title=headline(lense.title),
+        order=by_name(3, lense.name),
+        cells=directory_cells("lense", "warn", lense.name),
+        facets={"lense": [lense.name.lower()]},
+        texts=texts(lense, []),
+    )

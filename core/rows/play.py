@@ -1,0 +1,62 @@
+"""A play as a row and a timeline."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.agora import Play
+from guildboard.core.records.base import texts
+from guildboard.core.references import short_id
+from guildboard.core.rows.row import Ask, Cell, Row, actor_cell, new_row, newest_first, oldest_first
+from guildboard.core.rows.timeline import Happening, events_of, pauses, references_in
+from guildboard.core.spans import Role
+from guildboard.core.text import headline
+
+MODEL = Play
+_SYMBOLS: dict[str, tuple[str, Role]] = {
+    "suspended": ("‖", "warn"),
+    "playing": ("▶", "accent"),
+    "concluded": ("✓", "good"),
+}
+
+
+def rows(play: Play) -> Iterator[Row]:
+    steps = list(happenings(play))
+    gist, at = _standing(play)
+    suspended = play.state == "suspended"
+    ordering = oldest_first if suspended else newest_first
+    mark, role = _SYMBOLS[play.state]
+    brief = [Cell(short_id(play.id), "faint", 10), actor_cell(play.started_by)]
+    yield new_row(
+        "play",
+        play.key,
+        play.state,
+        title=headline(f"{play.game}: {gist}"),
+        at=at,
+        order=ordering(list(_SYMBOLS).index(play.state), at, play.key),
+        done=play.state == "concluded",
+        cells=[Cell(f"{mark} {play.state}", role, 11), *brief],
+        brief=brief,
+        facets={"from": [play.started_by], "game": [play.game.lower()], "joined": [s.by for s in steps]},
+        events=events_of(steps),
+        references=references_in(*(s.text for s in steps), *(each.invitation for each in play.suspensions)),
+        asks=[Ask("resume", at)] if suspended else [],
+        texts=texts(play, []),
+    )
+
+
+def happenings(play: Play) -> Iterator[Happening]:
+    yield Happening(0, play.started_at, play.started_by, "●", "accent", "started")
+    for n, move in enumerate(play.moves, 1):
+        yield Happening(n, move.at, move.by, "▶", "accent", f"move {move.id}", move.text, move)
+    yield from pauses(play.suspensions, play.resumes)
+    if play.state == "concluded":
+        by = play.concluded_by or "unknown"
+        yield Happening(900_000, play.concluded_at, by, "✓", "good", "concluded", play.concluded_note)
+
+
+def _standing(play: Play) -> tuple[str, str | None]:
+    """Where the play stands, and since when."""
+    if play.cliff:
+        return play.cliff.cliff, play.cliff.at
+    if play.moves:
+        return play.moves[0].text, play.started_at
+    return "no moves yet", play.started_at

@@ -1,0 +1,112 @@
+"""A devil review as a row and a timeline, and each of its entries as a row."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.base import texts
+from guildboard.core.records.devil import DevilReview, ReviewEntry
+from guildboard.core.references import short_id
+from guildboard.core.rows.row import (
+    SEVERITY_RANKS,
+    Ask,
+    Cell,
+    Row,
+    actor_cell,
+    new_row,
+    newest_first,
+    oldest_first,
+    severity_cell,
+)
+from guildboard.core.rows.timeline import Happening, events_of, pauses, references_in
+from guildboard.core.text import dotted, headline
+
+MODEL = DevilReview
+
+
+def severity_rank(entry: ReviewEntry) -> int:
+    """An unknown severity comes first: nothing says that it is mild."""
+    return SEVERITY_RANKS.get(entry.severity, 0)
+
+
+def rows(review: DevilReview) -> Iterator[Row]:
+    steps = list(happenings(review))
+    at = review.cliff.at if review.cliff else review.opened_at
+    left = len(review.open_findings)
+    done = review.concluded and not left
+    findings = f"! {left} {'left' if review.concluded else 'open'}" if left else ""
+    yield new_row(
+        "review",
+        review.id,
+        review.state,
+        title=headline(f"{review.target.type} {review.target.ref}"),
+        at=at,
+        order=newest_first(2 if done else 1 if review.concluded else 0, at, review.id),
+        done=done,
+        cells=[_state_cell(review), Cell(findings, "bad", 8), Cell(short_id(review.id), "faint", 13)],
+        brief=[Cell("review", "faint", 10), actor_cell(review.opened_by)],
+        facets={
+            "state": ["paused"] if review.paused else [],
+            "from": [review.opened_by],
+            "lense": [entry.lense for entry in review.entries],
+            "severity": [entry.severity for entry in review.entries],
+            "joined": [step.by for step in steps],
+        },
+        events=events_of(steps),
+        references=references_in(
+            review.target.ref,
+            *(step.text for step in steps),
+            *(text for each in review.entries for text in (each.severity_rationale, each.dismissal_note)),
+            *(each.invitation for each in review.suspensions),
+        ),
+        asks=[Ask("resume", at)] if review.paused and not review.concluded else [],
+        texts=texts(review, []),
+    )
+    for number, entry in enumerate(review.entries):
+        yield _entry_row(review, entry, number)
+
+
+def happenings(review: DevilReview) -> Iterator[Happening]:
+    yield Happening(0, review.opened_at, review.opened_by, "●", "accent", "opened")
+    for n, entry in enumerate(review.entries, 1):
+        yield entry_happening(n, entry)
+    for n, run in enumerate(review.re_run_history, 600_001):
+        yield Happening(n, run.at, run.by, "↻", "faint", "ran again", run.source, run)
+    yield from pauses(review.suspensions, review.resumes)
+    if end := review.conclusion:
+        yield Happening(900_000, end.at, end.by, "✓", "good", "concluded", end.synthesis, end)
+
+
+def entry_happening(number: int, entry: ReviewEntry) -> Happening:
+    what = f"{entry.severity} {entry.kind}" if entry.severity else entry.kind
+    verb = dotted([what, entry.lense])
+    if entry.open_finding:
+        return Happening(number, entry.at, entry.by, "!", "bad", verb, entry.text, entry)
+    return Happening(number, entry.at, entry.by, "○", "", verb, entry.text, entry)
+
+
+def _state_cell(review: DevilReview) -> Cell:
+    if review.concluded:
+        return Cell("✓ concluded", "good", 11)
+    return Cell("‖ paused", "warn", 11) if review.paused else Cell("● open", "accent", 11)
+
+
+def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
+    """Only an open finding is listed. The others can still be shown by their id."""
+    id = f"{review.id}/{entry.id}"
+    rank = severity_rank(entry)
+    where = Cell("concluded", "warn", 9) if review.concluded else Cell("in review", "faint", 9)
+    return new_row(
+        "finding",
+        id,
+        entry.status or ("open" if entry.open_finding else entry.kind),
+        title=headline(entry.text),
+        at=entry.at,
+        order=(*oldest_first(rank, entry.at, id), number),  # a hand edit can give two entries one id
+        done=not entry.open_finding,
+        cells=[severity_cell(entry.severity), where, Cell(entry.lense, "actor", 11)],
+        brief=[severity_cell(entry.severity, 10), actor_cell(entry.by)],
+        fields={"severity": entry.severity, "review_state": review.state},
+        facets={"from": [entry.by], "by": [entry.by], "lense": [entry.lense], "severity": [entry.severity]},
+        references=references_in(review.id, entry.text, entry.severity_rationale),
+        asks=[Ask("finding", entry.at, rank=rank)] if entry.open_finding and not review.concluded else [],
+        texts=texts(entry, []) if entry.open_finding else [],
+    )

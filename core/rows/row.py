@@ -1,0 +1,243 @@
+"""A row: what lists, counts, Needs me, links and activity know of a record.
+
+It holds only what `marshal` can store, and knows no board, actor or clock. What is needed for just a few
+rows at a time stays packed, which makes a large root quick to load and small in memory.
+"""
+
+import marshal
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from sys import intern
+from typing import Any, NamedTuple
+
+from guildboard.core.spans import Role
+from guildboard.core.text import searchable
+from guildboard.core.times import UNKNOWN_TIME, epoch
+
+Order = tuple[Any, ...]
+"""A rank, a time and an id. Unique within a list, so it also serves as a paging cursor."""
+
+SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
+_SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
+
+
+class Cell(NamedTuple):
+    """A column before the title. A narrow list drops the last ones."""
+
+    text: str
+    role: Role
+    width: int
+
+
+class Event(NamedTuple):
+    """One step in a record's timeline."""
+
+    number: int
+    """Stays the same as the record grows."""
+    at: str | None
+    by: str
+    mark: str
+    role: Role
+    verb: str
+    gist: str = ""
+    """Its own words, where the record's title would not tell it from the others."""
+
+
+class Ask(NamedTuple):
+    """A reason for which the row may need someone. `views.needs` decides whom, and when."""
+
+    reason: str
+    since: str | None
+    names: tuple[str, ...] = ()
+    by: str | None = None
+    """Whose doing it is, or whose silence."""
+    rank: int = 0
+    note: str = ""
+
+
+class Work(NamedTuple):
+    """How a request stands. Times are in seconds, and 0 where the step was not taken."""
+
+    workers: tuple[tuple[str, str | None], ...]
+    """Each whose part is open, with their last sign of life."""
+    reviewer: str | None
+    """Who is named to review it, until someone has."""
+    created: float
+    decided: float
+    started: float
+    closed: float
+    outcome: str
+    """The words with which it was closed."""
+    last_sign: float
+    warnings: tuple[str, ...]
+
+
+class Row(NamedTuple):
+    kind: str
+    id: str
+    state: str
+    at: str | None
+    order: Order
+    done: bool
+    """Closed work, which is shown dimmed."""
+    latest: float
+    """The time of its newest event."""
+    facets: tuple[str, ...]
+    """Each `key:value` that a filter or a view selects by."""
+    references: tuple[str, ...]
+    times: bytes
+    """The time of each event, as doubles."""
+    packed: bytes
+    source_id: str = ""
+    """Empty for a row that has no file."""
+    key: str = ""
+    """The record that it is, or is a part of."""
+    digest: bytes = b""
+    search: str = ""
+
+    @property
+    def subject(self) -> "Row":
+        """What a list's entry is about: the thing that its actions, links and detail belong to."""
+        return self
+
+    @property
+    def part(self) -> str | None:
+        """The message or the entry within the record."""
+        return self.id.removeprefix(f"{self.key}/") if self.key and self.id != self.key else None
+
+    @property
+    def tiebreak(self) -> Order:
+        return self.order[2:]
+
+    @property
+    def facts(self) -> "_Facts":
+        return _Facts(*marshal.loads(self.packed))
+
+    @property
+    def title(self) -> str:
+        return self.facts.title
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """What `list` gives beside the id, kind, title, state and time."""
+        return self.facts.fields
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [Cell(*each) for each in self.facts.cells]
+
+    @property
+    def brief(self) -> list[Cell]:
+        """The cells for a list that mixes kinds."""
+        return [Cell(*each) for each in self.facts.brief]
+
+    @property
+    def events(self) -> list[Event]:
+        """By number."""
+        return [Event(*each) for each in self.facts.events]
+
+    @property
+    def asks(self) -> list[Ask]:
+        return [Ask(*each) for each in self.facts.asks]
+
+    @property
+    def work(self) -> Work:
+        """Only a request has it."""
+        return Work(*self.facts.work)
+
+    def values(self, key: str) -> list[str]:
+        prefix = f"{key}:"
+        return [facet.removeprefix(prefix) for facet in self.facets if facet.startswith(prefix)]
+
+    def with_events(self, events: Sequence[Event]) -> "Row":
+        facts = self.facts._replace(events=_plain(events))
+        return self._replace(times=_times(events).tobytes(), packed=marshal.dumps(tuple(facts)))
+
+    def summary(self) -> dict[str, Any]:
+        """For `list`."""
+        facts = self.facts
+        common = {"id": self.id, "kind": self.kind, "title": facts.title, "state": self.state, "at": self.at}
+        return {**common, **facts.fields}
+
+
+class _Facts(NamedTuple):
+    title: str
+    fields: dict[str, Any]
+    cells: tuple[Any, ...]
+    brief: tuple[Any, ...]
+    events: tuple[Any, ...]
+    asks: tuple[Any, ...]
+    work: tuple[Any, ...]
+
+
+def new_row(
+    kind: str,
+    id: str,
+    state: str,
+    *,
+    title: str,
+    order: Order,
+    cells: Sequence[Cell],
+    at: str | None = None,
+    done: bool = False,
+    brief: Sequence[Cell] = (),
+    fields: Mapping[str, Any] | None = None,
+    facets: Mapping[str, Iterable[str | None]] | None = None,
+    events: Sequence[Event] = (),
+    references: Iterable[str] = (),
+    asks: Sequence[Ask] = (),
+    work: Work | None = None,
+    texts: Iterable[str] | None = None,
+) -> Row:
+    """`texts` is what a filter's words search. By default that is the title and the state."""
+    named = {f"{key}:{value}" for key, values in (facets or {}).items() for value in values if value}
+    named.update(f"by:{event.by}" for event in events)
+    named.add(f"state:{state}")
+    times = _times(events)
+    facts: Any = (title, dict(fields or {}), *map(_plain, (cells, brief, events, asks)), tuple(work or ()))
+    return Row(
+        kind=intern(kind),
+        id=id,
+        state=intern(state),
+        at=at,
+        order=order,
+        done=done,
+        latest=max(times, default=UNKNOWN_TIME),
+        facets=tuple(map(intern, sorted(named))),
+        references=tuple(dict.fromkeys(references)),
+        times=times.tobytes(),
+        packed=marshal.dumps(facts),
+        search=searchable("\n".join(dict.fromkeys([id, *((title, state) if texts is None else texts)]))),
+    )
+
+
+def _plain(items: Iterable[tuple[Any, ...]]) -> tuple[tuple[Any, ...], ...]:
+    return tuple(map(tuple, items))
+
+
+def _times(events: Iterable[Event]) -> "array[float]":
+    return array("d", [epoch(event.at) for event in events])
+
+
+def oldest_first(rank: int, at: str | None, id: str) -> Order:
+    return (rank, epoch(at), id)
+
+
+def newest_first(rank: int, at: str | None, id: str) -> Order:
+    return (rank, -epoch(at), id)
+
+
+def by_name(rank: int, id: str) -> Order:
+    return (rank, 0.0, id)
+
+
+def severity_cell(severity: str | None, width: int = 8) -> Cell:
+    return Cell(severity or "?", _SEVERITY_ROLES.get(severity, "faint"), width)
+
+
+def actor_cell(name: str) -> Cell:
+    return Cell(name, "actor", 6)
+
+
+def directory_cells(label: str, role: Role, name: str) -> list[Cell]:
+    return [Cell(label, role, 8), Cell(name, "actor", 16)]

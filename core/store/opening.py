@@ -1,0 +1,32 @@
+"""The whole record behind a row, from its file as it is now."""
+
+from guildboard.core.errors import NotFoundError, UnreadableError
+from guildboard.core.kinds import BY_SOURCE
+from guildboard.core.rows.row import Row
+from guildboard.core.store.opened import Opened, Parsed
+from guildboard.core.store.parsing import parse_recent
+from guildboard.core.store.snapshot import Snapshot
+
+
+def open_row(snapshot: Snapshot, row: Row) -> Opened:
+    if not row.source_id:
+        return Opened(row)
+    try:
+        return Opened(row, _parse(snapshot, row))
+    except NotFoundError as error:
+        return Opened(row, None, str(error))
+    except UnreadableError as error:
+        return Opened(row, None, f"its file cannot be read now: {error}")
+
+
+def _parse(snapshot: Snapshot, row: Row) -> Parsed:
+    kind = BY_SOURCE[row.source_id]
+    directory = snapshot.config.directory(kind.directory)
+    file = snapshot.records(kind).get(row.key)
+    listed = file.name if file else f"{row.key}.yaml"
+    for name in (listed, *(f"{folder}/{row.key}.yaml" for folder in reversed(kind.lifecycle))):
+        try:
+            return parse_recent(kind, name, snapshot.root.files.read(str(directory / name)))
+        except FileNotFoundError:
+            continue
+    raise NotFoundError("its file is gone")

@@ -1,0 +1,33 @@
+"""Sorted lists that are updated, never rebuilt, and never changed once someone holds them."""
+
+from bisect import bisect_left, insort
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from guildboard.core.rows.row import Order
+
+T = TypeVar("T")
+by_order = attrgetter("order")
+_FEW = 200
+
+
+def position(rows: Sequence[Any], order: Order) -> int:
+    """Where a row of this order is, or would be."""
+    return bisect_left(rows, order, key=by_order)
+
+
+def merged(rows: list[T], removed: list[T], added: list[T], key: Callable[[T], Any] = by_order) -> list[T]:
+    """`key` must be unique. The cost is one copy, and a search for each change if there are few."""
+    if not removed and not added:
+        return rows
+    if len(removed) + len(added) > _FEW:
+        leaving = set(map(key, removed))
+        kept = [row for row in rows if key(row) not in leaving] if leaving else rows
+        return sorted([*kept, *added], key=key)
+    rows = rows.copy()
+    for row in removed:
+        del rows[bisect_left(rows, key(row), key=key)]
+    for row in added:
+        insort(rows, row, key=key)
+    return rows

@@ -1,0 +1,126 @@
+"""Drives the real app with Textual's pilot, and reads what it drew."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from textual import events
+
+from guildboard.core.session import Session
+from guildboard.core.user.settings import read_settings
+from guildboard.tui.app import GuildboardApp
+from guildboard.tui.launch import Launch
+from tests.support.guild import FakeClock
+
+WIDE, NARROW = (160, 48), (80, 24)
+
+
+def make_app(guild, actor="ada", *, clock=None, undo=0, **options):
+    """A final action is written at once, unless the test asks for a wait."""
+    session = Session(actor, replace(read_settings(), undo_seconds=undo), clock or FakeClock())
+    return GuildboardApp(Launch(guild and guild.root, session, **options))
+
+
+class Display:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+        self.clock = pilot.app.shared.launch.session.clock
+        self.keys = 0
+
+    @property
+    def bench(self):
+        return self.app.screen
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    def part(self, widget):
+        return "\n".join(widget.render_line(y).text for y in range(widget.size.height))
+
+    @property
+    def detail(self):
+        return self.part(self.bench.deck.detail)
+
+    @property
+    def list(self):
+        return self.part(self.bench.deck.pane)
+
+    @property
+    def cursor_line(self):
+        return next(line for line in self.list.split("\n") if "▌" in line)
+
+    @property
+    def selected(self):
+        return self.bench.deck.pane.selected.id
+
+    @property
+    def state(self):
+        return self.bench.deck.pane.state
+
+    async def press(self, keys):
+        """Keys separated by spaces. Each one is counted."""
+        self.keys += len(keys.split())
+        for key in keys.split():
+            self.send(key)
+            await self.settled()
+
+    async def type(self, text):
+        """Free text, which is not counted."""
+        for character in text:
+            self.send(character)
+        await self.settled()
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.settled()
+
+    async def command(self, words):
+        """From the palette."""
+        await self.press("ctrl+p")
+        await self.type(words)
+        await self.press("enter")
+
+    def send(self, key):
+        character = " " if key == "space" else key if len(key) == 1 else None
+        self.app.post_message(events.Key("space" if key == " " else key, character))
+
+    async def settled(self):
+        await self.until(
+            lambda: self.ended or (not self.app.message_queue_size and self.app.shared.inputs.idle)
+        )
+
+    @property
+    def ended(self):
+        return self.app.return_code is not None
+
+    async def until(self, wanted, patience=20):
+        deadline = time.monotonic() + patience
+        await asyncio.sleep(0)
+        while not (wanted() if callable(wanted) else wanted in self.text):
+            assert time.monotonic() < deadline, f"{wanted!r} never showed:\n{self.text}"
+            await asyncio.sleep(0.002)
+        if not self.ended:
+            await self.pilot.pause(0)
+
+    async def loaded(self):
+        await self.settled()
+        await self.until(lambda: "loading" not in self.text and "reading…" not in self.text)
+
+    async def later(self, seconds):
+        self.clock.advance(seconds)
+        self.bench.tick()
+        await self.pilot.pause(0)
+
+
+@asynccontextmanager
+async def opened(guild, actor="ada", size=WIDE, **options):
+    app = make_app(guild, actor, **options)
+    async with app.run_test(size=size) as pilot:
+        screen = Display(pilot)
+        await screen.loaded()
+        yield screen
+    if app.shared.faults:
+        raise app.shared.faults[0]

@@ -1,0 +1,53 @@
+"""Text to read, kept current while it is open."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from textual import events
+from textual.app import ComposeResult
+
+from guildboard.core.spans import Line
+from guildboard.tui.dialogs.dialog import Dialog
+from guildboard.tui.launch import Shared
+from guildboard.tui.widgets.row_list import MOVEMENTS
+from guildboard.tui.widgets.segment_bar import BarItem, hint
+from guildboard.tui.widgets.text_view import TextView
+
+
+class TextDialog(Dialog[str]):
+    def __init__(
+        self,
+        shared: Shared,
+        title: str,
+        lines: Callable[[], Sequence[Line]],
+        offers: Mapping[str, str] = {},
+        opener: str | None = None,
+    ) -> None:
+        """Its answer is one of `offers`: commands, each with its label. The `opener` closes it too."""
+        super().__init__(shared.span_styles, title)
+        self._keymap = shared.keymap
+        self._lines = lines
+        self._offers = offers
+        self._opener = opener
+        self._text = TextView(shared.span_styles, "surface", id="text")
+        self._text.frame = self
+        self.tick()
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+
+    def hints(self) -> Sequence[BarItem]:
+        key = self._keymap.key
+        offers = (hint(key(name), label, name) for name, label in self._offers.items())
+        return [*super().hints(), hint(f"{key('down')} {key('up')}", "scroll"), *offers]
+
+    def tick(self) -> None:
+        self._text.show(self._lines())
+
+    async def take_key(self, event: events.Key) -> None:
+        command = event.key if event.key in self._offers else self._keymap.command(event) or ""
+        if command in self._offers:
+            self.finish(command)
+        elif event.key == "escape" or command in ("open", "leave", "quit", self._opener):
+            self.finish(None)
+        elif command in MOVEMENTS:
+            self._text.action_move(command)

@@ -1,0 +1,116 @@
+"""The text of the help, sources and lock dialogs."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from guildboard.core.doc import Doc
+from guildboard.core.kernel import Envelope
+from guildboard.core.live.lock_monitor import Hold
+from guildboard.core.reports import envelope_text
+from guildboard.core.spans import Line, Role, separated
+from guildboard.core.store.contents import Problem
+from guildboard.core.store.lock import FIELDS, LONG_HOLD_SECONDS, Lock
+from guildboard.core.text import count, dotted
+from guildboard.core.times import duration, fine_duration, local_time, stamp
+from guildboard.core.views.query import KEYS
+from guildboard.tui.keys import FORM_KEYS, GROUPS, Keymap, needs_kitty
+
+_MOST_PROBLEMS = 200
+
+
+def help_lines(keymap: Keymap, commands: Collection[str]) -> list[Line]:
+    doc = Doc()
+    for group, bindings in GROUPS.items():
+        offered = [binding for binding in bindings if binding.id in commands]
+        if offered:
+            doc.heading(group)
+        for binding in offered:
+            keys = keymap.keys(str(binding.id))
+            caveat = (
+                " (needs a terminal with kitty's keyboard protocol)" if any(map(needs_kitty, keys)) else ""
+            )
+            label = f"{' '.join(keys) or 'palette':<16} "
+            doc.line((label, "accent" if keys else "faint"), binding.description, (caveat, "warn"), hang=17)
+    if "actions" not in commands:
+        return doc.lines
+    doc.heading("In a form")
+    for key, text in FORM_KEYS.items():
+        doc.line((f"{key:<16} ", "accent"), text, hang=17)
+    doc.heading("Filter")
+    doc.prose('Words, "phrases" and key:value terms must all hold. A minus negates; commas mean or.')
+    doc.labelled("keys:", ", ".join(KEYS))
+    doc.labelled("example:", "state:pending -from:ada since:2d is:new @saved")
+    doc.heading("Marks")
+    doc.prose("• new since you last looked   ■ marked   ▲ an alert or an early warning")
+    return doc.lines
+
+
+def source_lines(envelope: Envelope, problems: Sequence[Problem], remarks: Sequence[str]) -> list[Line]:
+    doc = Doc()
+    doc.line(
+        *separated([(envelope_text.read_age(envelope), ""), *envelope_text.judgement(envelope, named=32)])
+    )
+    for remark in (*(f"omitted {each}" for each in envelope_text.omissions(envelope)), *remarks):
+        doc.prose(remark, "warn")
+    for severity in ("error", "warning"):
+        found = [problem for problem in problems if problem.severity == severity]
+        if severity == "warning":
+            _source_table(doc, envelope)
+        if found:
+            doc.heading(count(len(found), severity))
+        if len(found) > _MOST_PROBLEMS:
+            doc.prose(f"These are the first {_MOST_PROBLEMS}; `guildboard status` lists all.", "faint")
+        for problem in found[:_MOST_PROBLEMS]:
+            doc.line(("✗ ", "bad") if severity == "error" else ("▲ ", "warn"), (problem.path, "title"))
+            doc.prose(problem.message, indent=2)
+    return doc.lines
+
+
+def _source_table(doc: Doc, envelope: Envelope) -> None:
+    doc.heading(f"{'Source':<16}{'Status':<13}{'Age':>5}{'Files':>9}")
+    for source in envelope.sources:
+        role: Role = "bad" if source.alert else "good" if source.status == "fresh" else "faint"
+        status = f"{'▲' if source.alert else '●'} {source.status.replace('not_read', 'loading')}"
+        age = "" if source.staleness_seconds is None else duration(source.staleness_seconds)
+        files = "" if source.item_count is None else f"{source.item_count:,}"
+        lost = {"unreadable": source.unreadable_count, "vanished": source.missing_count}
+        doc.line(
+            f"{source.source_id:<16}",
+            (f"{status:<13}", role),
+            f"{age:>5}{files:>9}  ",
+            (dotted(f"{n:,} {word}" for word, n in lost.items() if n), "bad"),
+            ("" if source.required else "optional", "faint"),
+        )
+
+
+def lock_lines(lock: Lock, history: Sequence[Hold], now: datetime, watching: bool) -> list[Line]:
+    doc = Doc()
+    if lock.state == "free":
+        doc.prose("● The lock is free.", "good")
+    else:
+        doc.prose(
+            f"{'▲' if lock.stuck(now) else '●'} {lock.describe(now)}", "bad" if lock.stuck(now) else "accent"
+        )
+        if lock.state == "stale":
+            doc.prose("The next writer reclaims it, or you can clear it now.")
+        elif lock.stuck(now):
+            doc.prose(f"It has been held for over {LONG_HOLD_SECONDS} s. Every other write fails meanwhile.")
+        doc.gap()
+        for name in FIELDS:
+            if name in lock.holder:
+                doc.line((f"{name:<19}", "faint"), str(lock.holder[name]))
+    doc.heading("Recent holders")
+    for hold in history:
+        held = "?" if hold.seconds is None else fine_duration(hold.seconds)
+        ending = hold.lock.rule if hold.lock.state == "stale" or hold.seconds is None else ""
+        doc.line(
+            (local_time(stamp(hold.ended), now, "%H:%M:%S"), "faint"),
+            f" {held:>7}  ",
+            (hold.lock.who, "actor"),
+            (f"  {ending}", "faint"),
+        )
+    if not history:
+        doc.prose("None since guildboard started.", "faint")
+    if not watching:
+        doc.prose("Without file events, a lock that lasts under a second can be missed.", "warn")
+    return doc.lines

@@ -1,0 +1,77 @@
+"""Handing the terminal to `$VISUAL` or `$EDITOR`."""
+
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, SuspendNotSupported
+
+from guildboard.core.errors import GuildboardError
+
+_AT_ONCE_SECONDS = 1.0
+_LINE_AFTER_PATH = {
+    "code": ["--goto"],
+    "codium": ["--goto"],
+    "cursor": ["--goto"],
+    "subl": [],
+    "zed": [],
+    "hx": [],
+}
+
+
+def edit_text(app: App[Any], text: str) -> str:
+    """Raises `GuildboardError` if the editor gave nothing back."""
+    with tempfile.TemporaryDirectory(prefix="guildboard-") as folder:
+        path = Path(folder, "text.md")
+        path.write_text(f"{text}\n" if text else "", encoding="utf-8", errors="replace")
+        edit_file(app, path)
+        return path.read_text(encoding="utf-8-sig", errors="replace").removesuffix("\n")
+
+
+def edit_file(app: App[Any], path: Path, line: int | None = None) -> None:
+    try:
+        command = _command(str(path), line)
+        before, started = _fingerprint(path), time.monotonic()
+        status = _run(app, command)
+    except (OSError, ValueError, SuspendNotSupported) as error:
+        raise GuildboardError(f"The editor could not be started: {error}") from None
+    if status:
+        ending = "was interrupted" if status in (-signal.SIGINT, 128 + signal.SIGINT) else "failed"
+        raise GuildboardError(f"The editor {ending}.")
+    if time.monotonic() - started < _AT_ONCE_SECONDS and _fingerprint(path) == before:
+        example = f"EDITOR='{command[0]} --wait'"
+        raise GuildboardError(f"The editor returned at once. If it opens a window, make it wait: {example}.")
+
+
+def _command(path: str, line: int | None) -> list[str]:
+    editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
+    if line is None:
+        return [*editor, path]
+    flags = _LINE_AFTER_PATH.get(os.path.basename(editor[0]))
+    return [*editor, f"+{line}", path] if flags is None else [*editor, *flags, f"{path}:{line}"]
+
+
+def _fingerprint(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
+
+
+def _run(app: App[Any], command: list[str]) -> int:
+    """ctrl+c reaches the whole process group, and is meant for the editor alone."""
+    result: int | OSError
+    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        with app.suspend():
+            try:
+                result = subprocess.call(command)
+            except OSError as error:  # leaving `suspend` by an exception would not bring the screen back
+                result = error
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if isinstance(result, OSError):
+        raise result
+    return result

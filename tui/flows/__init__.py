@@ -1,0 +1,1 @@
+"""Exchanges with the user that take several dialogs. They know no screen."""

@@ -1,0 +1,162 @@
+"""All that reaches below Textual's public surface. Its test fails when Textual changes underneath."""
+
+import os
+import re
+import select
+import sys
+import termios
+import tty
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, cast
+
+from textual import events, messages
+from textual._xterm_parser import XTermParser
+from textual.app import App
+from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
+from textual.screen import Screen
+from textual.widget import Widget
+
+from guildboard.tui.terminal_input import InputDecoder, Token
+
+# Textual asks for every key as an escape code, and an input method's text with it. We ask only that
+# chords be told apart, each with its key on the Latin layout.
+_KITTY_REQUESTED = "\x1b[>25u"
+_KITTY_WANTED = "\x1b[>5u"
+_SYNCHRONIZED_OUTPUT = re.compile(r"\x1b\[\?2026;[1-9]\$y")
+
+
+class _Output:
+    """A closed terminal must not kill the thread that writes to it, or its queue fills and blocks."""
+
+    def write(self, text: str) -> None:
+        data = memoryview(text.encode(errors="replace"))
+        with suppress(OSError):
+            while data:
+                select.select([], [self.fileno()], [])
+                data = data[os.write(self.fileno(), data) :]
+
+    def flush(self) -> None:
+        pass
+
+    def fileno(self) -> int:
+        assert sys.__stdout__
+        return sys.__stdout__.fileno()
+
+
+class TerminalDriver(LinuxDriver):
+    """Textual's driver, with our own reading of the input."""
+
+    def __init__(self, app: App[Any], **options: Any) -> None:
+        super().__init__(app, **options)
+        self._file = cast(Any, _Output())
+        self._parser = XTermParser()
+        self._wake_reader, self._wake_writer = os.pipe()
+
+    @property
+    def _running(self) -> bool:
+        return self._writer_thread is not None and self._writer_thread.is_alive()
+
+    def write(self, data: str) -> None:
+        if self._running:
+            super().write(_KITTY_WANTED if data == _KITTY_REQUESTED else data)
+
+    def close(self) -> None:
+        if self._running:
+            super().close()
+
+    def disable_input(self) -> None:
+        if self._key_thread is not None and self._key_thread.is_alive():
+            os.write(self._wake_writer, b".")
+        super().disable_input()
+
+    def run_input_thread(self) -> None:
+        decoder = InputDecoder()
+        while True:
+            ready, _, _ = select.select([self.fileno, self._wake_reader], [], [], decoder.patience)
+            if self._wake_reader in ready:
+                os.read(self._wake_reader, 64)
+                return
+            try:
+                data = os.read(self.fileno, 1 << 16) if ready else None
+            except OSError:
+                data = b""
+            if data == b"":  # the terminal was closed
+                self._loop.call_soon_threadsafe(self._app.exit)
+                return
+            for token in decoder.feed(data) if data else decoder.flush():
+                for message in self._messages(token):
+                    self.process_message(message)
+
+    def _messages(self, token: Token) -> Iterator[Message]:
+        text = token.text
+        if token.form == "paste":
+            yield events.Paste(text)
+        elif token.form == "chord":
+            yield events.Key(text, " " if text in ("space", "shift+space") else None)
+        elif mouse := self._parser.parse_mouse_code(text):
+            yield mouse
+        elif _SYNCHRONIZED_OUTPUT.fullmatch(text):
+            yield messages.TerminalSupportsSynchronizedOutput()
+        else:
+            with suppress(ValueError, OverflowError):
+                yield from (
+                    key for key in self._parser._sequence_to_key_events(text) if key.key != "<ignore>"
+                )
+
+    def _sigtstp_application(self, *_: Any) -> None:
+        self._loop.call_soon_threadsafe(super()._sigtstp_application)
+
+    def _sigcont_application(self, *_: Any) -> None:
+        if self._auto_restart:
+            self._loop.call_soon_threadsafe(self._continue)
+
+    def _continue(self) -> None:
+        """After SIGSTOP our threads are still there. A second reader would split the input with the first."""
+        if not self._running:
+            self.resume_application_mode()
+        else:
+            with suppress(termios.error):
+                modes = termios.tcgetattr(self.fileno)
+                modes[tty.LFLAG] = self._patch_lflag(modes[tty.LFLAG])
+                modes[tty.IFLAG] = self._patch_iflag(modes[tty.IFLAG])
+                termios.tcsetattr(self.fileno, termios.TCSANOW, modes)
+            self.write("\x1b[?1049h\x1b[?25l")
+            self._enable_bracketed_paste()
+            self._enable_mouse_support()
+            self._disable_line_wrap()
+        self._app.call_later(self._app.refresh, layout=True)
+
+    def resume_application_mode(self) -> None:
+        # What was typed or pasted meanwhile came without paste markers, and was not meant for us.
+        with suppress(termios.error, OSError):
+            if os.tcgetpgrp(self.fileno) == os.getpgrp():
+                termios.tcflush(self.fileno, termios.TCIFLUSH)
+        super().resume_application_mode()
+
+
+def write_to_terminal(app: App[Any], sequence: str) -> None:
+    if app._driver:
+        app._driver.write(sequence)
+
+
+def stop_watching_theme(widget: Widget) -> None:
+    """A removed `TextArea` would stay alive through its watcher on the app."""
+    watchers = getattr(widget.app, "__watchers", {}).get("theme", [])
+    watchers[:] = [(node, callback) for node, callback in watchers if node is not widget]
+
+
+def has_component_styles(widget: Widget) -> bool:
+    """False for a widget that is being removed, and that Textual may yet ask to draw itself."""
+    return bool(widget._component_styles)
+
+
+def paint_now(screen: Screen[Any]) -> None:
+    """Textual would wait for its next frame, which is most of the time from a key to its effect."""
+    for widget in screen.walk_children(Widget):
+        if widget._repaint_required and not widget._layout_required and widget.display:
+            widget._repaint_required = False
+            screen._dirty_widgets.add(widget)
+    if screen._dirty_widgets and not screen._layout_required:
+        screen._on_timer_update()

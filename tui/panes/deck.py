@@ -1,0 +1,168 @@
+"""The panes and the detail: which is in use, where they sit at each size, and the way back."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+
+from guildboard.core.errors import NotFoundError, RefusedError
+from guildboard.core.rows.row import Row
+from guildboard.core.spans import Span
+from guildboard.tui.cells import width_of
+from guildboard.tui.panes.list_pane import ListPane
+from guildboard.tui.panes.pane import Frame, Pane
+from guildboard.tui.panes.table import PANES
+from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.detail_view import DetailView
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
+
+_SIDE_BY_SIDE_COLUMNS = 120
+_STACKED_ROWS = 34
+_ROOMY_ROWS = 44
+_TINY_ROWS = 14
+
+
+class _Place(NamedTuple):
+    """Where the user was before following a link."""
+
+    pane: Pane
+    in_detail: bool
+    detail_top: int
+    restore: list[Callable[[], None]]
+
+
+class PaneDeck(Container):
+    def __init__(self, span_styles: SpanStyles) -> None:
+        super().__init__()
+        self.panes = [entry.make(span_styles) for entry in PANES]
+        for number, (pane, entry) in enumerate(zip(self.panes, PANES, strict=True)):
+            pane.heading = pane.border_title = f"{number} {entry.name}"
+        self.strip = SegmentBar(span_styles, id="strip")
+        """The names of the panes, for the screen to put above the deck."""
+        self.detail = DetailView(span_styles)
+        self._list = Vertical(*self.panes, id="list")
+        self.pane = self.panes[0]
+        self.in_detail = False
+        self.zoomed = False
+        self.trail: list[_Place] = []
+        self._arranged: object = None
+        self._strip_shown: object = None
+
+    def compose(self) -> ComposeResult:
+        self.lay_out()
+        yield self._list
+        yield self.detail
+
+    @property
+    def wide(self) -> bool:
+        return self.app.size.width >= _SIDE_BY_SIDE_COLUMNS
+
+    @property
+    def tiny(self) -> bool:
+        return self.app.size.height < _TINY_ROWS
+
+    def show(self, frame: Frame) -> None:
+        self.lay_out()
+        for pane in self.panes:
+            pane.show(frame)
+        shown = (frame.signature, self.pane, self.pane.badge())
+        if self.strip.display and shown != self._strip_shown:
+            self._strip_shown = shown
+            self.strip.show(self._tabs)
+
+    def lay_out(self) -> None:
+        height = self.app.size.height
+        state = (self.app.size, self.pane, self.in_detail, self.zoomed)
+        if state == self._arranged:
+            return
+        self._arranged = state
+        alone = self.zoomed or self.pane.whole_width or (self.tiny and not self.wide)
+        stacked = self.wide and height >= _STACKED_ROWS and not alone
+        self.set_class(self.wide, "-wide")
+        self.strip.display = not (stacked or self.tiny)
+        self._list.display = not (alone and self.in_detail)
+        self.detail.display = not alone or self.in_detail
+        self.detail.set_class(self.in_detail, "-focused")
+        for pane, entry in zip(self.panes, PANES, strict=True):
+            pane.active = pane is self.pane
+            folded = entry.folds and not pane.active
+            pane.display = pane.active or (stacked and not pane.whole_width)
+            pane.styles.height = "1fr" if pane.active else 1 if folded else 4 if height >= _ROOMY_ROWS else 3
+            pane.set_class(pane.active and not self.in_detail, "-focused")
+            pane.set_class(folded, "-folded")
+
+    def enter(self, pane: Pane) -> None:
+        self.pane = pane
+        self.in_detail = False
+
+    def go_to(self, row: Row) -> None:
+        """Select it in the pane where it is at home."""
+        for pane in self.panes:
+            restore = [pane.bookmark(), self.pane.bookmark()]
+            if pane.reveal(row):
+                self.trail.append(_Place(self.pane, self.in_detail, self.detail.top, restore))
+                self.enter(pane)
+                return
+        raise NotFoundError(f"{row.id} is no longer there")
+
+    def action_back(self) -> None:
+        if not self.trail:
+            raise RefusedError("there is nowhere to go back to")
+        place = self.trail.pop()
+        for restore in place.restore:
+            restore()
+        self.pane = place.pane
+        self.in_detail = place.in_detail
+        self.detail.return_to(place.detail_top)
+
+    def action_pane(self, number: int) -> None:
+        self.enter(self.panes[number % len(self.panes)])
+
+    def action_previous_pane(self) -> None:
+        self.action_pane(self.panes.index(self.pane) - 1)
+
+    def action_next_pane(self) -> None:
+        self.action_pane(self.panes.index(self.pane) + 1)
+
+    def action_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+
+    def action_open(self) -> None:
+        if not self.pane.whole_width:
+            self.in_detail = True
+        elif row := self.pane.selected:
+            self.go_to(row)
+
+    def action_leave(self) -> None:
+        if self.in_detail:
+            self.in_detail = False
+        elif self.zoomed:
+            self.zoomed = False
+        elif isinstance(self.pane, ListPane) and self.pane.state.marks:
+            self.pane.state.marks = {}
+        elif isinstance(self.pane, ListPane) and self.pane.state.query:
+            self.pane.state.set_query("")
+
+    def action_detail_down(self) -> None:
+        self.detail.action_move("page_down")
+
+    def action_detail_up(self) -> None:
+        self.detail.action_move("page_up")
+
+    def _tabs(self, width: int) -> Sequence[BarItem]:
+        """The names in full, shortened, or left out, whichever fits."""
+        badges = [pane.badge() for pane in self.panes]
+        for brevity, gap in ((0, 2), (1, 2), (1, 1), (2, 2), (2, 1), (3, 1)):
+            tabs = []
+            for number, (pane, entry, badge) in enumerate(zip(self.panes, PANES, badges, strict=True)):
+                name = (entry.name, entry.short_name, entry.short_name if pane.active else "", "")[brevity]
+                spans: list[Span] = [
+                    (" " * (gap if number else 1), ""),
+                    (f"{number} {name}".strip(), "chosen" if pane.active else "faint"),
+                    (f"·{badge}" if badge else "", "warn"),
+                ]
+                tabs.append(BarItem(spans, f"pane_{number}"))
+            if sum(width_of(tab.spans) for tab in tabs) <= width:
+                break
+        return tabs

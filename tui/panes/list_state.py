@@ -1,0 +1,164 @@
+"""One list's view, filter, marks and selection. A change on disk moves none of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from guildboard.core.errors import UsageError
+from guildboard.core.rows.row import Row
+from guildboard.core.store.opened import Opened
+from guildboard.core.views.activity import ActivityRow
+from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.departures import current
+from guildboard.core.views.ordering import position
+from guildboard.core.views.query import filtered, narrowing
+from guildboard.tui.widgets.row_list import Cursor
+
+
+class Bookmark(NamedTuple):
+    view: str
+    query: str
+    marks: dict[str, Opened]
+    row: Listed | None
+    cursor: Cursor
+
+
+class ListState:
+    def __init__(self, view: str, cursor: Cursor) -> None:
+        self.view = view
+        self.cursor = cursor
+        self.board: Board | None = None
+        self.query = ""
+        self.rows: Sequence[Listed] = ()
+        self.departed: Listed | None = None
+        """A selected row that has left `rows`. It is shown under the cursor until the user moves."""
+        self.marks: dict[str, Opened] = {}
+        """Each as it was when marked, since that is what the user decided on. Only the user drops one."""
+        self.entered = False
+        """Until then nothing in it was selected, and the cursor stays on the first row."""
+
+    @property
+    def count(self) -> int:
+        return len(self.rows) + (self.departed is not None)
+
+    def row_at(self, index: int) -> Listed:
+        if self.departed is None or index < self.cursor.index:
+            return self.rows[index]
+        return self.departed if index == self.cursor.index else self.rows[index - 1]
+
+    @property
+    def under_cursor(self) -> Listed | None:
+        return self.row_at(self.cursor.index) if self.count else None
+
+    @property
+    def selected(self) -> Row | None:
+        row = self.under_cursor
+        if row is None or self.board is None:
+            return None
+        return (current(self.board, row.subject) if self.departed else None) or row.subject
+
+    @property
+    def hidden_marks(self) -> set[str]:
+        """Those that the filter, or a change on disk, has taken out of the list."""
+        return self.marks.keys() - {row.subject.id for row in self.rows} if self.marks else set()
+
+    def show(self, board: Board) -> None:
+        kept = self.under_cursor if self.entered else None
+        line = self.cursor.index - self.cursor.top
+        self.board = board
+        self._load()
+        if kept is None:
+            self.cursor.index = 0
+            return
+        self.keep(kept)
+        if self.cursor.top:
+            self.cursor.top = max(0, self.cursor.index - line)
+
+    def move_to(self, index: int) -> None:
+        """`index` counts a row that has departed, which now goes."""
+        if self.departed and index > self.cursor.index:
+            index -= 1
+        self.departed = None
+        self.cursor.index = max(0, min(index, len(self.rows) - 1))
+
+    def set_query(self, query: str) -> None:
+        """Raises `UsageError`, and then changes nothing."""
+        assert self.board
+        rest = narrowing(self.query, query)
+        among = self._unfiltered() if rest is None else self.rows
+        kept = self.under_cursor
+        self.rows = filtered(among, query if rest is None else rest, self.board)
+        self.query = query
+        self.move_to(0)
+        if kept and not query:
+            self.select(kept)
+
+    def set_view(self, view: str) -> None:
+        self.view = view
+        self._load()
+        self.move_to(0)
+
+    def select(self, row: Listed) -> bool:
+        """False if it is not among the rows."""
+        at = self._find(row)
+        if at is not None:
+            self.departed = None
+            self.cursor.index = at
+        return at is not None
+
+    def keep(self, row: Listed) -> None:
+        """Select it, whether or not it is still among the rows."""
+        if not self.select(row):
+            self.departed = row
+            self.cursor.index = position(self.rows, row.order)
+
+    def move_on(self, following: Listed | None) -> None:
+        """To the row that came next when the user acted, even if someone has dealt with it meanwhile."""
+        if following:
+            self.keep(following)
+        else:
+            self.move_to(self.cursor.index)
+
+    def next_after(self, dealt_with: set[str]) -> Listed | None:
+        """Where the cursor goes once the records with these ids are dealt with."""
+        index = self.cursor.index
+        for indexes in (range(index, self.count), range(min(index, self.count) - 1, -1, -1)):
+            for row in map(self.row_at, indexes):
+                if row.subject.id not in dealt_with and row is not self.departed:
+                    return row
+        return None
+
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.view, self.query, dict(self.marks), self.under_cursor, replace(self.cursor))
+
+    def restore(self, bookmark: Bookmark) -> None:
+        self.query = bookmark.query
+        self.marks = dict(bookmark.marks)
+        self.set_view(bookmark.view)
+        if bookmark.row:
+            self.keep(bookmark.row)
+        line = bookmark.cursor.index - bookmark.cursor.top
+        self.cursor.top = max(0, self.cursor.index - line) if bookmark.cursor.top else 0
+
+    def _unfiltered(self) -> Sequence[Listed]:
+        return self.board.rows(self.view) if self.board else ()
+
+    def _load(self) -> None:
+        self.rows = self._unfiltered()
+        if self.query and self.board:
+            try:
+                self.rows = filtered(self.rows, self.query, self.board)
+            except UsageError:
+                self.query = ""
+
+    def _find(self, row: Listed) -> int | None:
+        rows = self.rows
+        if not rows or isinstance(row, ActivityRow) != isinstance(rows[-1], ActivityRow):
+            return None
+        at = position(rows, row.order) if type(row) is type(rows[-1]) else len(rows)
+        if at < len(rows) and rows[at].id == row.id and rows[at].subject.kind == row.subject.kind:
+            return at
+        if isinstance(row, ActivityRow):
+            return None
+        id, kind = row.id, row.subject.kind
+        return next((n for n, each in enumerate(rows) if each.id == id and each.subject.kind == kind), None)

@@ -1,0 +1,32 @@
+"""The panes, in the order of their keys."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from guildboard.core.kinds import KINDS
+from guildboard.tui.panes.list_pane import ListPane
+from guildboard.tui.panes.pane import Pane
+from guildboard.tui.span_styles import SpanStyles
+
+_DIRECTORY = ("directory", *(kind.listed_as for kind in KINDS if kind.in_directory))
+
+
+class PaneEntry(NamedTuple):
+    name: str
+    short_name: str
+    make: Callable[[SpanStyles], Pane]
+    folds: bool = False
+    """Whether it shrinks to its title while another pane is in use."""
+
+
+PANES = (
+    PaneEntry("Needs me", "Needs", partial(ListPane, ("needs-me",))),
+    PaneEntry("Requests", "Reqs", partial(ListPane, ("requests",))),
+    PaneEntry("Issues", "Issues", partial(ListPane, ("issues",))),
+    PaneEntry("Inbox", "Inbox", partial(ListPane, ("inbox", "all-mail"))),
+    PaneEntry("Plays", "Plays", partial(ListPane, ("plays",))),
+    PaneEntry("Reviews", "Revs", partial(ListPane, ("reviews", "findings"))),
+    PaneEntry("Activity", "Act", partial(ListPane, ("activity",)), folds=True),
+    PaneEntry("Directory", "Dir", partial(ListPane, _DIRECTORY), folds=True),
+)

@@ -1,0 +1,156 @@
+"""What a list says: its title, its rows, and why it is empty."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from guildboard.core.reports.envelope_text import judgement
+from guildboard.core.rows.row import Row
+from guildboard.core.spans import Line, Span, separated
+from guildboard.core.text import count
+from guildboard.core.times import age
+from guildboard.core.views.activity import Activity, sparkline
+from guildboard.core.views.board import VIEWS, Board, Listed
+from guildboard.core.views.departures import what_happened
+from guildboard.core.views.warnings import flagged_cells
+from guildboard.tui.cells import clipped, fit, width_of
+from guildboard.tui.panes.list_state import ListState
+from guildboard.tui.panes.pane import Frame
+
+_WAITING = {
+    "requests": "pending",
+    "issues": "open",
+    "inbox": "unread",
+    "all-mail": "unread",
+    "plays": "suspended",
+}
+_NONE = {"inbox": "mail", "all-mail": "mail", "findings": "open findings", "ctx": "ctx facts"}
+_LEAST_TITLE = 26
+
+
+def certainty(board: Board, view: str) -> str:
+    """What follows a count: nothing if its stores were counted, `…` while they load, else `?`."""
+    stores = [board.snapshot.stores[kind] for kind in VIEWS[view].kinds]
+    if all(store.counted for store in stores):
+        return ""
+    return "…" if any(store.reading.status == "not_read" for store in stores) else "?"
+
+
+def title(heading: str, first_view: str, state: ListState, *, focused: bool) -> list[Span]:
+    board, view = state.board, state.view
+    assert board
+    rows = board.rows(view)
+    doubt = certainty(board, view)
+    broken = _broken(rows)
+    urgent, word = _urgent(board, view)
+    everyone = view == "all-mail" or (view == "inbox" and board.role != "member")
+    parts: list[Span] = [
+        (heading, "heading" if focused else "title"),
+        ("all" if everyone else "" if view == first_view else view, "accent"),
+        (_marks(state), "accent") if state.query else ("", ""),  # ahead of a long filter, which may be cut
+        (f"{urgent:,} {word}" if urgent and word else "", "warn"),
+        (f"{broken:,} unreadable" if broken else "", "bad"),
+    ]
+    if state.query:
+        parts += [(f"{len(state.rows):,} of {_number(len(rows), doubt)}", ""), (f"/{state.query}", "accent")]
+    else:
+        if view != "findings" or doubt:
+            parts.append((_number(len(rows) - broken, doubt), "warn" if urgent and not word else "faint"))
+        parts.append((_marks(state), "accent"))
+    if isinstance(rows, Activity):
+        parts.append((sparkline(rows, board.now.timestamp()), "link"))
+    return separated(parts)
+
+
+def badge(state: ListState) -> str:
+    if state.board is None:
+        return ""
+    urgent, _ = _urgent(state.board, state.view)
+    doubt = certainty(state.board, state.view)
+    return _number(urgent, doubt) if urgent or doubt else ""
+
+
+def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Span]:
+    board, row = frame.board, state.row_at(index)
+    subject = row.subject
+    new = board.is_new(row)
+    timeless = not row.at and subject.kind in ("problem", "lense", "member")
+    mark = "•" if new else ""
+    when = " " if timeless else f" {mark + age(row.at, frame.now):>4} "
+    room = width - 1 - len(when)
+    departed = row is state.departed
+    remark: Span = ("", "")
+    if departed:
+        remark = (f"↳ {what_happened(board, subject)} · ", "warn")
+    elif subject.id in frame.waiting:
+        remark = (f"» {frame.waiting[subject.id]} · ", "warn")
+    spans: list[Span] = [("■" if subject.id in state.marks else " ", "accent")]
+    for number, cell in enumerate(flagged_cells(board, row)):
+        if room - cell.width - 1 < (max(_LEAST_TITLE, width_of([remark])) if number else 8):
+            break
+        spans.append((fit(cell.text, cell.width) + " ", "faint" if departed else cell.role))
+        room -= cell.width + 1
+    spans += clipped([remark], room)
+    dimmed = departed or (subject.done and row is subject)
+    title_span: Span = (fit(row.title, room - width_of([remark])), "faint" if dimmed else "")
+    return [*spans, title_span, (when, "link" if new else "faint")]
+
+
+def why_empty(state: ListState, frame: Frame) -> list[Line]:
+    """A conclusion never comes without the alert that qualifies it."""
+    text = _emptiness(state, frame)
+    if not frame.envelope.alert:
+        return [Line(((text, "faint"),))]
+    alerts = separated(span for span in judgement(frame.envelope, named=0) if span[1] != "good")
+    return [Line((("▲ ", "bad"), *alerts, (f": {text}", "faint")))]
+
+
+def _emptiness(state: ListState, frame: Frame) -> str:
+    board, view = frame.board, state.view
+    kinds = VIEWS[view].kinds
+    contents = board.snapshot.stores[kinds[0]].contents
+    doubt = certainty(board, view)
+    if doubt == "…":
+        return "Still reading…"
+    if doubt and view != "needs-me":
+        return "This could not be read, so what it holds is unknown."
+    if state.query and (rows := board.rows(view)):
+        return f"None of {count(len(rows), 'row')} matches the filter."
+    if view == "needs-me":
+        return "Nothing was waiting in what was read." if frame.envelope.alert else "Nothing needs you."
+    if len(kinds) == 1 and contents.gaps.absent:
+        return f"No {_NONE.get(view, view)}: there is no {contents.path}/ directory yet."
+    if view == "inbox" and board.role == "member":
+        return f"No mail for {board.actor}."
+    return "No open findings." if view == "findings" else f"No {_NONE.get(view, view)} yet."
+
+
+def _marks(state: ListState) -> str:
+    if not state.marks:
+        return ""
+    hidden = len(state.hidden_marks)
+    return f"{len(state.marks):,} marked" + (f", {hidden:,} hidden" if hidden else "")
+
+
+def _urgent(board: Board, view: str) -> tuple[int, str]:
+    """How many of a view's rows call for attention, and the word for them."""
+    rows = board.rows(view)
+    if view == "activity":
+        return len(board.new_events), "new"
+    if view in ("reviews", "findings"):
+        found = len(board.rows("findings")) - _broken(board.rows("findings"))
+        return found, "open finding" if found == 1 else "open findings"
+    if state := _WAITING.get(view):
+        start = _broken(rows)  # they sort first, after the files that cannot be read
+        return bisect_left(rows, True, start, key=lambda row: row.state != state) - start, state
+    return (len(rows) if view == "needs-me" else 0), ""
+
+
+def _broken(rows: Sequence[Listed]) -> int:
+    """In Needs me they are needs like any other."""
+    return bisect_left(rows, True, key=lambda row: not isinstance(row, Row) or row.kind != "problem")
+
+
+def _number(value: int, doubt: str) -> str:
+    if not doubt:
+        return f"{value:,}"
+    return f"{value:,}+{doubt}" if value else doubt

@@ -1,0 +1,207 @@
+"""What every screen has: a header, the envelope bar, a footer, dialogs, and commands taken in order."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.dom import DOMNode
+from textual.message import Message
+from textual.screen import Screen
+from textual.widget import Widget
+
+from guildboard.core import collector
+from guildboard.core.errors import GuildboardError
+from guildboard.core.text import headline
+from guildboard.tui import internals
+from guildboard.tui.dialogs import texts
+from guildboard.tui.dialogs.stack import DialogStack
+from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.inputs import Input, Pointed, Pressed
+from guildboard.tui.keys import ACTING, BINDINGS
+from guildboard.tui.launch import Shared
+from guildboard.tui.widgets.envelope_bar import EnvelopeBar
+from guildboard.tui.widgets.flash import Flash
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
+from guildboard.tui.widgets.text_view import TextView
+
+
+class Changed(Message):
+    """Another thread has something new to show."""
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, Changed)
+
+
+class BaseScreen(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = ""
+
+    def __init__(self, shared: Shared) -> None:
+        super().__init__()
+        self.shared = shared
+        self.session = shared.launch.session
+        self.span_styles = shared.span_styles
+        self.header = SegmentBar(shared.span_styles, "surface", id="header")
+        self.body = Container(id="body")
+        self.bar = EnvelopeBar(shared.span_styles)
+        self._flash = Flash(shared.span_styles, id="flash")
+        self._footer = SegmentBar(shared.span_styles, id="footer")
+        self.dialogs = DialogStack(shared, self.body, self._flash, self.redraw)
+        self.header.show(lambda width: [BarItem([(" guildboard", "heading")])])
+        self._started = False
+        self._leaving = False
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield from self.above_body()
+        with self.body:
+            yield from self.in_body()
+        yield self._flash
+        yield from self.above_bar()
+        yield self.bar
+        yield self._footer
+
+    def above_body(self) -> Sequence[Widget]:
+        return ()
+
+    def in_body(self) -> Sequence[Widget]:
+        return ()
+
+    def above_bar(self) -> Sequence[Widget]:
+        return ()
+
+    def start(self) -> None:
+        """Begin to read. This comes after the first frame, so it may import what is slow."""
+
+    def stop(self) -> None:
+        pass
+
+    def apply_update(self) -> None:
+        """Take whatever the reading thread has found."""
+
+    def show_state(self) -> None:
+        """Hand the state down to the widgets. Each draws again only if what it shows has changed."""
+
+    def hints(self, width: int) -> Sequence[BarItem]:
+        return ()
+
+    def command_targets(self) -> Sequence[DOMNode]:
+        """Where a command's action is looked for, in order."""
+        return [self]
+
+    def hint(self, command: str, label: str) -> BarItem:
+        return hint(self.shared.keymap.key(command), label, command)
+
+    def target_of(self, command: str) -> DOMNode | None:
+        name = BINDINGS[command].action.partition("(")[0]
+        return next((node for node in self.command_targets() if hasattr(node, f"action_{name}")), None)
+
+    def post_change(self) -> None:
+        """Safe to call from any thread."""
+        with suppress(RuntimeError):  # the loop has closed
+            self.post_message(Changed())
+
+    def on_changed(self, message: Changed) -> None:
+        message.stop()
+        self.tick()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.tick()
+
+    def on_text_view_selected(self, message: TextView.Selected) -> None:
+        self.copy(message.text, headline(message.text, 60))
+
+    def on_unmount(self) -> None:
+        if self._started:
+            self._started = False
+            self.stop()
+
+    def copy(self, text: str, what: str) -> None:
+        self.app.copy_to_clipboard(text)
+        self.dialogs.flash(f"copied {what}", "good")
+
+    def tick(self) -> None:
+        if self._started:
+            self.apply_update()
+            for dialog in self.dialogs.open:
+                dialog.tick()
+            self.redraw()
+
+    def redraw(self) -> None:
+        if not (self._started and self.is_current):
+            return
+        self.show_state()
+        hints = self.dialogs.open[-1].hints() if self.dialogs.open else None
+        self._footer.show(self.hints if hints is None else lambda width: hints)
+        internals.paint_now(self)
+
+    async def take_keys(self) -> None:
+        """Until the user leaves this screen."""
+        self.start()
+        self._started = True
+        self.set_interval(1, self.tick)
+        self.tick()
+        collector.long_run()
+        while not self._leaving:
+            item = await self.shared.inputs.next()
+            self.dialogs.flash("")
+            if command := self._command_for(item):
+                await self.run_command(command)
+            self.redraw()
+
+    async def visit(self, screen: "BaseScreen") -> None:
+        """Show another screen until the user leaves it."""
+        await self.shared.before_pause()
+        await self.app.push_screen(screen)
+        await screen.take_keys()
+        await self.app.pop_screen()
+        collector.release_rows()
+
+    async def run_command(self, command: str) -> None:
+        if target := self.target_of(command):
+            action = BINDINGS[command].action
+            await self.attempt(lambda: self.app.run_action(action, target), acting=command in ACTING)
+
+    async def attempt(self, command: Callable[[], Awaitable[object]], *, acting: bool = False) -> None:
+        """A command refuses by raising, and the user is told why. No error of a command ends the app."""
+        try:
+            await command()
+        except GuildboardError as error:
+            if acting:
+                await self.dialogs.tell("Nothing was done", str(error))
+            else:
+                self.dialogs.flash(str(error), "warn")
+        except Exception as error:
+            self.shared.faults.append(error)
+            await self.dialogs.tell("That command failed", f"{error!r}\nWhat you typed in a form is kept.")
+
+    async def action_help(self) -> None:
+        available = [command for command in BINDINGS if self.offers(command)]
+        lines = texts.help_lines(self.shared.keymap, available)
+        await self.dialogs.ask(TextDialog(self.shared, "Help", lambda: lines, opener="help"))
+
+    def offers(self, command: str) -> bool:
+        """Whether help lists it."""
+        return self.target_of(command) is not None
+
+    async def action_suspend(self) -> None:
+        await self.shared.before_pause()
+        self.app.action_suspend_process()
+
+    async def action_quit(self) -> None:
+        self._leaving = True
+
+    def _command_for(self, item: Input) -> str | None:
+        """A paste is only ever text, and there is no field here."""
+        if isinstance(item, events.Key):
+            return self.shared.keymap.command(item)
+        if isinstance(item, Pressed):
+            return item.target if item.target in BINDINGS else None
+        if isinstance(item, Pointed):
+            item.select()
+            return "open" if item.opens else None
+        return None

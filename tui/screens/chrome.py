@@ -1,0 +1,42 @@
+"""What the header and the bar say of one root."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from guildboard.core.spans import Span
+from guildboard.core.store.lock import Lock
+from guildboard.core.views.board import Board
+from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.wording import certainty
+from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
+from guildboard.tui.widgets.segment_bar import BarItem, spread
+
+if TYPE_CHECKING:
+    from guildboard.core.live.root_monitor import Update
+
+
+def header_items(board: Board, read_only: str | None, help_hint: BarItem, width: int) -> Sequence[BarItem]:
+    who: list[Span] = [("as ", "faint"), (board.actor, "actor")] if board.actor else [("no actor", "warn")]
+    if board.role == "host":
+        who.append((" (host)", "faint"))
+    elif board.actor and not board.role and not certainty(board, "members"):
+        who.append((" (neither member nor host)", "warn"))
+    items = [
+        BarItem([(" guildboard  ", "heading"), (f"{board.snapshot.root.name}  ", "title")]),
+        BarItem(who, "actor"),
+    ]
+    if read_only:
+        items.append(BarItem([("  read-only", "warn")]))
+    return spread(items, [help_hint], width)
+
+
+def bar_state(frame: Frame, update: "Update", lock: Lock, *, refreshing: bool) -> BarState:
+    snapshot = frame.board.snapshot
+
+    def lock_words(width: int) -> list[Span]:
+        if snapshot.content_root.status in ("missing", "unreadable"):
+            return [("lock: unknown", "faint")]
+        return lock_spans(lock, frame.now, width)
+
+    mode = "reading" if refreshing else update.mode
+    return BarState(frame.envelope, mode, snapshot.warning_count, update.notices, lock_words)

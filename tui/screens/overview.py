@@ -1,0 +1,173 @@
+"""`--all`: each registered root with its counts, alert and lock."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual.containers import Container, Vertical
+from textual.dom import DOMNode
+from textual.widget import Widget
+
+from guildboard.core.doc import Doc
+from guildboard.core.errors import RefusedError
+from guildboard.core.live.registry_monitor import RegistryMonitor
+from guildboard.core.reports.across import headline_counts
+from guildboard.core.reports.all_roots import RootStatus
+from guildboard.core.reports.envelope_text import judgement, read_age
+from guildboard.core.spans import Line, Span, separated
+from guildboard.core.views.warnings import flagged_cells
+from guildboard.tui.cells import fit, width_of
+from guildboard.tui.dialogs import texts
+from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.inputs import Pointed
+from guildboard.tui.launch import Shared
+from guildboard.tui.screens.base import BaseScreen
+from guildboard.tui.screens.workbench import WorkbenchScreen
+from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
+from guildboard.tui.widgets.row_list import RowList
+from guildboard.tui.widgets.segment_bar import BarItem, spread
+from guildboard.tui.widgets.text_view import TextView
+
+_MOST_NEEDS = 30
+
+
+class OverviewScreen(BaseScreen):
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        self._monitor = RegistryMonitor(self.session, self.post_change, paused=shared.launch.paused)
+        self._update = self._monitor.latest
+        self.roots = RowList(shared.span_styles)
+        self.roots.active = True
+        self.roots.add_class("-focused")
+        self.detail = TextView(shared.span_styles, id="detail")
+        self.detail.frame = self.detail
+
+    def in_body(self) -> Sequence[Widget]:
+        return [Container(Vertical(self.roots, id="list"), self.detail, id="roots")]
+
+    def command_targets(self) -> Sequence[DOMNode]:
+        return [self.roots, self]
+
+    @property
+    def _statuses(self) -> Sequence[RootStatus]:
+        return self._update.roots.statuses if self._update.roots else ()
+
+    @property
+    def _selected(self) -> RootStatus | None:
+        return self._statuses[self.roots.cursor.index] if self._statuses else None
+
+    def start(self) -> None:
+        self._monitor.start()
+
+    def stop(self) -> None:
+        self._monitor.stop()
+
+    def apply_update(self) -> None:
+        name = self._selected.name if self._selected else None
+        self._update = self._monitor.latest
+        names = [each.name for each in self._statuses]
+        cursor = self.roots.cursor
+        cursor.index = names.index(name) if name in names else max(0, min(cursor.index, len(names) - 1))
+
+    def show_state(self) -> None:
+        roots, actor = self._update.roots, self.session.actor
+        who: Span = (f"as {actor}", "actor") if actor else ("no actor", "warn")
+        name = BarItem([(" guildboard  ", "heading"), ("all roots  ", "title"), who])
+        self.header.show(partial(spread, [name], [self.hint("help", "help")]))
+        size = f"{len(self._statuses):,}" if roots and not roots.cause else ""
+        self.roots.border_title = self.span_styles.content(separated([("Roots", "heading"), (size, "faint")]))
+        empty: Span = ("Still reading…", "faint")
+        if roots:
+            none = "No root is registered; use `guildboard roots add NAME DIR`."
+            empty = (roots.cause, "bad") if roots.cause else (none, "faint")
+            envelope = roots.envelope(self.session.clock(), self.session.window)
+            mode = "paused" if self._monitor.paused else "polling"
+            self.bar.show(BarState(envelope, mode, notices=self._update.notices))
+        self.roots.show_rows(len(self._statuses), self._row, [Line((empty,))])
+        selected = self._selected
+        self.detail.border_title = self.span_styles.content([(selected.name if selected else "", "title")])
+        self.detail.show(self._describe(selected) if selected else [])
+
+    def hints(self, width: int) -> Sequence[BarItem]:
+        return [self.hint(name, name) for name in ("open", "refresh", "pause", "sources", "quit")]
+
+    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
+        def select() -> None:
+            if message.index is not None and message.index < len(self._statuses):
+                self.roots.cursor.index = message.index
+
+        self.shared.inputs.put(Pointed(select, opens=message.clicks > 1))
+
+    async def action_open(self) -> None:
+        status = self._selected
+        if status is None:
+            raise RefusedError("there is no root")
+        if status.available_board is None:
+            raise RefusedError(f"{status.name} is unavailable: {status.cause}")
+        was_paused = self._monitor.paused
+        self._monitor.paused = True
+        await self.visit(WorkbenchScreen(self.shared, status.available_board.snapshot.root, "all roots"))
+        self._monitor.paused = was_paused
+        self._monitor.refresh()
+
+    def action_detail_down(self) -> None:
+        self.detail.action_move("page_down")
+
+    def action_detail_up(self) -> None:
+        self.detail.action_move("page_up")
+
+    def action_refresh(self) -> None:
+        self._monitor.refresh()
+
+    def action_pause(self) -> None:
+        self._monitor.paused = not self._monitor.paused
+        if not self._monitor.paused:
+            self._monitor.refresh()
+
+    async def action_sources(self) -> None:
+        def lines() -> list[Line]:
+            roots = self._update.roots
+            if roots is None:
+                return []
+            causes = [roots.cause, *(f"{each.name}: {each.cause}" for each in roots.statuses if each.cause)]
+            envelope = roots.envelope(self.session.clock(), self.session.window)
+            return texts.source_lines(envelope, (), [*filter(None, causes), *self._update.notices])
+
+        await self.dialogs.ask(TextDialog(self.shared, "Sources", lines, opener="sources"))
+
+    def _judgement(self, status: RootStatus, *, brief: bool) -> list[Span]:
+        if status.available_board is None:
+            return [(f"▲ unavailable: {status.cause}", "bad")]
+        envelope = status.available_board.snapshot.envelope(self.session.clock(), self.session.window)
+        mark: Span = ("▲ ", "bad") if envelope.alert else ("● ok" if brief else "● ", "good")
+        if brief:
+            return [mark, *separated(span for span in judgement(envelope, named=0) if span[1] != "good")]
+        return [mark, *separated([*judgement(envelope), (read_age(envelope), "faint")])]
+
+    def _row(self, index: int, width: int) -> list[Span]:
+        status = self._statuses[index]
+        longest = max(len(each.name) for each in self._statuses)
+        spans: list[Span] = [
+            (f" {fit(status.name, longest)}  ", "title"),
+            *self._judgement(status, brief=True),
+        ]
+        if status.available_board is None:
+            return spans
+        counted = list(headline_counts(self._update.summaries[index]).items())[: 4 if width >= 110 else 2]
+        spans.append((" " * max(2, longest + 12 - width_of(spans)), ""))
+        spans += [(f"{number:>4} {label} ", "faint" if number == "0" else "") for label, number in counted]
+        lock = status.available_board.snapshot.lock
+        return [*spans, (" ", ""), *lock_spans(lock, lock.read_at, width - width_of(spans) - 1)]
+
+    def _describe(self, status: RootStatus) -> list[Line]:
+        doc, board = Doc(), status.available_board
+        doc.line(*self._judgement(status, brief=False))
+        doc.prose(self._update.summaries[self.roots.cursor.index]["path"], "faint")
+        if board and (needs := board.rows("needs-me")):
+            doc.heading(f"Needs me · {min(len(needs), _MOST_NEEDS)} of {len(needs):,}")
+            for row in needs[:_MOST_NEEDS]:
+                cell = flagged_cells(board, row)[0]
+                doc.line(
+                    (fit(cell.text, 9), cell.role),
+                    fit(row.title, max(20, self.detail.size.width - 10)).rstrip(),
+                )
+        return doc.lines

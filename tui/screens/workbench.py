@@ -1,0 +1,275 @@
+"""The workbench: one root, and acting on it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from textual.widget import Widget
+
+from guildboard.core.errors import RefusedError
+from guildboard.core.rows.row import Row
+from guildboard.core.spans import Line
+from guildboard.core.store.opened import Opened
+from guildboard.core.store.root import Root
+from guildboard.tui.dialogs import texts
+from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.flows import finding, keeping
+from guildboard.tui.keys import BINDINGS
+from guildboard.tui.launch import Shared
+from guildboard.tui.panes.list_pane import ListPane
+from guildboard.tui.screens.browsing import BrowsingScreen
+from guildboard.tui.widgets.segment_bar import BarItem, spread
+from guildboard.tui.widgets.text_view import TextView
+
+if TYPE_CHECKING:
+    from guildboard.core.actions.action import Action
+    from guildboard.core.live.writes import Batch
+    from guildboard.tui.flows.triage import Triage
+
+Command = Callable[[], Awaitable[object]]
+_NOT_IN_THE_PALETTE = ("palette", "open", "leave", "detail_", "act(", "move(")
+
+
+class WorkbenchScreen(BrowsingScreen):
+    def __init__(self, shared: Shared, root: Root, quit_label: str = "quit") -> None:
+        super().__init__(shared, root)
+        self._quit_label = quit_label
+        self._banner = TextView(shared.span_styles, "surface", id="banner")
+        self._undone: WeakKeyDictionary[Batch, Callable[[], None]] = WeakKeyDictionary()
+        """For each write that waits, what returns the cursor to its row."""
+
+    def above_bar(self) -> Sequence[Widget]:
+        return [self._banner]
+
+    @cached_property
+    def triage(self) -> "Triage":
+        from guildboard.tui.flows.triage import Triage
+
+        triage = Triage(self.shared, self.dialogs, self.monitor, self.post_change, self.read_only_because)
+        self.shared.writers.append(triage)
+        return triage
+
+    def stop(self) -> None:
+        self.triage.close()
+        super().stop()
+
+    def waiting(self) -> dict[str, str]:
+        return self.triage.waiting()
+
+    def apply_update(self) -> None:
+        super().apply_update()
+        self.triage.tick()
+
+    def show_state(self) -> None:
+        from guildboard.tui.flows.unwritten import banner
+
+        super().show_state()
+        self._banner.show(banner(self.triage.writes.unwritten, self.shared.keymap.key("unwritten")))
+
+    def offers(self, command: str) -> bool:
+        return True
+
+    def hints(self, width: int) -> Sequence[BarItem]:
+        deck, pane = self.deck, self.deck.pane
+        targets = self._targets()
+        labels = {"undo": "undo"} if self.triage.writes.waiting else {}
+        labels |= self.triage.offered(targets[0]) if targets else {}
+        if deck.in_detail or deck.zoomed:
+            labels["leave"] = "back"
+        if pane.selected and pane.selected.references:
+            labels["follow"] = "follow"
+        if deck.trail:
+            labels["back"] = "go back"
+        labels["actions"] = "actions"
+        if isinstance(pane, ListPane) and len(pane.views) > 1:
+            labels["switch"] = pane.next_view.replace("-", " ")
+        labels |= {name: name for name in ("filter", "refresh", "sources", "lock", "mark", "zoom")}
+        labels["quit"] = self._quit_label
+        right = [self.hint("palette", "commands")] if width >= 120 else []
+        return spread([self.hint(*each) for each in labels.items()], right, width)
+
+    async def action_act(self, key: str) -> None:
+        await self._settle()
+        targets = self._targets() or [Opened(self._selection_in_a_list())]
+        at_first = None if self.list_pane.state.marks else self.opened_at_first
+        self.opened_at_first = self.opened
+        await self._take(self.triage.action_for(key, targets, at_first), targets)
+
+    async def action_actions(self) -> None:
+        targets = self._targets()
+        about = (
+            f"{len(targets):,} marked rows"
+            if len(targets) > 1
+            else targets[0].row.id
+            if targets
+            else "the guild"
+        )
+        picker = Picker(self.span_styles, f"Actions for {about}", self.triage.options(targets))
+        if action := await self.dialogs.ask(picker):
+            await self._take_chosen(action)
+
+    async def action_mark_all_read(self) -> None:
+        from guildboard.core.actions.mail import MARK_READ
+        from guildboard.core.store.opening import open_row
+
+        selected = self._selection_in_a_list()
+        if selected.kind != "message":
+            raise RefusedError("select a message of the inbox that you want to mark")
+        shown = {
+            row.subject.id: row.subject
+            for row in self.list_pane.state.rows
+            if row.subject.key == selected.key
+        }
+        unread = [row for row in shown.values() if row.state == "unread"] or [selected]
+        opened = open_row(self.board.snapshot, selected)
+        await self._take(MARK_READ, [opened._replace(row=row) for row in unread], confirm=True)
+
+    def action_undo(self) -> None:
+        if return_to_it := self._undone.pop(self.triage.take_back(), None):
+            return_to_it()
+
+    async def action_unwritten(self) -> None:
+        from guildboard.core.store.opening import open_row
+        from guildboard.tui.flows.unwritten import ask_about
+
+        pending = self.triage.writes.unwritten
+        choice = await ask_about(self.dialogs, self.shared, pending)
+        unwritten = pending[0]
+        if choice == "copy_id":
+            self.copy(unwritten.text, "the text")
+        if choice in ("open", "deny"):
+            rows = unwritten.rows_on(self.board)
+            self.triage.keep_draft(unwritten, rows)
+            targets = [open_row(self.board.snapshot, row) for row in rows]
+            if choice == "deny" or await self.triage.take(unwritten.intent.action, targets, confirm=True):
+                pending.remove(unwritten)
+
+    async def action_actor(self) -> None:
+        await self.triage.ask_actor()
+        self.tick()
+
+    async def action_lock(self) -> None:
+        from guildboard.core.actions.lock import CLEAR
+
+        def lines() -> list[Line]:
+            locks = self.monitor.locks
+            return texts.lock_lines(
+                locks.current, locks.history, self.session.clock(), self.monitor.has_events
+            )
+
+        dialog = TextDialog(self.shared, "Lock", lines, {"close": "clear a stale lock"}, opener="lock")
+        async with self.dialogs.showing(dialog):
+            while await self.dialogs.answer(dialog):
+                await self.attempt(partial(self._take, CLEAR, []), acting=True)
+
+    async def action_palette(self) -> None:
+        commands = self.palette_commands()
+
+        def options(text: str) -> list[Option[Command]]:
+            found = matching(commands, text)
+            jumps = [_then(each, self.deck.go_to) for each in finding.jumps(self.board, text)]
+            return [
+                *(each for each in found if not each.refusal),
+                *jumps,
+                *(each for each in found if each.refusal),
+            ]
+
+        picker = Picker(self.span_styles, "Commands", options, "a command, or a part of an id or title")
+        if command := await self.dialogs.ask(picker):
+            await command()
+
+    def palette_commands(self) -> list[Option[Command]]:
+        actions = [
+            _running(option, partial(self.attempt, partial(self._take_chosen, option.value), acting=True))
+            for option in self.triage.options(self._targets(), every_action=True)
+        ]
+        bindings = [
+            Option[Command](
+                binding.description, partial(self.run_command, name), key=self.shared.keymap.key(name)
+            )
+            for name, binding in BINDINGS.items()
+            if self.target_of(name) and not binding.action.startswith(_NOT_IN_THE_PALETTE)
+        ]
+        filters = [Option(f"filter: {name}", query, query) for name, query in self.saved_filters.items()]
+        themes = [replace(each, label=f"theme: {each.label}") for each in keeping.theme_options(self.shared)]
+        return [
+            *actions,
+            *bindings,
+            *(_then(each, self.apply_filter) for each in filters),
+            *(_then(each, partial(keeping.use_theme, self.shared)) for each in themes),
+        ]
+
+    async def action_quit(self) -> None:
+        await self.triage.write_waiting()
+        await super().action_quit()
+
+    def _selection_in_a_list(self) -> Row:
+        _ = self.list_pane
+        return self.selection()
+
+    def _targets(self) -> list[Opened]:
+        """The marked rows, or else the selected one."""
+        pane = self.deck.pane
+        if isinstance(pane, ListPane) and pane.state.marks:
+            return list(pane.state.marks.values())
+        return [self.opened] if self.opened else []
+
+    async def _settle(self) -> None:
+        """A second action on a record is weighed against what the first one makes of it."""
+        from guildboard.core.store.opening import open_row
+
+        if await self.triage.settle([each.row for each in self._targets()]):
+            self.tick()
+            self.opened_at_first = self.opened
+            marks = self.list_pane.state.marks
+            marks.update({id: open_row(self.board.snapshot, each.row) for id, each in marks.items()})
+
+    def _watch_for(self, batch: "Batch | None") -> None:
+        self.tick()
+        if batch and batch.due:
+            self.set_timer(self.session.settings.undo_seconds, self.tick)
+
+    async def _take_chosen(self, action: "Action[Any]") -> None:
+        if action.target:
+            await self._settle()
+        await self._take(action, self._targets() if action.target else [])
+
+    async def _take(self, action: "Action[Any]", targets: list[Opened], *, confirm: bool = False) -> None:
+        if not targets:
+            self._watch_for(await self.triage.take(action, [], confirm=confirm))
+            return
+        pane = self.list_pane
+        state, before = pane.state, pane.state.bookmark()
+        ids = {each.row.id for each in targets}
+        following = state.next_after(ids | self.waiting().keys())
+        batch = await self.triage.take(action, targets, state.hidden_marks & ids, confirm=confirm)
+        self._watch_for(batch)
+        if batch is None or not batch.rows:
+            return
+        for row in batch.rows:
+            state.marks.pop(row.id, None)
+        if action.final or action.moves_on or state.departed:
+            state.move_on(following)
+            self.opened = None
+
+        def return_to_it() -> None:
+            self.deck.enter(pane)
+            state.restore(before)
+
+        self._undone[batch] = return_to_it
+
+
+def _then(option: Option[Any], use: Callable[[Any], None]) -> Option[Command]:
+    """As a command of the palette."""
+
+    async def command() -> None:
+        use(option.value)
+
+    return _running(option, command)
+
+
+def _running(option: Option[Any], command: Command) -> Option[Command]:
+    return replace(option, value=command)

@@ -1,0 +1,100 @@
+"""The envelope bar and the lock, worded to fit. When it is narrow, alerts keep their place."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup
+
+from guildboard.core.kernel import Envelope
+from guildboard.core.reports.envelope_text import judgement, read_age
+from guildboard.core.spans import Role, Span, separated
+from guildboard.core.store.lock import LONG_HOLD_SECONDS, Lock
+from guildboard.core.text import count
+from guildboard.core.times import duration, fine_duration
+from guildboard.tui.cells import clipped, width_of
+from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, spread
+
+_LEAST_ENVELOPE_CELLS = 46
+
+
+class BarState(NamedTuple):
+    envelope: Envelope
+    mode: str
+    warnings: int = 0
+    notices: Sequence[str] = ()
+    lock: Callable[[int], list[Span]] = lambda width: []
+    """Its words, for a width."""
+
+
+class EnvelopeBar(VerticalGroup):
+    def __init__(self, span_styles: SpanStyles) -> None:
+        super().__init__()
+        self.line = SegmentBar(span_styles, "surface", id="bar")
+        self._lock_line = SegmentBar(span_styles, "surface", id="lock")
+        self._lock_line.display = False
+        self.line.show(lambda width: [BarItem([(" ▲ loading: nothing is read yet", "warn")])])
+
+    def compose(self) -> ComposeResult:
+        yield self.line
+        yield self._lock_line
+
+    def show(self, state: BarState, *, lock_below: bool = False) -> None:
+        def words(width: int, notices: Sequence[str]) -> list[Span]:
+            return envelope_spans(state.envelope, state.mode, state.warnings, notices, width)
+
+        def items(width: int) -> Sequence[BarItem]:
+            right: list[Span] = [] if lock_below else [*state.lock(width // 2), (" ", "")]
+            least = width_of(words(_LEAST_ENVELOPE_CELLS, ()))
+            left = words(min(width, max(least, width - width_of(right) - 1)), state.notices)
+            return spread([BarItem(left, "sources")], [BarItem(right, "lock")], width)
+
+        def lock_items(width: int) -> Sequence[BarItem]:
+            spans = state.lock(width - 3)
+            return [BarItem([(" " if spans[0][0].startswith("▲") else "   ", ""), *spans], "lock")]
+
+        self.line.show(items)
+        self._lock_line.display = lock_below
+        if lock_below:
+            self._lock_line.show(lock_items)
+
+
+def envelope_spans(
+    envelope: Envelope, mode: str, warnings: int, notices: Sequence[str], width: int
+) -> list[Span]:
+    mark: Span = (" ▲ ", "bad") if envelope.alert else (" ● ", "good")
+    age: Span = (read_age(envelope), "")
+    brief: Span = (duration(envelope.oldest_read_seconds), "")
+    how: Span = (mode, "faint" if mode == "watching" else "warn")
+    warned: Span = (count(warnings, "warning") if warnings else "", "warn")
+    said: list[Span] = [(notice, "warn") for notice in notices]
+    wordings = [
+        *([age, *judgement(envelope, named=named), warned, how, *said] for named in (3, 1)),
+        [brief, *judgement(envelope, named=1), warned, how, *said],
+        [brief, *judgement(envelope, named=0), warned, how, *said],
+    ]
+    for wording in wordings:
+        if width_of(spans := [mark, *separated(wording)]) <= width:
+            return spans
+    words = sorted(judgement(envelope, named=0), key=lambda span: span[1] == "good")
+    ordered = [*words, brief] if envelope.alert else [brief, *words]
+    return clipped([mark, *separated([*ordered, how, *said, warned], " ")], width)
+
+
+def lock_spans(lock: Lock, now: datetime, width: int) -> list[Span]:
+    if lock.state == "free":
+        return [("lock: free", "faint")]
+    held = lock.held_for(now)
+    role: Role = "bad" if lock.state == "stale" else "warn" if lock.stuck(now) else "accent"
+    state = f"stale: {lock.rule}" if lock.state == "stale" else lock.rule
+    extras = []
+    if role == "warn":
+        extras.append(f"held over {LONG_HOLD_SECONDS}s")
+    if lock.on_another_host:
+        extras.append("other host: unreliable")
+    start: Span = ("▲ lock: " if lock.stuck(now) else "lock: ", role)
+    end: Span = (f" {fine_duration(int(held))}, {', '.join([state, *extras])}", role)
+    # The holder's name is anyone's text, and must not push the verdict out of sight.
+    return clipped([start, *clipped([(lock.who, role)], max(8, width - width_of([start, end]))), end], width)
