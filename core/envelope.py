@@ -106,7 +106,7 @@ class EnvelopeModel(_Model):
     upstream: list[UpstreamModel]
 
 
-class _Facts(_Model):
+class _EnvelopeFacts(_Model):
     projection: Identifier
     observed_at: Timestamp
     served_at: Timestamp | None = None
@@ -117,7 +117,7 @@ class _Facts(_Model):
 
 def seal(request: Mapping[str, Any]) -> EnvelopeModel:
     """Judge a reader's facts. Raises `ValueError` on bad input."""
-    facts = _Facts.model_validate({**_json_object(request), "upstream": []})
+    facts = _EnvelopeFacts.model_validate({**_json_object(request), "upstream": []})
     stored = request.get("upstream") or []
     if not isinstance(stored, list) or len(stored) > 4:
         raise ValueError("upstream must be a list of at most 4 envelopes")
@@ -147,14 +147,14 @@ def _json_object(value: object) -> Mapping[str, Any]:
     return value
 
 
-def _stored_facts(envelope: object) -> _Facts:
+def _stored_facts(envelope: object) -> _EnvelopeFacts:
     stored = _json_object(envelope)
     if stored.get("schema_version") != SCHEMA_VERSION:
         raise ValueError(f"schema_version must be {SCHEMA_VERSION}")
-    return _Facts.model_validate({**stored, "served_at": None})
+    return _EnvelopeFacts.model_validate({**stored, "served_at": None})
 
 
-def _judged(facts: _Facts) -> Envelope:
+def _judged(facts: _EnvelopeFacts) -> Envelope:
     omitted = [kernel.Omission(each.reason, each.count, each.refs) for each in facts.coverage.omitted]
     return kernel.judge_facts(
         facts.projection,

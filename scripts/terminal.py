@@ -10,11 +10,15 @@ import struct
 import subprocess
 import termios
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
 _ESCAPE = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]")
+
+
+def _take_the_terminal() -> None:
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
 class Terminal:
@@ -30,13 +34,19 @@ class Terminal:
         self.settings = termios.tcgetattr(self.slave)
         self.output = b""
         """Everything since the last `send` or `forget`."""
+        self.on_output: Callable[[bytes], None] | None = None
         environment = {**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", **(env or {})}
         for name in ("COLUMNS", "LINES"):
             environment.pop(name, None)
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
-            list(map(str, command)), env=environment, cwd=cwd, start_new_session=True, **streams
+            list(map(str, command)),
+            env=environment,
+            cwd=cwd,
+            start_new_session=True,
+            preexec_fn=_take_the_terminal,
+            **streams,
         )
 
     def __enter__(self) -> Self:
@@ -66,17 +76,24 @@ class Terminal:
 
     def forget(self) -> None:
         self.read(0)
-        self.output, self.started = b"", time.perf_counter()
+        self.output = b""
+        self.started = time.perf_counter()
 
-    def send(self, keys: str) -> None:
+    def send(self, keys: str | bytes) -> None:
         self.forget()
-        os.write(self.master, keys.encode())
+        data = keys.encode() if isinstance(keys, str) else keys
+        for start in range(0, len(data), 1024):  # the app may be drawing, and a pty holds little
+            os.write(self.master, data[start : start + 1024])
+            self.read(0)
 
     def read(self, seconds: float) -> None:
         """Whatever arrives within `seconds`."""
         deadline = time.perf_counter() + seconds
         while select.select([self.master], [], [], max(0, deadline - time.perf_counter()))[0]:
-            self.output += os.read(self.master, 1 << 16)
+            data = os.read(self.master, 1 << 16)
+            self.output += data
+            if self.on_output:
+                self.on_output(data)
 
     def expect(self, pattern: str, patience: float = 60) -> float:
         """Seconds from the launch, or from the last `send` or `forget`, until the pattern is drawn."""

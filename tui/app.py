@@ -82,7 +82,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
     def finish(self) -> list[str]:
         """After the terminal is restored: make the writes that wait. Returns what the user must be told."""
         told = [text for writer in self.shared.writers for text in writer.close()]
-        crashed = self.return_code != 0
+        crashed = self.return_code not in (0, None)
         if crashed and (rescued := self.shared.drafts.rescue(self.shared.launch.session.clock())):
             told.append(rescued)
         return told

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from textual import events
 from textual.binding import Binding
-from textual.keys import key_to_character
 
 from guildboard.core.errors import BadConfigError
 from guildboard.core.user.settings import settings_path
@@ -108,6 +107,13 @@ FORM_KEYS = {
 _NAMED = "space|enter|escape|tab|backspace|delete|insert|home|end|pageup|pagedown|up|down|left|right"
 _KEY = re.compile(rf"((?:(?:ctrl|alt|shift)\+)*)(\S|{_NAMED}|f(?:[1-9]|1[0-9]|2[0-4]))")
 _SHORT = {"escape": "esc", "backspace": "bksp"}
+_CONTROL_SYMBOLS = {
+    "underscore": "_",
+    "backslash": "\\",
+    "right_square_bracket": "]",
+    "circumflex_accent": "^",
+}
+"""Textual's names for the symbols that make a control character."""
 _SAME_BYTE = {"ctrl+_": "ctrl+/", "ctrl+@": "ctrl+space"}
 _NEEDS_KITTY = re.compile(
     r"(?:.*ctrl\+shift\+.|alt\+ctrl\+.|ctrl\+[^a-gj-ln-z/\\\]^]|(?!alt\+\w+$).*\+(?:enter|escape|backspace))"
@@ -134,9 +140,7 @@ class Keymap:
         if (text := typed_text(event)) and not text.isspace():
             return self._commands.get(text)
         modifiers, base = re.findall(r"(?s)((?:\w+\+)*)(.+)", event.key)[0]
-        if len(base) > 1 and not re.fullmatch(_NAMED, base):
-            base = key_to_character(base) or base
-        return self._commands.get(_spelled(modifiers, base))
+        return self._commands.get(_spelled(modifiers, _CONTROL_SYMBOLS.get(base, base)))
 
     def keys(self, command: str) -> list[str]:
         return [_SHORT.get(key, key) for key, bound in self._commands.items() if bound == command]

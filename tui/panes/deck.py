@@ -23,7 +23,7 @@ _ROOMY_ROWS = 44
 _TINY_ROWS = 14
 
 
-class _Place(NamedTuple):
+class _Origin(NamedTuple):
     """Where the user was before following a link."""
 
     pane: Pane
@@ -45,7 +45,7 @@ class PaneDeck(Container):
         self.pane = self.panes[0]
         self.in_detail = False
         self.zoomed = False
-        self.trail: list[_Place] = []
+        self.trail: list[_Origin] = []
         self._arranged: object = None
         self._strip_shown: object = None
 
@@ -101,7 +101,7 @@ class PaneDeck(Container):
         for pane in self.panes:
             restore = [pane.bookmark(), self.pane.bookmark()]
             if pane.reveal(row):
-                self.trail.append(_Place(self.pane, self.in_detail, self.detail.top, restore))
+                self.trail.append(_Origin(self.pane, self.in_detail, self.detail.top, restore))
                 self.enter(pane)
                 return
         raise NotFoundError(f"{row.id} is no longer there")

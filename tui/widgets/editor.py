@@ -63,7 +63,9 @@ class Editor(TextArea, inherit_bindings=False):
         return super().render_lines(crop)
 
     def on_unmount(self) -> None:
+        """Either subscription would keep it alive for as long as the app runs."""
         internals.stop_watching_theme(self)
+        self.screen.text_selection_started_signal.unsubscribe(self)
 
     def _showable(self, text: str) -> str:
         def stand_in(character: str) -> str:

@@ -1,0 +1,50 @@
+"""The real process on a pseudo-terminal, with an emulator that shows what a person would see."""
+
+import sys
+import termios
+
+import pyte
+
+from guildboard.core import kinds
+from scripts.terminal import Terminal
+from tests.support.guild import wait_for
+
+
+class EmulatedTerminal(Terminal):
+    def __init__(self, command, size=(160, 48), **options):
+        super().__init__(command, size, **options)
+        self.screen = pyte.Screen(*size)
+        self.on_output = pyte.ByteStream(self.screen).feed
+
+    @property
+    def display(self):
+        rows = (self.screen.buffer[y] for y in range(self.screen.lines))
+        return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
+
+    def until(self, condition):
+        try:
+            wait_for(lambda: self.read(0.01) or condition(), patience=40)
+        except AssertionError:
+            raise AssertionError(f"it never happened; the screen was:\n{self.display}") from None
+
+    def shows(self, text):
+        self.until(lambda: text in self.display)
+
+
+def workbench(guild, *, start=("-m", "guildboard"), **options):
+    """Once it has read the root."""
+    terminal = EmulatedTerminal([sys.executable, *start, "--root", guild.path, "--actor", "ada"], **options)
+    terminal.shows("fresh")
+    return terminal
+
+
+def restored(terminal):
+    return b"\x1b[?1049l" in terminal.output and termios.tcgetattr(terminal.slave) == terminal.settings
+
+
+def states(guild):
+    return [request.state for request in guild.records(kinds.REQUESTS).values()]
+
+
+def pasted(text):
+    return b"\x1b[200~" + (text.encode() if isinstance(text, str) else text) + b"\x1b[201~"

@@ -1,0 +1,41 @@
+"""What docs/architecture.md says of the source."""
+
+import ast
+import re
+from collections import Counter
+
+import pytest
+
+from guildboard.core.kinds import KINDS
+from tests.support import CHECKOUT
+
+FOLDERS = ("core", "tui", "themes", "guildboard/cli")
+SOURCES = {
+    path.relative_to(CHECKOUT).as_posix(): path.read_text(encoding="utf-8")
+    for folder in FOLDERS
+    for path in (CHECKOUT / folder).rglob("*.py")
+}
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.source_id)
+def test_a_kind_has_its_modules(kind):
+    assert kind.code("rows").MODEL
+    assert callable(kind.code("rows").rows)
+    assert callable(kind.code("details").describe)
+
+
+def test_no_class_name_stands_for_two_things():
+    nodes = (node for text in SOURCES.values() for node in ast.walk(ast.parse(text)))
+    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, uses in names.items() if uses > 1] == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "home"),
+    [
+        (r"^\s*import gc\b", "core/collector.py"),
+        (r"textual\S*\._|textual\.drivers|\b(?:app|screen|widget)\._[a-z]", "tui/internals.py"),
+    ],
+)
+def test_it_lives_in_one_module(pattern, home):
+    assert [name for name, text in SOURCES.items() if re.search(pattern, text, re.MULTILINE)] == [home]

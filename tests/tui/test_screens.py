@@ -1,0 +1,161 @@
+"""What holds for every screen and dialog."""
+
+import asyncio
+import gc
+import inspect
+import threading
+
+import pytest
+from textual.drivers import linux_driver
+from textual.geometry import Region
+from textual.widgets import TextArea
+
+from guildboard.core.live import registry_monitor, writes
+from guildboard.core.store import files
+from guildboard.tui import internals
+from guildboard.tui.panes import deck, table
+from guildboard.tui.panes.pane import Pane
+from guildboard.tui.widgets.editor import Editor
+from tests.support.screen import NARROW, opened
+from tests.support.terminal import states
+
+
+@pytest.mark.parametrize("opening", ["F", "ctrl+p p e a r"])
+async def test_choosing_a_record_that_has_just_gone_is_refused(guild, opening):
+    target = guild.issue(1, text="pear")
+    guild.request(reason=target)
+    async with opened(guild) as screen:
+        await screen.press(opening)
+        (guild.path / f"issues/{target}.yaml").unlink()
+        await screen.until(lambda: not screen.bench.board.rows("issues"))
+        await screen.press("enter")
+        assert f"{target} is no longer there" in screen.text
+
+
+async def test_an_unforeseen_error_in_a_command_is_shown_and_the_app_goes_on(guild, monkeypatch):
+    guild.request()
+    async with opened(guild) as screen:
+        monkeypatch.setattr(screen.bench, "action_copy_id", lambda: 1 / 0)
+        await screen.press("y")
+        assert "ZeroDivisionError" in screen.text
+        await screen.press("enter a enter")
+        screen.app.shared.faults.clear()
+    assert states(guild) == ["approved"]
+
+
+async def test_forms_that_are_opened_and_closed_at_once_neither_crash_nor_pile_up(guild):
+    guild.request()
+    async with opened(guild, size=(60, 15)) as screen:
+        await screen.press("a")
+        editor = screen.bench.query_one(Editor)
+        await screen.press("escape")
+        editor._component_styles.clear()
+        assert len(editor.render_lines(Region(0, 0, 5, 1))) == 1
+        del editor
+        for _ in range(80):
+            screen.send("a")
+            screen.send("escape")
+        await screen.until(lambda: not screen.app.message_queue_size and screen.app.shared.inputs.idle, 60)
+        gc.unfreeze()
+        gc.collect()
+        assert sum(isinstance(each, Editor) and each.is_attached for each in gc.get_objects()) == 0
+        assert sum(type(each) is Editor for each in gc.get_objects()) < 20
+
+
+async def test_while_a_write_is_slow_the_screen_is_live_and_later_keys_wait(guild, monkeypatch):
+    go, perform = threading.Event(), writes.perform
+    monkeypatch.setattr(writes, "perform", lambda *given, **more: go.wait(30) and perform(*given, **more))
+    for number in (1, 2):
+        guild.request(number)
+    async with opened(guild) as screen:
+        for key in ("a", "enter", "d", "x", "enter"):
+            screen.send(key)
+        await screen.until("writing…")
+        guild.issue()
+        await screen.until("Needs me · 3")
+        assert states(guild) == ["pending", "pending"]
+        go.set()
+        await screen.settled()
+    assert states(guild) == ["approved", "denied"]
+
+
+async def test_a_pane_is_any_widget_and_one_line_of_the_table(guild, monkeypatch):
+    class Clock(Pane):
+        whole_width = True
+
+        def show(self, frame):
+            self.said = f"it is {frame.now:%Y}"
+            self.refresh()
+
+        def render(self):
+            return self.said
+
+    monkeypatch.setattr(deck, "PANES", (*table.PANES, table.PaneEntry("Clock", "Clk", lambda _: Clock())))
+    async with opened(guild) as screen:
+        await screen.press("[")
+        await screen.until("it is 2026")
+
+
+async def test_the_overview_reads_nothing_while_drawing_survives_an_error_and_lists_only_its_keys(
+    cli, guild, monkeypatch
+):
+    cli("roots", "add", "crew", guild.path)
+    guild.lock()
+    threads, open_file = set(), files.os.open
+
+    def noting(path, *more, **options):
+        if str(path).startswith(str(guild.path)):
+            threads.add(threading.current_thread())
+        return open_file(path, *more, **options)
+
+    monkeypatch.setattr(files.os, "open", noting)
+    async with opened(None) as screen:
+        await screen.until("lock: ben")
+        assert threads
+        assert threading.current_thread() not in threads
+        with monkeypatch.context() as patch:
+            patch.setattr(registry_monitor, "summarise", lambda *_: 1 / 0)
+            await screen.until("reading failed")
+        guild.request()
+        await screen.until("1 pending")
+        await screen.press("?")
+        assert "Read every byte again" in screen.text
+        assert [word for word in ("Approve", "Filter", "Requests", "In a form") if word in screen.text] == []
+
+
+async def test_text_in_the_detail_is_selected_and_copied_as_it_was_before_wrapping(guild):
+    url = "https://example.org/" + "x" * 90
+    guild.issue(text=f"\tsee {url} ⚠️ now")
+    async with opened(guild, size=NARROW) as screen:
+        detail = screen.bench.deck.detail
+        lines = screen.detail.split("\n")
+        first = next(n for n, line in enumerate(lines) if line.startswith("    see"))
+        last = next(n for n, line in enumerate(lines) if "now" in line)
+        assert "\ufe0f" not in screen.text
+        await screen.pilot.mouse_down(detail, offset=(6, first + 1))
+        await screen.pilot.hover(detail, offset=(70, last + 1))
+        await screen.pilot.mouse_up(detail, offset=(70, last + 1))
+        await screen.until("copied")
+        assert screen.app.clipboard == f"see {url} ⚠ now"
+
+
+async def test_textual_still_has_what_we_reach_for(guild):
+    driver = inspect.getsource(linux_driver.LinuxDriver)
+    for name in vars(internals.TerminalDriver).keys() - {"_running", "_messages", "_continue"}:
+        assert name.startswith(("__", "_abc")) or hasattr(linux_driver.LinuxDriver, name), name
+    for name in ("_file", "_writer_thread", "_key_thread", "_auto_restart", "_patch_lflag", "_patch_iflag"):
+        assert f"self.{name}" in driver
+    assert 'self.write(f"\\x1b[>{KITTY_PROTOCOL_FLAG}u")' in driver
+    flags = ("DISAMBIGUATE_ESCAPE_CODES", "REPORT_ALL_KEYS", "REPORT_ASSOCIATED_TEXT")
+    assert sum(getattr(linux_driver, f"KITTY_{flag}") for flag in flags) == 25
+    assert 'self.watch(self.app, "theme"' in inspect.getsource(TextArea)
+    async with opened(guild) as screen:
+        await screen.press("/")
+        editor = screen.bench.query_one(Editor)
+        assert editor in dict(getattr(screen.app, "__watchers")["theme"])
+        assert internals.has_component_styles(editor)
+        await asyncio.sleep(0)
+        screen.bench.header.refresh()
+        assert screen.bench.header._repaint_required
+        internals.paint_now(screen.bench)
+        assert not screen.bench.header._repaint_required
