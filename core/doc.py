@@ -14,9 +14,14 @@ class Doc:
     def text(self) -> str:
         return "\n".join(" " * line.indent + unstyled(line.spans) for line in self.lines)
 
-    def line(self, *spans: Span | str, indent: int = 0, hang: int = 2) -> None:
+    def line(self, *spans: Span | str, indent: int = 0, hang: int = 2, starts_entry: bool = False) -> None:
         self.lines.append(
-            Line(tuple((span, "") if isinstance(span, str) else span for span in spans), indent, hang)
+            Line(
+                tuple((span, "") if isinstance(span, str) else span for span in spans),
+                indent,
+                hang,
+                starts_entry,
+            )
         )
 
     def prose(self, text: str | None, role: Role = "", indent: int = 0) -> None:
@@ -46,7 +51,7 @@ class Doc:
 
     def heading(self, text: str) -> None:
         self.gap()
-        self.line((text, "heading"))
+        self.line((text, "heading"), starts_entry=True)
 
     def mapping(self, values: dict[str, Any], indent: int = 0) -> None:
         for key, value in values.items():

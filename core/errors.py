@@ -1,5 +1,6 @@
 """The one exception family. `code` is what a JSON error carries."""
 
+from pathlib import Path
 from typing import Any
 
 
@@ -25,6 +26,14 @@ class NotFoundError(GuildboardError):
     code = "not_found"
 
 
+class NoGuildError(NotFoundError):
+    """There is none in or above `folder`."""
+
+    def __init__(self, message: str, folder: Path) -> None:
+        super().__init__(message)
+        self.folder = folder
+
+
 class AmbiguousError(GuildboardError):
     code = "ambiguous"
 
@@ -37,7 +46,7 @@ class HandOverError(RefusedError):
     """Only guild-cli can do this properly; `command` is how to ask it."""
 
     def __init__(self, reason: str, command: str) -> None:
-        super().__init__(f"{reason}. Run this in the content root instead:\n{command}")
+        super().__init__(f"{reason}, or run:\n{command}")
         self.command = command
 
 
@@ -69,7 +78,13 @@ class UnreadableError(GuildboardError):
 
     def __init__(self, cause: str, line: int | None = None, key: str | None = None) -> None:
         super().__init__(cause)
-        self.cause, self.line, self.key = cause, line, key
+        self.cause = cause
+        self.line = line
+        self.key = key
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.cause}" if self.line else self.cause
+
+
+class DeniedError(UnreadableError):
+    """The system would not let us read a file, so nothing is known of what it holds."""

@@ -55,6 +55,8 @@ class Kind(NamedTuple):
     in_directory: bool = False
     linked: bool = True
     """Whether an id in prose can mean a record of this kind."""
+    replaced_by: str = ""
+    """An environment variable with which guild-cli keeps these records elsewhere."""
 
     def __hash__(self) -> int:
         return hash(self.source_id)
@@ -194,6 +196,43 @@ KINDS: tuple[Kind, ...] = (
         states=("fact", "superseded"),
         filter_keys=("tag",),
         in_directory=True,
+    ),
+    SESSIONS := Kind(
+        "sessions",
+        directory="sessions",
+        module="session",
+        noun="session",
+        listed_as="sessions",
+        ids=Numbering(digits=3),
+        states=("rest", "wake", "farewell"),
+        movable=True,
+        capped=True,
+        in_directory=True,
+        linked=False,
+    ),
+    OBSERVATIONS := Kind(
+        "observations",
+        directory="observations",
+        module="observation",
+        noun="observation",
+        listed_as="observations",
+        ids=Numbering("o-"),
+        states=("rom",),
+        movable=True,
+        capped=True,
+        in_directory=True,
+    ),
+    DELTA := Kind(
+        "delta",
+        directory="delta",
+        module="delta",
+        noun="delta",
+        listed_as="delta",
+        ids=Numbering("delta-", digits=3, lowest_free=True),
+        states=("pending", "delivered"),
+        filter_keys=("to",),
+        in_directory=True,
+        replaced_by="GUILD_DELTA_LEDGER",
     ),
 )
 BY_SOURCE = {kind.source_id: kind for kind in KINDS}

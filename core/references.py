@@ -31,3 +31,8 @@ def bare(reference: str) -> str:
 def short_id(record_id: str) -> str:
     """Without its year, as a list shows it: `i-12-25-0002`."""
     return re.sub(r"[0-9]{4}-(?=[0-9]{2}-[0-9]{2}-[0-9]{3})", "", record_id, count=1)
+
+
+def shown_as(record_id: str) -> set[str]:
+    """Every form in which the screen may show this id."""
+    return {record_id, short_id(record_id), bare(record_id), short_id(bare(record_id))}

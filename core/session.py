@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
-from guildboard.core.times import Clock, utc_now
+from guildboard.core.times import MINUTE, Clock, utc_now
 from guildboard.core.user.last_look import last_look
 from guildboard.core.user.settings import Settings
+from guildboard.core.user.snoozes import read_snoozes
 from guildboard.core.views.tables import Viewer
 
 
@@ -23,4 +24,5 @@ class Session(NamedTuple):
         return Reader(root, self.clock)
 
     def viewer(self, root: Root) -> Viewer:
-        return Viewer(self.actor, last_look(root, self.actor))
+        stall_seconds = self.settings.stall_minutes * MINUTE
+        return Viewer(self.actor, last_look(root, self.actor), stall_seconds, read_snoozes(root, self.actor))

@@ -12,6 +12,8 @@ class Line(NamedTuple):
     indent: int = 0
     hang: int = 0
     """How much further its wrapped remainder is indented."""
+    starts_entry: bool = False
+    """Whether the keys that jump through a detail stop here."""
 
 
 def unstyled(spans: Iterable[Span]) -> str:

@@ -23,6 +23,14 @@ def stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def stamp_of(seconds: float) -> str | None:
+    """None for an unknown time, or one that no calendar has."""
+    try:
+        return stamp(datetime.fromtimestamp(seconds, UTC)) if seconds > UNKNOWN_TIME else None
+    except (OverflowError, OSError, ValueError):
+        return None
+
+
 def parse_time(text: str | None) -> datetime | None:
     """Read an ISO 8601 time. One with no offset is taken as UTC."""
     try:
@@ -48,10 +56,18 @@ def parse_moment(text: str, now: datetime, what: str) -> float:
     span = parse_span(text.strip().lower())
     if span is not None:
         return now.timestamp() - span
+    moment = parse_time_typed(text)
+    if moment is None:
+        raise UsageError(f"{what}{text[:30]} is neither a span (30m, 2d) nor a date (2026-12-01)")
+    return moment
+
+
+def parse_time_typed(text: str) -> float | None:
+    """Unlike a record's time, one with no offset is local."""
     try:
         return datetime.fromisoformat(text.strip().upper()).astimezone().timestamp()
     except (ValueError, OverflowError):
-        raise UsageError(f"{what}{text[:30]} is neither a span (30m, 2d) nor a date (2026-12-01)") from None
+        return None
 
 
 def duration(seconds: float) -> str:
@@ -71,6 +87,16 @@ def fine_duration(seconds: float) -> str:
     if MINUTE <= seconds < HOUR:
         return f"{int(seconds // MINUTE)}m{int(seconds % MINUTE):02d}s"
     return duration(seconds)
+
+
+def long_duration(seconds: float | None) -> str:
+    """The two largest units: `3h 20m`."""
+    if seconds is None:
+        return "–"
+    unit = next((size for size in (DAY, HOUR, MINUTE) if seconds >= size), 1)
+    rest = seconds % unit
+    worth_saying = rest >= {DAY: HOUR, HOUR: MINUTE}.get(unit, unit) and seconds < 365 * DAY
+    return f"{duration(seconds)} {duration(rest)}" if worth_saying else duration(seconds)
 
 
 def age(text: str | None, now: datetime) -> str:

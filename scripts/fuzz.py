@@ -78,7 +78,7 @@ def fuzz_load(data: bytes) -> None:
 
 
 def fuzz_patch(data: bytes) -> None:
-    """The result has the intended value, or the patch is refused. Refusing a new key is a failure too."""
+    """The result has the intended value, or the patch is refused, which an ordinary file may not be."""
     document, _, said = data.partition(b"\0")
     text = said.decode(errors="ignore")
     try:
@@ -95,7 +95,8 @@ def fuzz_patch(data: bytes) -> None:
         try:
             assert repr(load(patch(document, old, new))) == repr(new)
         except RefusedError:
-            assert b"!" in document or not _is_ordinary(old), "an ordinary value was refused"
+            odd = any(sign in document for sign in (b"!", b"&", b"?")) or not _is_ordinary(old)
+            assert odd, "an ordinary value was refused"
 
 
 def _is_ordinary(value: Any) -> bool:

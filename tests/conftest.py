@@ -9,6 +9,9 @@ from hypothesis import HealthCheck, settings
 from guildboard.core.demo.session import seed
 from tests.support.command_line import CommandLine
 from tests.support.guild import NOW, Guild
+from tests.support.guild_cli import GuildCli
+
+GUILD_CLI = os.environ.get("GUILD_CLI")  # before the tests clear every GUILD_ variable
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -56,3 +59,10 @@ def cli(capsys):
 def demo(tmp_path):
     """The demo's guild, without its agents."""
     return Guild(seed(tmp_path / "tidetable", NOW).config.content_root)
+
+
+@pytest.fixture
+def guild_cli():
+    if not GUILD_CLI:
+        pytest.skip("GUILD_CLI does not name a built checkout of guild-cli 0.4")
+    return GuildCli(Path(GUILD_CLI))

@@ -1,5 +1,6 @@
 """Colours by role: the bundled themes, and the user's own files beside their settings."""
 
+import os
 import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -41,8 +42,12 @@ class Colours:
 
 def theme_files() -> dict[str, Path]:
     """The user's win over the bundled ones."""
-    folders = (_BUNDLED, FOLDERS.user_config_path / "themes")
-    return {printable(path.stem): path for folder in folders for path in sorted(folder.glob("*.y*ml"))}
+    folders = (_BUNDLED, FOLDERS.config / "themes")
+    return {
+        printable(path.stem): path
+        for folder in filter(os.path.isdir, folders)
+        for path in sorted(folder.glob("*.y*ml"))
+    }
 
 
 def read_theme(name: str) -> Colours:

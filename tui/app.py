@@ -8,8 +8,9 @@ from contextlib import suppress
 from textual import events
 from textual.app import App
 
+from guildboard.core.store.root import Root
 from guildboard.tui.inputs import InputQueue, Pressed, typed_text
-from guildboard.tui.internals import TerminalDriver
+from guildboard.tui.internals import DRIVER
 from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
 from guildboard.tui.screens.base import BaseScreen
@@ -30,7 +31,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
         monochrome = bool(os.environ.get("NO_COLOR"))
         if not monochrome:
             os.environ.pop("NO_COLOR", None)  # Textual takes an empty one for set
-        super().__init__(driver_class=TerminalDriver, ansi_color=monochrome)
+        super().__init__(driver_class=DRIVER, ansi_color=monochrome)
         settings = launch.session.settings
         self.shared = Shared(
             launch=launch,
@@ -49,7 +50,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         loop = asyncio.get_running_loop()
-        with suppress(RuntimeError, ValueError):  # off the main thread
+        with suppress(RuntimeError, ValueError, AttributeError):  # off the main thread, or on Windows
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
                 loop.add_signal_handler(number, self.exit)
             if not self.is_headless:  # not through the loop, which would replay one that an editor got
@@ -112,8 +113,13 @@ class GuildboardApp(App[None], inherit_bindings=False):
 
 
 def _first_screen(shared: Shared) -> BaseScreen:
-    if shared.launch.root:
-        return WorkbenchScreen(shared, shared.launch.root)
-    from guildboard.tui.screens.overview import OverviewScreen
+    root = shared.launch.root
+    if isinstance(root, Root):
+        return WorkbenchScreen(shared, root)
+    if root is None:
+        from guildboard.tui.screens.overview import OverviewScreen
 
-    return OverviewScreen(shared)
+        return OverviewScreen(shared)
+    from guildboard.tui.screens.welcome import WelcomeScreen
+
+    return WelcomeScreen(shared, root)

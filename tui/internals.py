@@ -4,8 +4,6 @@ import os
 import re
 import select
 import sys
-import termios
-import tty
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, cast
@@ -13,17 +11,27 @@ from typing import Any, cast
 from textual import events, messages
 from textual._xterm_parser import XTermParser
 from textual.app import App
-from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
 
+from guildboard.core.text import literal
 from guildboard.tui.terminal_input import InputDecoder, Token
+
+if sys.platform == "win32":  # which keeps Textual's own driver
+    from textual.driver import Driver as LinuxDriver
+else:
+    import termios
+    import tty
+
+    from textual.drivers.linux_driver import LinuxDriver
 
 # Textual asks for every key as an escape code, and an input method's text with it. We ask only that
 # chords be told apart, each with its key on the Latin layout.
 _KITTY_REQUESTED = "\x1b[>25u"
 _KITTY_WANTED = "\x1b[>5u"
+_SAVE_TITLE = "\x1b[22;0t"
+_RESTORE_TITLE = "\x1b[23;0t"
 _SYNCHRONIZED_OUTPUT = re.compile(r"\x1b\[\?2026;[1-9]\$y")
 
 
@@ -53,6 +61,16 @@ class TerminalDriver(LinuxDriver):
         self._file = cast(Any, _Output())
         self._parser = XTermParser()
         self._wake_reader, self._wake_writer = os.pipe()
+        self.title = ""
+
+    def start_application_mode(self) -> None:
+        super().start_application_mode()  # type: ignore[no-untyped-call]
+        self.write(_SAVE_TITLE)
+        self.title = ""
+
+    def stop_application_mode(self) -> None:
+        self.write(_RESTORE_TITLE)
+        super().stop_application_mode()
 
     @property
     def _running(self) -> bool:
@@ -136,9 +154,19 @@ class TerminalDriver(LinuxDriver):
         super().resume_application_mode()
 
 
+DRIVER = None if sys.platform == "win32" else TerminalDriver
+
+
 def write_to_terminal(app: App[Any], sequence: str) -> None:
     if app._driver:
         app._driver.write(sequence)
+
+
+def set_terminal_title(app: App[Any], title: str) -> None:
+    driver = app._driver
+    if isinstance(driver, TerminalDriver) and driver.title != title:
+        driver.title = title
+        driver.write(f"\x1b]2;{literal(title)}\x07")
 
 
 def stop_watching_theme(widget: Widget) -> None:

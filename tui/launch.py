@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol
 
 from guildboard.core.session import Session
@@ -14,8 +15,8 @@ from guildboard.tui.span_styles import SpanStyles
 
 @dataclass(frozen=True)
 class Launch:
-    root: Root | None
-    """None for the overview of all roots."""
+    root: Root | Path | None
+    """A folder that has no guild, or None for the overview of all roots."""
     session: Session
     theme: str | None = None
     read_only: bool = False

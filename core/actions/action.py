@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal
 
 from guildboard.core.actions.context import R, Result, WriteContext
 from guildboard.core.actions.fields import Field, Situation
+from guildboard.core.actions.gate import GateCall, Version
 from guildboard.core.kinds import MEMBERS, Kind
 
 Step = Callable[[WriteContext[R]], Result]
@@ -27,7 +28,7 @@ class Action(Generic[R]):
 
     target: Kind | None = None
     """None for an action that has no target."""
-    creates: Kind | None = None
+    creates: tuple[Kind, ...] = ()
     """For an action with no target: whose empty pane offers it."""
     reads: tuple[Kind, ...] = (MEMBERS,)
     """The stores that its fields and rules look at."""
@@ -49,6 +50,8 @@ class Action(Generic[R]):
     needs_form: Callable[[Situation[R]], bool] = lambda _: True
     quotes: Callable[[Situation[R], Mapping[str, str]], Mapping[str, str]] = lambda *_: {}
     """The texts that are being decided on, by label, for the form."""
+    cautions: Callable[[Mapping[str, str]], Sequence[str]] = lambda _: ()
+    """What the form, and `do`, say of these answers."""
 
     refusal: Refusal[R] = lambda _: None
     """Why the action cannot be taken on this record now."""
@@ -56,6 +59,8 @@ class Action(Generic[R]):
     """Why it would change nothing. The screen refuses it then, and `do` reports success."""
     hand_over: Refusal[R] = lambda _: None
     """Why only guild-cli can take it."""
+    gate_calls: Callable[[Situation[R], Mapping[str, str], Version], list[GateCall]] | None = None
+    """How gate is asked, if not by this verb with the fields as flags."""
     independent_steps: bool = False
     """Whether the later steps still run when one fails."""
     takes_lock: bool = True

@@ -71,6 +71,5 @@ def intents(
     found = []
     for group in groups.values():
         parts = tuple(each.row.part for each in group if each.row.part)
-        own = {action.part_field: parts[0]} if action.part_field and parts else {}
-        found.append(Intent(action, actor, group[0].row.key, {**answers, **own}, group[0].parsed, parts))
+        found.append(Intent(action, actor, group[0].row.key, answers, group[0].parsed, parts))
     return found

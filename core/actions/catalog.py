@@ -2,17 +2,32 @@
 
 from typing import Any
 
-from guildboard.core.actions import devil, issues, lock, mail, plays, requests
+from guildboard.core.actions import (
+    devil,
+    guild,
+    issues,
+    lock,
+    mail,
+    new_requests,
+    notes,
+    plays,
+    requests,
+    stakes,
+)
 from guildboard.core.actions.action import Action
 
 ACTIONS: dict[str, Action[Any]] = {
     action.id: action
     for action in (
+        *new_requests.ACTIONS,
         *requests.ACTIONS,
+        *stakes.ACTIONS,
         *issues.ACTIONS,
         *mail.ACTIONS,
         *plays.ACTIONS,
         *devil.ACTIONS,
+        *guild.ACTIONS,
+        *notes.ACTIONS,
         lock.CLEAR,
     )
 }

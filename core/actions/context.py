@@ -1,10 +1,13 @@
 """What a rule works with while it decides a write."""
 
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from guildboard.core.actions.fields import Situation, split
 from guildboard.core.errors import ConflictError, RefusedError
 from guildboard.core.kinds import Kind
 from guildboard.core.records.base import Raw, plain
@@ -13,7 +16,7 @@ from guildboard.core.store.opened import Parsed
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import headline
 from guildboard.core.write.change import Change
-from guildboard.core.write.documents import Document, open_document
+from guildboard.core.write.documents import Document, created, full_id, open_document
 
 R = TypeVar("R")
 
@@ -28,6 +31,8 @@ class Result:
     notices: tuple[str, ...] = ()
     act: Callable[[], None] | None = None
     """For the one effect that is no change to a record: clearing the lock."""
+    written: tuple[Path, ...] = ()
+    """By gate, on our behalf."""
 
 
 @dataclass(kw_only=True)
@@ -70,15 +75,38 @@ class WriteContext(Generic[R]):
         record: R = self.document.record
         return record
 
+    @property
+    def situation(self) -> Situation[Any]:
+        readable = self.kind and self.guild.content_root.status == "read"
+        part = self.parts[0] if self.parts else None
+        return Situation(self.guild, self.actor, self.record if readable else None, part, self.invoked_by)
+
+    def existing(self, kind: Kind, named: str) -> str:
+        """The id of another record, which must be there and readable."""
+        return str(open_document(self.config, kind, full_id(self.config, kind, named)).record.key)
+
+    def created(self, summary: str, kind: Kind, key: str, value: Raw, *notices: str) -> Result:
+        change = created(self.config, kind, key, value)
+        taken = (path for path in (change.path, change.path.with_suffix(".yml")) if os.path.lexists(path))
+        if not kind.numbering and (path := next(taken, None)):  # a number that is taken is chosen again
+            raise RefusedError(f"{self.config.relative(path)} exists, and is never overwritten")
+        return Result(f"{summary} {key}", key, change, notices)
+
     def forget(self) -> None:
         """Have the next step read the disk again."""
         self._opened = None
 
     def listed(self, name: str) -> list[str]:
-        return self.values[name].split(",") if self.values.get(name) else []
+        return split(self.values.get(name))
 
     def updated(self, summary: str, value: Raw, *notices: str) -> Result:
         return Result(f"{summary} {self.target}", self.target, self.document.changed(value), notices)
+
+
+def session_id() -> str:
+    """The session that guild-cli would stamp, if there is one."""
+    session = os.environ.get("GUILD_SESSION_ID", "")
+    return session if re.fullmatch(r"[a-z0-9][a-z0-9_:.-]{0,63}", session) else ""
 
 
 def present(**values: Any) -> Raw:

@@ -1,7 +1,7 @@
 """The verbs of a devil review."""
 
+import itertools
 from collections.abc import Mapping
-from itertools import count
 from typing import Any
 
 from guildboard.core.actions.action import Action, Refusal, only
@@ -13,6 +13,8 @@ from guildboard.core.kinds import BUNDLED_LENSES, LENSES, REVIEWS
 from guildboard.core.records import devil
 from guildboard.core.records.base import Raw
 from guildboard.core.records.devil import DevilReview
+from guildboard.core.text import count
+from guildboard.core.write.documents import next_id
 
 _FINDING = ("kind", "finding")
 
@@ -58,27 +60,77 @@ def _cannot_resume(situation: Situation[DevilReview]) -> str | None:
     return "it has several unanswered suspensions, which guild-cli cannot resume" if twice else None
 
 
-def _uncovered(situation: Situation[DevilReview]) -> str | None:
-    missing = situation.record.uncovered(situation.guild.lense_catalog)
-    return f"every lense needs an entry, if only a skip; missing: {', '.join(missing)}" if missing else None
+def _uncovered(situation: Situation[DevilReview]) -> list[str]:
+    return situation.record.uncovered(situation.guild.lense_catalog)
 
 
-def _entry(context: WriteContext[DevilReview]) -> Result:
-    raw, values = context.document.raw, context.values
-    taken = {entry.id for entry in context.record.entries}
-    ids = (f"e-{number:03d}" for number in count(len(raw.get("entries") or []) + 1))
+def _covered(situation: Situation[DevilReview]) -> dict[str, str]:
+    return {entry.lense: "✓" for entry in situation.record.entries}
+
+
+def _quote_uncovered(situation: Situation[DevilReview], answers: Mapping[str, str]) -> dict[str, str]:
+    return {"not covered": ", ".join(_uncovered(situation))}
+
+
+def _with_entry(context: WriteContext[DevilReview], raw: Raw, values: Mapping[str, str]) -> Raw:
+    entries = raw.get("entries") or []
+    taken = {
+        entry.get("id") for entry in entries if isinstance(entry, dict) and isinstance(entry.get("id"), str)
+    }
+    ids = (f"e-{number:03d}" for number in itertools.count(len(entries) + 1))
     entry = present(
         id=next(each for each in ids if each not in taken),
         at=context.now,
         by=context.actor,
         **{key: values[key] for key in ("persona", "lense", "kind", "text")},
         lense_source=values["lense"] not in BUNDLED_LENSES and "extension",
-        addresses=values["addresses"],
-        severity=values["severity"],
-        severity_rationale=values["severity-rationale"],
+        addresses=values.get("addresses"),
+        severity=values.get("severity"),
+        severity_rationale=values.get("severity-rationale"),
         status=values["kind"] == "finding" and "open",
     )
-    return context.updated(f"added {entry['id']} to", appended(raw, "entries", entry))
+    return appended(raw, "entries", entry)
+
+
+def _with_skips(context: WriteContext[DevilReview], text: str, persona: str = "") -> Raw:
+    raw = context.document.raw
+    for lense in _uncovered(context.situation):
+        skip = {"persona": persona or "mirror", "lense": lense, "kind": "skip", "text": text}
+        raw = _with_entry(context, raw, skip)
+    return raw
+
+
+def _entry(context: WriteContext[DevilReview]) -> Result:
+    raw = _with_entry(context, context.document.raw, context.values)
+    return context.updated(f"added {raw['entries'][-1]['id']} to", raw)
+
+
+def _skip(context: WriteContext[DevilReview]) -> Result:
+    raw = _with_skips(context, context.values["text"], context.values["persona"])
+    return context.updated(f"skipped {count(len(_uncovered(context.situation)), 'lense')} in", raw)
+
+
+def _open(context: WriteContext[Any]) -> Result:
+    key = next_id(context.config, REVIEWS, context.now)
+    value = present(
+        id=key, target=dict(context.values), state="open", opened_at=context.now, opened_by=context.actor
+    )
+    return context.created("opened", REVIEWS, key, {**value, "entries": []})
+
+
+def _later_type(answers: Mapping[str, str]) -> list[str]:
+    return ["guild-cli 0.4 cannot read a review of a system"] if answers.get("type") == "system" else []
+
+
+class _SkipTheRest(TextField):
+    """Needed exactly when a lense has no entry."""
+
+    def clean(self, answers: Mapping[str, str], situation: Situation[Any]) -> str:
+        text, missing = super().clean(answers, situation), _uncovered(situation)
+        if missing and not text:
+            rule = f"every lense needs an entry, or a reason in {self.name} to skip it"
+            raise RefusedError(f"{rule}; missing: {', '.join(missing)}")
+        return text
 
 
 def _settle(context: WriteContext[DevilReview], status: str, details: Raw) -> Result:
@@ -107,7 +159,7 @@ def _resume(context: WriteContext[DevilReview]) -> Result:
 
 def _conclude(context: WriteContext[DevilReview]) -> Result:
     conclusion = present(at=context.now, by=context.actor, synthesis=context.values["synthesis"])
-    raw = put(context.document.raw, "state", "concluded", after=("id", "target"))
+    raw = put(_with_skips(context, context.values["skip-rest"]), "state", "concluded", after=("id", "target"))
     return context.updated(
         "concluded", {**raw, "conclusion": {**conclusion, "unresolved": context.listed("unresolved")}}
     )
@@ -118,6 +170,20 @@ _OPEN_FINDING = ChoiceField(
 )
 
 ACTIONS: tuple[Action[Any], ...] = (
+    Action(
+        id="devil.open",
+        label="new review",
+        effect="Opens a devil review.",
+        program="devil",
+        creates=(REVIEWS,),
+        reads=(),
+        fields=(
+            ChoiceField(name="type", choices=fixed(devil.TARGET_TYPES)),
+            TextField(name="ref", hint="which one"),
+        ),
+        cautions=_later_type,
+        steps=only(_open),
+    ),
     Action(
         id="devil.entry",
         label="add entry",
@@ -131,7 +197,9 @@ ACTIONS: tuple[Action[Any], ...] = (
             ChoiceField(
                 name="persona", choices=fixed(devil.HAND_PERSONAS), initial=lambda _: devil.HAND_PERSONAS[0]
             ),
-            ChoiceField(name="lense", choices=lambda situation: situation.guild.lense_catalog),
+            ChoiceField(
+                name="lense", choices=lambda situation: situation.guild.lense_catalog, notes=_covered
+            ),
             ChoiceField(name="kind", choices=fixed(devil.HAND_KINDS)),
             TextField(name="text"),
             ChoiceField(
@@ -151,6 +219,23 @@ ACTIONS: tuple[Action[Any], ...] = (
         ),
         refusal=_while_open(),
         steps=only(_entry),
+    ),
+    Action(
+        id="devil.skip",
+        label="skip the rest",
+        effect="Adds a skip for each lense that has no entry.",
+        program="devil",
+        target=REVIEWS,
+        reads=(LENSES,),
+        fields=(
+            TextField(name="text", hint="why they do not apply"),
+            ChoiceField(
+                name="persona", required=False, choices=fixed(devil.HAND_PERSONAS), initial=lambda _: "mirror"
+            ),
+        ),
+        quotes=_quote_uncovered,
+        refusal=_while_open(lambda situation: None if _uncovered(situation) else "every lense is covered"),
+        steps=only(_skip),
     ),
     Action(
         id="devil.dismiss",
@@ -226,9 +311,25 @@ ACTIONS: tuple[Action[Any], ...] = (
         target=REVIEWS,
         fields=(
             TextField(name="synthesis", trimmed=False),
-            ChoiceField(name="unresolved", required=False, choices=_entry_ids, many=True),
+            _SkipTheRest(
+                name="skip-rest",
+                required=False,
+                hint="why the other lenses do not apply",
+                relevant=lambda situation: bool(_uncovered(situation)),
+            ),
+            ChoiceField(
+                name="unresolved",
+                required=False,
+                many=True,
+                choices=_entry_ids,
+                shown=_open_findings,
+                notes=_finding_texts,
+                initial=lambda situation: ",".join(_open_findings(situation)),
+                relevant=lambda situation: bool(situation.record.open_findings),
+            ),
         ),
-        refusal=_while_open(_uncovered),
+        quotes=_quote_uncovered,
+        refusal=_while_open(),
         steps=only(_conclude),
     ),
 )

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from guildboard.core.errors import RefusedError
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import headline, trim
+from guildboard.core.text import NAME_RULE, as_name, headline, is_name, trim
 
 T = TypeVar("T", covariant=True)
 
@@ -24,6 +24,11 @@ class Situation(Generic[T]):
     record: T
     part: str | None = None
     """The message or the entry within the record."""
+    invoked_by: str | None = None
+
+    @property
+    def invoker(self) -> str:
+        return self.invoked_by or self.actor or ""
 
 
 Choices = Callable[[Situation[Any]], Sequence[str]]
@@ -31,6 +36,11 @@ Choices = Callable[[Situation[Any]], Sequence[str]]
 
 @dataclass(frozen=True, kw_only=True)
 class Field:
+    takes_input: ClassVar[bool] = False
+    """Whether `-` on the command line stands for standard input."""
+    bare_value: ClassVar[str | None] = None
+    """What its flag means on the command line when no value follows."""
+
     name: str
     required: bool = True
     hint: str = ""
@@ -38,6 +48,10 @@ class Field:
     """What a form starts with."""
     only_if: tuple[str, str] | None = None
     """Another field, and the value that it must have for this one to apply."""
+    unless: tuple[str, ...] = ()
+    """Other fields, any of which makes this one optional."""
+    relevant: Callable[[Situation[Any]], bool] = lambda _: True
+    """Whether a form has it at all."""
     place: Literal["form", "folded", "command"] = "form"
     """A folded field is in the form only when asked for. Some make sense only on the command line."""
 
@@ -45,6 +59,8 @@ class Field:
     def need(self) -> str:
         if self.only_if:
             return f"required with {' '.join(self.only_if)}"
+        if self.unless:
+            return f"required without {' or '.join(self.unless)}"
         return "required" if self.required else "optional"
 
     def applies(self, answers: Mapping[str, str]) -> bool:
@@ -59,7 +75,7 @@ class Field:
         if self.only_if and not self.applies(answers):
             if value:
                 raise RefusedError(f"{self.name} goes only with {' '.join(self.only_if)}")
-        elif self.required and not trim(value):
+        elif self.required and not trim(value) and not any(map(answers.get, self.unless)):
             raise RefusedError(f"{self.name} is required")
         return value if trim(value) else ""
 
@@ -69,6 +85,8 @@ class Field:
 
 @dataclass(frozen=True, kw_only=True)
 class TextField(Field):
+    takes_input = True
+
     limit: int | None = None
     """In UTF-16 units. Text with a limit is gate's, and also loses its control characters."""
     trimmed: bool = True
@@ -104,16 +122,48 @@ class ChoiceField(Field):
     or_pattern: str | None = None
     notes: Callable[[Situation[Any]], Mapping[str, str]] = lambda _: {}
     """What a form says beside a choice."""
+    shown: Choices | None = None
+    """The choices that a form offers, if not all."""
 
     def _clean(self, answer: str, situation: Situation[Any]) -> str:
         offered = self.choices(situation)
-        given = [word for word in answer.split(",") if word.strip()] if self.many else [answer]
+        given = split(answer) if self.many else [answer]
         words = [word if word in offered else self.canonical(word) for word in given]
         for word in words:
             if word not in offered and not (self.or_pattern and re.fullmatch(self.or_pattern, word)):
                 among = f"one of {', '.join(offered)}" if offered else "possible: there is nothing to choose"
                 raise RefusedError(f"{self.name}: {headline(word, 40)} is not {among}")
         return ",".join(dict.fromkeys(words))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NameField(WordField):
+    pattern: str = ""
+
+    def _clean(self, answer: str, situation: Situation[Any]) -> str:
+        if not is_name(as_name(answer)):
+            raise RefusedError(f"{self.name} must be {NAME_RULE}")
+        return as_name(answer)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlagField(ChoiceField):
+    """Its value is `yes` or nothing."""
+
+    bare_value = "yes"
+
+    required: bool = False
+    choices: Choices = lambda _: ("yes",)
+
+    def _clean(self, answer: str, situation: Situation[Any]) -> str:
+        word = answer.strip().lower()
+        if word not in ("yes", "true", "1", "no", "false", "0"):
+            raise RefusedError(f"{self.name} must be yes or no")
+        return "yes" if word in ("yes", "true", "1") else ""
+
+
+def split(words: str | None) -> list[str]:
+    return [word.strip() for word in (words or "").split(",") if word.strip()]
 
 
 def fixed(words: Sequence[str]) -> Choices:

@@ -1,26 +1,123 @@
-"""Asking the real `gate` to do what only it can."""
+"""Asking the real `gate` to do what only it can: run the root's hooks, or check a worktree."""
 
+import json
+import os
 import re
 import shlex
-from typing import Any
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
-from guildboard.core.actions.action import Action
-from guildboard.core.actions.context import WriteContext
-from guildboard.core.text import literal_lines
+from guildboard.core.errors import GuildboardError, LockBusyError, RefusedError
+from guildboard.core.store.root import Root
+from guildboard.core.text import headline, literal_lines
+
+Version = tuple[int, int]
+NEWEST: Version = (0, 8)
+WITH_SLICES: Version = (0, 6)
+_MOST_OUTPUT = 64 * 1024
+_DYING_SECONDS = 1
 
 
-def offered_command(action: Action[Any], context: WriteContext[Any]) -> str:
-    flags = [word for name, value in context.values.items() if value for word in _flag(name, value)]
-    return " ".join(map(_quoted, ["gate", action.verb, context.target, "--by", context.actor, *flags]))
+class GateCall(NamedTuple):
+    words: tuple[str, ...]
+    """The verb, and its target if it has one."""
+    flags: Mapping[str, str]
+    invoker: str
+    """Whom gate takes for its ambient actor, and stamps as `invoked_by` if another acts."""
+
+    @property
+    def arguments(self) -> list[str]:
+        """With `=`, gate takes any text for the value. It refuses an empty one."""
+        return [*self.words, *(f"--{name}={value}" for name, value in self.flags.items() if value)]
 
 
-def _flag(name: str, value: str) -> list[str]:
-    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
+class Gate(NamedTuple):
+    """From the user's own settings. A root's config never names it, since it runs the root's JavaScript."""
+
+    program: Sequence[str]
+    seconds: float
+
+    def version(self, root: Root) -> Version:
+        status, output = self._run(root, ["--version"], "")
+        found = re.search(r"guild-cli (\d+)\.(\d+)", output)
+        if status or not found:
+            said = headline(output.strip(), 200)
+            raise GuildboardError(f"`gate` in your settings gave no guild-cli version. It said: {said}")
+        return int(found[1]), int(found[2])
+
+    def call(self, root: Root, call: GateCall) -> None:
+        """Once, and never again: gate can fail after it has written. Raises `GuildboardError`."""
+        status, output = self._run(root, [*call.arguments, "--format=json"], call.invoker)
+        if status:
+            raise _failure(status, output)
+
+    def _run(self, root: Root, arguments: list[str], invoker: str) -> tuple[int, str]:
+        environment = {name: value for name, value in os.environ.items() if name != "GUILD_CONFIG"}
+        program = [os.path.expanduser(word) for word in self.program]
+        with tempfile.TemporaryFile() as output:  # 0.4 cuts short what it prints into a pipe
+            try:
+                process = subprocess.Popen(
+                    [*program, *arguments],
+                    cwd=root.config_path.parent,
+                    env=environment | _pins(root, invoker),
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                )
+            except (OSError, ValueError) as error:
+                raise GuildboardError(f"`gate` in your settings cannot be run: {error}") from None
+            try:
+                status = process.wait(self.seconds)
+            except subprocess.TimeoutExpired:
+                _end(process)
+                raise GuildboardError(f"gate did not finish in {self.seconds:g} s, and was stopped") from None
+            output.seek(0)
+            return status, output.read(_MOST_OUTPUT).decode(errors="replace")
+
+
+def shell_command(program: Sequence[str], root: Root, calls: Sequence[GateCall]) -> str:
+    """What is run, as a user could paste it. It leaves their shell where it was."""
+    commands = [f"cd {_quoted(str(root.config_path.parent))}"]
+    for call in calls:
+        pins = (f"{name}={_quoted(value)}" for name, value in _pins(root, call.invoker).items())
+        commands.append(" ".join([*pins, *map(_quoted, [*program, *call.arguments])]))
+    return f"({' && '.join(commands)})"
+
+
+def _pins(root: Root, invoker: str) -> dict[str, str]:
+    """0.4 finds its root by the working directory alone, and later versions by `GUILD_CONFIG` first."""
+    config = {"GUILD_CONFIG": str(root.config_path)} if root.config_path.exists() else {}
+    return {**config, "GUILD_ACTOR": invoker}
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    """With whatever its hooks started."""
+    if not hasattr(os, "killpg"):
+        process.kill()
+    for number in (signal.SIGTERM, signal.SIGKILL) if hasattr(os, "killpg") else ():
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, number)
+            process.wait(_DYING_SECONDS)
+
+
+def _failure(status: int, output: str) -> GuildboardError:
+    """gate gives one line of JSON for most errors, and prose alone for a veto."""
+    for line in output.splitlines():
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            error = json.loads(line)["error"]
+            failure = LockBusyError if error.get("code") == "lock_busy" else RefusedError
+            return failure(f"gate said: {headline(str(error['message']), 1000)}")
+    return RefusedError(f"gate said: {output.strip()[-1000:] or f'nothing, and ended with {status}'}")
 
 
 def _quoted(word: str) -> str:
     """For a shell, and printable, so that what is shown and what is copied are the same command."""
     if literal_lines(word) == word:
         return shlex.quote(word)
-    escaped = re.sub(rb"[^ -&(-\[\]-~]", lambda byte: b"\\x%02x" % byte[0][0], word.encode())
+    escaped = re.sub(rb"[^ -&(-\[\]-~]", lambda byte: b"\\x%02x" % byte[0][0], os.fsencode(word))
     return f"$'{escaped.decode()}'"

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from guildboard.core.actions import requests
+from guildboard.core.actions import new_requests
 from guildboard.core.actions.action import Action, Step, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
 from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, fixed
+from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.errors import UnreadableError
 from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.records.issue import SEVERITIES, Issue
@@ -16,7 +17,7 @@ from guildboard.core.store.files import read_file
 from guildboard.core.store.parsing import parse_file
 from guildboard.core.text import NAME, trim
 from guildboard.core.times import epoch
-from guildboard.core.write.documents import created, file_names, next_id
+from guildboard.core.write.documents import file_names, next_id
 
 _TEXT = TextField(name="text", limit=2048)
 
@@ -31,13 +32,19 @@ def _add(context: WriteContext[Issue]) -> Result:
         created_at=context.now,
         invoked_by=context.invoked_by,
     )
-    return Result(f"added {issue_id}", issue_id, created(context.config, ISSUES, issue_id, value))
+    return context.created("added", ISSUES, issue_id, value)
 
 
 def _set_state(state: str, summary: str) -> Step[Issue]:
     def step(context: WriteContext[Issue]) -> Result:
         raw = put(context.document.raw, "state", state, after=("text",))
-        logged = present(state=state, by=context.actor, at=context.now, invoked_by=context.invoked_by)
+        logged = present(
+            state=state,
+            by=context.actor,
+            at=context.now,
+            invoked_by=context.invoked_by,
+            note=context.values.get("note"),
+        )
         return context.updated(summary, appended(raw, "state_log", logged, cap=100))
 
     return step
@@ -57,6 +64,7 @@ def _state_action(verb: str, state: str, summary: str, key: str) -> Action[Issue
         label=verb,
         key=key,
         moves_on=True,
+        fields=(TextField(name="note", required=False, limit=2048),),
         effect=f"Sets the issue to {state}.",
         target=ISSUES,
         refusal=refusal,
@@ -110,14 +118,14 @@ def _request_for(context: WriteContext[Issue]) -> Result:
     reason = (
         context.values["reason"] or f"Promoted from {issue.id} ({issue.severity}/{issue.area}): {issue.text}"
     )
-    return requests.create(context, trim(action), trim(reason), promoted_from=issue.id)
+    return new_requests.create(context, trim(action), trim(reason), promoted_from=issue.id)
 
 
 ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="issue.add",
         label="new issue",
-        creates=ISSUES,
+        creates=(ISSUES,),
         effect="Creates an open issue.",
         fields=(
             ChoiceField(name="severity", choices=fixed(SEVERITIES.words), canonical=SEVERITIES.canonical),
@@ -146,13 +154,14 @@ ACTIONS: tuple[Action[Any], ...] = (
         label="promote",
         key="promote",
         final=True,
+        cautions=new_requests.several_executors,
         effect="Creates a pending request from the issue, then resolves the issue.",
         target=ISSUES,
         fields=(
-            requests.EXECUTORS,
-            requests.AUTO_REVIEW,
-            TextField(name="action", required=False, limit=requests.TEXT_LIMIT, hint="Fix issue …"),
-            TextField(name="reason", required=False, limit=requests.TEXT_LIMIT, hint="Promoted from …"),
+            new_requests.EXECUTORS,
+            new_requests.AUTO_REVIEW,
+            TextField(name="action", required=False, limit=TEXT_LIMIT, hint="Fix issue …"),
+            TextField(name="reason", required=False, limit=TEXT_LIMIT, hint="Promoted from …"),
         ),
         refusal=lambda situation: f"it is {situation.record.state}" if situation.record.closed else None,
         steps=lambda _: [_request_for, _set_state("resolved", "resolved")],

@@ -6,22 +6,34 @@ from typing import Any
 
 from guildboard.core.actions.action import Action, Step, only
 from guildboard.core.actions.context import Result, WriteContext, present
-from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField
+from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField
 from guildboard.core.errors import NotFoundError, RefusedError
-from guildboard.core.kinds import INBOXES
+from guildboard.core.kinds import INBOXES, REQUESTS
 from guildboard.core.records.inbox import CAPACITY, Inbox
+from guildboard.core.records.request import Request
 from guildboard.core.references import ids_in
 from guildboard.core.text import count
 from guildboard.core.write.documents import created, open_document
 
 _TEXT = TextField(name="text", limit=2048)
+_TYPE = WordField(
+    name="type", required=False, place="folded", pattern=r"[^\x00-\x1f]+", hint="one line, such as handoff"
+)
 
 
 def _deliver(context: WriteContext[Any], to: str, kind: str = "message") -> Result:
     message = {
-        **present(from_=context.actor, to=to, type=kind, text=context.values["text"], at=context.now),
+        **present(
+            from_=context.actor,
+            to=to,
+            type=context.values.get("type") or kind,
+            text=context.values["text"],
+            at=context.now,
+        ),
         "read": False,
-        **present(invoked_by=context.invoked_by),
+        **present(
+            invoked_by=context.invoked_by, expects_response=bool(context.values.get("expects-response"))
+        ),
     }
     notices = [] if context.guild.is_active(to) else [f"{to} is inactive"]
     try:
@@ -42,7 +54,7 @@ def _deliver(context: WriteContext[Any], to: str, kind: str = "message") -> Resu
 
 def _broadcast(context: WriteContext[Any]) -> list[Step[Any]]:
     guild = context.guild
-    recipients = [name for name in guild.members if guild.is_active(name) and name != context.actor]
+    recipients = [name for name in guild.recipients if guild.is_active(name) and name != context.actor]
     if not recipients:
         raise RefusedError("there is no other active member to send to")
     return [partial(_deliver, to=name, kind="broadcast") for name in recipients]
@@ -56,7 +68,7 @@ def _mark_read(context: WriteContext[Inbox]) -> Result:
         zip(inbox.identities, (n for n, each in enumerate(messages) if isinstance(each, dict)), strict=True)
     )
     wanted = context.parts or inbox.identities
-    if index := context.values["index"]:
+    if index := context.values.get("index"):
         if int(index) > len(places):
             raise NotFoundError(
                 f"{context.target}'s inbox holds {count(len(places), 'message')}, so there is no {index}"
@@ -88,7 +100,7 @@ def _cannot_reply(situation: Situation[Inbox]) -> str | None:
     message = situation.record.part(situation.part)
     if message is None:
         return "there is no such message; the target is MEMBER/HASH"
-    return None if situation.guild.role(message.from_) == "member" else f"{message.from_} has no inbox"
+    return None if message.from_ in situation.guild.recipients else f"{message.from_} has no inbox"
 
 
 def _sender(situation: Situation[Inbox]) -> str:
@@ -112,8 +124,29 @@ def _reply(context: WriteContext[Inbox]) -> Result:
     return _deliver(context, context.values["to"] or sender)
 
 
+def _mark_answered(context: WriteContext[Inbox]) -> Result:
+    context.forget()  # the reply may have gone into this very inbox
+    result = _mark_read(context)
+    return result if result.change else Result("")
+
+
+def _worker(situation: Situation[Request]) -> str:
+    request = situation.record
+    names = [*request.workers, *(each.name for each in request.executors), request.from_]
+    return next(
+        (name for name in names if name != situation.actor and name in situation.guild.recipients), ""
+    )
+
+
+def _write_to_worker(context: WriteContext[Request]) -> Result:
+    to = context.values["to"] or _worker(context.situation)
+    if not to:
+        raise RefusedError("to is required: nobody on this request has an inbox")
+    return _deliver(context, to)
+
+
 def _members(situation: Situation[Any]) -> list[str]:
-    return situation.guild.members
+    return situation.guild.recipients
 
 
 MARK_READ: Action[Inbox] = Action(
@@ -147,28 +180,41 @@ ACTIONS: tuple[Action[Any], ...] = (
         key="reply",
         on_messages=True,
         quotes=_quote_message,
-        effect="Sends a message, by default to this one's sender.",
+        effect="Sends a message, by default to this one's sender, and marks this one read if it is yours.",
         target=INBOXES,
         fields=(
             ChoiceField(name="to", required=False, choices=_members, initial=_sender),
             TextField(name="text", limit=2048, initial=_regarding),
         ),
         refusal=_cannot_reply,
-        steps=only(_reply),
+        steps=lambda context: [_reply, _mark_answered] if context.target == context.actor else [_reply],
+    ),
+    Action(
+        id="request.mail",
+        label="mail executor",
+        key="reply",
+        effect="Sends a message, by default to whoever has the work.",
+        target=REQUESTS,
+        fields=(
+            ChoiceField(name="to", required=False, choices=_members, initial=_worker),
+            TextField(name="text", limit=2048, initial=lambda situation: f"Re {situation.record.id}: "),
+        ),
+        steps=only(_write_to_worker),
     ),
     Action(
         id="inbox.send",
         label="send a message",
-        creates=INBOXES,
+        creates=(INBOXES,),
         effect="Adds a message to one member's inbox.",
-        fields=(ChoiceField(name="to", choices=_members), _TEXT),
+        fields=(ChoiceField(name="to", choices=_members), _TEXT, _TYPE),
+        refusal=lambda situation: None if _members(situation) else "there is no member to send to yet",
         steps=only(lambda context: _deliver(context, context.values["to"])),
     ),
     Action(
         id="inbox.broadcast",
         label="broadcast",
         effect="Adds a message to the inbox of every other active member.",
-        fields=(_TEXT,),
+        fields=(_TEXT, _TYPE, FlagField(name="expects-response", place="folded")),
         steps=_broadcast,
         independent_steps=True,
     ),

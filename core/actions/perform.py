@@ -5,14 +5,13 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from guildboard.core.actions import hand_over
 from guildboard.core.actions.action import Action, Step
 from guildboard.core.actions.context import Result, WriteContext
-from guildboard.core.actions.fields import Situation
-from guildboard.core.actions.gate import offered_command
+from guildboard.core.actions.gate import Gate
 from guildboard.core.errors import (
     ConflictError,
     GuildboardError,
-    HandOverError,
     PartialError,
     RefusedError,
     UsageError,
@@ -26,7 +25,9 @@ from guildboard.core.store.root import Root, ambient_actor
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import as_name
 from guildboard.core.times import Clock, stamp, utc_now
+from guildboard.core.user.settings import Settings
 from guildboard.core.write.change import Change, RacedError
+from guildboard.core.write.documents import full_id
 from guildboard.core.write.locking import holding_lock
 
 _TRIES = 10
@@ -63,7 +64,8 @@ class Outcome(NamedTuple):
 
     @property
     def written(self) -> list[Path]:
-        return [change.path for change in self.changes]
+        by_gate = [path for result in self.results for path in result.written]
+        return [*(change.path for change in self.changes), *by_gate]
 
     @property
     def removed(self) -> list[Path]:
@@ -74,26 +76,55 @@ class Outcome(NamedTuple):
         return "".join(change.diff(self.content_root) for change in self.changes)
 
 
-def rehearse(root: Root, intent: Intent, clock: Clock = utc_now) -> Outcome:
+def gate_of(settings: Settings) -> Gate | None:
+    return Gate(settings.gate, settings.gate_seconds) if settings.gate else None
+
+
+def rehearse(root: Root, intent: Intent, clock: Clock = utc_now, *, gate: Gate | None = None) -> Outcome:
     """What `perform` would do, or the error that it would raise. Nothing is locked or written."""
     guild = _read_for(root, intent, clock)
     with _disk_errors():
-        return Outcome(_decide(_context(intent, guild, clock, set()), intent), guild.config.content_root)
+        context = _context(intent, guild, clock, set())
+        if gate := _needed_gate(intent.action, context, gate):
+            version = gate.version(root)
+            command = hand_over.command_for(intent.action, context.situation, context.values, gate, version)
+            return Outcome(
+                [Result(f"would run {command}", context.target or None)], guild.config.content_root
+            )
+        return _outcome(_decide(context, intent), intent, context)
 
 
-def perform(root: Root, intent: Intent, clock: Clock = utc_now, touched: Touched = lambda _: None) -> Outcome:
+def perform(
+    root: Root,
+    intent: Intent,
+    clock: Clock = utc_now,
+    touched: Touched = lambda _: None,
+    *,
+    gate: Gate | None = None,
+) -> Outcome:
     """Take an action, or raise a `GuildboardError`. `touched` hears of each file changed, even then."""
     action = intent.action
     guild = _read_for(root, intent, clock)
-    content_root = guild.config.content_root
     unrelated: set[Path] = set()
     with _disk_errors():
         # First outside the lock: while we hold it an agent's write fails, so a refusal must not.
-        _decide(_context(intent, guild, clock, unrelated), intent)
-        lock = holding_lock(content_root, actor=intent.actor or "", passage=action.program, verb=action.verb)
-        with uninterrupted(), lock if action.takes_lock else nullcontext():
-            results = _carry_out(_context(intent, guild, clock, unrelated), intent, touched)
-    return Outcome(results, content_root)
+        context = _context(intent, guild, clock, unrelated)
+        if gate := _needed_gate(action, context, gate):
+            with uninterrupted():
+                return _outcome([hand_over.run_through(gate, action, context, touched)], intent, context)
+        _decide(context, intent)
+        lock = holding_lock(
+            guild.config.content_root, actor=context.actor, passage=action.program, verb=action.verb
+        )
+        with uninterrupted(), lock if action.takes_lock else nullcontext() as reclaimed:
+            context = _context(intent, guild, clock, unrelated)
+            _needed_gate(action, context, None)
+            results = _carry_out(context, intent, touched)
+    if reclaimed:
+        results.append(
+            Result("", notices=(f"reclaimed the stale lock of {reclaimed.who} ({reclaimed.rule})",))
+        )
+    return _outcome(results, intent, context)
 
 
 def each_in_turn(
@@ -120,17 +151,15 @@ def _read_for(root: Root, intent: Intent, clock: Clock) -> Snapshot:
         raise RefusedError("there is no actor; pass --actor NAME or set GUILD_ACTOR")
     if bool(intent.target) != (action.target is not None):
         raise UsageError(f"{action.id} {'needs a' if action.target else 'takes no'} TARGET")
+    if root.repointed:
+        raise ConflictError("--root leads to another folder than when this was read, so nothing was written")
     return Reader(root, clock).read(action.reads)
 
 
 def _context(intent: Intent, guild: Snapshot, clock: Clock, unrelated: set[Path]) -> WriteContext[Any]:
     """Checks the action and its answers against the record as it is now."""
     action, actor = intent.action, intent.actor or ""
-    target, parts = intent.target or "", intent.parts
-    if action.on_messages:
-        owner, _, identity = target.partition("/")
-        target = as_name(owner)
-        parts = (identity,) if identity else parts
+    target, parts = _named(intent, guild)
     ambient = ambient_actor()
     context: WriteContext[Any] = WriteContext(
         guild=guild,
@@ -144,14 +173,38 @@ def _context(intent: Intent, guild: Snapshot, clock: Clock, unrelated: set[Path]
         may_change=action.on_messages,
         unrelated=unrelated,
     )
-    record = context.record if action.target and guild.content_root.status == "read" else None
-    situation: Situation[Any] = Situation(guild, actor, record, parts[0] if parts else None)
+    situation = context.situation
     if reason := action.why_not(situation):
         raise RefusedError(f"cannot {action.label} {target}".strip() + f": {reason}")
-    context.values = action.clean(intent.answers, situation)
-    if reason := action.hand_over(situation):
-        raise HandOverError(reason, offered_command(action, context))
+    named_part = {action.part_field: parts[0]} if action.part_field and parts else {}
+    context.values = action.clean({**named_part, **intent.answers}, situation)
     return context
+
+
+def _needed_gate(action: Action[Any], context: WriteContext[Any], gate: Gate | None) -> Gate | None:
+    """None if we can take the action ourselves."""
+    reason = action.hand_over(context.situation)
+    if reason and gate is None:
+        raise hand_over.refusal(action, context, reason)
+    return gate if reason else None
+
+
+def _outcome(results: list[Result], intent: Intent, context: WriteContext[Any]) -> Outcome:
+    if cautions := intent.action.cautions(context.values):
+        results.append(Result("", notices=tuple(cautions)))
+    return Outcome(results, context.config.content_root)
+
+
+def _named(intent: Intent, guild: Snapshot) -> tuple[str, tuple[str, ...]]:
+    """The target's id and its parts, from an id in any form that a list gives."""
+    kind, target = intent.action.target, (intent.target or "").partition("#")[0]
+    if kind is None:
+        return "", ()
+    part = ""
+    if intent.action.on_messages or intent.action.part_field:
+        target, _, part = target.partition("/")
+    target = as_name(target) if intent.action.on_messages else full_id(guild.config, kind, target)
+    return target, (part,) if part else intent.parts
 
 
 def _decide(context: WriteContext[Any], intent: Intent) -> list[Result]:

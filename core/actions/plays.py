@@ -1,14 +1,16 @@
 """The verbs of an agora play."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from guildboard.core.actions.action import Action, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
-from guildboard.core.actions.fields import Situation, TextField
-from guildboard.core.kinds import PLAYS
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, fixed
+from guildboard.core.kinds import GAMES, PLAYS, SLUG
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
+from guildboard.core.write.documents import next_id
 
 CLIFF_AND_INVITATION = (
     TextField(name="cliff", trimmed=False, hint="where things stand"),
@@ -45,7 +47,56 @@ def _conclude(context: WriteContext[Play]) -> Result:
     return context.updated("concluded", {**_in_state(context.document.raw, "concluded"), **closing})
 
 
+def _create_game(context: WriteContext[Any]) -> Result:
+    values = context.values
+    named = {key: values[key] for key in ("slug", "kind", "title")}
+    value = present(
+        **named, created_at=context.now, created_by=context.actor, description=values["description"]
+    )
+    return context.created("created the game", GAMES, values["slug"], value)
+
+
+def _start(context: WriteContext[Any]) -> Result:
+    game = context.values["game"]
+    number = next_id(context.config, PLAYS, context.now, game)
+    value = present(id=number, game=game, state="playing", started_at=context.now, started_by=context.actor)
+    return context.created("started", PLAYS, f"{game}/{number}", {**value, "moves": []})
+
+
+def _games(situation: Situation[Any]) -> list[str]:
+    files = situation.guild.records(GAMES)
+    return sorted(
+        slug for slug, file in files.items() if file.name == f"{slug}.yaml" and re.fullmatch(SLUG, slug)
+    )
+
+
 ACTIONS: tuple[Action[Any], ...] = (
+    Action(
+        id="play.start",
+        label="new play",
+        effect="Starts a play of a game.",
+        program="agora",
+        creates=(PLAYS,),
+        reads=(GAMES,),
+        fields=(ChoiceField(name="game", choices=_games, initial=lambda each: "".join(_games(each)[:1])),),
+        refusal=lambda situation: None if _games(situation) else "there is no game yet",
+        steps=only(_start),
+    ),
+    Action(
+        id="game.create",
+        label="new game",
+        effect="Creates a game, of which plays can then be started.",
+        program="agora",
+        creates=(GAMES, PLAYS),
+        reads=(),
+        fields=(
+            WordField(name="slug", pattern=SLUG, hint="lower-case letters, digits and dashes"),
+            ChoiceField(name="kind", choices=fixed(GAMES.states), initial=lambda _: "sandbox"),
+            TextField(name="title"),
+            TextField(name="description", required=False),
+        ),
+        steps=only(_create_game),
+    ),
     Action(
         id="play.move",
         label="move",

@@ -1,157 +1,122 @@
-"""The verbs of a request."""
+"""The verbs that move a request on, review it, or thank for it."""
 
 import os
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from guildboard.core.actions.action import Action, needs_state, only
-from guildboard.core.actions.context import Result, WriteContext, appended, present, put
+from guildboard.core.actions.action import Action, Step, needs_state, only
+from guildboard.core.actions.context import Result, WriteContext, appended, present
 from guildboard.core.actions.fields import ChoiceField, Situation, TextField, actors, fixed
-from guildboard.core.errors import RefusedError
+from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
+from guildboard.core.actions.request_log import (
+    TEXT_LIMIT,
+    WAVE_NOTES,
+    hooked,
+    log_entry,
+    logged,
+    moved,
+    with_slice_closed,
+)
 from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
-from guildboard.core.records.base import Raw
-from guildboard.core.records.request import CLAIM_KEYS, CLOSURE_KEYS, VERDICTS, WITNESS_KEYS, Request
-from guildboard.core.text import as_name
-from guildboard.core.write.documents import created, next_id
-
-TEXT_LIMIT = 4096
-EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)
-AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
+from guildboard.core.records.request import VERDICTS, Request
 
 _NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)
 _REASON = TextField(name="reason", limit=TEXT_LIMIT)
-_SESSION_ID = re.compile(r"[a-z0-9][a-z0-9_:.-]{0,63}")
-_WAVE_NOTES = {
-    "completed": "wave completed (all slices closed)",
-    "failed": "wave failed (any-fail-wave-fail)",
-}
+_STARTED_TO_ABORT = "started only to be aborted"
 
 
-def create(context: WriteContext[Any], action: str, reason: str, promoted_from: str | None = None) -> Result:
-    request_id = next_id(context.config, REQUESTS, context.now)
-    executors = context.listed("executors")
-    session = os.environ.get("GUILD_SESSION_ID", "")
-    value = {
-        "id": request_id,
-        "from": context.actor,
-        "action": action,
-        "reason": reason,
-        "state": "pending",
-        "created_at": context.now,
-        "status_log": [_log_entry(context, "pending", "created")],
-        "reviews": [],
-        **present(
-            executors=executors,
-            auto_review=context.values.get("auto-review"),
-            target=context.values.get("target"),
-            with_=[name for name in context.listed("with") if name != context.actor],
-            promoted_from=promoted_from,
-            opened_by_session=_SESSION_ID.fullmatch(session) and session,
-            requires_worktree_isolation=len(executors) > 1 and context.config.worktree_required_for_parallel,
-        ),
-    }
-    return Result(f"created {request_id}", request_id, created(context.config, REQUESTS, request_id, value))
-
-
-def _log_entry(context: WriteContext[Any], state: str, note: str) -> Raw:
-    return present(state=state, by=context.actor, at=context.now, note=note, invoked_by=context.invoked_by)
-
-
-def _logged(context: WriteContext[Request], raw: Raw, state: str, note: str) -> Raw:
-    """`raw` after a transition into `state`."""
-    raw = put(raw, "state", state, after=("id", "from", "action", "reason"))
-    raw = appended(
-        raw, "status_log", _log_entry(context, state, note), cap=100, after=("state", "created_at")
-    )
-    if state not in CLOSURE_KEYS:
-        return raw
-    request = context.record
-    raw = {key: value for key, value in raw.items() if key not in CLAIM_KEYS + WITNESS_KEYS}
-    if cleared := bool(request.claimed_by) + len(request.witnesses):
-        raw["mutation_seq"] = request.mutation_seq + cleared
-    return {**raw, **present(**{CLOSURE_KEYS[state]: note})}
-
-
-def _moved(context: WriteContext[Request], summary: str, raw: Raw, *notices: str) -> Result:
-    change = context.document.moved(context.config, raw["state"], raw)
-    return Result(f"{summary} {context.target}", context.target, change, notices)
-
-
-def _transition(state: str, summary: str) -> Callable[[WriteContext[Request]], Result]:
+def _transition(state: str, summary: str) -> Step[Request]:
     def step(context: WriteContext[Request]) -> Result:
-        document, note = context.document, context.values.get("note") or context.values.get("reason", "")
-        executors = document.raw.get("executors")
-        sliced = isinstance(executors, list) and any(isinstance(item, dict) for item in executors)
-        if sliced and state in _WAVE_NOTES:
+        request, values = context.record, context.values
+        note = values.get("note") or values.get("reason", "")
+        if request.sliced and state in WAVE_NOTES:
             return _close_slice(context, state, note)
-        own = (
-            state == "approved"
-            and document.record.from_ == context.actor
-            and context.config.self_approve == "warn"
-        )
+        entry = {**log_entry(context, state, note), **present(cliff=values.get("cliff"))}
+        own = state == "approved" and request.from_ == context.actor and context.config.self_approve == "warn"
         notices = ["you approved your own request"] if own else []
-        return _moved(context, summary, _logged(context, document.raw, state, note), *notices)
+        return moved(context, summary, logged(context, context.document.raw, entry), *notices)
 
     return step
 
 
 def _close_slice(context: WriteContext[Request], status: str, note: str) -> Result:
-    document = context.document
-    if reason := _no_open_slice(document.record, context.actor):
-        raise RefusedError(reason)
-
-    def after(item: Any) -> Raw:
-        item = item if isinstance(item, dict) else {"name": item, "status": "unknown"}
-        if as_name(str(item.get("name"))) != context.actor:
-            return dict(item)
-        return {**item, **present(status=status, completed_at=context.now, note=note)}
-
-    raw = {**document.raw, "executors": [after(item) for item in document.raw["executors"] if item]}
-    raw = _logged(context, raw, "executing", note or f"slice {status}")
-    others = [executor for executor in document.record.executors if executor.name != context.actor]
-    if waiting := [executor.name for executor in others if executor.open]:
-        return _moved(context, f"{status} your slice of", raw, f"still executing: {', '.join(waiting)}")
+    raw = with_slice_closed(context, context.document.raw, context.actor, status, note)
+    others = [executor for executor in context.record.executors if executor.name != context.actor]
+    waiting = [executor.name for executor in others if executor.open]
     state = "failed" if any(executor.status == "failed" for executor in others) else status
-    return _moved(context, state, _logged(context, raw, state, _WAVE_NOTES[state]))
+    cliff = context.values.get("cliff")
+    notices = []
+    if cliff and (waiting or state != "completed"):
+        notices.append(f"a cliff is kept only when the whole request completes, so this is not: {cliff}")
+    if waiting:
+        return moved(
+            context, f"{status} your slice of", raw, f"still executing: {', '.join(waiting)}", *notices
+        )
+    entry = {**log_entry(context, state, WAVE_NOTES[state]), **present(cliff=state == "completed" and cliff)}
+    return moved(context, state, logged(context, raw, entry), *notices)
 
 
-def _no_open_slice(request: Request, actor: str | None) -> str | None:
-    mine = request.slice_of(actor)
-    if mine is None:
-        return f"{actor} has no slice; the executors are {', '.join(each.name for each in request.executors)}"
-    return None if mine.open else f"{actor}'s slice is already {mine.status}"
+def _abort(context: WriteContext[Request]) -> Result:
+    """guild-cli has no such verb, and would need these steps one by one."""
+    request, raw, reason = context.record, context.document.raw, context.values["reason"]
+    if request.state == "approved":
+        raw = logged(context, raw, log_entry(context, "executing", _STARTED_TO_ABORT))
+    ending = log_entry(context, "failed", reason)
+    for name in request.workers if request.sliced else ():
+        raw = with_slice_closed(context, raw, name, "failed", reason)
+        ending = log_entry(context, "failed", WAVE_NOTES["failed"], name)
+    return moved(context, "aborted", logged(context, raw, ending))
+
+
+def _abort_calls(
+    situation: Situation[Request], values: Mapping[str, str], version: Version
+) -> list[GateCall]:
+    request, actor = situation.record, situation.actor or ""
+    calls = []
+    if request.state == "approved":
+        calls.append(
+            GateCall(("execute", request.id), {"by": actor, "note": _STARTED_TO_ABORT}, situation.invoker)
+        )
+    sliced = version >= WITH_SLICES and request.executors
+    for name in (sliced and request.workers) or [actor]:
+        invoker = situation.invoker if name == actor else actor
+        calls.append(GateCall(("fail", request.id), {"by": name, **values}, invoker))
+    return calls
+
+
+def _execute_calls(
+    situation: Situation[Request], values: Mapping[str, str], version: Version
+) -> list[GateCall]:
+    """gate runs in the root, so it is told which worktree we were started in."""
+    flags = {"by": situation.actor or "", **values}
+    if situation.record.requires_worktree_isolation and version >= WITH_SLICES:
+        flags["cwd"] = os.getcwd()
+    return [GateCall(("execute", situation.record.id), flags, situation.invoker)]
 
 
 def _cannot_close(situation: Situation[Request]) -> str | None:
-    request = situation.record
-    sliced = situation.actor and any(executor.status != "unknown" for executor in request.executors)
-    return needs_state("executing")(situation) or (
-        _no_open_slice(request, situation.actor) if sliced else None
-    )
+    request, actor = situation.record, situation.actor
+    if (reason := needs_state("executing")(situation)) or not (actor and request.sliced):
+        return reason
+    mine = request.slice_of(actor)
+    if mine is None:
+        names = ", ".join(each.name for each in request.executors)
+        return f"{actor} has no slice; the executors are {names}. Anyone can abort it"
+    return None if mine.open else f"{actor}'s slice is already {mine.status}"
 
 
 def _cannot_approve(situation: Situation[Request]) -> str | None:
-    forbidden = (
-        situation.guild.config.self_approve == "forbidden" and situation.record.from_ == situation.actor
-    )
-    return needs_state("pending")(situation) or (
-        "self_approve is forbidden in this guild" if forbidden else None
-    )
-
-
-def _hooked(situation: Situation[Request]) -> str | None:
-    return (
-        "trusted hooks govern this verb, and only gate runs them"
-        if situation.guild.config.trusted_hooks
-        else None
-    )
+    if reason := needs_state("pending")(situation):
+        return reason
+    own = situation.record.from_ == situation.actor
+    forbidden = own and situation.guild.config.self_approve == "forbidden"
+    return "self_approve is forbidden in this guild" if forbidden else None
 
 
 def _isolated(situation: Situation[Request]) -> str | None:
     if situation.record.requires_worktree_isolation:
         return "this request needs its own worktree, which only gate can check"
-    return _hooked(situation)
+    return hooked(situation)
 
 
 def _lenses(situation: Situation[Request]) -> Sequence[str]:
@@ -167,16 +132,10 @@ def _review(context: WriteContext[Request]) -> Result:
 
 
 def _thank(context: WriteContext[Request]) -> Result:
-    values = context.values
-    thank = present(
-        by=context.actor,
-        to=values["to"],
-        at=context.now,
-        reason=values["reason"],
-        invoked_by=context.invoked_by,
-    )
+    to, reason = context.values["to"], context.values["reason"]
+    thank = present(by=context.actor, to=to, at=context.now, reason=reason, invoked_by=context.invoked_by)
     raw = appended(context.document.raw, "thanks", thank, cap=50, after=("status_log", "reviews"))
-    return context.updated(f"thanked {values['to']} for", raw)
+    return context.updated(f"thanked {to} for", raw)
 
 
 def _whom_to_thank(situation: Situation[Request]) -> str:
@@ -184,97 +143,79 @@ def _whom_to_thank(situation: Situation[Request]) -> str:
     return request.executors[0].name if request.executors else request.from_
 
 
+def _decision(verb: str, **declared: Any) -> Action[Request]:
+    declared.setdefault("hand_over", hooked)
+    return Action(id=f"request.{verb}", label=verb, target=REQUESTS, final=True, **declared)
+
+
 ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="request.create",
-        label="new request",
-        creates=REQUESTS,
-        effect="Creates a pending request.",
-        fields=(
-            TextField(name="action", limit=TEXT_LIMIT, hint="what should be done"),
-            TextField(name="reason", limit=TEXT_LIMIT, hint="why"),
-            EXECUTORS,
-            TextField(
-                name="target", required=False, limit=TEXT_LIMIT, hint="a file, a branch, a pull request"
-            ),
-            AUTO_REVIEW,
-            ChoiceField(name="with", required=False, choices=actors, many=True),
-        ),
-        steps=only(lambda context: create(context, context.values["action"], context.values["reason"])),
-    ),
-    Action(
-        id="request.approve",
-        label="approve",
+    _decision(
+        "approve",
         key="approve",
-        final=True,
         effect="Moves the request from pending to approved.",
-        target=REQUESTS,
         fields=(_NOTE,),
         refusal=_cannot_approve,
-        hand_over=_hooked,
         steps=only(_transition("approved", "approved")),
     ),
-    Action(
-        id="request.deny",
-        label="deny",
+    _decision(
+        "deny",
         key="deny",
-        final=True,
         effect="Moves the request from pending to denied, for good.",
-        target=REQUESTS,
         fields=(_REASON,),
         refusal=needs_state("pending"),
-        hand_over=_hooked,
         steps=only(_transition("denied", "denied")),
     ),
-    Action(
-        id="request.execute",
-        label="execute",
+    _decision(
+        "execute",
         key="start",
-        final=True,
         effect="Moves the request from approved to executing.",
-        target=REQUESTS,
         fields=(_NOTE,),
         refusal=needs_state("approved"),
         hand_over=_isolated,
+        gate_calls=_execute_calls,
         steps=only(_transition("executing", "started")),
     ),
-    Action(
-        id="request.complete",
-        label="complete",
+    _decision(
+        "complete",
         key="close",
-        final=True,
         effect="Completes the request, or your slice of it, for good.",
-        target=REQUESTS,
-        fields=(_NOTE,),
+        fields=(
+            _NOTE,
+            TextField(name="cliff", required=False, limit=TEXT_LIMIT, hint="where to go on", place="folded"),
+        ),
         refusal=_cannot_close,
-        hand_over=_hooked,
         steps=only(_transition("completed", "completed")),
     ),
-    Action(
-        id="request.fail",
-        label="fail",
+    _decision(
+        "fail",
         key="deny",
-        final=True,
         effect="Fails the request, or your slice of it, for good.",
-        target=REQUESTS,
         fields=(_REASON,),
         refusal=_cannot_close,
-        hand_over=_hooked,
         steps=only(_transition("failed", "failed")),
+    ),
+    _decision(
+        "abort",
+        key="abort",
+        effect="Takes the request to failed, closing every open slice on its executor's behalf.",
+        fields=(_REASON,),
+        refusal=needs_state("approved", "executing"),
+        gate_calls=_abort_calls,
+        steps=only(_abort),
     ),
     Action(
         id="request.review",
         label="review",
         key="review",
-        reads=(MEMBERS, LENSES),
         effect="Adds a review. The state stays as it is.",
         target=REQUESTS,
+        reads=(MEMBERS, LENSES),
         fields=(
             ChoiceField(name="lense", choices=_lenses, initial=lambda situation: _lenses(situation)[0]),
             ChoiceField(name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical),
             TextField(name="comment", limit=TEXT_LIMIT, trimmed=False),
         ),
-        hand_over=_hooked,
+        hand_over=hooked,
         steps=only(_review),
     ),
     Action(

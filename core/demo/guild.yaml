@@ -1,7 +1,7 @@
 # A made-up guild that builds a tide-table service. Each key is a file of the content root.
 # `{t-5}` is the time five hours before the demo starts, and `{d-5}` its date.
 guild.config.yaml:
-  host_names: [harbour]
+  host_names: [harbour, mika]
 members/mika.yaml: {name: mika, category: core, active: true, display_name: Mika (you)}
 members/wren.yaml: {name: wren, category: professional, active: true, display_name: Builder}
 members/sora.yaml: {name: sora, category: professional, active: true, display_name: 文書担当}
@@ -81,8 +81,9 @@ requests/approved/{d-9}-0009.yaml:
   claimed_by: wren
   claimed_at: "{t-3}"
   claim_note: after the time zone fix
-  witnesses: [flint]
-  mutation_seq: 2
+  witnesses: [flint, wren]
+  witness_updated_at: {wren: "{t-0}"}
+  mutation_seq: 3
 requests/executing/{d-40}-0002.yaml:
   id: "{d-40}-0002"
   from: wren
@@ -130,6 +131,51 @@ requests/completed/{d-75}-0001.yaml:
   reviews: [{by: flint, lense: user, verdict: ok, comment: Legible at arm's length., at: "{t-58}"}]
   thanks: [{by: mika, to: sora, at: "{t-55}", reason: It is on the door already.}]
   executors: [sora]
+requests/failed/{d-12}-0006.yaml:
+  id: "{d-12}-0006"
+  from: mika
+  action: Renew the certificate of the gauge feed
+  reason: It runs out on Monday, and the table stops with it.
+  state: failed
+  created_at: "{t-12}"
+  status_log:
+    - {state: pending, by: mika, at: "{t-12}", note: created}
+    - {state: approved, by: harbour, at: "{t-11}"}
+    - {state: executing, by: juno, at: "{t-9}"}
+    - {state: failed, by: juno, at: "{t-8}", note: "no credentials, need a human"}
+  reviews: []
+  executor: juno
+  failure_reason: "no credentials, need a human"
+requests/completed/{d-15}-0004.yaml:
+  id: "{d-15}-0004"
+  from: juno
+  action: Round every height to ten centimetres
+  reason: The last digit is noise.
+  state: completed
+  created_at: "{t-15}"
+  status_log:
+    - {state: pending, by: juno, at: "{t-15}", note: created}
+    - {state: approved, by: sora, at: "{t-13}"}
+    - {state: executing, by: juno, at: "{t-12}"}
+    - {state: completed, by: juno, at: "{t-10}"}
+  reviews:
+    - {by: flint, lense: user, verdict: reject, at: "{t-5}",
+       comment: "rounds depths up, so boats will ground. Round down."}
+  executors: [juno]
+requests/completed/{d-50}-0005.yaml:
+  id: "{d-50}-0005"
+  from: wren
+  action: Fix the spelling of two station names
+  reason: The harbour office wrote in.
+  state: completed
+  created_at: "{t-50}"
+  status_log:
+    - {state: pending, by: wren, at: "{t-50}", note: created}
+    - {state: approved, by: wren, at: "{t-50}", note: "fast-track: self-approved"}
+    - {state: executing, by: wren, at: "{t-50}", note: "fast-track: self-executed"}
+    - {state: completed, by: wren, at: "{t-50}"}
+  reviews: []
+  executor: wren
 requests/denied/{d-100}-0001.yaml:
   id: "{d-100}-0001"
   from: otto
@@ -257,3 +303,21 @@ ctx/ctx-{d-150}-001.yaml:
 ctx/ctx-{d-45}-001.yaml:
   {id: "ctx-{d-45}-001", created_at: "{t-45}", created_by: flint, tags: ["topic:datum", "kind:correction"],
    fact: "Heights are above chart datum, not mean sea level.", supersedes: "ctx-{d-150}-001"}
+
+sessions/{d-3}-002.yaml: {id: "{d-3}-002", kind: rest, by: sora, at: "{t-3}", note: 朝まで休みます。}
+observations/o-{d-3}-0001.yaml:
+  id: o-{d-3}-0001
+  kind: rom
+  by: wren
+  at: "{t-3}"
+  subject: "{d-10}-0008"
+  source: retry-test
+  envelope:
+    v: 1
+    engine: {windows: 1, names: [clock], feat: base}
+    cost: {instrs: 48210, hostcalls: 5, mempeak_pages: 17, mode: metered}
+    io: {out_bytes: 64, out_fnv1a: 9c1f02ab}
+    capabilities: {declared: 1, used: 1, used_names: [{name: clock, count: 5}]}
+delta/delta-{d-13}-001.yaml:
+  {id: "delta-{d-13}-001", created_at: "{t-13}", created_by: flint, candidate: the README,
+   text: A warning that is wrong twice a month is ignored by the third.}

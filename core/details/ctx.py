@@ -6,6 +6,9 @@ from guildboard.core.rows.ctx import happenings
 
 
 def describe(page: Page, ctx: Ctx) -> None:
+    successors = (each.source for each in page.board.mentions(page.row))
+    if newer := [row.id for row in successors if f"supersedes:{ctx.id}" in row.facets]:
+        page.prose(f"▲ superseded by {', '.join(newer)}", "warn")
     page.prose(ctx.fact)
     page.gap()
     page.facts(tags=", ".join(ctx.tags), supersedes=ctx.supersedes)

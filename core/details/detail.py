@@ -8,6 +8,7 @@ from guildboard.core.details.problem import describe_problem, problem_of
 from guildboard.core.doc import Doc
 from guildboard.core.errors import NotFoundError
 from guildboard.core.records.base import plain
+from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened, Parsed
 from guildboard.core.text import headline
 from guildboard.core.views.board import Board
@@ -70,8 +71,8 @@ def _links(page: Page) -> None:
         if link.row is None:
             page.line((f"{link.arrow} {link.id} ", "faint"), (dead_end(page.board), "warn"))
             continue
-        name = f"mail from {''.join(link.row.values('from'))}" if link.row.kind == "message" else link.id
-        page.line((f"{link.arrow} {name} ", "link"), (headline(link.row.title, 48), "faint"))
+        state: Span = (f"{link.row.state} ", "faint" if link.row.done else "warn")
+        page.line((f"{link.arrow} {link.row.label} ", "link"), state, (headline(link.row.title, 48), "faint"))
     if len(linked) > _MOST_LINKS:
         page.prose(f"and {len(linked) - _MOST_LINKS:,} more", "faint")
 

@@ -13,7 +13,9 @@ def describe(page: Page, member: Member | None) -> None:
     load = count(fields["open_requests"], "open request")
     if member:
         page.prose(dotted([row.id, member.display_name]), "title")
-        page.facts(role="member", category=member.category)
+        page.facts(
+            role=page.board.snapshot.role(row.id) or "no member to guild-cli", category=member.category
+        )
         page.facts(load=load, unread=f"{fields['unread']:,}")
     else:
         page.prose(row.id, "title")

@@ -7,7 +7,7 @@ from guildboard.core.doc import Doc
 from guildboard.core.records.base import plain
 from guildboard.core.rows.row import Row
 from guildboard.core.rows.timeline import Happening
-from guildboard.core.times import epoch, local_time
+from guildboard.core.times import UNKNOWN_TIME, epoch, local_time, long_duration
 from guildboard.core.views.board import Board
 
 
@@ -26,10 +26,12 @@ class Page(Doc):
 
     def timeline(self, happenings: Iterable[Happening]) -> None:
         self.gap()
+        before = UNKNOWN_TIME
         for happening in in_order(happenings):
-            self.step(happening)
+            self.step(happening, epoch(happening.at) - before if before else 0)
+            before = epoch(happening.at)
 
-    def step(self, happening: Happening) -> None:
+    def step(self, happening: Happening, seconds_later: float = 0) -> None:
         invoked_by = getattr(happening.entry, "invoked_by", None)
         self.line(
             (f"{happening.mark} ", happening.role),
@@ -37,6 +39,8 @@ class Page(Doc):
             (f"  {happening.by}  ", "actor"),
             (happening.verb, happening.role),
             (f" (invoked by {invoked_by})" if invoked_by else "", "faint"),
+            (f"  +{long_duration(seconds_later)}" if seconds_later >= 1 else "", "faint"),
+            starts_entry=True,
         )
         self.prose(happening.text, indent=2)
         for key in ("cliff", "invitation", "executing_at_cwd"):

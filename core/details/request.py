@@ -3,12 +3,15 @@
 from guildboard.core.details.page import Page
 from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import happenings, symbol
-from guildboard.core.text import dotted
+from guildboard.core.text import dotted, headline
 from guildboard.core.views.warnings import early_warnings
+
+_SUMMARY_LENGTH = 160
 
 
 def describe(page: Page, request: Request) -> None:
     page.prose(request.action, "title")
+    _trouble(page, request)
     page.facts(
         from_=request.from_,
         with_=", ".join(request.with_),
@@ -33,6 +36,18 @@ def describe(page: Page, request: Request) -> None:
     for key in (*CLOSURE_KEYS.values(), "cliff"):
         if getattr(request, key) not in told:
             page.labelled(f"{key}:", getattr(request, key))
+
+
+def _trouble(page: Page, request: Request) -> None:
+    """As in guild-cli's summary, a concern stays open whatever is said after it."""
+    if request.state == "failed":
+        page.line(("✗ failed: ", "bad"), headline(request.failure, _SUMMARY_LENGTH) or "no reason was given")
+    for number, review in enumerate(request.reviews):
+        if review.verdict in ("concern", "reject"):
+            mark, role = symbol(review.verdict)
+            relented = any(each.by == review.by and each.verdict == "ok" for each in request.reviews[number:])
+            said = f"{mark} {review.verdict} from {review.by}{', later ok' if relented else ''}: "
+            page.line((said, role), headline(review.comment, _SUMMARY_LENGTH))
 
 
 def _slices(page: Page, request: Request) -> None:

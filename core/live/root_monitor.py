@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ from guildboard.core.session import Session
 from guildboard.core.store.root import Root
 from guildboard.core.user.last_look import record_look
 from guildboard.core.views.board import Board
+from guildboard.core.views.needs import Need, queue
+from guildboard.core.views.news import arrivals, new_needs
 
 _TICK_SECONDS = 1.0
 _GATHER_SECONDS = 0.005
@@ -54,12 +57,18 @@ class RootMonitor:
         *,
         paused: bool = False,
         poll: bool = False,
+        is_a_look: bool = True,
     ) -> None:
+        """Unless it `is_a_look`, what it reads is still new to the user afterwards."""
         clock = session.clock
         self._session = session
         self._clock = clock
         self._changed = changed
         self._paused = paused
+        self._is_a_look = is_a_look
+        self._arrived: frozenset[str] = frozenset()
+        self.news: deque[Need] = deque(maxlen=1000)
+        """What has entered Needs me, for whoever tells the user."""
         self._viewer = session.viewer(root)
         self._reader = session.reader(root)
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
@@ -109,15 +118,21 @@ class RootMonitor:
         self._viewer = self._session.viewer(self.latest.board.snapshot.root)
         return self._wish()
 
+    def reload_snoozes(self) -> Future[None]:
+        snoozes = self._session.viewer(self.latest.board.snapshot.root).snoozes
+        self._viewer = self._viewer._replace(snoozes=snoozes)
+        return self._wish()
+
     def mark_seen(self) -> Future[None]:
         self._viewer = self._viewer._replace(looked_at=self._remember_look() or self._viewer.looked_at)
+        self._arrived = frozenset()
         return self._wish()
 
     def _remember_look(self) -> datetime | None:
         """The user has seen what the oldest read saw, and no more."""
         snapshot = self.latest.board.snapshot
         times = [store.reading.at for store in snapshot.stores.values()]
-        if not all(times):
+        if not (all(times) and self._is_a_look):
             return None
         live = self.latest.mode == "watching"
         moment = snapshot.observed_at if live else min(at for at in times if at)
@@ -181,7 +196,7 @@ class RootMonitor:
             self._checked = time.monotonic()
             self.locks.look()
             everything |= self._events.arm(reader.snapshot.root, now, again=bool(hints.stores))
-        everything |= hints.lost or self._due(now)
+        everything |= hints.lost or self._due(now) or reader.snapshot.root.repointed
         if wishes.refresh or (everything and not self._paused):
             started = time.monotonic()
             reader.read()
@@ -211,9 +226,22 @@ class RootMonitor:
 
     def _publish(self) -> None:
         board, snapshot = self.latest.board, self._reader.snapshot
-        if snapshot is not board.snapshot or self._viewer != board.viewer:
+        if snapshot.root.config_path != board.snapshot.root.config_path:
+            self._viewer = self._session.viewer(snapshot.root)
+        now, viewer = self._clock(), self._viewer
+        # While paused, silence may only mean that we have not looked.
+        overdue = not self._paused and now.timestamp() >= queue(board).changes_at
+        if overdue or (
+            snapshot is not board.snapshot or viewer != board.viewer or self._arrived != board.arrived
+        ):
+            before = board
             with building_rows():
-                board = Board(snapshot, self._viewer, self._clock(), board).prepare()
+                board = Board(snapshot, viewer, now, before).prepare()
+            new = new_needs(before, board) if viewer == before.viewer else []
+            self._arrived = board.arrived = self._arrived.union(
+                arrivals(before, board), (each.id for each in new)
+            )
+            self.news += new
         self._show(board)
 
     def _show(self, board: Board) -> None:

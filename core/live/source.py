@@ -15,7 +15,8 @@ class EventSource:
     def __init__(
         self, poll: bool, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]
     ) -> None:
-        self._poll, self._callbacks = poll, (on_hints, on_lock)
+        self._poll = poll
+        self._callbacks = (on_hints, on_lock)
         self._watcher: Watcher | None = None
         self._failed_at: datetime | None = None
         self.trouble = ""
@@ -33,20 +34,23 @@ class EventSource:
         changed = old is None or old.directories != directories_to_watch(root)
         if changed or again:
             try:
-                self._watcher, self._failed_at, self.trouble = Watcher(root, *self._callbacks), None, ""
+                self._watcher = Watcher(root, *self._callbacks)
             except FileNotFoundError:  # went away just now; the next tick sees what is left
                 return True
             except OSError as error:
                 limit = error.errno in (errno.ENOSPC, errno.EMFILE)
                 self.fail("the inotify limit is reached" if limit else f"cannot watch: {error.strerror}", now)
                 return True
+            self._failed_at = None
+            self.trouble = ""
             if old:
                 old.stop()
         return changed
 
     def fail(self, trouble: str, now: datetime) -> None:
         self.stop()
-        self.trouble, self._failed_at = trouble, now
+        self.trouble = trouble
+        self._failed_at = now
 
     def stop(self) -> None:
         watcher, self._watcher = self._watcher, None

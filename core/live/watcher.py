@@ -1,6 +1,9 @@
 """File system events for a root. They say what to read, never that nothing else changed."""
 
+import errno
 import os
+import sys
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -81,11 +84,14 @@ class Watcher(events.FileSystemEventHandler):
         self, root: Root, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]
     ) -> None:
         """Raises `OSError` when the system will not watch."""
-        self._on_hints, self._on_lock = on_hints, on_lock
+        self._on_hints = on_hints
+        self._on_lock = on_lock
         self._places = Places(root.config)
         self._configs = {str(root.config_path), os.path.realpath(root.config_path)}
         self._lock_path = os.path.join(os.path.realpath(root.config.content_root), LOCK_NAME)
         self.directories = directories_to_watch(root)
+        if sys.platform == "darwin" and any(map(_has_two_spellings, self.directories)):
+            raise OSError(errno.EILSEQ, "macOS may drop every event under a name with accents")
         self._observer: BaseObserver = Observer()
         self._observer.start()
         try:
@@ -113,6 +119,11 @@ class Watcher(events.FileSystemEventHandler):
                 self._on_hints(hints)
 
 
+def _has_two_spellings(path: str) -> bool:
+    """watchdog compares the composed one with what the system reports, which may be either."""
+    return unicodedata.normalize("NFC", path) != unicodedata.normalize("NFD", path)
+
+
 def directories_to_watch(root: Root) -> dict[str, tuple[tuple[int, int], bool]]:
     """Each with its identity and whether to descend. Only stores do: a root often holds `node_modules`."""
     content_root = root.config.content_root
@@ -124,7 +135,7 @@ def directories_to_watch(root: Root) -> dict[str, tuple[tuple[int, int], bool]]:
         for above in (each for each in directory.parents if each.is_relative_to(content_root)):
             wanted.setdefault(above, False)
         # Setting up a recursive watch lists every file, and there are few state folders.
-        wanted[directory] = (store.nested and not store.lifecycle) or wanted.get(directory, False)
+        wanted[directory] = store.folders == "game" or wanted.get(directory, False)
         if store.lifecycle:
             with suppress(OSError), os.scandir(directory) as listing:
                 wanted |= {Path(each): False for each in listing if each.is_dir(follow_symlinks=False)}

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 
-from guildboard.core.actions.perform import Intent, Outcome, each_in_turn, perform, rehearse
+from guildboard.core.actions.perform import Intent, Outcome, each_in_turn, gate_of, perform, rehearse
+from guildboard.core.actions.survival import Trace, is_gone, traces
 from guildboard.core.errors import GuildboardError
 from guildboard.core.interrupts import uninterrupted
 from guildboard.core.rows.row import Row
@@ -16,6 +18,8 @@ from guildboard.core.session import Session
 from guildboard.core.store.root import Root
 from guildboard.core.text import count, dotted
 from guildboard.core.views.board import Board
+
+_WATCHED_FOR = timedelta(minutes=1)
 
 Results = list[tuple[Intent, Outcome | GuildboardError]]
 
@@ -82,13 +86,27 @@ class Unwritten:
         return [row for row in file.rows if (row.part in parts if parts else not row.part)] if file else []
 
 
+@dataclass(eq=False)
+class _RecentWrite:
+    root: Root
+    intent: Intent
+    outcome: Outcome
+    until: datetime
+    missed: bool = False
+    """It must be missed twice: an editor takes a file away for a moment."""
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        return traces(self.outcome)
+
+
 class WriteQueue:
     """`finished` is called on the writing thread after each batch, and `progressed` after each row."""
 
     def __init__(
         self, session: Session, finished: Callable[[Batch], None], progressed: Callable[[], None]
     ) -> None:
-        self._session = session
+        self.gate = gate_of(session.settings)
         self._clock = session.clock
         self._finished = finished
         self._progressed = progressed
@@ -96,6 +114,8 @@ class WriteQueue:
         self._guard = threading.Lock()
         self._waiting: list[Batch] = []
         self._released: list[Batch] = []
+        self._recent: list[_RecentWrite] = []
+        self._checking = self._thread.submit(lambda: None)
         self.closing = False
         self.unwritten: list[Unwritten] = []
         """Until the user dismisses each."""
@@ -114,7 +134,7 @@ class WriteQueue:
     def rehearse(self, batch: Batch) -> Future[Results]:
         """What would happen, once the writes before it are done."""
         results = each_in_turn(
-            batch.intents, lambda each: rehearse(batch.root, each, self._clock), writing=False
+            batch.intents, lambda each: rehearse(batch.root, each, self._clock, gate=self.gate), writing=False
         )
         return self._thread.submit(lambda: list(results))
 
@@ -138,7 +158,10 @@ class WriteQueue:
         return self._thread.submit(lambda: None)
 
     def tick(self) -> None:
+        """Write what has waited long enough, and see that recent writes are still there."""
         now = self._clock()
+        if self._recent and not self.closing and self._checking.done():
+            self._checking = self._thread.submit(self._check_recent)
         if any(batch.due and batch.due <= now for batch in self._waiting):
             self.release(lambda batch: batch.due is not None and batch.due <= now)
 
@@ -158,6 +181,11 @@ class WriteQueue:
             self._progressed()
             if batch.stopped:
                 break
+        self._recent += [
+            _RecentWrite(batch.root, intent, result, self._clock() + _WATCHED_FOR)
+            for intent, result in batch.results
+            if isinstance(result, Outcome) and result.changes
+        ]
         if batch.held or self.closing:  # no form is left to show the failure
             for intent, error in batch.failures:
                 self.unwritten.append(Unwritten(batch.root, intent, f"was not written: {error}"))
@@ -168,9 +196,21 @@ class WriteQueue:
                 self._released.remove(batch)
             self._progressed()
 
+    def _check_recent(self) -> None:
+        now = self._clock()
+        for write in list(self._recent):
+            gone = any(is_gone(write.root.config, trace) for trace in write.traces)
+            if gone and write.missed:
+                cause = "is gone from its file: a program that ignores the lock saved over it"
+                self.unwritten.append(Unwritten(write.root, write.intent, cause))
+                self._progressed()
+            if (gone and write.missed) or (not gone and now > write.until):
+                self._recent.remove(write)
+            write.missed = gone
+
     def _perform(self, batch: Batch, intent: Intent) -> Outcome:
         try:
-            return perform(batch.root, intent, self._clock, batch.touched.append)
+            return perform(batch.root, intent, self._clock, batch.touched.append, gate=self.gate)
         except GuildboardError:
             if intent.seen:  # the list may be showing it as it no longer is
                 batch.touched.append(

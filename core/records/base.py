@@ -75,6 +75,24 @@ class Record(BaseModel):
         return 0
 
 
+class Dated(Record):
+    """One that is written once, and whose id is its file's name unless it says otherwise."""
+
+    id: str
+
+    @classmethod
+    def lift(cls, raw: Raw, place: Place, warn: Warn) -> None:
+        raw["id"] = raw.get("id") or place.stem
+
+    def doubts(self, place: Place) -> Iterator[str]:
+        if self.id != place.stem:
+            yield f"`id` is {self.id}, unlike the file's name"
+
+    @property
+    def key(self) -> str:
+        return self.id
+
+
 def filled(mapping: Mapping[Any, Any]) -> Raw:
     """A key left empty means the same as no key."""
     return {str(key): value for key, value in mapping.items() if value is not None}
@@ -94,7 +112,8 @@ def plain(value: Any) -> Any:
     """JSON-shaped data under the stored key names, for a record or any part of one."""
     if isinstance(value, Record | Entry):
         if isinstance(value, Record):
-            known, unknown = vars(value), value.model_extra
+            stored = (name for name, field in type(value).model_fields.items() if not field.exclude)
+            known, unknown = {name: getattr(value, name) for name in stored}, value.model_extra
         else:
             known = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
             unknown = known.pop("unknown")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Place, Raw, Record, Warn
+from guildboard.core.records.base import Dated, Place, Raw, Warn
 
-_TAG = re.compile(r"[a-z][a-z0-9-]{0,15}:[a-z0-9][a-z0-9-]{0,47}")
+TAG = r"[a-z][a-z0-9-]{0,15}:[a-z0-9][a-z0-9-]{0,47}"
 
 
-class Ctx(Record):
+class Ctx(Dated):
     id: Annotated[str, f.identifier("ctx-")]
     created_at: f.Time = None
     created_by: f.Who = "unknown"
@@ -20,19 +20,14 @@ class Ctx(Record):
 
     @classmethod
     def lift(cls, raw: Raw, place: Place, warn: Warn) -> None:
-        raw["id"] = raw.get("id") or place.stem
+        super().lift(raw, place, warn)
         if isinstance(raw.get("tags"), list):
             raw["tags"] = [tag for tag in raw["tags"] if isinstance(tag, str)]
 
     def doubts(self, place: Place) -> Iterator[str]:
-        if self.id != place.stem:
-            yield f"`id` is {self.id}, unlike the file's name"
+        yield from super().doubts(place)
         if self.supersedes == self.id:
             yield "`supersedes` names the record itself"
         for tag in self.tags:
-            if not _TAG.fullmatch(tag):
+            if not re.fullmatch(TAG, tag):
                 yield f"the tag {tag} is not prefix:value; guild-cli would not read it"
-
-    @property
-    def key(self) -> str:
-        return self.id

@@ -6,6 +6,7 @@ from typing import Annotated
 from guildboard.core.records import fields as f
 from guildboard.core.records.base import Place, Raw, Record, Warn
 
+LONGEST_DISPLAY_NAME = 64
 CATEGORIES = f.Vocabulary(
     ("core", "professional", "assignee", "trial", "special", "host"),
     {
@@ -34,9 +35,13 @@ class Member(Record):
 
     def doubts(self, place: Place) -> Iterator[str]:
         if self.name != place.stem.lower():
-            yield f"`name` is {self.name}, unlike the file's name"
-        if len(self.display_name or "") > 64:
+            yield f"`name` is {self.name}, unlike the file's name, so guild-cli takes neither for a member"
+        if len(self.display_name or "") > LONGEST_DISPLAY_NAME:
             yield "`display_name` is longer than the 64 characters that guild-cli reads"
+
+    @property
+    def loads_in_guild_cli(self) -> bool:
+        return self.category in CATEGORIES.words and len(self.display_name or "") <= LONGEST_DISPLAY_NAME
 
     @property
     def key(self) -> str:

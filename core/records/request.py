@@ -102,6 +102,8 @@ class Request(Record):
     deny_reason: f.MaybeText = None
     failure_reason: f.MaybeText = None
     cliff: f.MaybeText = None
+    sliced: bool = Field(default=False, alias="<sliced>", exclude=True)
+    """Whether it lists `executors`, and so belongs to a guild in which each closes their own slice."""
 
     @classmethod
     def lift(cls, raw: Raw, place: Place, warn: Warn) -> None:
@@ -157,10 +159,10 @@ class Request(Record):
 
     @property
     def workers(self) -> list[str]:
-        """Whose part of the work is open."""
+        """Whose part of the work is open. With no executors, the work is the author's."""
         if self.state not in ("approved", "executing"):
             return []
-        return [executor.name for executor in self.executors if executor.open]
+        return [each.name for each in self.executors if each.open] if self.executors else [self.from_]
 
     @property
     def failure(self) -> str:
@@ -187,6 +189,7 @@ def _lift_executors(raw: Raw) -> None:
             item = {**item, "status": status if status in _SLICE_STATES else "unknown"}
         if name := str(item.get("name")).strip().lower():
             by_name.setdefault(name, item)
+    raw["<sliced>"] = bool(raw.get("executors") and by_name)
     raw["executors"] = list(by_name.values())
 
 

@@ -50,7 +50,7 @@ class AllRoots:
             by_source.setdefault("config", [])
         read = self.registry.status == "read"
         registry = self.registry.source("registry")._replace(item_count=len(self.statuses) if read else None)
-        rows = [registry, *(_combined(name, sources, without_config) for name, sources in by_source.items())]
+        rows = [_combined(name, sources, without_config) for name, sources in by_source.items()]
         omitted = {"unavailable_root": unavailable, "incomplete_root": incomplete}
         coverage = Coverage(
             scope="global",
@@ -58,8 +58,10 @@ class AllRoots:
             included_count=len(self.statuses) - len(unavailable) - len(incomplete),
             omitted=[Omission(why, len(names), names[:MAX_REFS]) for why, names in omitted.items() if names],
         )
-        rows = [row._replace(window_seconds=window) for row in rows]
-        return judge(projection, stamp(self.observed_at), stamp(now), rows, coverage)
+        registry, *rows = (row._replace(window_seconds=window) for row in (registry, *rows))
+        times = stamp(self.observed_at), stamp(now)
+        status = [judge("status", *times, rows, coverage)] if rows else []
+        return judge(projection, *times, [registry], coverage, status)
 
 
 class RegistryReader:

@@ -13,9 +13,10 @@ from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report, derived
 from guildboard.core.text import dotted
 from guildboard.core.times import age
-from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.board import VIEWS, Board, Listed
+from guildboard.core.views.needs import queue
 from guildboard.core.views.ordering import by_order
-from guildboard.core.views.query import filtered
+from guildboard.core.views.query import matching_rows
 
 
 def list_report(
@@ -27,39 +28,61 @@ def list_report(
     cursor: str | None = None,
 ) -> Report:
     """A cursor holds the sort key of the last row shown, so rows added meanwhile shift nothing."""
-    everything = board.rows(view)
-    rows = filtered(everything, query, board)
+    snoozed = len(queue(board).snoozed) if view == "needs-me" else 0
+    available = len(board.rows(view)) + snoozed
+    rows = matching_rows(board, view, query)
     start = 0 if cursor is None else _after(rows, view, cursor)
     page = rows[start : start + limit if limit else None]
     has_more = start + len(page) < len(rows)
     paged = limit is not None or cursor is not None
-    own = len(page if paged else everything)
+    own = len(page) if paged else available
+    counted = (
+        status.coverage.expected_count is not None and VIEWS[view].kinds[0] not in board.snapshot.uncovered
+    )
     coverage = Coverage(
         scope="page" if paged else "content_root",
-        expected_count=own if paged or status.coverage.expected_count is not None else None,
+        expected_count=own if paged or counted else None,
         included_count=own,
         shown_count=len(page),
-        available_count=len(everything),
+        available_count=available,
     )
     envelope = derived(f"list.{view.replace('-', '_')}", status, coverage)
     items = [cast(shapes.ItemJson, row.summary()) for row in page]
     next_cursor = _cursor(view, page[-1]) if has_more else None
     listing: shapes.ListingJson = {"items": items, "has_more": has_more, "next_cursor": next_cursor}
+    if view == "needs-me":
+        listing["snoozed"] = snoozed
 
     def body() -> list[str]:
+        if uncovered := board.snapshot.uncovered.get(VIEWS[view].kinds[0]):
+            return ["", f"{markdown.escape(uncovered)}.", *(item_table(items, board.now) if items else ())]
         if not items:
-            nothing = "Nothing needs you" if view == "needs-me" and not everything else "No rows"
+            nothing = "Nothing needs you" if view == "needs-me" and not available else "No rows"
             return ["", f"{nothing} in what could be read." if envelope.alert else f"{nothing}."]
         lines = item_table(items, board.now)
         return [*lines, "", f"Next page: `--cursor {next_cursor}`"] if has_more else lines
 
-    title = dotted([f"{view} in {board.snapshot.root.name}", board.actor and f"as {board.actor}", query])
+    title = dotted(
+        [
+            f"{view} in {board.snapshot.root.name}",
+            board.actor and f"as {board.actor}",
+            query,
+            f"{snoozed:,} snoozed" if snoozed else None,
+        ]
+    )
     return Report(title[0].upper() + title[1:], listing, envelope, body, envelope_text.omissions(status))
 
 
 def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:
-    rows: list[dict[str, Any]] = [{**item, "age": item["at"] and age(item["at"], now)} for item in items]
-    columns = ("root", "reason", "id", "state", "severity", "by", "age", "title")
+    rows: list[dict[str, Any]] = [
+        {
+            **item,
+            "age": item["at"] and age(item["at"], now),
+            "executors": ", ".join(item.get("executors", ())),
+        }
+        for item in items
+    ]
+    columns = ("root", "reason", "id", "state", "severity", "by", "executors", "age", "title", "note")
     used = [name for name in columns if any(row.get(name) for row in rows)]
     return markdown.table(
         [name.capitalize() for name in used], ([row.get(name) for name in used] for row in rows)

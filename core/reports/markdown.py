@@ -24,6 +24,11 @@ def _escaped(text: str) -> str:
     return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), literal(text))
 
 
+def inline(text: str) -> str:
+    """For the start of a list item, where text could begin a block."""
+    return _BLOCK_START.sub(_defused, escape(text.strip()))
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
     body = (" | ".join("" if cell is None else escape(str(cell)) for cell in row) for row in rows)
     return ["", f"| {' | '.join(header)} |", "|" + "---|" * len(header), *(f"| {row} |" for row in body)]

@@ -7,6 +7,7 @@ from guildboard.core.kernel import Coverage, Envelope, judge
 from guildboard.core.reports import envelope_text
 from guildboard.core.reports.markdown import escape
 from guildboard.core.text import json_text
+from guildboard.core.views.board import Board
 
 FORMATS = ("markdown", "json")
 
@@ -56,3 +57,19 @@ class Report(NamedTuple):
 def derived(projection: str, upstream: Envelope, coverage: Coverage) -> Envelope:
     """A view of what `upstream` read. It has no sources of its own, and is as old as that read."""
     return judge(projection, upstream.observed_at, upstream.served_at, [], coverage, [upstream])
+
+
+def view_report(
+    projection: str,
+    title: str,
+    data: Mapping[str, Any],
+    body: Callable[[], Sequence[str]],
+    board: Board,
+    status: Envelope,
+    size: int,
+    shown: int | None = None,
+) -> Report:
+    """Of something that is worked out from a whole root, and has `size` rows."""
+    expected = None if status.coverage.expected_count is None else size
+    coverage = Coverage(status.coverage.scope, expected, size, (), size if shown is None else shown, size)
+    return Report(title, data, derived(projection, status, coverage), body, envelope_text.omissions(status))

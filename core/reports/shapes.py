@@ -8,9 +8,11 @@ from guildboard.core.kinds import KINDS
 
 
 class InboxCountsJson(TypedDict):
+    """`mine` is null while the actor's inbox cannot be read."""
+
     unread: int
     total: int
-    mine: int
+    mine: int | None
 
 
 # Each state with its number of records; null for a store that cannot be listed.
@@ -19,6 +21,7 @@ CountsJson = TypedDict(
     {
         **{kind.listed_as: dict[str, int] | None for kind in KINDS if kind.counted},  # type: ignore[misc]
         "inbox": InboxCountsJson | None,
+        "needs_me": NotRequired[int],  # an entry of the first release's cache lacks it
     },
 )
 
@@ -37,6 +40,7 @@ class ProblemJson(TypedDict):
     path: str
     severity: Literal["error", "warning"]
     message: str
+    line: NotRequired[int | None]
 
 
 class CacheJson(TypedDict):
@@ -48,24 +52,46 @@ class StatusJson(TypedDict):
     counts: CountsJson
     lock: LockStateJson
     problems: list[ProblemJson]
+    snoozed: NotRequired[int]
     cache: NotRequired[CacheJson]
 
 
-class ItemJson(TypedDict):
-    id: str
-    kind: str
-    title: str
-    state: str
-    at: str | None
-    reason: NotRequired[str]
-    severity: NotRequired[str | None]
-    root: NotRequired[str]
+ItemJson = TypedDict(
+    "ItemJson",
+    {
+        "id": str,
+        "kind": str,
+        "title": str,
+        "state": str,
+        "at": str | None,
+        "reason": NotRequired[str],
+        "note": NotRequired[str],
+        "from": NotRequired[str],
+        "with": NotRequired[list[str]],
+        "to": NotRequired[str | None],
+        "by": NotRequired[str],
+        "executors": NotRequired[list[str]],
+        "auto_review": NotRequired[str | None],
+        "state_since": NotRequired[str | None],
+        "severity": NotRequired[str | None],
+        "area": NotRequired[str],
+        "lense": NotRequired[str],
+        "lenses": NotRequired[list[str]],
+        "verdicts": NotRequired[list[str]],
+        "game": NotRequired[str],
+        "tags": NotRequired[list[str]],
+        "depth": NotRequired[int],
+        "root": NotRequired[str],
+        "also_in": NotRequired[list[str]],
+    },
+)
 
 
 class ListingJson(TypedDict):
     items: list[ItemJson]
     has_more: bool
     next_cursor: str | None
+    snoozed: NotRequired[int]
 
 
 class LinkJson(TypedDict):
@@ -80,6 +106,66 @@ class ShownJson(TypedDict):
     kind: str
     record: dict[str, Any]
     links: list[LinkJson]
+
+
+class WaitingJson(TypedDict):
+    id: str
+    on: list[str]
+
+
+class LaneJson(TypedDict):
+    name: str
+    last_seen: str | None
+    band: Literal["fresh", "in-progress", "stale", "idle"]
+    resting: bool
+    executing: list[str]
+    to_start: list[str]
+    to_review: list[str]
+    to_decide: list[str]
+    waiting: list[WaitingJson]
+
+
+class TeamJson(TypedDict):
+    members: list[LaneJson]
+    hosts: list[LaneJson]
+
+
+ThreadLinkJson = TypedDict("ThreadLinkJson", {"from": str, "to": str})
+
+
+class ThreadJson(TypedDict):
+    items: list[ItemJson]
+    links: list[ThreadLinkJson]
+
+
+class WaitJson(TypedDict):
+    count: int
+    median_seconds: float | None
+    p90_seconds: float | None
+
+
+class DayJson(TypedDict):
+    date: str
+    opened: int
+    closed: int
+
+
+class DigestJson(TypedDict):
+    since: str | None
+    until: str | None
+    created: list[str]
+    completed: list[str]
+    failed: list[str]
+    denied: list[str]
+    unchecked: list[str]
+    waits: dict[Literal["decide", "start", "finish"], WaitJson]
+    days: list[DayJson]
+
+
+class WatchedJson(TypedDict):
+    """One line. For a row, it has that row's fields too."""
+
+    change: Literal["entered", "changed", "alert"]
 
 
 class RootStateJson(TypedDict):

@@ -6,12 +6,14 @@ from guildboard.core.reports.report import Report
 from guildboard.core.reports.status_text import status_report
 from guildboard.core.views.board import Board
 from guildboard.core.views.counts import counts
+from guildboard.core.views.needs import queue
 
 
 def read_status(board: Board, envelope: Envelope) -> Report:
     snapshot = board.snapshot
     status = {
         "counts": counts(board),
+        "snoozed": len(queue(board).snoozed),
         "lock": lock_state(snapshot.lock),
         "problems": [problem._asdict() for problem in snapshot.problems],
     }

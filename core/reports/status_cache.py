@@ -27,7 +27,7 @@ def cached_status(
     root: Root, actor: str | None, now: datetime, window: int, ttl: float, read: Callable[[], Report]
 ) -> Report:
     name = name_for(root.config_path, root.config.content_root, actor, window)
-    path = FOLDERS.user_cache_path / "status" / f"{name}.json"
+    path = FOLDERS.cache / "status" / f"{name}.json"
     try:
         status, envelope = _hit(path.read_bytes(), now, ttl)
         return status_report(root, {**status, "cache": {"hit": True, "miss_reason": None}}, envelope)

@@ -13,8 +13,10 @@ from guildboard.core.text import dotted, literal
 
 def status_report(root: Root, status: Mapping[str, Any], envelope: Envelope) -> Report:
     def body() -> list[str]:
-        counts = [(name, _tally(each)) for name, each in status["counts"].items()]
+        counts = [(name, _tally(each)) for name, each in status["counts"].items() if name != "needs_me"]
         lines = markdown.table(["Store", "Counts"], counts)
+        snoozed = f", and {status['snoozed']:,} snoozed" if status.get("snoozed") else ""
+        lines += ["", f"Needs me: {status['counts'].get('needs_me', '?')}{snoozed}"]
         lines += ["", f"Lock: {markdown.escape(lock_words(status['lock']))}"]
         if cache := status.get("cache"):
             lines += ["", "Cache: hit" if cache["hit"] else f"Cache: miss ({cache['miss_reason']})"]
@@ -30,14 +32,18 @@ def oneline(report: Report, actor: str | None) -> str:
     counts, lock, envelope = report.data["counts"], report.data["lock"], report.envelope
     assert envelope
 
+    unreadable = envelope_text.alerting(envelope).get("unreadable", [])
+
     def number(store: str, state: str) -> str:
         found = (counts[store] or {}).get(state)
-        return "?" if found is None else str(found)
+        doubtful = found == 0 and state != "mine" and store in unreadable
+        return "?" if found is None or doubtful else str(found)
 
     words = " ".join(text for text, role in envelope_text.judgement(envelope, named=0) if role != "good")
     parts = [
         f"▲ {words}" if envelope.alert else "fresh",
         envelope_text.read_age(envelope).removeprefix("read "),
+        f"{counts.get('needs_me', '?')} need me",
         f"{number('requests', 'pending')} pending",
         f"{number('issues', 'open')} open",
         f"{number('inbox', 'mine' if actor else 'unread')} unread",

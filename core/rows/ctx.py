@@ -23,6 +23,7 @@ def rows(ctx: Ctx) -> Iterator[Row]:
         at=ctx.created_at,
         order=(6, 0.0, first_tag, -epoch(ctx.created_at), ctx.id),
         cells=directory_cells("ctx", "link", " ".join(ctx.tags)),
+        fields={"from": ctx.created_by, "tags": list(ctx.tags)},
         facets={
             "tag": [part for tag in tags for part in (tag, *tag.split(":"))],
             "from": [ctx.created_by],

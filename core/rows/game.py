@@ -20,6 +20,7 @@ def rows(game: Game) -> Iterator[Row]:
         at=game.created_at,
         order=by_name(2, game.slug),
         cells=directory_cells("game", "good", game.slug),
+        fields={"from": game.created_by, "game": game.slug},
         facets={"game": [game.slug.lower()], "from": [game.created_by]},
         events=events_of(happenings(game)),
         references=references_in(game.title, game.description),

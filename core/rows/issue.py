@@ -52,8 +52,8 @@ def rows(issue: Issue) -> Iterator[Row]:
             severity_cell(issue.severity),
             Cell(short_id(issue.id), "faint", 12),
         ],
-        brief=[severity_cell(issue.severity, 10), Cell(issue.area, "actor", 6)],
-        fields={"severity": issue.severity},
+        brief=[severity_cell(issue.severity, 10), Cell(issue.area, "actor", 13)],
+        fields={"from": issue.from_, "severity": issue.severity, "area": issue.area},
         facets={
             "from": [issue.from_],
             "severity": [issue.severity],

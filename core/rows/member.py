@@ -11,4 +11,7 @@ MODEL = Member
 def rows(member: Member) -> Iterator[Row]:
     state = "active" if member.active else "inactive"
     title = member.display_name or ""
-    yield new_row("member", member.name, state, title=title, order=by_name(0, member.name), cells=[])
+    facets = {"loads": [] if member.loads_in_guild_cli else ["no"]}
+    yield new_row(
+        "member", member.name, state, title=title, order=by_name(0, member.name), cells=[], facets=facets
+    )

@@ -34,9 +34,10 @@ def rows(play: Play) -> Iterator[Row]:
         order=ordering(list(_SYMBOLS).index(play.state), at, play.key),
         done=play.state == "concluded",
         cells=[Cell(f"{mark} {play.state}", role, 11), *brief],
-        brief=brief,
+        brief=[brief[0], actor_cell(play.started_by, 13)],
+        fields={"from": play.started_by, "game": play.game},
         facets={"from": [play.started_by], "game": [play.game.lower()], "joined": [s.by for s in steps]},
-        events=events_of(steps),
+        events=events_of(steps, own_words=True),
         references=references_in(*(s.text for s in steps), *(each.invitation for each in play.suspensions)),
         asks=[Ask("resume", at)] if suspended else [],
         texts=texts(play, []),
@@ -58,5 +59,5 @@ def _standing(play: Play) -> tuple[str, str | None]:
     if play.cliff:
         return play.cliff.cliff, play.cliff.at
     if play.moves:
-        return play.moves[0].text, play.started_at
+        return play.moves[-1].text, play.moves[-1].at or play.started_at
     return "no moves yet", play.started_at

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from guildboard.core.records.base import texts
-from guildboard.core.records.request import LIVE_STATES, Request
+from guildboard.core.records.request import LIVE_STATES, Request, Transition
 from guildboard.core.references import ANY_GAME, bare, short_id
-from guildboard.core.rows.row import Ask, Cell, Row, Work, actor_cell, new_row, newest_first, oldest_first
+from guildboard.core.rows.row import Ask, Cell, Row, Work, new_row, newest_first, oldest_first
 from guildboard.core.rows.timeline import Happening, events_of, references_in
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
 from guildboard.core.times import UNKNOWN_TIME, epoch
 
 MODEL = Request
+_NOTE_LENGTH = 300
 _SYMBOLS: dict[str, tuple[str, Role]] = {
     "pending": ("●", "warn"),
     "approved": ("◆", "accent"),
@@ -37,12 +38,13 @@ def rows(request: Request) -> Iterator[Row]:
     work = _work(request, steps)
     executors = [executor.name for executor in request.executors]
     mark, role = symbol(request.state)
-    brief = [Cell(short_id(request.id), "faint", 10), actor_cell(request.from_)]
+    brief = [Cell(short_id(request.id), "faint", 10), Cell(_who(request), "actor", 13)]
     if request.live:
         order = oldest_first(LIVE_STATES.index(request.state), at, request.id)
     else:
         order = newest_first(len(LIVE_STATES), at, request.id)
     references = _references(request)
+    awaited = work.reviewer if request.state == "completed" else None
     yield new_row(
         "request",
         request.id,
@@ -53,19 +55,30 @@ def rows(request: Request) -> Iterator[Row]:
         done=not request.live,
         cells=[Cell(f"{mark} {request.state}", role, 11), *brief],
         brief=brief,
+        fields={
+            "from": request.from_,
+            "with": list(request.with_),
+            "executors": executors,
+            "auto_review": request.auto_review,
+            "lenses": [review.lense for review in request.reviews],
+            "verdicts": [review.verdict for review in request.reviews],
+            "state_since": request.state_since or at,
+        },
         facets={
             "from": request.authors,
-            "by": [request.from_],
+            "by": [request.from_, *(step.by for step in log)],
             "executor": executors,
             "lense": [review.lense for review in request.reviews],
             "verdict": [review.verdict for review in request.reviews],
             "reviewer": [request.auto_review],
-            "awaits": [work.reviewer] if request.state == "completed" else [],
-            "works": [each.name for each in request.executors if each.open] if request.live else [],
+            "awaits": [awaited],
+            "supersedes": [request.supersedes],
+            "is": ["unchecked" if _unchecked(request) else None, "unreviewed" if awaited else None],
+            "works": _loaded(request),
             "target": [(request.target or "").strip()] if request.live else [],
             "answers": _answered(request) if references else [],
         },
-        events=events_of(steps),
+        events=events_of(_folded(request, steps)),
         references=references,
         asks=list(_asks(request, at, work)),
         work=work,
@@ -77,9 +90,13 @@ def happenings(request: Request) -> Iterator[Happening]:
     if not request.status_log or request.status_log[0].state != "pending":
         yield Happening(0, request.created_at, request.from_, "●", "warn", "created")
     for n, step in enumerate(request.status_log, 1):
-        verb = "created" if n == 1 and step.state == "pending" else step.state
+        state = verb = step.state
+        if n == 1 and state == "pending":
+            verb = "created"
+        elif n > 1 and state == request.status_log[n - 2].state and (ending := _slice_ending(request, step)):
+            state, verb = ending, f"slice {ending}"
         note = None if step.note == verb else step.note
-        yield Happening(n, step.at, step.by, *symbol(step.state), verb, note, step)
+        yield Happening(n, step.at, step.by, *symbol(state), verb, note, step)
     for n, review in enumerate(request.reviews, 1001):
         verb = f"{review.verdict} · {review.lense}"
         yield Happening(n, review.at, review.by, *symbol(review.verdict), verb, review.comment, review)
@@ -87,6 +104,55 @@ def happenings(request: Request) -> Iterator[Happening]:
         yield Happening(n, thank.at, thank.by, "♥", "good", f"thanked {thank.to}", thank.reason, thank)
     if request.claimed_by:
         yield Happening(3001, request.claimed_at, request.claimed_by, "◇", "", "claimed", request.claim_note)
+    for n, (name, at) in enumerate((request.witness_updated_at or {}).items(), 4001):
+        yield Happening(n, at, name, "○", "", "witnessed")
+
+
+def _who(request: Request) -> str:
+    """Its author, and who has the job."""
+    names = (
+        request.workers
+        if request.executors and request.workers
+        else [each.name for each in request.executors]
+    )
+    if not names:
+        return request.from_
+    more = f"+{len(names) - 1}" if len(names) > 1 else ""
+    doer = f"→{names[0]}{more}"
+    room = max(3, 13 - len(doer))
+    author = request.from_ if len(request.from_) <= room else f"{request.from_[: room - 1]}…"
+    return author + doer
+
+
+def _folded(request: Request, steps: list[Happening]) -> list[Happening]:
+    """A fast-track is one act, however many entries it logs."""
+    log = request.status_log
+    if request.state != "completed" or len(log) < 2 or log[1].note != "fast-track: self-approved":
+        return steps
+    act = steps[0]._replace(mark="✓", role="good", verb="fast-tracked")
+    return [act, *(step for step in steps if step.number > len(log))]
+
+
+def _unchecked(request: Request) -> bool:
+    """Completed with nobody but its author taking a step, or reviewing it."""
+    author = request.from_
+    alone = all(author in (step.by, step.invoked_by) for step in request.status_log)
+    return request.state == "completed" and alone and all(review.by == author for review in request.reviews)
+
+
+def _loaded(request: Request) -> list[str]:
+    """To whose load it counts."""
+    if request.executors and request.live:
+        return [each.name for each in request.executors if each.open]
+    return request.workers if request.state == "executing" else []
+
+
+def _slice_ending(request: Request, step: Transition) -> str | None:
+    """Closing a slice adds an entry in the state that the request is already in."""
+    executor = request.slice_of(step.by)
+    if executor and not executor.open:
+        return executor.status
+    return step.note.removeprefix("slice ") if step.note in ("slice completed", "slice failed") else None
 
 
 def _references(request: Request) -> list[str]:
@@ -121,12 +187,43 @@ def _asks(request: Request, created: str | None, work: Work) -> Iterator[Ask]:
         yield Ask("decide", created, (request.from_,))
     elif request.state == "completed" and work.reviewer:
         yield Ask("review", since, (work.reviewer,))
-    elif request.live:
-        workers = tuple(name for name, _ in work.workers)
-        yield Ask("finish" if request.state == "executing" else "start", since, workers)
+    elif request.state == "executing":
+        yield Ask("finish", since, tuple(request.workers))
+    elif request.state == "approved" and request.executors:
+        yield Ask("start", since, tuple(request.workers))
+    yield from _failures(request, since)
+    yield from _silences(request, work)
+    latest = max(reversed(request.reviews), key=lambda review: epoch(review.at), default=None)
+    if request.state == "completed" and latest and latest.verdict == "reject":
+        yield Ask("rejected", latest.at or since, by=latest.by, note=headline(latest.comment, _NOTE_LENGTH))
     doubts = [review.at for review in request.reviews if review.verdict in ("concern", "reject")]
     if raised := max(filter(epoch, doubts), key=epoch, default=None):
         yield Ask("respond", raised, request.authors)
+
+
+def _failures(request: Request, since: str | None) -> Iterator[Ask]:
+    """The latest first. A slice that was closed on its executor's behalf was failed by whoever did that."""
+    if request.state != "failed" and not request.live:
+        return
+    closers = {step.by: step.invoked_by or step.by for step in request.status_log}
+    slices = [each for each in request.executors if each.status == "failed"]
+    for each in sorted(slices, key=lambda each: -epoch(each.completed_at)):
+        at = (each.completed_at or since) if request.live else since
+        note = headline(each.note or "", _NOTE_LENGTH)
+        yield Ask("failed", at, request.authors, closers.get(each.name, each.name), note=note)
+    if request.state == "failed" and not slices:
+        by = closers[request.status_log[-1].by] if request.status_log else "unknown"
+        yield Ask("failed", since, request.authors, by, note=headline(request.failure, _NOTE_LENGTH))
+
+
+def _silences(request: Request, work: Work) -> Iterator[Ask]:
+    """The longest first. With no executors, the work is that of whoever started it."""
+    starter = next((step.by for step in request.status_log if step.state == "executing"), None)
+    for name, sign in sorted(work.workers, key=lambda worker: epoch(worker[1])):
+        if epoch(sign):
+            silent = name if request.executors else starter or name
+            note = f"no sign of {silent}" if request.executors or starter else "nobody has started it"
+            yield Ask("stalled", sign, request.authors, silent, note=note)
 
 
 def _work(request: Request, steps: list[Happening]) -> Work:
@@ -137,7 +234,6 @@ def _work(request: Request, steps: list[Happening]) -> Work:
     if request.live:
         signs += [step.at for step in steps]
         signs += [executor.completed_at for executor in request.executors]
-        signs += (request.witness_updated_at or {}).values()
     return Work(
         workers=tuple((name, _last_sign(request, name, steps)) for name in request.workers),
         reviewer=None if request.reviews else request.auto_review,
@@ -145,7 +241,7 @@ def _work(request: Request, steps: list[Happening]) -> Work:
         decided=first.get("approved") or first.get("denied", UNKNOWN_TIME),
         started=first.get("executing", UNKNOWN_TIME),
         closed=UNKNOWN_TIME if request.live else first.get(request.state, UNKNOWN_TIME),
-        outcome=headline(request.failure, 300) if request.state == "failed" else "",
+        outcome=headline(request.failure, _NOTE_LENGTH) if request.state == "failed" else "",
         last_sign=max(map(epoch, signs), default=UNKNOWN_TIME),
         warnings=tuple(_warnings(request)) if request.live else (),
     )
@@ -153,9 +249,8 @@ def _work(request: Request, steps: list[Happening]) -> Work:
 
 def _last_sign(request: Request, name: str, steps: list[Happening]) -> str | None:
     """Nobody has been silent for longer than the request has been in its state."""
-    own = [step.at for step in steps if step.by == name]
-    witnessed = (request.witness_updated_at or {}).get(name)
-    return max([request.state_since or request.created_at, witnessed, *own], key=epoch)
+    own = [step.at for step in steps if step.by == name or not request.executors]
+    return max([request.state_since or request.created_at, *own], key=epoch)
 
 
 def _warnings(request: Request) -> Iterator[str]:

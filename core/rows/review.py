@@ -42,7 +42,11 @@ def rows(review: DevilReview) -> Iterator[Row]:
         order=newest_first(2 if done else 1 if review.concluded else 0, at, review.id),
         done=done,
         cells=[_state_cell(review), Cell(findings, "bad", 8), Cell(short_id(review.id), "faint", 13)],
-        brief=[Cell("review", "faint", 10), actor_cell(review.opened_by)],
+        brief=[Cell("review", "faint", 10), actor_cell(review.opened_by, 13)],
+        fields={
+            "from": review.opened_by,
+            "lenses": list(dict.fromkeys(entry.lense for entry in review.entries)),
+        },
         facets={
             "state": ["paused"] if review.paused else [],
             "from": [review.opened_by],
@@ -50,7 +54,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
             "severity": [entry.severity for entry in review.entries],
             "joined": [step.by for step in steps],
         },
-        events=events_of(steps),
+        events=events_of(steps, own_words=True),
         references=references_in(
             review.target.ref,
             *(step.text for step in steps),
@@ -103,8 +107,13 @@ def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
         order=(*oldest_first(rank, entry.at, id), number),  # a hand edit can give two entries one id
         done=not entry.open_finding,
         cells=[severity_cell(entry.severity), where, Cell(entry.lense, "actor", 11)],
-        brief=[severity_cell(entry.severity, 10), actor_cell(entry.by)],
-        fields={"severity": entry.severity, "review_state": review.state},
+        brief=[severity_cell(entry.severity, 10), actor_cell(entry.by, 13)],
+        fields={
+            "from": entry.by,
+            "lense": entry.lense,
+            "severity": entry.severity,
+            "review_state": review.state,
+        },
         facets={"from": [entry.by], "by": [entry.by], "lense": [entry.lense], "severity": [entry.severity]},
         references=references_in(review.id, entry.text, entry.severity_rationale),
         asks=[Ask("finding", entry.at, rank=rank)] if entry.open_finding and not review.concluded else [],

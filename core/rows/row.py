@@ -106,6 +106,11 @@ class Row(NamedTuple):
         return self.id.removeprefix(f"{self.key}/") if self.key and self.id != self.key else None
 
     @property
+    def label(self) -> str:
+        """What to call it among other records: a message's id tells a person nothing."""
+        return f"mail from {self.fields['from']}" if self.kind == "message" else self.id
+
+    @property
     def tiebreak(self) -> Order:
         return self.order[2:]
 
@@ -235,8 +240,8 @@ def severity_cell(severity: str | None, width: int = 8) -> Cell:
     return Cell(severity or "?", _SEVERITY_ROLES.get(severity, "faint"), width)
 
 
-def actor_cell(name: str) -> Cell:
-    return Cell(name, "actor", 6)
+def actor_cell(name: str, width: int = 8) -> Cell:
+    return Cell(name, "actor", width)
 
 
 def directory_cells(label: str, role: Role, name: str) -> list[Cell]:

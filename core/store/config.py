@@ -12,7 +12,7 @@ from guildboard.core.store.yaml_load import line_of_key, load
 from guildboard.core.text import NAME_RULE, is_name
 
 CONFIG_NAME = "guild.config.yaml"
-_MOVABLE_STORES = [*(kind.directory for kind in KINDS if kind.movable), "sessions", "observations"]
+_MOVABLE_STORES = [kind.directory for kind in KINDS if kind.movable]
 _DEFAULT_HOSTS = ("eris", "nao")
 _DEFAULT_LENSES = ("devil", "layer", "cognitive", "user")
 
@@ -68,7 +68,7 @@ def _config(raw: Mapping[str, Any], home: Path) -> Config:
         return None if listed is None else tuple(n.strip().lower() for n in listed if isinstance(n, str))
 
     def word(given: Mapping[str, Any], key: str, words: tuple[str, ...], default: str) -> str:
-        value = str(given.get(key) or default).strip().lower()
+        value = str(given.get(key) or default)  # guild-cli takes these only as spelled
         if value not in words:
             warnings.append(f"`{key}` is {value}, not one of {', '.join(words)}; {default} applies")
         return value if value in words else default

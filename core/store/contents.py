@@ -1,5 +1,7 @@
 """What was found in one store: its files, the one that wins each id, and its problems."""
 
+import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -20,6 +22,7 @@ class Problem(NamedTuple):
     """Relative to the content root."""
     severity: Literal["error", "warning"]
     message: str
+    line: int | None = None
 
 
 class RecordFile(NamedTuple):
@@ -125,6 +128,11 @@ def _newest(files: list[RecordFile]) -> float:
     return max([row.latest for file in files for row in file.rows], default=UNKNOWN_TIME)
 
 
+def _listing_cap() -> int:
+    raised = os.environ.get("GUILD_MAX_DIR_ENTRIES", "").strip()
+    return int(raised) if re.fullmatch("[1-9][0-9]{0,4}|100000", raised) else _LISTING_CAP
+
+
 class Gaps(NamedTuple):
     """What a store holds that is not among its records."""
 
@@ -153,10 +161,13 @@ class Contents:
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        errors = {**self.gaps.unlisted, **{name: file.cause for name, file in self.gaps.broken.items()}}
+        errors: dict[str, tuple[str, int | None]] = {
+            name: (why, None) for name, why in self.gaps.unlisted.items()
+        }
+        errors |= {name: (file.cause, file.line) for name, file in self.gaps.broken.items()}
         source = self.kind.source_id
         return (
-            *(Problem(source, self.locate(name), "error", errors[name]) for name in sorted(errors)),
+            *(Problem(source, self.locate(name), "error", *errors[name]) for name in sorted(errors)),
             *(Problem(source, self.locate(name), "warning", text) for name, text in sorted(self._warnings())),
         )
 
@@ -172,7 +183,7 @@ class Contents:
                 yield file.name, f"duplicate id {key} in {copies}; the first is shown"
         yield from ((name, "a folder where the format has none; not read") for name in self.gaps.skipped)
         yield from ((name, "was listed, then vanished") for name in self.gaps.vanished)
-        cap = _LISTING_CAP
+        cap = _listing_cap()
         for folder, size in self.table.folder_sizes.items():
             if self.kind.capped and size > cap:
                 yield folder, f"holds {size:,} records; guild-cli lists only {cap:,} of them"

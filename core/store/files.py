@@ -4,9 +4,10 @@ import errno
 import os
 import stat
 import time
+from pathlib import Path
 from typing import Literal, Protocol
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.errors import DeniedError, UnreadableError
 
 MAX_BYTES = 16 * 1024 * 1024
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
@@ -37,8 +38,10 @@ class DiskFiles:
                     for each in listing
                 }
         except FileNotFoundError:
-            if os.path.islink(folder):
-                raise UnreadableError("is a symlink that leads nowhere") from None
+            for path in (Path(folder), *Path(folder).parents):
+                if path.is_symlink() and not path.exists():
+                    where = "is" if str(path) == folder else f"is in {printable(path.name)},"
+                    raise UnreadableError(f"{where} a symlink that leads nowhere") from None
             raise
         except OSError as error:
             raise UnreadableError(f"cannot be listed: {error.strerror}") from None
@@ -82,8 +85,10 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES, *, follow: b
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path)) from None
     except OSError as error:
-        cause = SYMLINK if error.errno == errno.ELOOP else f"cannot be read: {error.strerror}"
-        raise UnreadableError(cause) from None
+        if error.errno == errno.ELOOP:
+            raise UnreadableError(SYMLINK) from None
+        failure = UnreadableError if error.errno == errno.ENXIO else DeniedError  # the first is a socket
+        raise failure(f"cannot be read: {error.strerror}") from None
 
 
 def printable(name: str | os.PathLike[str]) -> str:

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.errors import DeniedError, UnreadableError
 from guildboard.core.store.files import read_file
 from guildboard.core.text import headline
 from guildboard.core.times import fine_duration, parse_time
@@ -74,6 +74,11 @@ def read_lock(content_root: Path, now: datetime) -> Lock:
         holder = _payload(data)
     except FileNotFoundError:
         return Lock(now)
+    except DeniedError:
+        since = _from_mtime(facts.st_mtime, now)
+        if _before_boot(datetime.fromtimestamp(max(0, facts.st_mtime), now.tzinfo)):
+            return Lock(now, "stale", "taken before boot", {}, since, (facts.st_ino, b""))
+        return Lock(now, "held", "we may not read it", {}, since, (facts.st_ino, b""))
     except UnreadableError as error:
         flaw = error.cause
     pid = holder.get("pid")
@@ -118,11 +123,16 @@ def _scalar(value: Any) -> Any:
     return text[:4096].encode(errors="backslashreplace").decode()
 
 
-def _judge(pid: int, started: datetime | None, now: datetime) -> tuple[str, str]:
+def _before_boot(moment: datetime) -> bool:
     import psutil  # slow to import, and most roots are not locked
 
-    # The boot time is known only to the second.
-    if started and started.timestamp() < psutil.boot_time() - 1:
+    return moment.timestamp() < psutil.boot_time() - 1  # which is known only to the second
+
+
+def _judge(pid: int, started: datetime | None, now: datetime) -> tuple[str, str]:
+    import psutil
+
+    if started and _before_boot(started):
         return "stale", "taken before boot"
     if pid in (os.getpid(), os.getppid()):
         return "held", "pid alive"

@@ -1,18 +1,17 @@
 """Turns a root into snapshots. It writes nothing there and never takes the lock."""
 
-import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import timedelta
 
 from guildboard.core.collector import building_rows
-from guildboard.core.errors import BadConfigError, UnreadableError
+from guildboard.core.errors import BadConfigError, GuildboardError, UnreadableError
 from guildboard.core.kernel import ReadStatus
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.store.config import read_config
 from guildboard.core.store.contents import Contents, Gaps, Problem, RecordTable
 from guildboard.core.store.lock import Lock, read_lock
-from guildboard.core.store.root import STORE_FOLDERS, Root
+from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
 from guildboard.core.store.scan import Scan
 from guildboard.core.store.snapshot import Reading, Snapshot, StoreState
 from guildboard.core.times import Clock, utc_now
@@ -80,9 +79,11 @@ class Reader:
     def _read_root(self) -> bool:
         """Read the config, the root's own listing and the lock. True if every store must be read anew."""
         before, now = self.snapshot, self._clock()
-        root, config_file = self._read_config()
+        root, lost = _followed(before.root)
+        root, config_file = self._read_config(root)
         config = root.config
-        status, cause = _root_status(root, config_file.status)
+        status: ReadStatus
+        status, cause = ("missing", lost) if lost else _root_status(root, config_file.status)
         moved = (config.content_root, config.paths) != (before.config.content_root, before.config.paths)
         returned = status == "read" and before.content_root.status in ("missing", "unreadable")
         if status == "read":
@@ -91,15 +92,13 @@ class Reader:
         else:
             stores = _blank(root, status)
             content_root = Reading(status, None, (Problem("content_root", ".", "error", cause),))
-        later_stores = ("sessions", "observations", "delta")
-        uncovered = tuple(name for name in later_stores if os.path.isdir(config.directory(name)))
         lock = read_lock(config.content_root, now)
-        self.snapshot = Snapshot(root, now, content_root, config_file, stores, lock, uncovered)
+        self.snapshot = Snapshot(root, now, content_root, config_file, stores, lock)
         return moved or returned
 
-    def _read_config(self) -> tuple[Root, Reading]:
+    def _read_config(self, root: Root) -> tuple[Root, Reading]:
         """While the config is broken or gone, the last good one stays in use."""
-        root, now = self.snapshot.root, self._clock()
+        now = self._clock()
         path = root.config.relative(root.config_path)
         try:
             config = read_config(root.config_path, root.files)
@@ -107,11 +106,23 @@ class Reader:
             gone = Problem("config", path, "warning", "is gone; its last settings stay in use")
             return root, Reading("missing", None, (gone,) if self._had_config else ())
         except BadConfigError as error:
-            broken = Problem("config", path, "error", str(error.__cause__))
+            broken = Problem(
+                "config", path, "error", str(error.__cause__), getattr(error.__cause__, "line", None)
+            )
             return root, Reading("unreadable", None, (broken,))
         self._had_config = True
         warnings = tuple(Problem("config", path, "warning", warning) for warning in config.warnings)
         return root._replace(config=config), Reading("read", now, warnings)
+
+
+def _followed(root: Root) -> tuple[Root, str]:
+    """The root that `--root` leads to now, or why there is none."""
+    if not (root.link and root.repointed):
+        return root, ""
+    try:
+        return find_root(root.link[0]), ""
+    except GuildboardError as error:
+        return root, f"--root now leads elsewhere: {error}"
 
 
 def _root_status(root: Root, config_status: ReadStatus) -> tuple[ReadStatus, str]:

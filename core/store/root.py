@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from guildboard.core.errors import BadConfigError, NotFoundError, UnreadableError
+from guildboard.core.errors import BadConfigError, NoGuildError, NotFoundError, UnreadableError
 from guildboard.core.kinds import KINDS
 from guildboard.core.store.config import CONFIG_NAME, Config, default_config, read_config
 from guildboard.core.store.files import DISK, Files, printable, read_file
@@ -19,6 +19,12 @@ class Root(NamedTuple):
     """Where the config is, or would be."""
     config: Config
     files: Files = DISK
+    link: tuple[str, str] | None = None
+    """A `--root` that goes through a symlink, and the folder that it led to."""
+
+    @property
+    def repointed(self) -> bool:
+        return self.link is not None and os.path.realpath(self.link[0]) != self.link[1]
 
     @property
     def name(self) -> str:
@@ -40,6 +46,15 @@ def has_stores(folder: Path) -> bool:
 
 def find_root(start: str | os.PathLike[str] | None = None) -> Root:
     """Search from `start` (`--root`), or else by `GUILD_CONFIG` and from the working directory."""
+    root = _search(start)
+    if start is None:
+        return root
+    given = str(Path(os.path.expanduser(start)).absolute())
+    real = os.path.realpath(given)
+    return root if real == os.path.normpath(given) else root._replace(link=(given, real))
+
+
+def _search(start: str | os.PathLike[str] | None) -> Root:
     if start is None and (named := os.environ.get("GUILD_CONFIG")):
         if not os.path.isfile(named):
             raise NotFoundError(f"GUILD_CONFIG names {printable(named)}, which is not a file")
@@ -57,9 +72,10 @@ def find_root(start: str | os.PathLike[str] | None = None) -> Root:
                 stands_alone = own_stores and above != folder and root.config.content_root != folder
                 return Root.at(folder / CONFIG_NAME) if start is not None and stands_alone else root
     if not own_stores:
-        raise NotFoundError(
+        raise NoGuildError(
             f"no {CONFIG_NAME} and no store in or above {printable(folder)}. "
-            "Pass --root DIR, or try `guildboard demo`."
+            "Pass --root DIR, start one with `guildboard init --host NAME`, or try `guildboard demo`.",
+            folder,
         )
     return Root.at(folder / CONFIG_NAME)
 
@@ -70,6 +86,8 @@ def ambient_actor() -> str | None:
         return as_name(printable(name))
     start = _working_directory()
     for path in (folder / ".guild-actor" for folder in (_upwards(start) if start else ())):
+        if not os.path.lexists(path):  # also in a folder that we may not enter
+            continue
         try:
             if name := read_file(path, follow=True).decode("utf-8-sig").strip():
                 return as_name(name)

@@ -1,5 +1,6 @@
 """Everything read from a root at one moment, and the facts that the kernel judges it by."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,7 +22,7 @@ from guildboard.core.store.config import Config
 from guildboard.core.store.contents import Contents, Problem, RecordFile
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
-from guildboard.core.times import stamp
+from guildboard.core.times import stamp, stamp_of
 
 
 class Reading(NamedTuple):
@@ -53,8 +54,6 @@ class Snapshot:
     config_file: Reading
     stores: Mapping[Kind, StoreState]
     lock: Lock
-    uncovered: tuple[str, ...] = ()
-    """Stores that are present, and that guildboard does not read."""
 
     @property
     def config(self) -> Config:
@@ -63,6 +62,15 @@ class Snapshot:
     def records(self, kind: Kind) -> Mapping[str, RecordFile]:
         """One file for each id: the copy that wins."""
         return self.stores[kind].contents.table.winners
+
+    @property
+    def uncovered(self) -> dict[Kind, str]:
+        """The stores that guild-cli keeps in a form that we do not read, each with words that say so."""
+        return {
+            kind: f"{kind.replaced_by} replaces {kind.directory}/ with a file that is not covered here"
+            for kind in self.stores
+            if kind.replaced_by and os.environ.get(kind.replaced_by)
+        }
 
     @property
     def loading(self) -> bool:
@@ -79,6 +87,9 @@ class Snapshot:
         """Errors first."""
         found = [*self.content_root.problems, *self.config_file.problems]
         found += [problem for store in self.stores.values() for problem in store.contents.problems]
+        found += [
+            Problem(kind.source_id, kind.directory, "warning", why) for kind, why in self.uncovered.items()
+        ]
         return sorted(found, key=lambda problem: problem.severity)
 
     @cached_property
@@ -87,7 +98,13 @@ class Snapshot:
 
     @cached_property
     def members(self) -> list[str]:
-        return sorted(self.records(MEMBERS))
+        """Those whom guild-cli takes for members: the file must be `NAME.yaml`."""
+        return sorted(name for name, file in self.records(MEMBERS).items() if file.name == f"{name}.yaml")
+
+    @property
+    def recipients(self) -> list[str]:
+        """guild-cli delivers only to a member whose file it can load."""
+        return [name for name in self.members if "loads:no" not in self.records(MEMBERS)[name].rows[0].facets]
 
     @property
     def actors(self) -> list[str]:
@@ -147,6 +164,7 @@ class Snapshot:
 def _store_source(store: StoreState) -> Source:
     contents = store.contents
     return store.reading.source(contents.kind.source_id)._replace(
+        source_updated_at=stamp_of(contents.table.newest),
         item_count=len(contents.files) if store.reading.status == "read" else None,
         missing_count=len(contents.gaps.vanished),
         unreadable_count=len(contents.gaps.broken) + len(contents.gaps.unlisted.keys() - {""}),

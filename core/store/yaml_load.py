@@ -4,13 +4,14 @@ import re
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
-from yaml12 import Yaml, parse_yaml
+from yaml12 import Yaml
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.yaml_limits import MAX_DEPTH, TOO_DEEP, screen
+from guildboard.core.store.yaml_parser import parse_documents
 
 _POSITION = re.compile(r"(?:YAML parse error: )?(.*?)(?: at byte \d+ line (\d+) column \d+)?", re.DOTALL)
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+_CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |\r?$)", re.MULTILINE)
 _TYPOGRAPHIC_COLON = re.compile(r"^[ -]{0,16}[a-z_]{1,32}(?::[\xa0\u3000]|\uff1a)", re.MULTILINE)
 _ESCAPED_COLON = re.compile(rb"\\(?:x|u00|U000000)3[aA]")
 _KEY_END = re.compile(r"""(?<=[^\s"':,\\\[\]{}?-])(?=["'][ \t]*:|[ \t]*:(?:[\s,\[\]{}]|$))""")
@@ -32,7 +33,7 @@ def load(data: bytes) -> Any:
         raise UnreadableError("holds git conflict markers; finish the merge", _line(text, marker.start()))
     has_aliases = screen(data, text)
     try:
-        documents = parse_yaml(text, multi=True)
+        documents = parse_documents(text)
     except TypeError:
         raise UnreadableError("bad YAML: a tagged list or mapping is used as a key") from None
     except ValueError as error:
@@ -123,9 +124,7 @@ def _check_depth(value: Any) -> None:
 def _check_keys(text: str) -> None:
     """Parse again with each key made unique by its offset, so that none is dropped."""
     try:
-        level = _collections(
-            parse_yaml(_KEY_END.sub(lambda at: f"\ue000{at.start()}\ue001", text), multi=True)
-        )
+        level = _collections(parse_documents(_KEY_END.sub(lambda at: f"\ue000{at.start()}\ue001", text)))
     except (ValueError, TypeError):  # a mark landed in a tag or an alias; the file itself did parse
         return
     while level:

@@ -29,7 +29,7 @@ class Drafts(dict[DraftKey, dict[str, str]]):
             return None
         text = json_text({"version": FORMAT_VERSION, "drafts": drafts})
         try:
-            path = FOLDERS.user_state_path / "drafts" / f"{now:%Y%m%d-%H%M%S}-{os.getpid()}.json"
+            path = FOLDERS.state / "drafts" / f"{now:%Y%m%d-%H%M%S}-{os.getpid()}.json"
             replace_file(path, text)
         except OSError:
             return f"what you had typed:\n{text}"

@@ -54,7 +54,7 @@ def edit_yaml(path: Path, shape: type[Any], change: Callable[[Any], None]) -> No
     yaml, stream = YAML(pure=True), io.StringIO()
     yaml.preserve_quotes, yaml.width = True, 2**30
     try:
-        with FileLock(FOLDERS.user_cache_path / "edits.lock", timeout=10):
+        with FileLock(FOLDERS.cache / "edits.lock", timeout=10):
             try:
                 read_yaml(path, shape)
                 text = path.read_text(encoding="utf-8-sig")

@@ -10,10 +10,11 @@ from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.store.root import Root
 from guildboard.core.times import parse_time, stamp
 from guildboard.core.user.files import FORMAT_VERSION, replace_file
+from guildboard.core.user.snoozes import snooze_folder
 
 
 def _path(root: Root, actor: str | None) -> Path:
-    return FOLDERS.user_state_path / "looked" / name_for(root.config_path) / f"{name_for(actor)}.json"
+    return FOLDERS.state / "looked" / name_for(root.config_path) / f"{name_for(actor)}.json"
 
 
 def last_look(root: Root, actor: str | None) -> datetime | None:
@@ -30,4 +31,5 @@ def record_look(root: Root, actor: str | None, moment: datetime) -> None:
 
 
 def forget_looks(root: Root) -> None:
-    shutil.rmtree(_path(root, None).parent, ignore_errors=True)
+    for folder in (_path(root, None).parent, snooze_folder(root)):
+        shutil.rmtree(folder, ignore_errors=True)

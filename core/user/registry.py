@@ -28,7 +28,7 @@ class Registry:
 
 
 def registry_path() -> Path:
-    return FOLDERS.user_config_path / "roots.yaml"
+    return FOLDERS.config / "roots.yaml"
 
 
 def read_registry() -> Registry:

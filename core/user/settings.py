@@ -1,5 +1,6 @@
 """`settings.yaml` in the user's config folder."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -15,28 +16,37 @@ class Settings:
     theme: str = "dark"
     stale_window: int = 300
     """Seconds after which a read is stale."""
-    notify: Literal["off", "bell", "terminal", False] = "off"
+    notify: Literal["urgent", "bell", "terminal", "off", False] = "urgent"
+    stall_minutes: float = 30
+    """How long work may show no sign of life before it counts as stalled."""
     undo_seconds: float = 5
     """How long a final action waits before it is written."""
+    gate: list[str] = field(default_factory=list)
+    """The command that runs guild-cli's `gate`, for what only it can do."""
+    gate_seconds: float = 30
     keys: dict[str, str | list[str]] = field(default_factory=dict)
     filters: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.stale_window < 2:
             raise ValueError("`stale_window` must be 2 seconds or more")
+        if not self.stall_minutes > 0:
+            raise ValueError("`stall_minutes` must be above 0")
         if not 0 <= self.undo_seconds <= 3600:
             raise ValueError("`undo_seconds` must be from 0 to 3600")
+        if not 0 < self.gate_seconds <= 3600:
+            raise ValueError("`gate_seconds` must be above 0 and at most 3600")
+        if self.gate and os.sep in self.gate[0] and not os.path.isabs(os.path.expanduser(self.gate[0])):
+            raise ValueError("`gate` runs inside the root, so its program must not be a relative path")
 
 
 def settings_path() -> Path:
-    return FOLDERS.user_config_path / "settings.yaml"
+    return FOLDERS.config / "settings.yaml"
 
 
 def read_settings() -> Settings:
-    try:
-        return read_yaml(settings_path(), Settings)
-    except FileNotFoundError:
-        return Settings()
+    """A home that is missing, or that we may not enter, has none."""
+    return read_yaml(settings_path(), Settings) if os.path.exists(settings_path()) else Settings()
 
 
 def save_theme(name: str) -> None:

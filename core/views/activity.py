@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 from typing import Any, NamedTuple, overload
 
-from guildboard.core.kinds import KINDS
+from guildboard.core.kinds import INBOXES, KINDS
+from guildboard.core.references import short_id
 from guildboard.core.rows.row import Cell, Event, Order, Row, actor_cell
 from guildboard.core.times import DAY, HOUR, duration
 from guildboard.core.views.charts import bars
 from guildboard.core.views.tables import Tables
 
-_FEW = 500
+_FEW = 1500
 
 
 class ActivityRow(NamedTuple):
@@ -36,7 +37,8 @@ class ActivityRow(NamedTuple):
     @property
     def title(self) -> str:
         event = self.event
-        return f"{event.verb}: {event.gist or self.subject.title}"
+        where = f" in {short_id(self.subject.id)}" if event.gist else ""
+        return f"{event.verb}{where}: {event.gist or self.subject.title}"
 
     @property
     def state(self) -> str:
@@ -53,13 +55,7 @@ class ActivityRow(NamedTuple):
 
     def summary(self) -> dict[str, Any]:
         own = {"id": self.id, "title": self.title, "state": self.state, "at": self.at}
-        return {
-            "id": self.id,
-            "kind": self.subject.kind,
-            **own,
-            "by": self.event.by,
-            "record": self.subject.id,
-        }
+        return {**self.subject.summary(), **own, "by": self.event.by, "record": self.subject.id}
 
 
 class Activity(Sequence[ActivityRow]):
@@ -143,14 +139,52 @@ class Activity(Sequence[ActivityRow]):
 
 
 def activity(tables: Tables) -> Activity:
-    def build() -> Activity:
-        return Activity.of([row for kind in KINDS for row in tables.unsorted(kind)])
+    others = [kind for kind in KINDS if kind is not INBOXES]
 
-    def update(old: Activity) -> Activity:
-        left, joined = tables.difference(KINDS)
-        return old.updated(left, joined) if len(left) + len(joined) <= _FEW else build()
+    def build() -> tuple[Activity, set[Row]]:
+        mail = _mail(tables)
+        return Activity.of([*mail, *(row for kind in others for row in tables.unsorted(kind))]), mail
 
-    return tables.table("activity", build, update)
+    def update(old: tuple[Activity, set[Row]]) -> tuple[Activity, set[Row]]:
+        events, old_mail = old
+        left, joined = tables.difference(others)
+        mail = old_mail
+        if any(tables.difference([INBOXES])):
+            mail = _mail(tables)
+            left += old_mail - mail
+            joined += mail - old_mail
+        return (events.updated(left, joined), mail) if len(left) + len(joined) <= _FEW else build()
+
+    return tables.table("activity", build, update)[0]
+
+
+def _mail(tables: Tables) -> set[Row]:
+    """Every message, with the copies of a broadcast folded into one act of sending."""
+    by_time: dict[str | None, list[Row]] = {}
+    for row in tables.unsorted(INBOXES):
+        by_time.setdefault(row.at, []).append(row)
+    found = set()
+    for rows in by_time.values():
+        if len(rows) == 1:
+            found.add(rows[0])
+            continue
+        by_words: dict[object, list[Row]] = {}
+        for row in rows:
+            facts = row.facts
+            by_words.setdefault((facts.title, facts.fields["from"]), []).append(row)
+        for copies in by_words.values():
+            found.update(_folded(sorted(copies, key=_identity)))
+    return found
+
+
+def _folded(copies: list[Row]) -> list[Row]:
+    recipients = len({row.key for row in copies})
+    if recipients < len(copies) or recipients == 1:
+        return copies
+    first, *rest = copies
+    sent, *later = first.events
+    broadcast = first.with_events([sent._replace(verb=f"broadcast to {recipients}"), *later])
+    return [broadcast, *(row.with_events(row.events[1:]) for row in rest)]
 
 
 def sparkline(events: Activity, now: float, buckets: int = 24) -> str:

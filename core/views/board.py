@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
-from guildboard.core.kinds import INBOXES, KINDS, LENSES, MEMBERS, REVIEWS, Kind
-from guildboard.core.rows.row import Ask, Row
+from guildboard.core.kinds import CTX, INBOXES, KINDS, LENSES, MEMBERS, REVIEWS, Kind
+from guildboard.core.rows.row import Row, newest_first
 from guildboard.core.times import MINUTE
 from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
-from guildboard.core.views.needs import Need, needs
+from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.tables import Tables
+from guildboard.core.views.team import all_duties
 
 Listed = Row | Need | ActivityRow
 """An entry of a list."""
@@ -39,6 +40,16 @@ def _own_mail(tables: Tables) -> list[Row]:
     )
 
 
+def _sent_mail(tables: Tables) -> list[Row]:
+    """The newest first."""
+    facet = f"from:{tables.actor}"
+
+    def pick(rows: list[Row]) -> list[Row]:
+        return [row._replace(order=newest_first(0, row.at, row.id)) for row in rows if facet in row.facets]
+
+    return tables.derived(("sent", tables.actor), [INBOXES], pick)
+
+
 def _open_findings(tables: Tables) -> list[Row]:
     return tables.derived(
         "findings", [REVIEWS], lambda rows: [row for row in rows if row.kind == "finding" and not row.done]
@@ -55,11 +66,13 @@ def _built(tables: Tables, view: str) -> Sequence[Listed]:
 
 
 VIEWS: dict[str, View] = {
-    "needs-me": View(KINDS, needs),
+    "needs-me": View(KINDS, lambda tables: queue(tables).needs),
     **{kind.listed_as: _whole_store(kind) for kind in KINDS},
     "members": View((MEMBERS,), directory.people),
     "lenses": View((LENSES,), directory.lenses),
+    "ctx": View((CTX,), directory.facts),
     "inbox": View((INBOXES,), _own_mail),
+    "sent": View((INBOXES,), _sent_mail),
     "findings": View((REVIEWS,), _open_findings),
     "activity": View(KINDS, activity),
     "directory": View(tuple(kind for kind in KINDS if kind.in_directory), _directory),
@@ -67,25 +80,36 @@ VIEWS: dict[str, View] = {
 
 
 class Board(Tables):
+    arrived: frozenset[str] = frozenset()
+    """The ids of the rows that came while the workbench was open."""
+
     def prepare(self) -> Self:
         """Build everything now, so that whoever draws the board never has to."""
         for view in VIEWS:
             self.rows(view)
-        _ = self.all_mentions, self.by_recency, self.targets, self.new_ids
+        _ = self.all_mentions, self.by_recency, self.targets, self.new_ids, self.new_count, all_duties(self)
         self.forget_previous()
         return self
 
     @property
     def substance(self) -> object:
         """Equal for two boards that show the same, whenever they were made."""
-        return self.once(
-            "substance",
-            lambda: (self.snapshot.substance, self.viewer, len(self.new_events), len(self.rows("needs-me"))),
-        )
+        needs = queue(self)
+        sizes = len(self.new_events), len(self.arrived), len(needs.needs), len(needs.snoozed)
+        return self.snapshot.substance, self.viewer, sizes
 
     def rows(self, view: str) -> Sequence[Listed]:
         """Unreadable files first, then open work."""
         return self.once(view, lambda: self._with_problems(view))
+
+    def row(self, kind: Kind, key: str) -> Row | None:
+        """With what other records say of it."""
+        if kind is not CTX:
+            return super().row(kind, key)
+        by_id: dict[str, Row] = self.once(
+            "facts", lambda: {row.id: row.subject for row in _built(self, "ctx")}
+        )
+        return by_id.get(key)
 
     @property
     def new_events(self) -> list[ActivityRow]:
@@ -96,9 +120,19 @@ class Board(Tables):
     def new_ids(self) -> set[str]:
         return self.once("new ids", lambda: {each.subject.id for each in self.new_events})
 
+    @property
+    def new_count(self) -> int:
+        """Of rows in Activity, where a broadcast is one."""
+
+        def act(event: ActivityRow) -> object:
+            sent = event.subject.kind == "message" and event.slot == 0
+            return (event.when, event.event.by, event.subject.title) if sent else _event_identity(event)
+
+        return self.once("new count", lambda: len(set(map(act, self.new_events))))
+
     def is_new(self, row: Listed) -> bool:
         if not isinstance(row, ActivityRow):
-            return row.id in self.new_ids
+            return row.id in self.new_ids or row.id in self.arrived
         looked_at = self.viewer.looked_at
         recent = looked_at and looked_at.timestamp() < row.when <= self.now.timestamp() + MINUTE
         return bool(recent) and row.event.by != self.actor
@@ -119,14 +153,10 @@ class Board(Tables):
     def _with_problems(self, view: str) -> Sequence[Listed]:
         rows = _built(self, view)
         errors = [problem for problem in self.snapshot.problems if problem.severity == "error"]
-        if view == "activity" or not errors:
+        if view in ("activity", "needs-me") or not errors:
             return rows
-        broken: list[Listed]
-        if view == "needs-me":
-            broken = [Need.of(directory.problem_row(each), Ask("fix", None)) for each in errors]
-        else:
-            sources = {kind.source_id for kind in VIEWS[view].kinds}
-            broken = [directory.problem_row(each) for each in errors if each.source_id in sources]
+        sources = {kind.source_id for kind in VIEWS[view].kinds}
+        broken = [directory.problem_row(each) for each in errors if each.source_id in sources]
         return [*sorted(broken, key=by_order), *rows] if broken else rows
 
 

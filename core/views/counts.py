@@ -14,6 +14,7 @@ def counts(board: Board) -> dict[str, Any]:
         if kind.counted
     }
     found["inbox"] = _mail(board) if _listed(board, INBOXES) else None
+    found["needs_me"] = len(board.rows("needs-me"))
     return found
 
 
@@ -30,4 +31,6 @@ def _mail(board: Board) -> dict[str, int | None]:
     messages = board.unsorted(INBOXES)
     unread = [message for message in messages if not message.done]
     mine = sum(message.key == board.actor for message in unread)
-    return {"unread": len(unread), "total": len(messages), "mine": mine}
+    broken = board.snapshot.stores[INBOXES].contents.gaps.broken
+    unknown = any(name.rpartition(".")[0].lower() == board.actor for name in broken)
+    return {"unread": len(unread), "total": len(messages), "mine": None if unknown else mine}

@@ -1,6 +1,6 @@
 """The rows that no single file gives: people with their load, lenses without a file, and problems."""
 
-from guildboard.core.kinds import BUNDLED_LENSES, INBOXES, KINDS, LENSES, MEMBERS
+from guildboard.core.kinds import BUNDLED_LENSES, CTX, INBOXES, KINDS, LENSES, MEMBERS
 from guildboard.core.rows.row import Cell, Row, by_name, directory_cells, new_row
 from guildboard.core.store.contents import Problem
 from guildboard.core.text import count, dotted, headline
@@ -54,7 +54,8 @@ def _last_act(name: str, recent_first: list[Row], best: ActivityRow | None) -> A
 
 def person(tables: Tables, name: str) -> Row:
     member = tables.row(MEMBERS, name)
-    state = member.state if member else "host"
+    role = tables.snapshot.role(name)
+    state = member.state if member and role == "member" else role or "rejected"
     inbox = tables.snapshot.records(INBOXES).get(name)
     unread = sum(not message.done for message in inbox.rows) if inbox else 0
     facet = f"works:{name}"
@@ -69,12 +70,24 @@ def person(tables: Tables, name: str) -> Row:
         at=last.at if last else None,
         order=by_name(0 if member else 1, name),
         done=state not in ("active", "host"),
-        cells=directory_cells("member" if state == "active" else state, "accent", name),
+        cells=directory_cells("member" if state == "active" else state, "accent" if role else "bad", name),
         fields={"open_requests": len(load), "unread": unread},
         facets={"joined": [name]},
         references=load[:_MOST_REFERENCES],
     )
     return row._replace(source_id=member.source_id, key=name, digest=member.digest) if member else row
+
+
+def facts(tables: Tables) -> list[Row]:
+    """The ctx facts. Whether one is superseded is written only in its successor."""
+    rows = tables.records(CTX)
+    superseded = {old for row in rows if row.references for old in row.values("supersedes")}
+    return [_superseded(row) if row.id in superseded else row for row in rows]
+
+
+def _superseded(row: Row) -> Row:
+    facets = (*(facet for facet in row.facets if facet != "state:fact"), "state:superseded")
+    return row._replace(state="superseded", done=True, facets=facets)
 
 
 def lenses(tables: Tables) -> list[Row]:

@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 from guildboard.core.errors import AmbiguousError, NotFoundError
-from guildboard.core.kinds import INBOXES, KINDS, PLAYS, REVIEWS
-from guildboard.core.references import ANY_GAME, bare
+from guildboard.core.kinds import BY_SOURCE, INBOXES, KINDS, PLAYS, REVIEWS
+from guildboard.core.references import ANY_GAME, bare, shown_as
 from guildboard.core.rows.row import Row
 from guildboard.core.text import headline
 from guildboard.core.views.board import Board
@@ -72,7 +72,9 @@ def links(board: Board, row: Row) -> list[Link]:
 def lookup(board: Board, text: str) -> Row:
     """The row with this id, or else the only one whose id has this part. Raises if there is not just one."""
     without_event = text.rpartition("#")[0]
-    candidates = _exact(board, text) or _exact(board, without_event) or _partial(board, text)
+    candidates = (
+        _exact(board, text) or _exact(board, without_event) or _shown(board, text) or _partial(board, text)
+    )
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
@@ -102,9 +104,17 @@ def _exact(board: Board, text: str) -> list[Row]:
     found = [row for row in resolve(board, text) if row.id == text or not part]
     if [row.kind for row in found] == ["request"]:
         found += resolve(board, ANY_GAME + text)
+    if not text[:1].isalpha():
+        found = found or [row for kind in KINDS if not kind.linked and (row := board.row(kind, text))]
     if found or not text[:1].isalpha():
         return found
     return [row.subject for kind in _NAMED for row in board.rows(kind.listed_as) if row.id == text]
+
+
+def _shown(board: Board, text: str) -> list[Row]:
+    """Those that a list shows under this short id. A kind that prose can mean comes first."""
+    found = [row for row in _partial(board, text[-9:]) if text in shown_as(row.id)]
+    return [row for row in found if BY_SOURCE[row.source_id].linked] or found
 
 
 def _partial(board: Board, text: str) -> list[Row]:

@@ -1,5 +1,6 @@
 """Needs me: one queue across all stores."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -7,10 +8,14 @@ from guildboard.core.kinds import KINDS
 from guildboard.core.rows.row import Ask, Cell, Order, Row
 from guildboard.core.spans import Role
 from guildboard.core.times import DAY, epoch
+from guildboard.core.views.directory import problem_row
 from guildboard.core.views.tables import Tables
 
 REASONS: dict[str, Role] = {
     "fix": "bad",
+    "failed": "bad",
+    "stalled": "bad",
+    "rejected": "bad",
     "decide": "warn",
     "review": "accent",
     "finish": "accent",
@@ -22,7 +27,9 @@ REASONS: dict[str, Role] = {
     "triage": "good",
 }
 _RANKS = {reason: rank * 10 for rank, reason in enumerate(REASONS)}
+_CRITICAL_RANK = _RANKS["fix"] + 1
 _CONCERN_DAYS = 30
+_TROUBLE_SECONDS = 7 * DAY
 
 
 class Need(NamedTuple):
@@ -30,11 +37,14 @@ class Need(NamedTuple):
     subject: Row
     ask: Ask
     since: float
+    critical: bool
 
     @classmethod
     def of(cls, row: Row, ask: Ask) -> "Need":
         since = epoch(ask.since)
-        return cls((_RANKS[ask.reason] + ask.rank, since, *row.tiebreak), row, ask, since)
+        critical = ask.reason in ("triage", "finding") and "severity:critical" in row.facets
+        rank = _CRITICAL_RANK if critical else _RANKS[ask.reason] + ask.rank
+        return cls((rank, since, *row.tiebreak), row, ask, since, critical)
 
     @property
     def reason(self) -> str:
@@ -59,19 +69,55 @@ class Need(NamedTuple):
 
     @property
     def cells(self) -> list[Cell]:
-        return [Cell(self.reason, REASONS[self.reason], 7), *self.subject.brief]
+        return [Cell(self.reason, "bad" if self.critical else REASONS[self.reason], 8), *self.subject.brief]
 
     def summary(self) -> dict[str, Any]:
-        return {**self.subject.summary(), "at": self.at, "reason": self.reason}
+        why = {"note": self.ask.note} if self.ask.note else {}
+        return {**self.subject.summary(), "at": self.at, "reason": self.reason, **why}
 
 
-def needs(tables: Tables) -> list[Need]:
-    return [need for need in _candidates(tables) if _holds(need, tables)]
+class Queue(NamedTuple):
+    needs: list[Need]
+    snoozed: list[Need]
+    changes_at: float
+    """When a stall begins or a snooze ends, with no file changing."""
+
+
+def queue(tables: Tables) -> Queue:
+    return tables.once("queue", lambda: _queue(tables))
+
+
+def _queue(tables: Tables) -> Queue:
+    now, viewer = tables.now.timestamp(), tables.viewer
+    errors = (problem for problem in tables.snapshot.problems if problem.severity == "error")
+    found = sorted(Need.of(problem_row(problem), Ask("fix", None)) for problem in errors)
+    changes_at = math.inf
+    for need in _candidates(tables):
+        reason = need.ask.reason
+        if reason == "stalled" and now < need.since + viewer.stall_seconds:
+            changes_at = min(changes_at, need.since + viewer.stall_seconds)
+        elif reason in ("failed", "rejected"):
+            if _unaddressed(need, tables):
+                found.append(need)
+        elif reason != "respond" or unanswered(need.subject, need.ask, tables):
+            found.append(need)
+    if not viewer.snoozes:
+        return Queue(found, [], changes_at)
+    awake, snoozed = [], []
+    for need in found:
+        snooze = viewer.snoozes.get(need.subject.id)
+        if snooze and snooze.holds(need.subject, now):
+            snoozed.append(need)
+            changes_at = min(changes_at, snooze.until or math.inf)
+        else:
+            awake.append(need)
+    return Queue(awake, snoozed, changes_at)
 
 
 def _candidates(tables: Tables) -> list[Need]:
     """What each row can tell by itself. Closed work is unpacked only if it is recent or awaits the actor."""
-    actor, host = tables.actor, tables.role == "host"
+    actor = tables.actor
+    host = actor in tables.snapshot.config.host_names
     horizon = (tables.now.timestamp() // DAY - _CONCERN_DAYS - 1) * DAY
     awaited = f"awaits:{actor}"
 
@@ -83,21 +129,38 @@ def _candidates(tables: Tables) -> list[Need]:
 
 
 def _needs_of(row: Row, actor: str | None, host: bool) -> Iterator[Need]:
-    return (Need.of(row, ask) for ask in row.asks if _is_for(ask, actor, host))
+    """One for each reason: the row puts its most pressing ask of a reason first."""
+    taken = set()
+    for ask in row.asks:
+        if ask.reason not in taken and _is_for(ask, actor, host):
+            taken.add(ask.reason)
+            yield Need.of(row, ask)
 
 
 def _is_for(ask: Ask, actor: str | None, host: bool) -> bool:
+    steering = host or actor is None
     match ask.reason:
         case "decide":
             return host or actor not in ask.names
+        case "failed" | "stalled":
+            return (steering or actor in ask.names) and ask.by != actor
+        case "rejected":
+            return steering
         case "finding" | "resume" | "triage":
             return True
     return actor in ask.names
 
 
-def _holds(need: Need, tables: Tables) -> bool:
-    """What depends on the time, or on other records."""
-    return need.ask.reason != "respond" or unanswered(need.subject, need.ask, tables)
+def _unaddressed(need: Need, tables: Tables) -> bool:
+    """Whether a failure or a rejection is recent, and no request has taken it up since."""
+    request = need.subject
+    happened = request.work.closed if need.reason == "rejected" else need.since
+    if tables.now.timestamp() - happened > _TROUBLE_SECONDS:
+        return False
+    others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
+    return not any(
+        other.work.created >= need.since or f"supersedes:{request.id}" in other.facets for other in others
+    )
 
 
 def unanswered(request: Row, concern: Ask, tables: Tables) -> bool:

@@ -1,18 +1,56 @@
-"""What is worth a notification."""
+"""What is new while the workbench is open, and which of it is worth a notification."""
+
+from collections.abc import Sequence
 
 from guildboard.core.text import count, headline, literal
-from guildboard.core.views.board import Board
-from guildboard.core.views.needs import Need
+from guildboard.core.times import epoch
+from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.needs import Need, queue
+
+_URGENT = ("failed", "stalled", "decide")
 
 
 def new_needs(before: Board, after: Board) -> list[Need]:
-    """Nothing is new to someone who has only just started to look."""
-    if before.snapshot.loading or before.actor != after.actor:
+    """Nothing is new to someone who has only just started to look, or who did it themselves."""
+    if not _comparable(before, after):
         return []
-    known = {(need.reason, need.id) for need in before.rows("needs-me") if isinstance(need, Need)}
-    needs = (need for need in after.rows("needs-me") if isinstance(need, Need))
-    return [need for need in needs if (need.reason, need.id) not in known]
+    known = {(need.ask.reason, need.subject.id) for need in queue(before).needs}
+    new = [need for need in queue(after).needs if (need.ask.reason, need.subject.id) not in known]
+    return [need for need in new if need.reason == "stalled" or not _last_acted(need, after.actor)]
 
 
-def announcement(needs: list[Need]) -> str:
+def arrivals(before: Board, after: Board) -> set[str]:
+    """The ids of the rows that someone else brought or added to, whatever times they carry."""
+    if not _comparable(before, after):
+        return set()
+    found: set[str] = set()
+    for kind, store in after.snapshot.stores.items():
+        gone, came = store.contents.table.difference(before.snapshot.stores[kind].contents.table)
+        known = {(row.id, len(row.times)) for file in gone for row in file.rows}
+        changed = (row for file in came for row in file.rows if (row.id, len(row.times)) not in known)
+        found.update(row.id for row in changed if not _last_acted(row, after.actor))
+    return found
+
+
+def worth_telling(needs: Sequence[Need], notify: object) -> list[Need]:
+    """`notify` is the setting."""
+    if notify == "urgent":
+        return [need for need in needs if need.critical or need.reason in _URGENT]
+    return list(needs) if notify in ("bell", "terminal") else []
+
+
+def announcement(needs: Sequence[Need]) -> str:
     return f"{count(len(needs), 'new item')}: {literal(headline(needs[0].title, 80))}"
+
+
+def _comparable(before: Board, after: Board) -> bool:
+    same_root = before.snapshot.config.content_root == after.snapshot.config.content_root
+    was_read = before.snapshot.content_root.status == "read" and not before.snapshot.loading
+    return same_root and was_read and before.actor == after.actor
+
+
+def _last_acted(listed: Listed, actor: str | None) -> bool:
+    row = listed.subject
+    if f"by:{actor}" not in row.facets:
+        return False
+    return not row.times or max(reversed(row.events), key=lambda event: epoch(event.at)).by == actor

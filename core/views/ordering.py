@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from guildboard.core.rows.row import Order
+from guildboard.core.rows.row import Order, Row
+from guildboard.core.times import epoch
 
 T = TypeVar("T")
 by_order = attrgetter("order")
@@ -31,3 +32,16 @@ def merged(rows: list[T], removed: list[T], added: list[T], key: Callable[[T], A
     for row in added:
         insort(rows, row, key=key)
     return rows
+
+
+def _executor(row: Row) -> tuple[str, float]:
+    return next(iter([*row.values("executor"), *row.values("from")]), "~"), -row.latest
+
+
+OTHER_ORDERS: dict[str, Callable[[Row], Any]] = {
+    "latest activity": lambda row: -(row.latest or epoch(row.at)),
+    "newest": lambda row: -epoch(row.at),
+    "oldest": lambda row: epoch(row.at),
+    "by executor or author": _executor,
+}
+"""What `o` offers beside a list's own order."""

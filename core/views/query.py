@@ -1,6 +1,8 @@
 """The filter: words and `key:value` terms, all of which must hold."""
 
+import math
 import re
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
@@ -11,13 +13,14 @@ from guildboard.core.text import fold, headline, searchable
 from guildboard.core.times import epoch, parse_moment
 from guildboard.core.views.activity import Activity, ActivityRow
 from guildboard.core.views.board import Board, Listed
-from guildboard.core.views.needs import REASONS, Need
+from guildboard.core.views.needs import REASONS, Need, queue
+from guildboard.core.views.ordering import by_order
 from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
 
 KEYS = (
     *("state", "from", "by"),
     *dict.fromkeys(key for kind in KINDS for key in kind.filter_keys),
-    *("reason", "since", "is"),
+    *("reason", "since", "until", "is"),
 )
 Test = Callable[[Listed], bool]
 
@@ -28,22 +31,43 @@ _WORDS: dict[str, Sequence[str]] = {
     "severity": (*SEVERITY_WORDS, "info"),
     "verdict": VERDICT_WORDS,
     "reason": list(REASONS),
-    "is": ("unread", "mine", "new"),
+    "is": ("unread", "mine", "new", "snoozed", "unchecked"),
 }
 _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASES, "verdict": VERDICT_ALIASES}
 _INVOLVED = ("from", "to", "executor", "reviewer", "joined")
+
+
+def matching_rows(board: Board, view: str, query: str) -> Sequence[Listed]:
+    """Snoozed rows are in Needs me only for a filter that asks for them."""
+    rows = board.rows(view)
+    terms = _TERM.findall(fold(query))
+    if view == "needs-me" and any(
+        key == "is" and "snoozed" in quoted + bare for _, key, quoted, bare in terms
+    ):
+        rows = sorted([*rows, *queue(board).snoozed], key=by_order)
+    return filtered(rows, query, board)
 
 
 def filtered(rows: Sequence[Listed], query: str, board: Board) -> Sequence[Listed]:
     """The rows that match. Raises `UsageError` for a term that makes no sense."""
     tests: list[tuple[bool, Test]] = []
     words: list[tuple[bool, list[str]]] = []
+    spans: list[tuple[float, float]] = []
     for minus, key, quoted, unquoted in _TERM.findall(fold(query)):
         values = [quoted] if quoted else [value for value in unquoted.split(",") if value]
-        if key:
+        if key in ("since", "until"):
+            moments = [parse_moment(value, board.now, f"{key}:") for value in _checked(key, values)]
+            span = (min(moments), math.inf) if key == "since" else (-math.inf, max(moments))
+            if minus:
+                tests.append((False, _happened_within(*span)))
+            else:
+                spans.append(span)
+        elif key:
             tests.append((not minus, _test(key, values, board)))
         elif values:
             words.append((not minus, [searchable(value) for value in values]))
+    if spans:  # together, since and until mean one span
+        tests.append((True, _happened_within(max(start for start, _ in spans), min(end for _, end in spans))))
     for wanted, options in words:
         rows = _kept(rows, _containing(_subjects(rows), options, wanted))
     for wanted, test in tests:
@@ -82,9 +106,6 @@ def _kept(rows: Sequence[Listed], kept: list[bool]) -> Sequence[Listed]:
 
 def _test(key: str, values: list[str], board: Board) -> Test:
     values = _checked(key, values)
-    if key == "since":
-        start = min(parse_moment(value, board.now, "since:") for value in values)
-        return lambda row: _last_time(row) >= start
     if key == "is":
         checks = [_quality(value, board) for value in values]
         return checks[0] if len(checks) == 1 else lambda row: any(check(row) for check in checks)
@@ -117,10 +138,17 @@ def _by_one_of(row: Listed, names: Sequence[str]) -> bool:
     return not isinstance(row, ActivityRow) or row.event.by in names
 
 
-def _last_time(row: Listed) -> float:
-    if isinstance(row, ActivityRow):
-        return row.when
-    return row.subject.latest or epoch(row.at)
+def _happened_within(start: float, end: float) -> Test:
+    def test(row: Listed) -> bool:
+        if isinstance(row, ActivityRow):
+            return start <= row.when <= end
+        subject = row.subject
+        if subject.times and subject.latest < start:
+            return False
+        times = array("d", subject.times) if subject.times else [epoch(row.at)]
+        return any(time and start <= time <= end for time in times)
+
+    return test
 
 
 def _quality(value: str, board: Board) -> Test:
@@ -128,6 +156,11 @@ def _quality(value: str, board: Board) -> Test:
         return lambda row: row.subject.state == "unread"
     if value == "new":
         return board.is_new
+    if value == "unchecked":
+        return lambda row: "is:unchecked" in row.subject.facets
+    if value == "snoozed":
+        snoozed = {need.id for need in queue(board).snoozed}
+        return lambda row: row.subject.id in snoozed
     actor = board.actor
     if actor is None:
         raise UsageError("is:mine needs an actor")

@@ -9,6 +9,8 @@ from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
 from guildboard.core.references import bare
 from guildboard.core.rows.row import Row
 from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.times import MINUTE
+from guildboard.core.user.snoozes import Snooze
 from guildboard.core.views.ordering import by_order, merged
 
 T = TypeVar("T")
@@ -21,6 +23,8 @@ class Viewer(NamedTuple):
 
     actor: str | None = None
     looked_at: datetime | None = None
+    stall_seconds: float = 30 * MINUTE
+    snoozes: Mapping[str, Snooze] = {}
 
 
 class Mention(NamedTuple):

@@ -29,7 +29,9 @@ def flagged_cells(tables: Tables, row: Listed) -> list[Cell]:
     first, *rest = row.cells
     if isinstance(row, Need | Row) and any(early_warnings(tables, row.subject)):
         if isinstance(row, Need):
-            first = first._replace(text=f"{first.text}▲")
+            first = first._replace(text=f"{first.text}▲"[: first.width])
         else:
             first = first._replace(text=f"▲ {row.state}", role="bad")
+    if isinstance(row, Row) and row.state == "superseded":
+        first = first._replace(text="old ctx", role="faint")
     return [first, *rest]

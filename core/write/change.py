@@ -2,14 +2,15 @@
 
 import difflib
 import os
-import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from guildboard.core.errors import GuildboardError, PartialError, UnreadableError
+from guildboard.core.kinds import Kind
 from guildboard.core.store.files import printable, read_file
+from guildboard.core.write.permissions import copy_access, share_like_folder
 
 
 class RacedError(Exception):
@@ -24,6 +25,8 @@ class Change:
     """What `path` and the record's other places must still hold; None for nothing. The others are emptied."""
     source: Path | None = None
     """The file that `data` was patched from."""
+    record: tuple[Kind, str] | None = None
+    """The kind and the id of what it holds."""
 
     @property
     def removed(self) -> list[Path]:
@@ -47,7 +50,7 @@ class Change:
     def apply(self) -> None:
         with (
             _directories(self.path.parent),
-            temporary_file(self.path, self.data, like=self.source) as temporary,
+            temporary_file(self.path, self.data, self._give_access) as temporary,
         ):
             if read_file(temporary) != self.data:
                 raise GuildboardError("the disk did not keep what was written")
@@ -62,6 +65,15 @@ class Change:
                     raise RacedError from None
             _sync_directory(self.path.parent)
             self._remove_copies()
+
+    def _give_access(self, path: Path) -> None:
+        if self.source is None:
+            share_like_folder(path)
+            return
+        try:
+            copy_access(self.source, path)
+        except FileNotFoundError:
+            raise RacedError from None
 
     def _check(self, path: Path) -> None:
         try:
@@ -90,14 +102,13 @@ class Change:
 
 @contextmanager
 def temporary_file(
-    beside: Path, data: bytes, *, like: Path | None = None, durable: bool = True
+    beside: Path, data: bytes, give_access: Callable[[Path], None], *, durable: bool = True
 ) -> Iterator[Path]:
     """A filled file, named as guild-cli names its own so that every reader skips it."""
     path = beside.with_name(f".tmp-{os.getpid()}-{os.urandom(6).hex()}-{beside.name}")
     try:
         with path.open("xb") as file:
-            if like is not None:
-                _copy_permissions(like, path)
+            give_access(path)
             file.write(data)
             file.flush()
             if durable:
@@ -108,23 +119,15 @@ def temporary_file(
             path.unlink()
 
 
-def _copy_permissions(source: Path, path: Path) -> None:
-    try:
-        facts = source.stat()
-    except FileNotFoundError:
-        raise RacedError from None
-    if hasattr(os, "chown"):
-        with suppress(OSError):  # only root may give a file away
-            os.chown(path, facts.st_uid, facts.st_gid)
-    path.chmod(stat.S_IMODE(facts.st_mode))
-
-
 @contextmanager
 def _directories(folder: Path) -> Iterator[None]:
     """Create `folder`, and take back what was created if the write then fails."""
     missing = [each for each in (folder, *folder.parents) if not each.exists()]
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        for each in reversed(missing):
+            with suppress(FileExistsError):
+                each.mkdir()
+                share_like_folder(each)
         yield
     except BaseException:
         for each in missing:

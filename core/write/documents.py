@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from guildboard.core.errors import NotFoundError, RefusedError, UnreadableError
+from guildboard.core.errors import AmbiguousError, NotFoundError, RefusedError, UnreadableError
 from guildboard.core.kinds import SLUG, Kind
 from guildboard.core.records.base import Raw
+from guildboard.core.references import bare, shown_as
 from guildboard.core.store.config import Config
 from guildboard.core.store.files import read_file
 from guildboard.core.store.opened import Parsed
@@ -34,7 +35,7 @@ class Document:
         return raw
 
     def changed(self, value: Raw) -> Change:
-        return Change(self.path, patch(self.data, self.raw, value), {self.path: self.data}, self.path)
+        return self._change(self.path, value, {self.path: self.data})
 
     def moved(self, config: Config, folder: str, value: Raw) -> Change:
         """The record in another folder of its store, and nowhere else."""
@@ -48,7 +49,11 @@ class Document:
                     )
         path = _path(config, self.parsed.kind, f"{folder}/{self.path.name}")
         expected = {path: None, **{copy.path: copy.data for copy in (self, *self.other_copies)}}
-        return Change(path, patch(self.data, self.raw, value), expected, self.path)
+        return self._change(path, value, expected)
+
+    def _change(self, path: Path, value: Raw, expected: dict[Path, bytes | None]) -> Change:
+        data = patch(self.data, self.raw, value)
+        return Change(path, data, expected, self.path, (self.parsed.kind, self.record.key))
 
 
 def open_document(config: Config, kind: Kind, key: str) -> Document:
@@ -89,7 +94,24 @@ def created(config: Config, kind: Kind, key: str, value: Raw, folder: str | None
     folders = [folder] if folder else kind.lifecycle[:1]
     path = _path(config, kind, "/".join([*folders, f"{key}.yaml"]))
     places = [path, *(directory / each / path.name for each in kind.lifecycle)]
-    return Change(path, render(value), dict.fromkeys(places))
+    return Change(path, render(value), dict.fromkeys(places), record=(kind, key))
+
+
+def full_id(config: Config, kind: Kind, text: str) -> str:
+    """The id that `text` stands for, if it is one as a list shows it: without its year, or its game."""
+    whole = kind.file_name.fullmatch(f"{bare(text)}.yaml") and ("/" in text) == (kind.folders == "game")
+    if whole or not kind.numbering:
+        return text
+    keys = {
+        f"{folder.name}/{Path(name).stem}" if kind.folders == "game" else Path(name).stem
+        for folder, names in file_names(config, kind)
+        for name in names
+        if name.endswith(f"{text[-9:]}.yaml")
+    }
+    found = sorted(key for key in keys if text in shown_as(key))
+    if len(found) > 1:
+        raise AmbiguousError("\n  ".join([f"{text} could be:", *found]))
+    return found[0] if found else text
 
 
 def file_names(config: Config, kind: Kind) -> list[tuple[Path, list[str]]]:

@@ -1,41 +1,48 @@
 """Taking, reclaiming and releasing `.guild-lock`."""
 
-import hashlib
 import json
 import os
 import random
 import socket
+import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from guildboard import __version__
-from guildboard.core.errors import LockBusyError, UnreadableError
+from guildboard.core.errors import DeniedError, LockBusyError, UnreadableError
 from guildboard.core.store.files import read_file
-from guildboard.core.store.lock import LOCK_NAME, MALFORMED_GRACE_SECONDS, read_lock
+from guildboard.core.store.lock import LOCK_NAME, MALFORMED_GRACE_SECONDS, Lock, read_lock
 from guildboard.core.times import stamp, utc_now
 from guildboard.core.write.change import temporary_file
+from guildboard.core.write.permissions import readable_like_folder
 
 PATIENCE_SECONDS = 2.0
+_RELEASE_TRIES = 10
+_RETRY_SECONDS = 0.01
+_releasing = threading.Lock()
+_leftovers: dict[Path, bytes] = {}
+"""Locks of ours that could not be removed, as on Windows while anyone has the file open."""
 
 
 @contextmanager
-def holding_lock(content_root: Path, *, actor: str, passage: str, verb: str) -> Iterator[None]:
-    """Hold the lock, or raise `LockBusyError` naming who does.
+def holding_lock(content_root: Path, *, actor: str, passage: str, verb: str) -> Iterator[Lock | None]:
+    """Hold the lock, or raise `LockBusyError` naming who does. Gives the stale lock that it took over.
 
     Other processes compare `started_at` with the boot time, so the lock always goes by the real clock.
     """
     path = content_root / LOCK_NAME
     deadline = time.monotonic() + PATIENCE_SECONDS
+    reclaimed = None
     while True:
+        _remove_leftover(path)
         lock = read_lock(content_root, utc_now())
+        if lock.state == "stale":
+            reclaimed = reclaim(content_root) or reclaimed
         payload = _payload(actor, passage, verb)
-        if (lock.state == "free" or (lock.state == "stale" and reclaim(content_root))) and _publish(
-            path, payload
-        ):
+        if lock.state != "held" and _publish(path, payload):
             break
         # A malformed lock turns stale within its grace period, which is worth waiting out.
         if time.monotonic() > deadline + (MALFORMED_GRACE_SECONDS if lock.malformed else 0):
@@ -43,28 +50,76 @@ def holding_lock(content_root: Path, *, actor: str, passage: str, verb: str) -> 
             raise LockBusyError(f"the lock is held by {holder}. Nothing was written; try again")
         time.sleep(random.uniform(0.002, 0.02))
     try:
-        yield
+        yield reclaimed
     finally:
-        with suppress(OSError, UnreadableError):
-            if read_file(path) == payload:
-                path.unlink()
+        _release(path, payload)
 
 
-def reclaim(content_root: Path) -> bool:
-    """Remove the lock if it is stale. True if it is gone now."""
-    from filelock import FileLock, Timeout  # slow to import, and rarely needed
-
-    name = hashlib.sha256(os.fsencode(os.path.realpath(content_root))).hexdigest()[:32]
-    guard = user_cache_path("guildboard", appauthor=False) / "reclaim" / name
-    guard.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(Timeout), FileLock(guard, timeout=PATIENCE_SECONDS):
+def reclaim(content_root: Path) -> Lock | None:
+    """Remove the lock if it is stale, and return it."""
+    with _alone_in(content_root) as alone:
         lock = read_lock(content_root, utc_now())
         # The holder may have let go and exited between our read and our look at its pid.
-        if lock.state == "stale" and read_lock(content_root, utc_now()).identity == lock.identity:
+        if alone and lock.state == "stale" and read_lock(content_root, utc_now()).identity == lock.identity:
             _remove(content_root / LOCK_NAME)
-            return True
-        return lock.state == "free"
-    return False
+            return lock
+    return None
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[bool]:
+    """Of two who reclaim at once, the slower would remove the lock that the faster has just taken.
+
+    The folder itself is locked, which needs no file and works between users.
+    """
+    if sys.platform == "win32":
+        yield True
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            alone = True
+        except OSError as error:
+            alone = not isinstance(
+                error, BlockingIOError
+            )  # any other means that there are no such locks here
+        yield alone
+    finally:
+        os.close(descriptor)
+
+
+def _release(path: Path, payload: bytes) -> None:
+    with _releasing:
+        _leftovers[path] = payload
+    for _ in range(_RELEASE_TRIES):
+        if _remove_leftover(path):
+            return
+        time.sleep(_RETRY_SECONDS)
+
+    def keep_trying() -> None:
+        while not _remove_leftover(path):
+            time.sleep(_RELEASE_TRIES * _RETRY_SECONDS)
+
+    threading.Thread(target=keep_trying, name="lock release", daemon=True).start()
+
+
+def _remove_leftover(path: Path) -> bool:
+    """True once no lock of ours is left over there."""
+    with _releasing:
+        try:
+            if path in _leftovers and read_file(path) == _leftovers[path]:
+                path.unlink()
+        except FileNotFoundError:
+            pass
+        except (OSError, DeniedError):
+            return False
+        except UnreadableError:  # whatever that is, it is not ours
+            pass
+        _leftovers.pop(path, None)
+        return True
 
 
 def _remove(path: Path) -> None:
@@ -78,7 +133,7 @@ def _remove(path: Path) -> None:
 
 def _publish(path: Path, payload: bytes) -> bool:
     """Link a filled file into place: guild-cli would steal a lock that it finds empty."""
-    with temporary_file(path, payload, durable=False) as temporary:
+    with temporary_file(path, payload, readable_like_folder, durable=False) as temporary:
         try:
             os.link(temporary, path)
         except FileExistsError:
@@ -96,7 +151,7 @@ def _payload(actor: str, passage: str, verb: str) -> bytes:
         "ppid": os.getppid(),
         "started_at": stamp(utc_now()),
         "verb": verb,
-        "actor": actor,
+        "actor": actor or "(unset)",
         "host": socket.gethostname(),
         "cwd": cwd,
         "passage": passage,

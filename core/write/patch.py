@@ -2,20 +2,21 @@
 
 In block YAML the n-th line that starts at a mapping's column is its n-th key, and likewise for a list's
 dashes. So the parsed value tells which lines are whose, and only those that differ are emitted again.
-A part that is laid out otherwise (flow style) is emitted whole. The result is parsed before it is trusted.
+A part in flow style is changed in place. The result is parsed before it is trusted.
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, pairwise
 from typing import Any
 
-from yaml12 import parse_yaml
-
 from guildboard.core.errors import RefusedError, UnreadableError
 from guildboard.core.store.files import MAX_BYTES
 from guildboard.core.store.yaml_load import load
+from guildboard.core.store.yaml_parser import parse_documents
 from guildboard.core.write.emit import emit
+from guildboard.core.write.flow import UnpatchableError, patch_flow, same, successors
 
 Lines = list[str]
 """Each with its line end."""
@@ -25,17 +26,15 @@ _BLANKS = " \t\r\n"
 """To YAML, U+3000 and U+2028 are text, though Python would strip them."""
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
 _DASH = re.compile(r" *-(?:\s|$)", re.ASCII)
+_DASH_ALONE = re.compile(r" *-(?:[ \t]+[&!]\S*)*(?:[ \t]+#.*)?\s*", re.ASCII)
 _HASH = re.compile(r"(?<!\S)#", re.ASCII)
-_KEY_ALONE = re.compile(
-    r""" *(?:"[^"]*"|'[^']*'|[^\s"'#][^#]*?)[ \t]*:(?:[ \t]+[&!]\S*)*(?:[ \t]+#.*)?\s*""", re.ASCII
-)
+_KEY = re.compile(r""" *(?:"[^"]*"|'[^']*'|[^\s"'#][^#]*?)[ \t]*:(?=\s|$|[\[{])""", re.ASCII)
+_KEY_ALONE = re.compile(rf"{_KEY.pattern}(?:[ \t]+[&!]\S*)*(?:[ \t]+#.*)?\s*", re.ASCII)
+_FLOW_OR_EXPLICIT = re.compile(r"(?:---)?[ \t]*(?:[&!]\S*[ \t]+)*[\[{?]")
+_ALIAS = re.compile(r"(?<![^\s\[{,])\*[^\s,\[\]{}]")
 _DOCUMENT_MARK = re.compile(r"(?:%.*|(?:---|\.\.\.)(?:[ \t]+#.*)?)\s*", re.ASCII)
 _TAG = re.compile(r"!(?<![^\s\[{,:\ufeff]!)")
 _MARK = re.compile(r"\\ue000([0-9]+)\\ue001")
-
-
-class _UnpatchableError(Exception):
-    """These lines are not laid out as one block collection."""
 
 
 def render(value: dict[str, Any]) -> bytes:
@@ -50,23 +49,37 @@ def patch(data: bytes, old: Any, new: dict[str, Any]) -> bytes:
     newline = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
     unfinished = bool(text) and not text.endswith(("\n", "\r"))
     lines = _LINE.findall(text.removeprefix(bom) + (newline if unfinished else ""))
-    intended = repr(new)  # unlike `==`, tells true from 1, and holds for NaN
-    for patcher in (_Patcher(newline), _Patcher(newline, careful=True), _Patcher(newline, True, whole=True)):
-        patched = bom + "".join(patcher.document(lines, old, new))
-        result = (patched.removesuffix(newline) if unfinished else patched).encode()
-        if len(result) > MAX_BYTES:
-            raise RefusedError("the file would grow past the limit of 16 MiB")
-        try:
-            if repr(load(result)) == intended and _tags(patched) >= _tags(text):
+    for patcher in (_Patcher(newline), _Patcher(newline, careful=True)):
+        with suppress(UnpatchableError, UnreadableError):
+            patched = bom + "".join(patcher.document(lines, old, new))
+            result = (patched.removesuffix(newline) if unfinished else patched).encode()
+            if len(result) > MAX_BYTES:
+                raise RefusedError("the file would grow past the limit of 16 MiB")
+            if same(load(result), new) and _tags(patched) >= _tags(text):
                 return result
-        except UnreadableError:
-            continue
-    raise RefusedError("the file could not be changed without altering another value in it; edit it by hand")
+    raise RefusedError(
+        f"{_obstacle(text)}, so it cannot be changed without altering something else; edit it by hand"
+    )
+
+
+def _obstacle(text: str) -> str:
+    if "&" in text and _ALIAS.search(text):
+        return "the file shares a value through an anchor"
+    return "the file has a tag on that value" if _tags(text) else "the file has an unusual layout"
+
+
+def _keeps_something(old: Any, new: Any) -> bool:
+    """Then `new` must not be written out afresh, which would respell what it keeps of `old`."""
+    return type(old) is type(new) and isinstance(old, dict | list) and bool(old) and bool(new)
+
+
+def _in_flow(lines: Lines, start: int, old: Any, new: Any) -> Lines:
+    return _LINE.findall(patch_flow("".join(lines), start, old, new))
 
 
 def _tags(text: str) -> int:
     """`load` drops them, so they are not in the value that is compared."""
-    return repr(parse_yaml(text.removeprefix(_BOM))).count(", tag=") if _TAG.search(text) else 0
+    return repr(parse_documents(text.removeprefix(_BOM))).count(", tag=") if _TAG.search(text) else 0
 
 
 def _indent(line: str) -> int:
@@ -81,16 +94,11 @@ def _shift(lines: Lines, columns: int) -> Lines:
     return [" " * columns + line if line.strip("\r\n") else line for line in lines]
 
 
-def _same(old: Any, new: Any) -> bool:
-    return old is new or repr(old) == repr(new)
-
-
 @dataclass(frozen=True)
 class _Patcher:
     newline: str
     careful: bool = False
     """Quote all text, and leave blank lines with what precedes them: a `|+` scalar owns them."""
-    whole: bool = False
 
     def document(self, lines: Lines, old: Any, new: dict[str, Any]) -> Lines:
         content = [
@@ -101,12 +109,13 @@ class _Patcher:
         start = content[0]
         end = next((n for n in range(content[-1] + 1, len(lines)) if lines[n].startswith("...")), len(lines))
         body = lines[start:end]
-        try:
-            if self.whole:
-                raise _UnpatchableError
-            body = self._mapping(body, old, new)
-        except _UnpatchableError:
+        if not _keeps_something(old, new):
             body = self._replace(body, self._emit(new, 0))
+        else:
+            try:
+                body = self._mapping(body, old, new)
+            except UnpatchableError:
+                body = _in_flow(body, len("---") if body[0].startswith("---") else 0, old, new)
         return [*lines[:start], *body, *lines[end:]]
 
     def _emit(self, value: Any, column: int) -> Lines:
@@ -115,8 +124,8 @@ class _Patcher:
     def _split(self, lines: Lines, size: int, *, dashes: bool) -> tuple[int, Lines, list[Lines], Lines]:
         """The column, the filler before, the lines of each of `size` members, and the filler after."""
         first = next((line for line in lines if not _is_filler(line)), None)
-        if first is None or first.lstrip(" ")[0] in "[{?":
-            raise _UnpatchableError
+        if first is None or _FLOW_OR_EXPLICIT.match(first):
+            raise UnpatchableError
         column = _indent(first)
         margin = " " * column
         starts = [
@@ -127,7 +136,7 @@ class _Patcher:
             and bool(_DASH.match(line)) == dashes
         ]
         if len(starts) != size or not starts:
-            raise _UnpatchableError
+            raise UnpatchableError
         end = len(lines)
         while self._trails(lines[end - 1], column):
             end -= 1
@@ -146,47 +155,48 @@ class _Patcher:
                 result += self._emit({key: value}, column)
                 continue
             if key not in pending:
-                raise _UnpatchableError
+                raise UnpatchableError
             while (dropped := pending.pop(0)) != key:
                 result += self._replace(place[dropped], [])
-            result += place[key] if _same(old[key], value) else self._entry(place[key], key, old[key], value)
+            result += place[key] if same(old[key], value) else self._entry(place[key], key, old[key], value)
         for dropped in pending:
             result += self._replace(place[dropped], [])
         return result + after
 
     def _entry(self, lines: Lines, key: Any, old: Any, new: Any) -> Lines:
-        try:
-            if not _KEY_ALONE.fullmatch(lines[0]):
-                raise _UnpatchableError
-            return [lines[0], *self._collection(lines[1:], old, new)]
-        except _UnpatchableError:
+        if not _keeps_something(old, new):
             return self._replace(lines, self._emit({key: new}, _indent(lines[0])))
+        with suppress(UnpatchableError):
+            if _KEY_ALONE.fullmatch(lines[0]):
+                return [lines[0], *self._collection(lines[1:], old, new)]
+        found = _KEY.match(lines[0])
+        return _in_flow(lines, found.end() if found else 0, old, new)
 
     def _collection(self, lines: Lines, old: Any, new: Any) -> Lines:
-        if type(old) is not type(new) or not isinstance(old, dict | list) or not old or not new:
-            raise _UnpatchableError
         return self._mapping(lines, old, new) if isinstance(old, dict) else self._list(lines, old, new)
 
     def _list(self, lines: Lines, old: list[Any], new: list[Any]) -> Lines:
-        """Items may leave at the front, change in place, and join at the end."""
         column, before, members, after = self._split(lines, len(old), dashes=True)
-        left = next((n for n, item in enumerate(old) if item is new[0]), 0)
-        kept = len(old) - left
-        if len(new) < kept:
-            raise _UnpatchableError
-        result = list(before)
-        for member in members[:left]:
-            result += self._replace(member, [])
-        for member, was, now in zip(members[left:], old[left:], new, strict=False):
-            result += member if _same(was, now) else self._item(member, column, was, now)
+        result, kept = list(before), 0
+        for member, was, place in zip(members, old, successors(old, new), strict=True):
+            if place is None:
+                result += self._replace(member, [])
+            else:
+                result += member if same(was, new[place]) else self._item(member, column, was, new[place])
+                kept += 1
         return result + (self._emit(new[kept:], column) if new[kept:] else []) + after
 
     def _item(self, lines: Lines, column: int, old: Any, new: Any) -> Lines:
+        if not _keeps_something(old, new):
+            return self._replace(lines, self._emit([new], column))
+        if _DASH_ALONE.fullmatch(lines[0]):
+            with suppress(UnpatchableError):
+                return [lines[0], *self._collection(lines[1:], old, new)]
         undashed = f"{lines[0][:column]} {lines[0][column + 1 :]}"
         try:
             patched = self._collection([undashed, *lines[1:]], old, new)
-        except _UnpatchableError:
-            return self._replace(lines, self._emit([new], column))
+        except UnpatchableError:
+            return _in_flow(lines, column + 1, old, new)
         return [f"{patched[0][:column]}-{patched[0][column + 1 :]}", *patched[1:]]
 
     def _replace(self, old: Lines, new: Lines) -> Lines:
@@ -215,7 +225,7 @@ def _comments(lines: Lines) -> dict[int, str]:
         return {}
     try:
         # The aliases are defused, since their anchors may lie outside these lines.
-        in_text = {int(number) for number in _MARK.findall(repr(parse_yaml(marked.replace("*", "x"))))}
+        in_text = {int(number) for number in _MARK.findall(repr(parse_documents(marked.replace("*", "x"))))}
     except (ValueError, TypeError):
         in_text = set()
     comments: dict[int, str] = {}

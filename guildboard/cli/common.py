@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from guildboard.core.errors import GuildboardError
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root, ambient_actor, find_root
 from guildboard.core.text import as_name, literal_lines
@@ -24,6 +25,10 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 STRICT_ALERT = 3
+
+
+class OutputError(GuildboardError):
+    pass
 
 
 @dataclass
@@ -72,13 +77,24 @@ class Call:
             sys.exit(STRICT_ALERT)
 
 
-def emit(text: str) -> None:
+def emit(text: str) -> bool:
+    """False once nobody reads the output, as after `| head`. Raises `OutputError` if it cannot be written."""
+    if sys.stdout is None:
+        raise OutputError("the output is closed")
     try:
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
         sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
+    except OSError as error:
+        discard_output()
+        if isinstance(error, BrokenPipeError):
+            return False
+        raise OutputError(f"the output cannot be written: {error.strerror}") from None
+    return True
+
+
+def discard_output() -> None:
+    """Or Python would fail on it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def complain(text: str) -> None:

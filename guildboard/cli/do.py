@@ -1,15 +1,18 @@
 """`guildboard do`: a command for each declared action."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from guildboard.cli.common import Call, emit, formatted, read_only, with_call
-from guildboard.core.errors import RefusedError
+from guildboard.cli.common import Call, OutputError, complain, emit, formatted, read_only, with_call
+from guildboard.core.errors import RefusedError, UsageError
+from guildboard.core.store.files import MAX_BYTES
 from guildboard.core.text import dotted, json_text, literal, literal_lines
 
 if TYPE_CHECKING:
     from guildboard.core.actions.action import Action
+    from guildboard.core.actions.fields import Field
     from guildboard.core.actions.perform import Outcome
     from guildboard.core.reports.shapes import WrittenJson
 
@@ -40,32 +43,55 @@ def _command(action: "Action[Any]") -> click.Command:
     @read_only
     @with_call
     def command(call: Call, /, dry_run: bool, subject: str | None = None, **given: str | None) -> None:
-        from guildboard.core.actions.perform import Intent, perform, rehearse
+        from guildboard.core.actions.perform import Intent, gate_of, perform, rehearse
 
         if call.read_only and not dry_run:
             raise RefusedError("--read-only disables every write")
         answers = {name.replace("_", "-"): value for name, value in given.items() if value is not None}
-        intent = Intent(action, call.actor, subject and subject.strip(), answers)
+        intent = Intent(action, call.actor, subject and subject.strip(), _with_input(action, answers))
         take = rehearse if dry_run else perform
-        _print(call, action, take(call.root, intent, call.clock), dry_run)
+        outcome = take(call.root, intent, call.clock, gate=gate_of(call.settings))
+        try:
+            heard = emit(_report(call, action, outcome, dry_run))
+        except OutputError:
+            if dry_run:
+                raise
+            heard = False
+        if not (heard or dry_run):  # it still succeeds, since a script that tried again would write twice
+            complain(f"{outcome.summary}. That was written, but the output could not be")
 
-    options = [
-        click.Option([f"--{field.name}"], metavar="VALUE", help=dotted([field.need, field.hint]))
-        for field in action.fields
-    ]
+    options = [_option(field) for field in action.fields]
     target = [click.Argument(["subject"], metavar="TARGET")] if action.target else []
     command.params[:0] = [*target, *options]
     return command
 
 
-def _print(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> None:
+def _option(field: "Field") -> click.Option:
+    text = dotted([field.need, field.hint, "- reads standard input" if field.takes_input else None])
+    bare: dict[str, Any] = {"is_flag": False, "flag_value": field.bare_value} if field.bare_value else {}
+    return click.Option([f"--{field.name}"], metavar="VALUE", help=text, **bare)
+
+
+def _with_input(action: "Action[Any]", answers: dict[str, str]) -> dict[str, str]:
+    """As in gate, `-` stands for standard input."""
+    dashed = [field.name for field in action.fields if field.takes_input and answers.get(field.name) == "-"]
+    if not dashed:
+        return answers
+    if len(dashed) > 1:
+        raise UsageError(f"only one field can read standard input, not --{' and --'.join(dashed)}")
+    data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+    if len(data) > MAX_BYTES:
+        raise RefusedError(f"--{dashed[0]} is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    return {**answers, dashed[0]: data.decode("utf-8-sig", "surrogateescape").rstrip("\r\n")}
+
+
+def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> str:
     if call.form != "json":
         summary = f"dry run, nothing written: {outcome.summary}" if dry_run else outcome.summary
         lines = [summary, *(f"note: {notice}" for notice in outcome.notices)]
-        emit(
-            "".join(f"{literal(line)}\n" for line in lines) + (literal_lines(outcome.diff) if dry_run else "")
+        return "".join(f"{literal(line)}\n" for line in lines) + (
+            literal_lines(outcome.diff) if dry_run else ""
         )
-        return
     relative = call.root.config.relative
     written: WrittenJson = {
         "ok": True,
@@ -77,4 +103,4 @@ def _print(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool)
         "removed": [relative(path) for path in outcome.removed],
         "dry_run": dry_run,
     }
-    emit(json_text({**written, "diff": outcome.diff} if dry_run else written) + "\n")
+    return json_text({**written, "diff": outcome.diff} if dry_run else written) + "\n"

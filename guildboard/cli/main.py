@@ -2,16 +2,30 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from guildboard import __version__
 from guildboard.cli import do, reports, roots
-from guildboard.cli.common import Call, complain, emit, located, read_only, reporting, together, with_call
+from guildboard.cli.common import (
+    Call,
+    OutputError,
+    complain,
+    discard_output,
+    emit,
+    located,
+    read_only,
+    reporting,
+    together,
+    with_call,
+)
 from guildboard.core import collector
-from guildboard.core.errors import GuildboardError, UsageError
+from guildboard.core.errors import GuildboardError, NoGuildError, UsageError
+from guildboard.core.store.root import Root
 from guildboard.core.text import json_text
 
 _INTERRUPTED = 130
@@ -27,11 +41,15 @@ _screen_options = together(
 
 
 def _has_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None:
-    root = None if every_root else call.root
+    root: Root | Path | None
+    try:
+        root = None if every_root else call.root
+    except NoGuildError as error:
+        root = error.folder
     from guildboard.tui.app import GuildboardApp
     from guildboard.tui.launch import Launch
 
@@ -95,8 +113,9 @@ def completion(shell: str) -> None:
 
 
 for each in (
-    *(reports.status, reports.list_, reports.show, reports.lock, reports.envelope, reports.schema),
-    *(do.do, roots.roots, roots.global_),
+    *(reports.status, reports.list_, reports.show, reports.team, reports.thread, reports.digest),
+    *(reports.watch, reports.lock, reports.envelope, reports.schema),
+    *(do.do, roots.init, roots.roots, roots.global_),
 ):
     guildboard.add_command(each)
 
@@ -114,11 +133,19 @@ def run(arguments: Sequence[str], call: Call) -> NoReturn:
         failure: GuildboardError = UsageError(error.format_message())
     except GuildboardError as error:
         failure = error
-    if as_json:
-        emit(json_text({"ok": False, "error": {"code": failure.code, "message": str(failure)}}) + "\n")
-    else:
+    except OSError as error:  # from click, which prints help and the version itself
+        discard_output()
+        failure = OutputError(str(error))
+    if not (as_json and _reported_as_json(failure)):
         complain(str(failure))
     sys.exit(failure.exit_status)
+
+
+def _reported_as_json(failure: GuildboardError) -> bool:
+    report = {"ok": False, "error": {"code": failure.code, "message": str(failure)}}
+    with suppress(OutputError):
+        return not isinstance(failure, OutputError) and emit(json_text(report) + "\n")
+    return False
 
 
 def main() -> NoReturn:

@@ -1,16 +1,18 @@
 """The commands that read one root, or a saved report."""
 
+import sys
 from contextlib import closing
 from typing import IO, TYPE_CHECKING
 
 import click
 
-from guildboard.cli.common import Call, emit, located, reporting, with_call
+from guildboard.cli.common import Call, complain, emit, formatted, located, reporting, with_call
 from guildboard.core import collector
-from guildboard.core.errors import NotFoundError
+from guildboard.core.errors import NotFoundError, UsageError
 from guildboard.core.kinds import KINDS
 from guildboard.core.store.files import printable
 from guildboard.core.text import json_text
+from guildboard.core.times import parse_moment, parse_span
 
 if TYPE_CHECKING:
     from guildboard.core.kernel import Envelope
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from guildboard.core.rows.row import Row
     from guildboard.core.views.board import Board
 
-LISTS = ("needs-me", *(kind.listed_as for kind in KINDS), "inbox", "findings", "activity")
+LISTS = ("needs-me", *(kind.listed_as for kind in KINDS), "inbox", "sent", "findings", "activity")
 
 
 def read_status(call: Call) -> "Report":
@@ -90,6 +92,76 @@ def show(call: Call, record_id: str) -> None:
 
 
 @click.command()
+@reporting
+@with_call
+def team(call: Call) -> None:
+    """Who is doing what, and who waits for whom."""
+    from guildboard.core.reports.team import team_report
+
+    call.show(team_report(*call.read()))
+
+
+@click.command()
+@click.argument("record_id", metavar="ID")
+@reporting
+@with_call
+def thread(call: Call, record_id: str) -> None:
+    """Everything that is linked to a record, at any depth."""
+    from guildboard.core.reports.thread import thread_report
+
+    board, envelope = call.read()
+    call.show(thread_report(board, envelope, _find(board, envelope, record_id)))
+
+
+@click.command()
+@click.option("--since", default="7d", metavar="T", help="A span before --until, or a date. Default: 7d.")
+@click.option("--until", default="0s", metavar="T", help="A span ago, or a date or time. Default: now.")
+@reporting
+@with_call
+def digest(call: Call, since: str, until: str) -> None:
+    """What failed, what was finished, and how long work waited."""
+    from guildboard.core.reports.digest import digest_report
+
+    board, envelope = call.read()
+    end = parse_moment(until, board.now, "--until ")
+    span = parse_span(since.strip().lower())
+    start = parse_moment(since, board.now, "--since ") if span is None else end - span
+    if start > end:
+        raise UsageError("--since is after --until")
+    call.show(digest_report(board, envelope, start, end))
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(LISTS, case_sensitive=False))
+@click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved.")
+@click.option("--once", is_flag=True, help="Exit 0 after the first row.")
+@click.option("--existing", is_flag=True, help="Count the rows that are there at the start as entering.")
+@click.option("--timeout", type=click.FloatRange(0), metavar="S", help="Exit 1 after S seconds.")
+@formatted
+@with_call
+def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout: float | None) -> None:
+    """Print a line whenever a row enters a list or changes, or the alert does."""
+    from guildboard.core.live.row_changes import row_changes
+    from guildboard.core.reports.watch import watch_line
+    from guildboard.core.views.query import expanded
+
+    collector.long_run()
+    query = expanded(printable(query), call.settings.filters)
+    with closing(
+        row_changes(call.root, call.session, kind, query, existing=existing, seconds=timeout)
+    ) as changes:
+        for change, row, envelope in changes:
+            if change == "ready":
+                complain(f"watching {kind} in {call.root.name}")
+            elif not emit(watch_line(change, row.summary() if row else {}, envelope, call.form)) or (
+                once and row
+            ):
+                return
+    complain(f"timed out after {timeout:g} s")
+    sys.exit(1)
+
+
+@click.command()
 @click.option("--watch", is_flag=True, help="Print a line for each change, until interrupted.")
 @reporting
 @with_call
@@ -107,7 +179,8 @@ def lock(call: Call, watch: bool) -> None:
     collector.long_run()
     with closing(lock_changes(call.root, call.clock)) as changes:
         for change in changes:
-            emit(lock_line(call.root, change, call.clock(), call.window, call.form))
+            if not emit(lock_line(call.root, change, call.clock(), call.window, call.form)):
+                return
 
 
 @click.command()

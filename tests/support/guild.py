@@ -15,6 +15,7 @@ from guildboard.core.store.parsing import parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import find_root
 from guildboard.core.times import stamp
+from guildboard.core.user.settings import settings_path
 from guildboard.core.views.board import Board
 from guildboard.core.views.tables import Viewer
 from guildboard.core.write.documents import open_document
@@ -179,3 +180,9 @@ class Guild:
         answers = {name.rstrip("_").replace("_", "-"): value for name, value in answers.items()}
         intent = Intent(ACTIONS[action], actor, target, answers, seen, messages)
         return (rehearse if dry_run else perform)(self.root, intent, FakeClock())
+
+
+def write_settings(text):
+
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_text(text)

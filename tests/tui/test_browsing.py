@@ -30,7 +30,7 @@ async def test_moving_between_panes_and_rows(guild):
             await screen.press(str(number))
             assert f"╭─ {number} {pane.name}" in screen.text
         await screen.press("] ] ] ] [")
-        for pressed, row in [("j down", 2), ("k", 1), ("ctrl+d", 4), ("G", 59), ("ctrl+u up", 55), ("g", 0)]:
+        for pressed, row in [("j down", 2), ("k", 1), ("ctrl+d", 5), ("G", 59), ("ctrl+u up", 54), ("g", 0)]:
             await screen.press(pressed)
             assert keys[row][2:].removeprefix("2026-") in next(
                 line for line in screen.list.split("\n") if "▌" in line
@@ -60,7 +60,7 @@ async def test_the_mouse_reaches_panes_rows_and_actions(demo):
             await screen.pilot.click(offset=(line.index(text), y))
             await screen.settled()
 
-        await click("1 Reqs")
+        await click("1Req")
         await click("Delete the tables")
         assert screen.selected == "2026-12-25-0012"
         await click("v review")
@@ -140,11 +140,11 @@ async def test_a_removed_row_takes_the_cursor_back_unless_it_has_moved(guild, pr
         assert screen.selected == keys[row]
 
 
-async def test_the_sources_name_a_store_that_is_not_covered(guild):
-    guild.write("sessions/2026-12-25-001.yaml", "id: 2026-12-25-001\n")
+async def test_the_sources_name_a_store_that_is_not_covered(guild, monkeypatch):
+    monkeypatch.setenv("GUILD_DELTA_LEDGER", "ledger.md")
     async with opened(guild) as screen:
         await screen.press("e")
-        assert "present, and not covered: sessions" in screen.text
+        assert "GUILD_DELTA_LEDGER replaces delta/" in screen.text
 
 
 async def test_a_broken_file_turns_the_bar_and_repair_clears_it(guild):
@@ -250,7 +250,7 @@ async def test_the_filter_follows_each_key_and_explains_a_bad_term(demo):
     async with opened(demo, "mika") as screen:
         await screen.press("1 /")
         await screen.type("gauge")
-        assert "2 of 9 · /gauge" in screen.text
+        assert "3 of 12 · /gauge" in screen.text
         await screen.type(" state:don")
         await screen.press("enter")
         assert "state:don is not known" in screen.text
@@ -320,7 +320,7 @@ async def test_what_is_new_is_marked_across_restarts_and_losing_the_mark_loses_n
     async with opened(guild, clock=screen.clock) as screen:
         assert ["•" in line for line in screen.list.split("\n")[:2]] == [False, True]
         assert "1 new" in screen.text
-    [path] = FOLDERS.user_state_path.rglob("*.json")
+    [path] = FOLDERS.state.rglob("*.json")
     assert json.loads(path.read_bytes())["version"] == 1
     path.write_bytes(b"{")
     async with opened(guild) as screen:
@@ -355,8 +355,8 @@ def test_a_bad_binding_or_theme_is_named_before_the_screen_opens(guild, text, na
 
 async def test_a_theme_of_the_user_is_switched_live_and_remembered(guild):
     guild.write(settings_path(), "# mine\nnotify: off\n")
-    guild.write(FOLDERS.user_config_path / "themes/sepia.yaml", 'dark: false\nbackground: "#f4ecd8"')
-    guild.write(FOLDERS.user_config_path / "themes/bare.yaml", "background: #f4ecd8")
+    guild.write(FOLDERS.config / "themes/sepia.yaml", 'dark: false\nbackground: "#f4ecd8"')
+    guild.write(FOLDERS.config / "themes/bare.yaml", "background: #f4ecd8")
     async with opened(guild) as screen:
         await screen.press("ctrl+p")
         await screen.type("sepia")
@@ -389,7 +389,7 @@ async def test_the_overview_lists_every_root_and_opens_one(cli, guild, demo):
     demo.lock()
     async with opened(None, "mika") as screen:
         await screen.until("fresh · complete")
-        assert "17 need me" in screen.text
+        assert "20 need me" in screen.text
         assert "lock: ben gate approve" in screen.text
         shutil.rmtree(guild.path)
         await screen.until("▲ unavailable: the content root is gone")
@@ -397,6 +397,6 @@ async def test_the_overview_lists_every_root_and_opens_one(cli, guild, demo):
         assert "crew is unavailable" in screen.text
         assert "incomplete 1/2" in screen.text
         await screen.press("j enter")
-        await screen.until("0 Needs me · 17")
+        await screen.until("0 Needs me · 20")
         await screen.press("q")
         await screen.until("▌ tide")

@@ -78,7 +78,7 @@ async def test_an_unavailable_action_says_why(guild):
 async def test_every_action_has_a_form_that_fits_a_small_screen(demo):
     opened_forms = set()
     demo.write(".guild-lock", '{"pid": 1, "started_at": "2001-01-01T00:00:00Z"}')
-    demo.request(50, "executing", "wren")
+    demo.request(50, "executing", "wren", witnesses=["mika"])
     demo.review(finding(), number=50, suspensions=[{"by": "cy", "cliff": "c", "invitation": "i"}])
     demo.review(
         *(finding(n, lense=each) for n, each in enumerate(demo.snapshot().lense_catalog, 1)), number=51
@@ -186,7 +186,8 @@ async def test_the_gate_command_can_be_copied_where_hooks_govern(guild):
     key = guild.request()
     async with opened(guild) as screen:
         await screen.press("a o k enter ctrl+y")
-        assert screen.app.clipboard == f"gate approve {key} --by ada --note ok"
+        pins = f"GUILD_CONFIG={guild.path}/guild.config.yaml GUILD_ACTOR=ada"
+        assert screen.app.clipboard == f"(cd {guild.path} && {pins} gate approve {key} --by=ada --note=ok)"
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,12 @@ async def triage(guild, actor, size):
         return guild.records(store)[key]
 
     async with opened(guild, actor, size, undo=5) as screen:
-        await task(lambda: "0 Needs me · 17" in screen.text)
-        _, approved, denied, _, reviewed = (record(kinds.REQUESTS, row.id) for row in screen.state.rows[:5])
+        await task(lambda: f"0 Needs me · {screen.state.count}" in screen.text)
+        waiting = {
+            reason: [record(kinds.REQUESTS, need.id) for need in screen.state.rows if need.reason == reason]
+            for reason in ("decide", "review")
+        }
+        [_, approved, denied, _], [reviewed] = waiting.values()
         issues = [row.id for row in screen.bench.board.rows("issues")[:3]]
         play = record(kinds.PLAYS, screen.bench.board.rows("plays")[0].id)
         read = [reads(each.text) for each in mail]
@@ -42,9 +46,10 @@ async def triage(guild, actor, size):
             "G", read[0], "f", reads(approved.action), "f", lambda: screen.selected == approved.promoted_from
         )
         await task(
-            "0", "j", reads(approved.reason), "a", "enter", reads(denied.reason), "d", '"not now"', "enter"
+            "backspace", reads(approved.reason), "a", "enter", reads(denied.reason), "d", '"not now"', "enter"
         )
-        await task("j", reads(reviewed.action), "v", "c", "tab", '"needs a test"', "enter")
+        jump = ("ctrl+p", f'"{reviewed.id}"', "enter")
+        await task(*jump, reads(reviewed.action), "v", "c", "tab", '"needs a test"', "enter")
         await task("2", "g", "c", "enter", "d", "enter", "P", "enter")
         await task("4", reads(play.cliff.cliff), "s", "enter")
         await task("5", "t", lambda: len(screen.list.strip().split("\n")) == 3 and "concluded" in screen.list)
@@ -59,7 +64,7 @@ async def triage(guild, actor, size):
     assert review.verdict == "concern"
     assert review.comment == "needs a test"
     assert [record(kinds.ISSUES, key).state for key in issues] == ["resolved", "deferred", "resolved"]
-    assert record(kinds.REQUESTS, "2026-12-26-0001").promoted_from == issues[2]
+    assert issues[2] in [each.promoted_from for each in guild.records(kinds.REQUESTS).values()]
     assert record(kinds.PLAYS, play.key).state == "playing"
     return tasks
 

@@ -82,6 +82,7 @@ async def test_while_a_write_is_slow_the_screen_is_live_and_later_keys_wait(guil
 async def test_a_pane_is_any_widget_and_one_line_of_the_table(guild, monkeypatch):
     class Clock(Pane):
         whole_width = True
+        said = ""
 
         def show(self, frame):
             self.said = f"it is {frame.now:%Y}"

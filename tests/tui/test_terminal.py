@@ -131,7 +131,7 @@ def test_an_unforeseen_error_restores_the_terminal_and_keeps_the_draft(guild):
         terminal.send("n書きかけ!")
         assert terminal.finish() == 1
         assert restored(terminal)
-        [saved] = FOLDERS.user_state_path.glob("drafts/*")
+        [saved] = FOLDERS.state.glob("drafts/*")
         assert str(saved) in terminal.text
     assert json.loads(saved.read_bytes())["drafts"][0]["fields"] == {"text": "書きかけ!"}
 

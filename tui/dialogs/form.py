@@ -31,9 +31,8 @@ class _Question(HorizontalGroup):
         self.complaint = TextView(span_styles, "surface")
         self.input: Chips | Editor
         if isinstance(field, ChoiceField):
-            self.input = Chips(
-                span_styles, field.choices(situation), value, field.notes(situation), many=field.many
-            )
+            words = (field.shown or field.choices)(situation)
+            self.input = Chips(span_styles, words, value, field.notes(situation), many=field.many)
         else:
             prompt = field.hint or ("" if field.required else "optional")
             self.input = Editor(value, prompt, one_line=isinstance(field, WordField))

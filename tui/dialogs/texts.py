@@ -41,7 +41,10 @@ def help_lines(keymap: Keymap, commands: Collection[str]) -> list[Line]:
     doc.labelled("keys:", ", ".join(KEYS))
     doc.labelled("example:", "state:pending -from:ada since:2d is:new @saved")
     doc.heading("Marks")
-    doc.prose("• new since you last looked   ■ marked   ▲ an alert or an early warning")
+    doc.prose(
+        "• new since you last looked   ■ marked   » about to be written   "
+        "↳ has left this list   ▲ an alert or an early warning"
+    )
     return doc.lines
 
 

@@ -9,10 +9,13 @@ from typing import Any
 
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.availability import intents, situation
+from guildboard.core.actions.gate import Version
+from guildboard.core.actions.hand_over import command_for
 from guildboard.core.actions.perform import Intent, Outcome
 from guildboard.core.errors import ConflictError, GuildboardError, HandOverError
 from guildboard.core.live.writes import Batch, Results, WriteQueue
 from guildboard.core.store.opened import Opened
+from guildboard.core.store.root import ambient_actor
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import count
 from guildboard.core.user.drafts import draft_key
@@ -46,6 +49,8 @@ class ActionFlow:
         self._targets = targets
         self._situations = [situation(snapshot, board.actor, each) for each in targets]
         self._situations = self._situations or [situation(snapshot, board.actor, None)]
+        self._gate_version: Version | None = None
+        """Set if gate will take the action."""
         self._undo_seconds = shared.launch.session.settings.undo_seconds if action.final else 0
 
     async def run(self, hidden: Collection[str], *, confirm: bool) -> Batch | None:
@@ -53,6 +58,9 @@ class ActionFlow:
         if not (confirm or hidden or any(map(self._action.needs_form, self._situations))):
             batch = self._batch({})
             return await (self._submit_one(batch) if len(batch.intents) == 1 else self._submit_many(batch))
+        gate = self._writes.gate
+        if gate and self._action.hand_over(self._situations[0]):
+            self._gate_version = await asyncio.to_thread(gate.version, self._board.snapshot.root)
         form = self._form(hidden)
         async with self._dialogs.showing(form):
             while (answers := await self._dialogs.answer(form)) is not None:
@@ -72,14 +80,26 @@ class ActionFlow:
         action, rows = self._action, [each.row for each in self._targets]
         answered = action.part_field if all(row.part for row in rows) else None
         fields = [field for field in action.fields if field.place != "command" and field.name != answered]
+        fields = [field for field in fields if any(map(field.relevant, self._situations))]
         if len(rows) > 1:  # what suits the first row is no default for the others
             fields = [replace(field, initial=lambda _: "") for field in fields]
         first = self._situations[0]
-        about = partial(action_texts.preamble, action, self._board, rows, hidden, first, self._undo_seconds)
+        about = partial(
+            action_texts.preamble, action, self._board, rows, hidden, first, self._undo_seconds, self._command
+        )
         key = draft_key(self._board.snapshot.root, action.id, (row.id for row in rows))
         form = Form(self._shared, action.label, about, fields, first, self._shared.drafts.setdefault(key, {}))
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
+
+    def _command(self, answers: Mapping[str, str]) -> str:
+        if self._gate_version is None:
+            return ""
+        weighed = replace(self._situations[0], invoked_by=ambient_actor())
+        try:
+            return command_for(self._action, weighed, answers, self._writes.gate, self._gate_version)
+        except GuildboardError as error:
+            return f"nothing: {error}"
 
     def _batch(self, answers: Mapping[str, str]) -> Batch:
         wanted = intents(self._action, self._board.actor, self._targets, answers)

@@ -1,6 +1,6 @@
 """What a form says that it is about, and how each row of a bulk action fared."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from guildboard.core.actions.action import Action
@@ -25,6 +25,7 @@ def preamble(
     hidden: Collection[str],
     situation: Situation[Any],
     undo_seconds: float,
+    command: Callable[[Mapping[str, str]], str],
     answers: Mapping[str, str],
 ) -> list[Line]:
     doc = Doc()
@@ -38,6 +39,9 @@ def preamble(
             doc.prose(f"▲ {warning}", "warn")
         for label, text in action.quotes(situation, answers).items():
             doc.labelled(f"{label}:", headline(text, _QUOTED_LENGTH))
+    for caution in action.cautions(answers):
+        doc.prose(f"▲ {caution}", "warn")
+    doc.labelled("runs:" if len(rows) <= 1 else "runs, for the first:", command(answers))
     who: list[Span] = [("as ", "faint"), (f"{situation.actor}  ", "actor")] if situation.actor else []
     doc.line(*who, (action.effect, "faint"))
     if action.final:

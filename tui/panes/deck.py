@@ -80,6 +80,7 @@ class PaneDeck(Container):
         alone = self.zoomed or self.pane.whole_width or (self.tiny and not self.wide)
         stacked = self.wide and height >= _STACKED_ROWS and not alone
         self.set_class(self.wide, "-wide")
+        self.set_class(self.in_detail, "-in-detail")
         self.strip.display = not (stacked or self.tiny)
         self._list.display = not (alone and self.in_detail)
         self.detail.display = not alone or self.in_detail
@@ -87,10 +88,10 @@ class PaneDeck(Container):
         for pane, entry in zip(self.panes, PANES, strict=True):
             pane.active = pane is self.pane
             folded = entry.folds and not pane.active
-            pane.display = pane.active or (stacked and not pane.whole_width)
-            pane.styles.height = "1fr" if pane.active else 1 if folded else 4 if height >= _ROOMY_ROWS else 3
+            pane.display = pane.active or stacked
+            pane.styles.height = "1fr" if pane.active else 1 if folded else 3 if height >= _ROOMY_ROWS else 2
             pane.set_class(pane.active and not self.in_detail, "-focused")
-            pane.set_class(folded, "-folded")
+            pane.set_class(not pane.active, "-idle")
 
     def enter(self, pane: Pane) -> None:
         self.pane = pane
@@ -135,7 +136,9 @@ class PaneDeck(Container):
             self.go_to(row)
 
     def action_leave(self) -> None:
-        if self.in_detail:
+        if self.detail.search:
+            self.detail.find("")
+        elif self.in_detail:
             self.in_detail = False
         elif self.zoomed:
             self.zoomed = False
@@ -150,16 +153,26 @@ class PaneDeck(Container):
     def action_detail_up(self) -> None:
         self.detail.action_move("page_up")
 
+    def action_next_entry(self) -> None:
+        self.detail.jump("down")
+
+    def action_previous_entry(self) -> None:
+        self.detail.jump("up")
+
     def _tabs(self, width: int) -> Sequence[BarItem]:
         """The names in full, shortened, or left out, whichever fits."""
         badges = [pane.badge() for pane in self.panes]
-        for brevity, gap in ((0, 2), (1, 2), (1, 1), (2, 2), (2, 1), (3, 1)):
+        for brevity, gap in ((0, 2), (0, 1), (1, 2), (1, 1), (2, 1), (3, 2), (3, 1), (4, 1)):
             tabs = []
             for number, (pane, entry, badge) in enumerate(zip(self.panes, PANES, badges, strict=True)):
-                name = (entry.name, entry.short_name, entry.short_name if pane.active else "", "")[brevity]
+                short = entry.short_name
+                name = (entry.name, short, short[:3], short if pane.active else "", "")[brevity]
                 spans: list[Span] = [
                     (" " * (gap if number else 1), ""),
-                    (f"{number} {name}".strip(), "chosen" if pane.active else "faint"),
+                    (
+                        f"{number}{'' if brevity == 2 else ' '}{name}".strip(),
+                        "chosen" if pane.active else "faint",
+                    ),
                     (f"·{badge}" if badge else "", "warn"),
                 ]
                 tabs.append(BarItem(spans, f"pane_{number}"))

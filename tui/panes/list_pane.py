@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from guildboard.core.errors import RefusedError
 from guildboard.core.reports.listing import list_report
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.views.board import VIEWS
+from guildboard.core.views.ordering import OTHER_ORDERS
 from guildboard.tui.panes import wording
 from guildboard.tui.panes.list_state import ListState
 from guildboard.tui.panes.pane import Frame, Pane
@@ -29,27 +31,27 @@ class ListPane(RowList, Pane):
 
     @property
     def next_view(self) -> str:
-        return self.views[(self.views.index(self.state.view) + 1) % len(self.views)]
+        following = self.views[(self.views.index(self.state.view) + 1) % len(self.views)]
+        return "" if following == self.state.view else following
 
     def show(self, frame: Frame) -> None:
         state = self.state
         if frame.board is not state.board:
             state.show(frame.board)
         state.entered = state.entered or self.active
-        folded = self.has_class("-folded")
         shown = (
             frame.signature,
             state.view,
             state.query,
+            state.order,
             state.departed,
             list(state.marks),
             self.active,
-            folded,
         )
         if shown != self._shown and self.display:
             self._shown = shown
             title = wording.title(self.heading, self.views[0], state, focused=self.active)
-            margin: Span = (" " if folded else "", "")
+            margin: Span = ("" if self.active else " ", "")
             self.border_title = self.span_styles.content([margin, *title, margin])
             empty = () if state.count else wording.why_empty(state, frame)
             self.show_rows(state.count, partial(wording.row_spans, state, frame), empty)
@@ -95,5 +97,12 @@ class ListPane(RowList, Pane):
         self.state.move_to(self.cursor.index + distance(command, self.size.height))
 
     def action_switch(self) -> None:
-        self.state.marks = {}
-        self.state.set_view(self.next_view)
+        if self.next_view:
+            self.state.marks = {}
+            self.state.set_view(self.next_view)
+
+    def action_order(self) -> None:
+        if self.state.view == "activity":
+            raise RefusedError("Activity is always in the order of time")
+        orders = ["", *OTHER_ORDERS]
+        self.state.set_order(orders[(orders.index(self.state.order) + 1) % len(orders)])

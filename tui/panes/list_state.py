@@ -10,8 +10,8 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.departures import current
-from guildboard.core.views.ordering import position
-from guildboard.core.views.query import filtered, narrowing
+from guildboard.core.views.ordering import OTHER_ORDERS, position
+from guildboard.core.views.query import filtered, matching_rows, narrowing
 from guildboard.tui.widgets.row_list import Cursor
 
 
@@ -29,6 +29,8 @@ class ListState:
         self.cursor = cursor
         self.board: Board | None = None
         self.query = ""
+        self.order = ""
+        """One of `OTHER_ORDERS`, or nothing for the list's own."""
         self.rows: Sequence[Listed] = ()
         self.departed: Listed | None = None
         """A selected row that has left `rows`. It is shown under the cursor until the user moves."""
@@ -85,13 +87,17 @@ class ListState:
         """Raises `UsageError`, and then changes nothing."""
         assert self.board
         rest = narrowing(self.query, query)
-        among = self._unfiltered() if rest is None else self.rows
         kept = self.under_cursor
-        self.rows = filtered(among, query if rest is None else rest, self.board)
+        self.rows = self._matching(query) if rest is None else filtered(self.rows, rest, self.board)
         self.query = query
         self.move_to(0)
         if kept and not query:
             self.select(kept)
+
+    def set_order(self, order: str) -> None:
+        """The point of another order is to see what comes first."""
+        self.order = order
+        self.set_view(self.view)
 
     def set_view(self, view: str) -> None:
         self.view = view
@@ -110,7 +116,9 @@ class ListState:
         """Select it, whether or not it is still among the rows."""
         if not self.select(row):
             self.departed = row
-            self.cursor.index = position(self.rows, row.order)
+            self.cursor.index = (
+                min(self.cursor.index, len(self.rows)) if self.order else position(self.rows, row.order)
+            )
 
     def move_on(self, following: Listed | None) -> None:
         """To the row that came next when the user acted, even if someone has dealt with it meanwhile."""
@@ -140,16 +148,20 @@ class ListState:
         line = bookmark.cursor.index - bookmark.cursor.top
         self.cursor.top = max(0, self.cursor.index - line) if bookmark.cursor.top else 0
 
-    def _unfiltered(self) -> Sequence[Listed]:
-        return self.board.rows(self.view) if self.board else ()
+    def _matching(self, query: str) -> Sequence[Listed]:
+        if self.board is None:
+            return ()
+        rows = matching_rows(self.board, self.view, query)
+        if key := OTHER_ORDERS.get(self.order):
+            return sorted(rows, key=lambda row: (row.subject.kind != "problem", key(row.subject)))
+        return rows
 
     def _load(self) -> None:
-        self.rows = self._unfiltered()
-        if self.query and self.board:
-            try:
-                self.rows = filtered(self.rows, self.query, self.board)
-            except UsageError:
-                self.query = ""
+        try:
+            self.rows = self._matching(self.query)
+        except UsageError:
+            self.query = ""
+            self.rows = self._matching("")
 
     def _find(self, row: Listed) -> int | None:
         rows = self.rows

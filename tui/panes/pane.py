@@ -44,6 +44,11 @@ class Pane(Widget):
     def selected(self) -> Row | None:
         return None
 
+    @property
+    def next_view(self) -> str:
+        """What `switch` would show, if the pane has it."""
+        return ""
+
     def show(self, frame: Frame) -> None:
         raise NotImplementedError
 

@@ -5,8 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from guildboard.core.kinds import KINDS
+from guildboard.tui.panes.digest_pane import DigestPane
 from guildboard.tui.panes.list_pane import ListPane
 from guildboard.tui.panes.pane import Pane
+from guildboard.tui.panes.team_pane import TeamPane
 from guildboard.tui.span_styles import SpanStyles
 
 _DIRECTORY = ("directory", *(kind.listed_as for kind in KINDS if kind.in_directory))
@@ -24,9 +26,11 @@ PANES = (
     PaneEntry("Needs me", "Needs", partial(ListPane, ("needs-me",))),
     PaneEntry("Requests", "Reqs", partial(ListPane, ("requests",))),
     PaneEntry("Issues", "Issues", partial(ListPane, ("issues",))),
-    PaneEntry("Inbox", "Inbox", partial(ListPane, ("inbox", "all-mail"))),
+    PaneEntry("Inbox", "Inbox", partial(ListPane, ("inbox", "all-mail", "sent"))),
     PaneEntry("Plays", "Plays", partial(ListPane, ("plays",))),
     PaneEntry("Reviews", "Revs", partial(ListPane, ("reviews", "findings"))),
     PaneEntry("Activity", "Act", partial(ListPane, ("activity",)), folds=True),
     PaneEntry("Directory", "Dir", partial(ListPane, _DIRECTORY), folds=True),
+    PaneEntry("Team", "Team", TeamPane, folds=True),
+    PaneEntry("Digest", "Digest", DigestPane, folds=True),
 )

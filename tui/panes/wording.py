@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line, Span, separated
-from guildboard.core.text import count
+from guildboard.core.text import count, headline
 from guildboard.core.times import age
 from guildboard.core.views.activity import Activity, sparkline
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.departures import what_happened
+from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.cells import clipped, fit, width_of
 from guildboard.tui.panes.list_state import ListState
@@ -23,7 +24,26 @@ _WAITING = {
     "all-mail": "unread",
     "plays": "suspended",
 }
-_NONE = {"inbox": "mail", "all-mail": "mail", "findings": "open findings", "ctx": "ctx facts"}
+_NONE = {
+    "inbox": "mail",
+    "all-mail": "mail",
+    "sent": "sent mail",
+    "findings": "open findings",
+    "ctx": "ctx facts",
+}
+_FIRST = {
+    "requests": "makes a request",
+    "issues": "adds an issue",
+    "inbox": "sends a message",
+    "all-mail": "sends a message",
+    "sent": "sends a message",
+    "plays": "starts a play",
+    "reviews": "opens a review",
+    "members": "registers a member",
+    "games": "makes a game",
+    "ctx": "records a fact",
+    "delta": "parks a conclusion",
+}
 _LEAST_TITLE = 26
 
 
@@ -41,6 +61,7 @@ def title(heading: str, first_view: str, state: ListState, *, focused: bool) -> 
     rows = board.rows(view)
     doubt = certainty(board, view)
     broken = _broken(rows)
+    snoozed = len(queue(board).snoozed) if view == "needs-me" else 0
     urgent, word = _urgent(board, view)
     everyone = view == "all-mail" or (view == "inbox" and board.role != "member")
     parts: list[Span] = [
@@ -51,11 +72,16 @@ def title(heading: str, first_view: str, state: ListState, *, focused: bool) -> 
         (f"{broken:,} unreadable" if broken else "", "bad"),
     ]
     if state.query:
-        parts += [(f"{len(state.rows):,} of {_number(len(rows), doubt)}", ""), (f"/{state.query}", "accent")]
+        parts += [
+            (f"{len(state.rows):,} of {_number(len(rows) + snoozed, doubt)}", ""),
+            (f"/{state.query}", "accent"),
+        ]
     else:
         if view != "findings" or doubt:
             parts.append((_number(len(rows) - broken, doubt), "warn" if urgent and not word else "faint"))
         parts.append((_marks(state), "accent"))
+    parts.append((f"{snoozed:,} snoozed" if snoozed else "", "link"))
+    parts.append((f"↕ {state.order}" if state.order else "", "accent"))
     if isinstance(rows, Activity):
         parts.append((sparkline(rows, board.now.timestamp()), "link"))
     return separated(parts)
@@ -75,7 +101,8 @@ def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Sp
     new = board.is_new(row)
     timeless = not row.at and subject.kind in ("problem", "lense", "member")
     mark = "•" if new else ""
-    when = " " if timeless else f" {mark + age(row.at, frame.now):>4} "
+    since = subject.fields.get("state_since", row.at) if row is subject else row.at
+    when = " " if timeless else f" {mark + age(since, frame.now):>4} "
     room = width - 1 - len(when)
     departed = row is state.departed
     remark: Span = ("", "")
@@ -83,9 +110,12 @@ def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Sp
         remark = (f"↳ {what_happened(board, subject)} · ", "warn")
     elif subject.id in frame.waiting:
         remark = (f"» {frame.waiting[subject.id]} · ", "warn")
+    wanted = max(_LEAST_TITLE, width_of([remark]))
+    if isinstance(row, Need) and row.ask.note and not remark[0]:
+        remark = (f"{headline(row.ask.note, max(28, width // 3))} · ", "warn")
     spans: list[Span] = [("■" if subject.id in state.marks else " ", "accent")]
     for number, cell in enumerate(flagged_cells(board, row)):
-        if room - cell.width - 1 < (max(_LEAST_TITLE, width_of([remark])) if number else 8):
+        if room - cell.width - 1 < (wanted if number else 8):
             break
         spans.append((fit(cell.text, cell.width) + " ", "faint" if departed else cell.role))
         room -= cell.width + 1
@@ -97,11 +127,24 @@ def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Sp
 
 def why_empty(state: ListState, frame: Frame) -> list[Line]:
     """A conclusion never comes without the alert that qualifies it."""
-    text = _emptiness(state, frame)
+    text = _emptiness(state, frame) + _invitation(state, frame)
     if not frame.envelope.alert:
         return [Line(((text, "faint"),))]
     alerts = separated(span for span in judgement(frame.envelope, named=0) if span[1] != "good")
     return [Line((("▲ ", "bad"), *alerts, (f": {text}", "faint")))]
+
+
+def _invitation(state: ListState, frame: Frame) -> str:
+    """The key that makes this pane's first record."""
+    board, view = frame.board, state.view
+    if state.query or certainty(board, view) or VIEWS[view].kinds[0] in board.snapshot.uncovered:
+        return ""
+    first = _FIRST.get(view)
+    if view in ("needs-me", "activity"):
+        first = None if board.rows("activity") else "adds a member, a request or any other record"
+    elif view == "plays" and not board.rows("games"):
+        first = "makes a game, and then a play of it"
+    return f" {frame.key('new') or frame.key('actions')} {first}." if first else ""
 
 
 def _emptiness(state: ListState, frame: Frame) -> str:
@@ -115,6 +158,10 @@ def _emptiness(state: ListState, frame: Frame) -> str:
         return "This could not be read, so what it holds is unknown."
     if state.query and (rows := board.rows(view)):
         return f"None of {count(len(rows), 'row')} matches the filter."
+    if kinds[0] in board.snapshot.uncovered:
+        return board.snapshot.uncovered[kinds[0]]
+    if view == "needs-me" and (snoozed := queue(board).snoozed):
+        return f"Nothing but {len(snoozed):,} snoozed. The filter is:snoozed lists them."
     if view == "needs-me":
         return "Nothing was waiting in what was read." if frame.envelope.alert else "Nothing needs you."
     if len(kinds) == 1 and contents.gaps.absent:
@@ -135,7 +182,7 @@ def _urgent(board: Board, view: str) -> tuple[int, str]:
     """How many of a view's rows call for attention, and the word for them."""
     rows = board.rows(view)
     if view == "activity":
-        return len(board.new_events), "new"
+        return board.new_count, "new"
     if view in ("reviews", "findings"):
         found = len(board.rows("findings")) - _broken(board.rows("findings"))
         return found, "open finding" if found == 1 else "open findings"

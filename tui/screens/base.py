@@ -146,6 +146,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.set_interval(1, self.tick)
         self.tick()
         collector.long_run()
+        await self.run()
+
+    async def run(self) -> None:
         while not self._leaving:
             item = await self.shared.inputs.next()
             self.dialogs.flash("")

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import Future
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -19,12 +20,15 @@ from guildboard.core.text import headline
 from guildboard.core.times import age
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import dead_end, links
-from guildboard.core.views.news import announcement, new_needs
+from guildboard.core.views.needs import Need
+from guildboard.core.views.news import announcement, worth_telling
 from guildboard.core.views.query import expanded
+from guildboard.core.views.thread import thread
 from guildboard.tui import internals
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.filter_line import FilterLine
 from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.dialogs.thread_dialog import ThreadDialog
 from guildboard.tui.flows import finding, keeping
 from guildboard.tui.inputs import Pointed
 from guildboard.tui.launch import Shared
@@ -32,13 +36,14 @@ from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.panes.list_pane import ListPane
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.screens.base import BaseScreen
-from guildboard.tui.screens.chrome import bar_state, header_items
+from guildboard.tui.screens.chrome import bar_state, header_items, terminal_title
 from guildboard.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
     from guildboard.core.live.root_monitor import RootMonitor
 
 _PATIENCE_SECONDS = 1.0
+_ONE_BURST = timedelta(seconds=5)
 _FILTER_EXAMPLE = "words, state:pending, -from:ada, since:2d, is:new"
 
 
@@ -56,6 +61,7 @@ class BrowsingScreen(BaseScreen):
         """The same, as it was when the cursor came to it."""
         self._refresh: Future[None] | None = None
         self._detail_shown: object = None
+        self._told_at: datetime | None = None
 
     def above_body(self) -> Sequence[Widget]:
         return [self.deck.strip]
@@ -109,18 +115,20 @@ class BrowsingScreen(BaseScreen):
         self.monitor.stop()
 
     def apply_update(self) -> None:
-        before = self.board
         self.update = self.monitor.latest
-        notify = self.session.settings.notify
-        if (
-            self.board is not before
-            and notify in ("bell", "terminal")
-            and (new := new_needs(before, self.board))
-        ):
-            if notify == "bell":
-                self.app.bell()
-            else:
-                internals.write_to_terminal(self.app, f"\x1b]9;guildboard: {announcement(new)}\x07")
+        news = self.monitor.news
+        self._announce([news.popleft() for _ in range(len(news))])
+
+    def _announce(self, new: list[Need]) -> None:
+        notify, now = self.session.settings.notify, self.session.clock()
+        told = worth_telling(new, notify)
+        if not told or (self._told_at and abs(now - self._told_at) < _ONE_BURST):
+            return
+        self._told_at = now
+        if notify == "terminal":
+            internals.write_to_terminal(self.app, f"\x1b]9;guildboard: {announcement(told)}\x07")
+        else:
+            self.app.bell()
 
     async def caught_up(self, reading: Future[None], patience: float | None = _PATIENCE_SECONDS) -> None:
         """Hold the next key until the screen shows the result, unless the reader is busy for long."""
@@ -134,7 +142,9 @@ class BrowsingScreen(BaseScreen):
         self.header.show(partial(header_items, self.board, self.read_only_because, self.hint("help", "help")))
         refreshing = self._refresh is not None and not self._refresh.done()
         state = bar_state(frame, self.update, self.monitor.locks.current, refreshing=refreshing)
-        self.bar.show(state, lock_below=not (deck.wide or deck.tiny))
+        stuck = self.monitor.locks.current.stuck(frame.now)
+        self.bar.show(state, lock_below=stuck and not (deck.wide or deck.tiny))
+        internals.set_terminal_title(self.app, terminal_title(self.board))
         deck.show(frame)
         self._show_detail(frame)
 
@@ -183,8 +193,13 @@ class BrowsingScreen(BaseScreen):
         self.shared.inputs.put(Pointed(select, opens=message.clicks > 1))
 
     async def action_filter(self) -> None:
+        if self.deck.in_detail:
+            detail = self.deck.detail
+            await self.dialogs.ask(
+                FilterLine(self.span_styles, detail.search, "text", detail.find, detail.jump)
+            )
+            return
         pane = self.list_pane
-        self.deck.in_detail = False
         line = FilterLine(
             self.span_styles, pane.state.query, _FILTER_EXAMPLE, self.apply_filter, pane.action_move
         )
@@ -205,6 +220,11 @@ class BrowsingScreen(BaseScreen):
 
     async def action_links(self) -> None:
         if row := await self.dialogs.ask(finding.link_picker(self.span_styles, self.board, self.selection())):
+            self.deck.go_to(row)
+
+    async def action_thread(self) -> None:
+        dialog = ThreadDialog(self.shared, thread(self.board, self.selection()), self.session.clock())
+        if row := await self.dialogs.ask(dialog):
             self.deck.go_to(row)
 
     def action_mark(self) -> None:
@@ -234,11 +254,9 @@ class BrowsingScreen(BaseScreen):
 
     async def action_sources(self) -> None:
         def lines() -> list[Line]:
-            snapshot = self.board.snapshot
-            remarks = list(self.update.notices)
-            if snapshot.uncovered:
-                remarks.append(f"present, and not covered: {', '.join(snapshot.uncovered)}")
-            return texts.source_lines(self.frame().envelope, snapshot.problems, remarks)
+            return texts.source_lines(
+                self.frame().envelope, self.board.snapshot.problems, self.update.notices
+            )
 
         dialog = TextDialog(self.shared, "Sources", lines, {"refresh": "refresh"}, opener="sources")
         async with self.dialogs.showing(dialog):

@@ -40,3 +40,8 @@ def bar_state(frame: Frame, update: "Update", lock: Lock, *, refreshing: bool) -
 
     mode = "reading" if refreshing else update.mode
     return BarState(frame.envelope, mode, snapshot.warning_count, update.notices, lock_words)
+
+
+def terminal_title(board: Board) -> str:
+    size = "…" if board.snapshot.loading else f"{len(board.rows('needs-me'))}{certainty(board, 'needs-me')}"
+    return f"({size}) guildboard · {board.snapshot.root.name}"

@@ -15,6 +15,7 @@ from guildboard.core.reports.all_roots import RootStatus
 from guildboard.core.reports.envelope_text import judgement, read_age
 from guildboard.core.spans import Line, Span, separated
 from guildboard.core.views.warnings import flagged_cells
+from guildboard.tui import internals
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
@@ -73,6 +74,7 @@ class OverviewScreen(BaseScreen):
         who: Span = (f"as {actor}", "actor") if actor else ("no actor", "warn")
         name = BarItem([(" guildboard  ", "heading"), ("all roots  ", "title"), who])
         self.header.show(partial(spread, [name], [self.hint("help", "help")]))
+        internals.set_terminal_title(self.app, "guildboard · all roots")
         size = f"{len(self._statuses):,}" if roots and not roots.cause else ""
         self.roots.border_title = self.span_styles.content(separated([("Roots", "heading"), (size, "faint")]))
         empty: Span = ("Still reading…", "faint")

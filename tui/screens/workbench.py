@@ -9,14 +9,19 @@ from weakref import WeakKeyDictionary
 from textual.widget import Widget
 
 from guildboard.core.errors import RefusedError
+from guildboard.core.kinds import KINDS
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
+from guildboard.core.views.board import VIEWS
+from guildboard.core.views.needs import Need
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.external_editor import edit_file
 from guildboard.tui.flows import finding, keeping
+from guildboard.tui.flows.snoozing import snooze
 from guildboard.tui.keys import BINDINGS
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.list_pane import ListPane
@@ -30,7 +35,16 @@ if TYPE_CHECKING:
     from guildboard.tui.flows.triage import Triage
 
 Command = Callable[[], Awaitable[object]]
-_NOT_IN_THE_PALETTE = ("palette", "open", "leave", "detail_", "act(", "move(")
+_REMEDIES = {
+    "fix": {"edit": "edit"},
+    "failed": {"follow_up": "follow up"},
+    "rejected": {"follow_up": "follow up"},
+    "respond": {"follow_up": "follow up"},
+    "stalled": {"reply": "mail executor", "abort": "abort"},
+}
+"""The keys that clear a row of Needs me, for the footer."""
+_ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
+_NOT_IN_THE_PALETTE = ("palette", "open", "leave", "detail_", "next_entry", "previous_entry", "act(", "move(")
 
 
 class WorkbenchScreen(BrowsingScreen):
@@ -76,7 +90,13 @@ class WorkbenchScreen(BrowsingScreen):
         deck, pane = self.deck, self.deck.pane
         targets = self._targets()
         labels = {"undo": "undo"} if self.triage.writes.waiting else {}
-        labels |= self.triage.offered(targets[0]) if targets else {}
+        labels |= self._remedies()
+        offered = self.triage.offered(targets[0]) if targets else {}
+        labels |= {
+            key: label for key, label in offered.items() if key not in _ONLY_AS_A_REMEDY or label == "reply"
+        }
+        if pane.whole_width and pane.selected:
+            labels["open"] = "go to it"
         if deck.in_detail or deck.zoomed:
             labels["leave"] = "back"
         if pane.selected and pane.selected.references:
@@ -84,12 +104,46 @@ class WorkbenchScreen(BrowsingScreen):
         if deck.trail:
             labels["back"] = "go back"
         labels["actions"] = "actions"
-        if isinstance(pane, ListPane) and len(pane.views) > 1:
+        if pane.next_view:
             labels["switch"] = pane.next_view.replace("-", " ")
-        labels |= {name: name for name in ("filter", "refresh", "sources", "lock", "mark", "zoom")}
+        usual = ("filter", "thread", "refresh", "sources", "lock", "mark", "order", "zoom")
+        labels |= {name: name for name in (("refresh", "sources") if pane.whole_width else usual)}
         labels["quit"] = self._quit_label
         right = [self.hint("palette", "commands")] if width >= 120 else []
         return spread([self.hint(*each) for each in labels.items()], right, width)
+
+    def _remedies(self) -> dict[str, str]:
+        row = self.deck.pane.state.under_cursor if isinstance(self.deck.pane, ListPane) else None
+        reason = (
+            row.reason if isinstance(row, Need) else "fix" if row and row.subject.kind == "problem" else ""
+        )
+        if reason not in _REMEDIES or self.read_only_because:
+            return {}
+        return {**_REMEDIES[reason], "snooze": "snooze"} if isinstance(row, Need) else _REMEDIES[reason]
+
+    async def action_snooze(self) -> None:
+        rows = [each.row for each in self._targets()] or [self._selection_in_a_list()]
+        state = self.list_pane.state
+        following = state.next_after({row.id for row in rows})
+        if await snooze(self.dialogs, self.span_styles, self.board, rows, self.session.clock()):
+            await self.caught_up(self.monitor.reload_snoozes())
+            state.marks = {}
+            state.move_on(following)
+
+    async def action_edit(self) -> None:
+        from guildboard.core.details.problem import file_of, problem_of
+
+        if self.read_only_because:
+            raise RefusedError(self.read_only_because)
+        problem = problem_of(self.board, self._selection_in_a_list())
+        path = file_of(self.board, problem)
+        if path is None:
+            raise RefusedError("this row is no broken file that an editor could open")
+        await self.shared.before_pause()
+        edit_file(self.app, path, problem.line or 1)
+        await self.caught_up(
+            self.monitor.refresh() if problem.source_id == "config" else self.monitor.reread([path])
+        )
 
     async def action_act(self, key: str) -> None:
         await self._settle()
@@ -110,6 +164,19 @@ class WorkbenchScreen(BrowsingScreen):
         picker = Picker(self.span_styles, f"Actions for {about}", self.triage.options(targets))
         if action := await self.dialogs.ask(picker):
             await self._take_chosen(action)
+
+    async def action_new(self) -> None:
+        pane = self.deck.pane
+        kinds = VIEWS[pane.state.view].kinds if isinstance(pane, ListPane) else KINDS
+        options = [
+            each for each in self.triage.options([]) if len(kinds) > 1 or kinds[0] in each.value.creates
+        ]
+        if not options:
+            raise RefusedError(f"{kinds[0].listed_as} are not made here")
+        if len(kinds) == 1:
+            await self._take(options[0].value, [])
+        elif action := await self.dialogs.ask(Picker(self.span_styles, "New", options)):
+            await self._take(action, [])
 
     async def action_mark_all_read(self) -> None:
         from guildboard.core.actions.mail import MARK_READ

@@ -1,10 +1,13 @@
-"""The one record in view."""
+"""The one record in view, with a search in it and jumps between its entries."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from textual import events
 
 from guildboard.core.spans import Line, Span
+from guildboard.core.text import count
+from guildboard.tui.cells import wrapped
 from guildboard.tui.inputs import Pressed
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.text_view import TextView
@@ -14,24 +17,65 @@ class DetailView(TextView):
     def __init__(self, span_styles: SpanStyles) -> None:
         super().__init__(span_styles, id="detail")
         self.frame = self
+        self.search = ""
         self._subject: str | None = None
+        self._title: Sequence[Span] = ()
+        self._plain_lines: Sequence[Line] = ()
         self._returning_to: int | None = None
 
     def show_record(self, subject: str | None, title: Sequence[Span], lines: Sequence[Line]) -> None:
-        """Another subject starts at its top."""
+        """Another subject starts at its top, with no search."""
+        if subject != self._subject:
+            self.search = ""
+            self.go_to(0)
         if self._returning_to is not None:
             self.go_to(self._returning_to)
-        elif subject != self._subject:
-            self.go_to(0)
         self._subject = subject
         self._returning_to = None
-        self.border_title = self.span_styles.content(title)
-        self.show(lines)
+        self._title = title
+        self._plain_lines = lines
+        self._show_matches()
 
     def return_to(self, top: int) -> None:
         """Where the next record that is shown should be scrolled to."""
         self._returning_to = top
 
+    def find(self, text: str) -> None:
+        self.search = text
+        self._show_matches()
+        if text:
+            self.go_to(next(self._stops(), self.top))
+
+    def jump(self, direction: str) -> None:
+        """To the next or previous match, or entry if nothing is searched for."""
+        stops = list(self._stops())
+        if direction == "down":
+            self.go_to(next((stop for stop in stops if stop > self.top), self.top))
+        else:
+            self.go_to(next((stop for stop in reversed(stops) if stop < self._top), 0))
+
     def on_click(self, event: events.Click) -> None:
         if not self._selection:
             self.post_message(Pressed("open"))
+
+    def _stops(self) -> Iterator[int]:
+        for number, row in enumerate(wrapped(self.lines, self.size.width)):
+            matches = any(role == "chosen" for _, role in row.spans)
+            if matches if self.search else row.joint == "\n" and self.lines[row.source].starts_entry:
+                yield number
+
+    def _show_matches(self) -> None:
+        lines, title = self._plain_lines, list(self._title)
+        if self.search:
+            pattern = re.compile(f"({re.escape(self.search)})", re.IGNORECASE)
+            lines = [line._replace(spans=tuple(_marked(line.spans, pattern))) for line in lines]
+            found = sum(role == "chosen" for line in lines for _, role in line.spans)
+            title += [(" · ", "faint"), (f"{count(found, 'hit')} /{self.search}", "accent")]
+        self.border_title = self.span_styles.content(title)
+        self.show(lines)
+
+
+def _marked(spans: Sequence[Span], pattern: re.Pattern[str]) -> Iterator[Span]:
+    for text, role in spans:
+        for number, part in enumerate(pattern.split(text)):
+            yield part, "chosen" if number % 2 else role

@@ -48,6 +48,8 @@ class EnvelopeBar(VerticalGroup):
         def items(width: int) -> Sequence[BarItem]:
             right: list[Span] = [] if lock_below else [*state.lock(width // 2), (" ", "")]
             least = width_of(words(_LEAST_ENVELOPE_CELLS, ()))
+            if not lock_below and least + width_of(right) >= width:  # the alert keeps its place
+                right = [*state.lock(max(0, width - least - 2)), (" ", "")]
             left = words(min(width, max(least, width - width_of(right) - 1)), state.notices)
             return spread([BarItem(left, "sources")], [BarItem(right, "lock")], width)
 

@@ -14,27 +14,32 @@ from guildboard.core.errors import GuildboardError
 from tests.support import DATA
 from tests.support.guild import FakeClock, Guild
 
-LINES = (DATA / "writes.jsonl").read_text(encoding="utf-8").split("\n")
-START, *CASES = [json.loads(line) for line in LINES if line]
+
+def recorded(name):
+    start, *cases = (json.loads(line) for line in (DATA / name).read_bytes().splitlines() if line)
+    return [{**case, "start": start} for case in cases]
+
+
+CASES = [*recorded("writes.jsonl"), *recorded("creates.jsonl")]
 # The only lines that an action has a reason to replace. Everything else may only be added.
 REPLACEABLE = re.compile(r"\s*(state: \w+|status: open|read: false|version: \d+|\w+: \[\])")
 
 
 def test_every_case_is_present():
-    assert len(CASES) == 85
+    assert len(CASES) == 85 + 24
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_recorded_case(case, tmp_path, monkeypatch):
     guild = Guild(tmp_path)
-    for name, text in START["root"].items():
+    for name, text in case["start"]["root"].items():
         guild.write(name, text)
     before = guild.files()
     if case.get("ambient_actor"):
         monkeypatch.setenv("GUILD_ACTOR", case["ambient_actor"])
     answers = {name: str(value) for name, value in case["fields"].items()}
     intent = Intent(ACTIONS[case["action"]], case["actor"] or case["ambient_actor"], case["target"], answers)
-    clock = FakeClock(datetime.fromisoformat(START["now"]))
+    clock = FakeClock(datetime.fromisoformat(case["start"]["now"]))
 
     if case["refused"]:
         with pytest.raises(GuildboardError):

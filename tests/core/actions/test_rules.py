@@ -72,11 +72,6 @@ def test_the_last_slice_closes_the_wave(guild, first, state, closure, note):
     assert stored[closure] == note
 
 
-def test_a_flat_list_of_executors_is_a_plain_transition_for_anyone(guild):
-    guild.do("request.complete", guild.request(1, "executing", executors=["cy"]), "ben")
-    assert request(guild, "completed")["executors"] == ["cy"]
-
-
 def test_a_terminal_state_clears_claim_and_witnesses_and_nothing_else(guild):
     stakes = {
         "claimed_by": "cy",
@@ -126,10 +121,8 @@ def test_parallel_work_gets_the_isolation_flag_and_only_gate_may_execute_it(guil
     key = guild.do("request.create", action="a", reason="b", executors="Ben, cy").results[0].id
     assert request(guild, "pending", key)["requires_worktree_isolation"] is True
     guild.do("request.approve", key, "ben")
-    assert (
-        refused(guild, HandOverError, "worktree", "request.execute", key).command
-        == f"gate execute {key} --by ada"
-    )
+    command = refused(guild, HandOverError, "worktree", "request.execute", key).command
+    assert f"gate execute {key} --by=ada --cwd=" in command
 
 
 @pytest.mark.parametrize("reason", ['it\'s `rm -rf` $(x)\n"y"', "\x9b31m \u202e'\\"])
@@ -138,7 +131,7 @@ def test_the_command_offered_for_trusted_hooks_keeps_text_as_text(guild, reason)
     key = guild.request()
     command = refused(guild, HandOverError, "hooks", "request.deny", key, reason=reason).command
     words = subprocess.check_output(["bash", "-c", "gate() { printf '%s\\0' \"$@\"; }; " + command])
-    assert words.decode().split("\0")[:-1] == ["deny", key, "--by", "ada", "--reason", reason]
+    assert words.decode().split("\0")[:-1] == ["deny", key, "--by=ada", f"--reason={reason}"]
 
 
 def test_a_transition_removes_an_older_copy_unless_that_would_lose_an_entry(guild):

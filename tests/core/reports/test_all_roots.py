@@ -28,8 +28,9 @@ def test_fifty_roots_stay_within_the_bounds(cli, tmp_path):
     report = cli.json("global", "decisions", "--strict")
     envelope = report["projection_envelope"]
     assert len(report["items"]) == 50
-    assert len(envelope["sources"]) == 13
-    assert envelope["upstream"] == []
+    assert len(envelope["sources"]) == 16
+    assert [each["projection"] for each in envelope["upstream"]] == ["status"]
+    assert {each.get("via") for each in envelope["sources"]} == {None, "status"}
     assert rows(envelope)["requests"]["item_count"] == 50
     assert rows(envelope)["registry"]["required"] is True
     assert [envelope["coverage"][key] for key in ("scope", "expected_count", "included_count")] == [

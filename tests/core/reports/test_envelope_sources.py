@@ -40,7 +40,6 @@ def deny(monkeypatch, folder):
 def test_the_sources_of_a_root_and_an_absent_store(cli, guild):
     (guild.path / "guild.config.yaml").unlink()
     guild.write(".guild-lock", "garbage")
-    guild.write("sessions/2026-12-25-001.yaml", "{")
     status = cli.json("status", "--strict")
     assert [(each["source_id"], each["required"]) for each in status["projection_envelope"]["sources"]] == [
         (name, name not in ("config", "lock"))
@@ -55,7 +54,7 @@ def test_the_sources_of_a_root_and_an_absent_store(cli, guild):
                 "agora_games",
                 "agora_plays",
             ),
-            *("devil_reviews", "devil_lenses", "ctx", "lock"),
+            *("devil_reviews", "devil_lenses", "ctx", "sessions", "observations", "delta", "lock"),
         )
     ]
     assert source(status, "issues")["status"] == "fresh"
@@ -63,7 +62,6 @@ def test_the_sources_of_a_root_and_an_absent_store(cli, guild):
     assert source(status, "lock")["read_status"] == "read"
     assert coverage(status)["scope"] == "content_root"
     assert coverage(status)["expected_count"] == 3
-    assert guild.snapshot().uncovered == ("sessions",)
 
 
 def test_a_store_that_cannot_be_listed_has_no_count(cli, guild, monkeypatch):

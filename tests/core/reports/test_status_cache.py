@@ -46,7 +46,7 @@ def test_a_hit_keeps_observed_at_and_is_judged_again(cli, guild, cached):
         "stale_sources"
     ]
     line = cli("status", "--root", guild.path, "--use-projection-cache", "--cache-ttl", 999, "--oneline")
-    assert line == "▲ stale · 5m ago · 0 pending · 0 open · 0 unread\n"
+    assert line == "▲ stale · 5m ago · 0 need me · 0 pending · 0 open · 0 unread\n"
     expired = cached()
     assert expired["cache"]["miss_reason"] == "expired"
     assert expired["counts"]["issues"]["open"] == 1
@@ -80,7 +80,7 @@ def test_each_root_and_actor_has_its_own_entry(cli, cached, demo):
 )
 def test_a_spoiled_entry_is_a_miss_with_its_reason_and_is_replaced(cached, spoil, reason):
     cached()
-    [path] = (FOLDERS.user_cache_path / "status").iterdir()
+    [path] = (FOLDERS.cache / "status").iterdir()
     spoiled = spoil(json.loads(path.read_bytes()))
     path.write_text(spoiled if isinstance(spoiled, str) else json.dumps(spoiled), encoding="utf-8")
     assert cached()["cache"] == {"hit": False, "miss_reason": reason}
@@ -88,8 +88,8 @@ def test_a_spoiled_entry_is_a_miss_with_its_reason_and_is_replaced(cached, spoil
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(cached):
-    FOLDERS.user_cache_path.parent.mkdir()
-    FOLDERS.user_cache_path.touch()
+    FOLDERS.cache.parent.mkdir()
+    FOLDERS.cache.touch()
     assert cached("--strict")["cache"]["hit"] is False
 
 

@@ -52,21 +52,22 @@ def busy(guild):
     return guild
 
 
-COMMON = ["finding 002", "finding 001", "resume 001", "resume 001", "triage 002", "triage 001"]
+STALLED = ["stalled 005", "stalled 006", "stalled 007"]
+COMMON = ["finding 001", "resume 001", "resume 001", "triage 002", "triage 001"]
 
 
 @pytest.mark.parametrize(
     ("actor", "own"),
     [
         ("ada", ["decide 003", "decide 001", "review 004", "finish 005", "start 007", "respond 008", "read"]),
-        ("boss", ["decide 003", "decide 001", "decide 002"]),
-        (None, ["decide 003", "decide 001", "decide 002"]),
+        ("boss", [*STALLED, "decide 003", "decide 001", "decide 002"]),
+        (None, [*STALLED, "decide 003", "decide 001", "decide 002"]),
     ],
 )
 def test_needs_me_for_a_member_a_host_and_no_actor(busy, actor, own):
     rows = board(busy, actor).rows("needs-me")
     said = [row.reason if row.reason in ("fix", "read") else f"{row.reason} {row.id[-3:]}" for row in rows]
-    assert said == ["fix", *own, *COMMON]
+    assert said == ["fix", "finding 002", *own, *COMMON]
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_gate_text_reads_back_after_the_text_rules(guild, text):
         ("state: open  # mine\nb: 1\n", {"state": "done"}, "state: done  # mine\nb: 1\n"),
         ("l: []  # none yet\nb: 1\n", {"l": [{"a": "x"}]}, "l:  # none yet\n  - a: x\nb: 1\n"),
         ("l:\nb: 1\n", {"l": ["x"]}, "l:\n  - x\nb: 1\n"),
-        ("l: [a]\nb:   'odd'\n", {"l": ["a", "b"]}, "l:\n  - a\n  - b\nb:   'odd'\n"),
+        ("l: [a]\nb:   'odd'\n", {"l": ["a", "b"]}, 'l: [a, "b"]\nb:   \'odd\'\n'),
         ("a: |+\n  x\n\n", {"b": "008"}, 'a: |+\n  x\n\nb: "008"\n'),
         ("a: &x 1\nb: *x\n...\n", {"c": "no"}, 'a: &x 1\nb: *x\nc: "no"\n...\n'),
     ],
@@ -131,8 +131,6 @@ def test_only_the_changed_lines_differ(before, change, after):
     [
         "{a: '', b: ['']}",
         "\t{} #\n",
-        "a: &a [1]\nb: *a\n",
-        "? ~a:;\r \u2028",
         "a: |\n  x\n  \u3000\n",
         "a: x\u3000# y\n",
     ],
@@ -150,5 +148,14 @@ def test_a_tag_is_ignored_when_read_and_never_dropped_when_written(guild):
     guild.do("issue.note", key, text="b")
     assert guild.text(name).count("!t") == 2
     guild.write(name, f"{{id: !t {key}, from: ben, severity: low}}")
-    with pytest.raises(RefusedError, match="by hand"):
-        guild.do("issue.resolve", key)
+    guild.do("issue.resolve", key)
+    assert guild.text(name).count("!t") == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "cause"), [("a: &a [1]\nb: *a\n", "anchor"), ("? ~a:;\r \u2028", "layout")]
+)
+def test_what_cannot_keep_its_spelling_is_refused(before, cause):
+    old = load(before.encode())
+    with pytest.raises(RefusedError, match=cause):
+        patch(before.encode(), old, {**old, "a": "new"})

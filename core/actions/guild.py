@@ -1,0 +1,68 @@
+"""Starting a guild, and registering its members."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.context import Result, WriteContext, present
+from guildboard.core.actions.fields import ChoiceField, NameField, TextField, fixed
+from guildboard.core.errors import GuildboardError, RefusedError, UsageError
+from guildboard.core.kinds import MEMBERS
+from guildboard.core.records.member import CATEGORIES, LONGEST_DISPLAY_NAME
+from guildboard.core.store.config import CONFIG_NAME
+from guildboard.core.store.files import printable
+from guildboard.core.store.root import Root
+from guildboard.core.text import NAME_RULE, as_name, is_name
+from guildboard.core.write.change import Change, RacedError
+from guildboard.core.write.patch import render
+
+
+def start_guild(folder: Path, hosts: Sequence[str]) -> Root:
+    """Write a config in `folder`, which is made if need be."""
+    names = list(dict.fromkeys(map(as_name, hosts)))
+    if not all(map(is_name, names)):
+        raise UsageError(f"a host's name must be {NAME_RULE}")
+    path = Path(os.path.realpath(folder.expanduser()), CONFIG_NAME)
+    taken = RefusedError(f"{printable(path.parent)} already has a {CONFIG_NAME}, which is never overwritten")
+    if os.path.lexists(path) or os.path.lexists(path.parent / ".gate-sessions" / CONFIG_NAME):
+        raise taken
+    try:
+        Change(path, render({"content_root": ".", "host_names": names}), {path: None}).apply()
+    except RacedError:
+        raise taken from None
+    except OSError as error:
+        raise GuildboardError(f"cannot write in {printable(path.parent)}: {error.strerror}") from None
+    return Root.at(path)
+
+
+def _register(context: WriteContext[Any]) -> Result:
+    name, values = context.values["name"], context.values
+    if name in context.config.host_names:
+        raise RefusedError(f"{name} is a host, and hosts are named in the config alone")
+    category = values["category"] or "professional"
+    value = present(name=name, category=category, active=True, display_name=values["display-name"])
+    return context.created("registered", MEMBERS, name, value)
+
+
+ACTIONS: tuple[Action[Any], ...] = (
+    Action(
+        id="member.register",
+        label="new member",
+        effect="Creates an active member.",
+        creates=(MEMBERS,),
+        needs_actor=False,
+        fields=(
+            NameField(name="name", hint="such as wren"),
+            ChoiceField(
+                name="category",
+                required=False,
+                choices=fixed([word for word in CATEGORIES.words if word != "host"]),
+                canonical=CATEGORIES.canonical,
+            ),
+            TextField(name="display-name", required=False, limit=LONGEST_DISPLAY_NAME),
+        ),
+        steps=only(_register),
+    ),
+)

@@ -1,0 +1,211 @@
+"""The verbs that make a request."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.context import Result, WriteContext, present, session_id
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, actors, fixed, split
+from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
+from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry
+from guildboard.core.errors import RefusedError
+from guildboard.core.kinds import PLAYS, REQUESTS, SLUG
+from guildboard.core.records.agora import Play
+from guildboard.core.records.base import Raw
+from guildboard.core.records.request import Request
+from guildboard.core.store.templates import templates
+from guildboard.core.text import headline
+from guildboard.core.write.documents import created, full_id, next_id, open_document
+
+EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)
+AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
+
+_ACTION = TextField(name="action", limit=TEXT_LIMIT, hint="what should be done")
+_REASON = TextField(name="reason", limit=TEXT_LIMIT, hint="why")
+_WITH = ChoiceField(name="with", required=False, choices=actors, many=True)
+_SOURCES = ("template", "from-agora")
+
+
+def several_executors(answers: Mapping[str, str]) -> list[str]:
+    several = len(split(answers.get("executors"))) > 1
+    return ["with several executors, guild-cli versions before 0.6 will see none"] if several else []
+
+
+def create(context: WriteContext[Any], action: str, reason: str, **origin: Any) -> Result:
+    """`origin` has the keys that say where it came from."""
+    parallel = len(context.listed("executors")) > 1 and context.config.worktree_required_for_parallel
+    value = _new_request(context, action, reason, context.listed("executors"))
+    value |= present(**origin, requires_worktree_isolation=parallel)
+    return Result(
+        f"created {value['id']}", value["id"], created(context.config, REQUESTS, value["id"], value)
+    )
+
+
+def _new_request(context: WriteContext[Any], action: str, reason: str, executors: list[str]) -> Raw:
+    values = context.values
+    return {
+        "id": next_id(context.config, REQUESTS, context.now),
+        "from": context.actor,
+        "action": action,
+        "reason": reason,
+        "state": "pending",
+        "created_at": context.now,
+        "status_log": [log_entry(context, "pending", "created")],
+        "reviews": [],
+        **present(
+            executor=executors[0] if len(executors) == 1 else None,  # the only key that 0.4 and 0.5 know
+            executors=executors,
+            auto_review=values.get("auto-review"),
+            target=values.get("target"),
+            depth=values.get("depth"),
+            with_=[name for name in context.listed("with") if name != context.actor],
+            opened_by_session=session_id(),
+        ),
+    }
+
+
+def _create(context: WriteContext[Any]) -> Result:
+    values = context.values
+    if values["template"] and values["from-agora"]:
+        raise RefusedError("a request comes from a template or from a play, not both")
+    if values["game"] and not values["from-agora"]:
+        raise RefusedError("game goes only with from-agora")
+    origin: Raw = {"supersedes": values["supersedes"] and context.existing(REQUESTS, values["supersedes"])}
+    action = reason = ""
+    if name := values["template"]:
+        template = templates(context.guild.root)[name]
+        action = f"wave-brief: {name}"
+        reason = template.intended_use or f"wave-brief template {name} (v{template.version})"
+        origin |= {"template": name, "template_version": template.version, "gate_required_acknowledged": True}
+    if values["from-agora"]:
+        play = _suspended_once(context)
+        action, reason = play.suspensions[-1].invitation, play.suspensions[-1].cliff
+        origin["source_agora_play"] = play.id
+    given = {"action": values["action"] or action, "reason": values["reason"] or reason}
+    action, reason = (field.clean(given, context.situation) for field in (_ACTION, _REASON))
+    return create(context, action, reason, **origin)
+
+
+def _suspended_once(context: WriteContext[Any]) -> Play:
+    named = "/".join(filter(None, [context.values["game"], context.values["from-agora"]]))
+    play: Play = open_document(context.config, PLAYS, full_id(context.config, PLAYS, named)).record
+    if play.state == "concluded":
+        raise RefusedError(f"{play.key} is concluded")
+    if not play.suspensions:
+        raise RefusedError(f"{play.key} was never suspended, so it has no cliff and no invitation")
+    return play
+
+
+def _fast_track(context: WriteContext[Any]) -> Result:
+    """guild-cli saves four times, and can strand the request between them."""
+    values = context.values
+    executors = context.listed("executors") or [context.actor]
+    value = _new_request(context, values["action"], values["reason"], executors)
+    value["status_log"] += [
+        log_entry(context, "approved", "fast-track: self-approved"),
+        log_entry(context, "executing", "fast-track: self-executed", executors[0]),
+        log_entry(context, "completed", values["note"], executors[0]),
+    ]
+    value |= present(state="completed", completion_note=values["note"])
+    change = created(context.config, REQUESTS, value["id"], value, "completed")
+    return Result(f"fast-tracked {value['id']}", value["id"], change)
+
+
+def _fast_track_calls(
+    situation: Situation[Any], values: Mapping[str, str], version: Version
+) -> list[GateCall]:
+    flags = {"from": situation.actor or "", **values}
+    if len(split(flags.get("executors"))) > 1:
+        raise RefusedError("gate's fast-track does not finish a request that has several executors")
+    if version < WITH_SLICES:
+        flags["executor"] = flags.pop("executors", "")
+    return [GateCall(("fast-track",), flags, situation.invoker)]
+
+
+def _follow_up(context: WriteContext[Request]) -> Result:
+    request, reason = context.record, context.values["reason"]
+    if request.id not in reason:  # 0.4 drops `supersedes` when it saves, and keeps the text
+        reason = _REASON.clean({"reason": f"Follows {request.id}. {reason}"}, context.situation)
+    return create(context, context.values["action"], reason, supersedes=not request.live and request.id)
+
+
+def _why_follow_up(situation: Situation[Request]) -> str:
+    request = situation.record
+    doubts = [review.comment for review in request.reviews if review.verdict != "ok"]
+    failed = request.state == "failed" or any(each.status == "failed" for each in request.executors)
+    cause = request.failure if failed else doubts[-1] if doubts else ""
+    return f"Follows {request.id}: {headline(cause, 300)}" if cause else f"Follows {request.id}."
+
+
+def _same_executors(situation: Situation[Request]) -> str:
+    return ",".join(each.name for each in situation.record.executors if situation.guild.role(each.name))
+
+
+ACTIONS: tuple[Action[Any], ...] = (
+    Action(
+        id="request.create",
+        label="new request",
+        effect="Creates a pending request.",
+        creates=(REQUESTS,),
+        fields=(
+            replace(_ACTION, unless=_SOURCES),
+            replace(_REASON, unless=_SOURCES),
+            EXECUTORS,
+            TextField(
+                name="target", required=False, limit=TEXT_LIMIT, hint="a file, a branch, a pull request"
+            ),
+            AUTO_REVIEW,
+            _WITH,
+            ChoiceField(
+                name="depth", required=False, place="folded", choices=fixed(("shallow", "standard", "deep"))
+            ),
+            WordField(
+                name="supersedes", required=False, place="folded", pattern=r"\S+", hint="a request's id"
+            ),
+            ChoiceField(
+                name="template",
+                required=False,
+                place="folded",
+                choices=lambda situation: list(templates(situation.guild.root)),
+            ),
+            WordField(name="from-agora", required=False, place="folded", pattern=r"\S+", hint="a play's id"),
+            WordField(name="game", required=False, place="command", pattern=SLUG, hint="that play's game"),
+        ),
+        cautions=several_executors,
+        steps=only(_create),
+    ),
+    Action(
+        id="request.fast-track",
+        label="fast-track",
+        effect="Records work that is done: a request that is approved, executed and completed at once.",
+        fields=(
+            _ACTION,
+            _REASON,
+            EXECUTORS,
+            AUTO_REVIEW,
+            _WITH,
+            TextField(name="note", required=False, limit=TEXT_LIMIT),
+        ),
+        final=True,
+        cautions=several_executors,
+        hand_over=hooked,
+        gate_calls=_fast_track_calls,
+        steps=only(_fast_track),
+    ),
+    Action(
+        id="request.follow-up",
+        label="follow up",
+        key="follow_up",
+        effect="Creates a pending request that names this one, and supersedes it if it is closed.",
+        target=REQUESTS,
+        fields=(
+            replace(_ACTION, initial=lambda situation: situation.record.action),
+            replace(_REASON, initial=_why_follow_up),
+            replace(EXECUTORS, initial=_same_executors),
+            AUTO_REVIEW,
+        ),
+        cautions=several_executors,
+        steps=only(_follow_up),
+    ),
+)

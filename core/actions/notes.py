@@ -1,0 +1,96 @@
+"""The verbs of ctx, which keeps facts, and of delta, which keeps conclusions until they are delivered."""
+
+from typing import Any
+
+from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.context import Result, WriteContext, present
+from guildboard.core.actions.fields import Situation, TextField, WordField
+from guildboard.core.kinds import CTX, DELTA
+from guildboard.core.records.ctx import TAG
+from guildboard.core.records.delta import Delta
+from guildboard.core.write.documents import next_id
+
+
+def _record(context: WriteContext[Any]) -> Result:
+    key, old = next_id(context.config, CTX, context.now), context.values["supersedes"]
+    value = {
+        **present(id=key, created_at=context.now, created_by=context.actor, fact=context.values["fact"]),
+        "tags": context.listed("tags"),
+        **present(supersedes=old and context.existing(CTX, old)),
+    }
+    return context.created("recorded", CTX, key, value)
+
+
+def _add(context: WriteContext[Any]) -> Result:
+    key = next_id(context.config, DELTA, context.now)
+    value = present(id=key, created_at=context.now, created_by=context.actor, **context.values)
+    return context.created("added", DELTA, key, value)
+
+
+def _deliver(context: WriteContext[Delta]) -> Result:
+    values = context.values
+    delivery = present(to=values["to"], at=context.now, by=context.actor, note=values["note"])
+    return context.updated("delivered", {**context.document.raw, "delivered": delivery})
+
+
+def _replaced(situation: Situation[Any]) -> str | None:
+    return situation.guild.uncovered.get(DELTA)
+
+
+def _cannot_deliver(situation: Situation[Delta]) -> str | None:
+    delivered = situation.record.delivered
+    return _replaced(situation) or (f"it is already delivered, to {delivered.to}" if delivered else None)
+
+
+ACTIONS: tuple[Action[Any], ...] = (
+    Action(
+        id="ctx.record",
+        label="new fact",
+        effect="Records a fact. It is corrected only by a later one that supersedes it.",
+        program="ctx",
+        creates=(CTX,),
+        reads=(),
+        fields=(
+            TextField(name="fact"),
+            WordField(
+                name="tags",
+                required=False,
+                pattern=rf"{TAG}(?:\s*,\s*{TAG})*",
+                hint="prefix:value, separated by commas",
+            ),
+            WordField(name="supersedes", required=False, place="folded", pattern=r"\S+", hint="a fact's id"),
+        ),
+        steps=only(_record),
+    ),
+    Action(
+        id="delta.add",
+        label="new delta",
+        effect="Parks a conclusion until someone delivers it.",
+        program="delta",
+        creates=(DELTA,),
+        reads=(),
+        fields=(
+            TextField(name="text"),
+            TextField(name="source", required=False, hint="where it came from"),
+            TextField(name="candidate", required=False, hint="where it might go"),
+        ),
+        refusal=_replaced,
+        steps=only(_add),
+    ),
+    Action(
+        id="delta.deliver",
+        label="deliver",
+        key="close",
+        effect="Says where the conclusion went, for good.",
+        program="delta",
+        target=DELTA,
+        reads=(),
+        final=True,
+        fields=(
+            WordField(name="to", pattern=r"[^\x00-\x1f]{1,64}", hint="one line of at most 64 characters"),
+            TextField(name="note", required=False),
+        ),
+        refusal=_cannot_deliver,
+        steps=only(_deliver),
+    ),
+)

@@ -1,0 +1,9 @@
+"""The detail of a session event."""
+
+from guildboard.core.details.page import Page
+from guildboard.core.records.session import SessionEvent
+from guildboard.core.rows.session import happenings
+
+
+def describe(page: Page, event: SessionEvent) -> None:
+    page.timeline(happenings(event))

@@ -1,0 +1,71 @@
+"""A list's changes as a stream, for `watch`."""
+
+import threading
+import time
+from collections.abc import Generator, Sequence
+from typing import Any, Literal, NamedTuple
+
+from guildboard.core.kernel import Envelope
+from guildboard.core.live.root_monitor import RootMonitor
+from guildboard.core.session import Session
+from guildboard.core.store.root import Root
+from guildboard.core.views.activity import ActivityRow
+from guildboard.core.views.board import Listed
+from guildboard.core.views.needs import Need
+from guildboard.core.views.query import matching_rows
+
+_LOOK_SECONDS = 0.25
+
+
+class RowChange(NamedTuple):
+    change: Literal["ready", "entered", "changed", "alert"]
+    row: Listed | None
+    envelope: Envelope
+
+
+def row_changes(
+    root: Root, session: Session, view: str, query: str, *, existing: bool, seconds: float | None
+) -> Generator[RowChange]:
+    """Ends when `seconds` are up. `ready` comes once the root has been read."""
+    woken = threading.Event()
+    monitor = RootMonitor(root, session, woken.set, is_a_look=False)
+    deadline = None if seconds is None else time.monotonic() + seconds
+    board = monitor.latest.board
+    matching_rows(board, view, query)  # a bad filter is an error at once
+    known: dict[object, object] | None = None
+    alert: object = ([], [])
+    monitor.start()
+    try:
+        while deadline is None or time.monotonic() < deadline or known is None:
+            woken.wait(_LOOK_SECONDS)
+            woken.clear()
+            before, board = board, monitor.latest.board
+            if board.snapshot.loading:
+                continue
+            envelope = board.snapshot.envelope(session.clock(), session.window)
+            if known is None:
+                yield RowChange("ready", None, envelope)
+            if alert != (alert := (envelope.alert_reasons, envelope.alert_source_ids)):
+                yield RowChange("alert", None, envelope)
+            if known is not None and board.substance == before.substance:
+                continue
+            rows: Sequence[Listed] = matching_rows(board, view, query)
+            for row in rows if known is not None or existing else ():
+                was = (known or {}).get(_identity(row))
+                if was != _content(row):
+                    yield RowChange("entered" if was is None else "changed", row, envelope)
+            # Rows that were only unreadable for a while do not enter again.
+            unread = known if known and not envelope.complete else {}
+            known = unread | {_identity(row): _content(row) for row in rows}
+    finally:
+        monitor.stop()
+
+
+def _identity(row: Listed) -> object:
+    which = row.when if isinstance(row, ActivityRow) else row.reason if isinstance(row, Need) else None
+    return row.subject.id, row.subject.kind, which
+
+
+def _content(row: Listed) -> Any:
+    subject = row.subject
+    return () if isinstance(row, ActivityRow) else (subject.state, subject.times, subject.search)

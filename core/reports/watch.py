@@ -1,0 +1,22 @@
+"""A line of `watch`."""
+
+from typing import Any
+
+from guildboard.core.kernel import Envelope
+from guildboard.core.reports import envelope_text, markdown
+from guildboard.core.text import dotted, json_text
+
+
+def watch_line(change: str, item: dict[str, Any], envelope: Envelope, form: str) -> str:
+    """`item` is empty when it is the alert that changed."""
+    if form == "json":
+        return (
+            json_text({"change": change, **item, "projection_envelope": envelope.as_json()}, indent=None)
+            + "\n"
+        )
+    if item:
+        words = f"{change} " + dotted(item.get(key) for key in ("id", "reason", "state", "title", "note"))
+    else:
+        judged = " · ".join(text for text, _ in envelope_text.judgement(envelope))
+        words = f"🔴 projection alerts: {judged}" if envelope.alert else f"the alert is over: {judged}"
+    return f"{envelope.served_at} {markdown.escape(words)}\n"

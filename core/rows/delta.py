@@ -1,0 +1,42 @@
+"""A delta as a row and a timeline."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.base import texts
+from guildboard.core.records.delta import Delta
+from guildboard.core.references import short_id
+from guildboard.core.rows.row import Row, directory_cells, new_row, newest_first, oldest_first
+from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.text import headline
+
+MODEL = Delta
+
+
+def rows(delta: Delta) -> Iterator[Row]:
+    steps = list(happenings(delta))
+    at, sent = delta.created_at, delta.delivered
+    yield new_row(
+        "delta",
+        delta.id,
+        delta.state,
+        title=headline(delta.text),
+        at=at,
+        order=newest_first(10, at, delta.id) if sent else oldest_first(9, at, delta.id),
+        done=sent is not None,
+        cells=directory_cells(
+            "✓ delta" if sent else "● delta", "good" if sent else "warn", short_id(delta.id)
+        ),
+        fields={"from": delta.created_by, "to": sent.to if sent else None},
+        facets={"from": [delta.created_by], "to": [sent.to.lower()] if sent else []},
+        events=events_of(steps),
+        references=references_in(
+            delta.text, delta.source, delta.candidate, *((sent.to, sent.note) if sent else ())
+        ),
+        texts=texts(delta, []),
+    )
+
+
+def happenings(delta: Delta) -> Iterator[Happening]:
+    yield Happening(0, delta.created_at, delta.created_by, "●", "warn", "parked")
+    if sent := delta.delivered:
+        yield Happening(1, sent.at, sent.by, "✓", "good", f"delivered to {sent.to}", sent.note, sent)

@@ -1,0 +1,35 @@
+"""A session event as a row and a timeline."""
+
+from collections.abc import Iterator
+
+from guildboard.core.records.base import texts
+from guildboard.core.records.session import SessionEvent
+from guildboard.core.rows.row import Row, directory_cells, new_row, newest_first
+from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.text import headline
+
+MODEL = SessionEvent
+_WORDS = {"rest": "went to rest", "wake": "woke", "farewell": "ended the session"}
+
+
+def rows(event: SessionEvent) -> Iterator[Row]:
+    yield new_row(
+        "session",
+        event.id,
+        event.kind,
+        title=headline(event.note or f"{event.by} {_WORDS[event.kind]}"),
+        at=event.at,
+        order=newest_first(7, event.at, event.id),
+        cells=directory_cells(event.kind, "faint", event.by),
+        fields={"from": event.by},
+        facets={"from": [event.by]},
+        events=events_of(happenings(event)),
+        references=references_in(event.note),
+        texts=texts(event, []),
+    )
+
+
+def happenings(event: SessionEvent) -> Iterator[Happening]:
+    yield Happening(
+        0, event.at, event.by, "●" if event.kind == "wake" else "‖", "faint", event.kind, event.note
+    )

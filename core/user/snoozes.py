@@ -1,0 +1,72 @@
+"""The rows that an actor has put off. They are ours alone, and no part of the root."""
+
+import json
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from guildboard.core.errors import BadConfigError
+from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.rows.row import Row
+from guildboard.core.store.files import printable
+from guildboard.core.store.root import Root
+from guildboard.core.times import epoch, stamp_of
+from guildboard.core.user.files import FORMAT_VERSION, replace_file
+
+
+class Snooze(NamedTuple):
+    until: float | None
+    """None for as long as the record stays as it is. A change ends any snooze."""
+    fingerprint: str
+
+    def holds(self, row: Row, now: float) -> bool:
+        return self.fingerprint == fingerprint(row) and (self.until is None or now < self.until)
+
+
+def fingerprint(row: Row) -> str:
+    """A message does not change when other mail arrives, nor a finding when another is closed."""
+    return row.digest.hex() if row.digest and not row.part else f"{row.state} {row.title}"
+
+
+def read_snoozes(root: Root, actor: str | None) -> dict[str, Snooze]:
+    """If they cannot be read, their rows show again, which hides nothing."""
+    try:
+        return _read(_path(root, actor))
+    except BadConfigError:
+        return {}
+
+
+def save_snoozes(root: Root, actor: str | None, changes: Mapping[str, Snooze | None], now: datetime) -> None:
+    """None wakes a row."""
+    path = _path(root, actor)
+    snoozes = {
+        id: {"until": snooze.until and stamp_of(snooze.until), "fingerprint": snooze.fingerprint}
+        for id, snooze in {**_read(path), **changes}.items()
+        if snooze and (snooze.until is None or snooze.until > now.timestamp())
+    }
+    try:
+        replace_file(path, json.dumps({"version": FORMAT_VERSION, "snoozes": snoozes}))
+    except OSError as error:
+        raise BadConfigError(f"{printable(path)} cannot be saved: {error.strerror}") from None
+
+
+def snooze_folder(root: Root) -> Path:
+    return FOLDERS.state / "snoozed" / name_for(root.config_path)
+
+
+def _path(root: Root, actor: str | None) -> Path:
+    return snooze_folder(root) / f"{name_for(actor)}.json"
+
+
+def _read(path: Path) -> dict[str, Snooze]:
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["version"] != FORMAT_VERSION:
+            raise BadConfigError(f"{printable(path)} is from a later guildboard; upgrade, or remove it")
+        return {
+            id: Snooze(epoch(each["until"]) if each["until"] else None, each["fingerprint"])
+            for id, each in stored["snoozes"].items()
+        }
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}

@@ -1,0 +1,111 @@
+"""Who is doing what, and who is waiting for whom."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from guildboard.core.kinds import REQUESTS
+from guildboard.core.rows.row import Row
+from guildboard.core.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
+from guildboard.core.views.directory import last_acts
+from guildboard.core.views.tables import Tables
+
+Relation = Literal["executing", "to_start", "to_review", "to_decide", "waiting"]
+RELATIONS: tuple[Relation, ...] = ("executing", "to_start", "to_review", "to_decide", "waiting")
+_FRESH_SECONDS = 5 * MINUTE
+
+
+class Duty(NamedTuple):
+    """One person's part in one request."""
+
+    name: str
+    relation: Relation
+    id: str
+    request: Row
+    on: tuple[str, ...] = ()
+    """Whom they wait for."""
+    sign: float = UNKNOWN_TIME
+    """Their last sign of life on it."""
+
+
+class Lane(NamedTuple):
+    name: str
+    role: str
+    last_seen: str | None
+    band: Literal["fresh", "in-progress", "stale", "idle"]
+    resting: bool
+    duties: dict[Relation, list[Duty]]
+    hours: list[int]
+    """How much they did in each of the last 24 hours."""
+
+
+def lanes(tables: Tables) -> list[Lane]:
+    """The members, then the hosts, each by name: the order ranks nobody."""
+    hours = _hours(tables)
+    return [_lane(tables, name, hours.get(name, [0] * 24)) for name in tables.snapshot.actors]
+
+
+def all_duties(tables: Tables) -> list[Duty]:
+    hosts = tables.snapshot.config.host_names
+
+    def pick(rows: list[Row]) -> list[Duty]:
+        open_rows = [row for row in rows if not row.done or "is:unreviewed" in row.facets]
+        return [duty for row in open_rows for duty in _duties(row, hosts)]
+
+    return tables.derived(("duties", hosts), [REQUESTS], pick, _duty_order)
+
+
+def _duty_order(duty: Duty) -> tuple[str, ...]:
+    return duty.name, duty.relation, duty.id
+
+
+def _duties(request: Row, hosts: tuple[str, ...]) -> Iterator[Duty]:
+    id, waiting = request.id, set(request.values("from"))
+    if request.state == "pending":
+        awaited = list(hosts)
+        waiting.update(request.values("works"))
+        yield from (Duty(name, "to_decide", id, request) for name in set(hosts))
+    elif request.done:
+        awaited = request.values("awaits")
+        yield from (Duty(name, "to_review", id, request) for name in awaited)
+    else:
+        awaited = request.values("works")
+        signs = dict(request.work.workers)
+        relation: Relation = "executing" if request.state == "executing" else "to_start"
+        yield from (Duty(name, relation, id, request, (), epoch(signs.get(name))) for name in awaited)
+    for name in waiting:
+        others = tuple(each for each in awaited if each != name)
+        if others or not awaited:
+            yield Duty(name, "waiting", id, request, others)
+
+
+def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
+    table = all_duties(tables)
+    duties = {}
+    for relation in RELATIONS:
+        wanted: tuple[str, ...] = (name, relation)
+        beyond: tuple[str, ...] = (name, f"{relation}\0")
+        start = bisect_left(table, wanted, key=_duty_order)
+        duties[relation] = table[start : bisect_left(table, beyond, start, key=_duty_order)]
+    last = last_acts(tables)[name]
+    signs = [duty.sign for duty in (*duties["executing"], *duties["to_start"])]
+    silence = tables.now.timestamp() - max([*signs, last.when if last else UNKNOWN_TIME])
+    band: Literal["fresh", "in-progress", "stale", "idle"] = "idle"
+    if signs and silence >= tables.viewer.stall_seconds:
+        band = "stale"
+    elif signs:
+        band = "fresh" if silence < _FRESH_SECONDS else "in-progress"
+    resting = last is not None and last.subject.kind == "session" and last.subject.state != "wake"
+    return Lane(
+        name, tables.snapshot.role(name) or "", last.at if last else None, band, resting, duties, hours
+    )
+
+
+def _hours(tables: Tables) -> dict[str, list[int]]:
+    start = tables.now.timestamp() - DAY
+    found: dict[str, list[int]] = {}
+    for row in tables.active_since(start):
+        for event in row.events:
+            if 0 <= (passed := epoch(event.at) - start) <= DAY:
+                found.setdefault(event.by, [0] * 24)[min(23, int(passed // HOUR))] += 1
+    return found

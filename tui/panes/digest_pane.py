@@ -1,0 +1,119 @@
+"""How the work went: what failed, what was finished, and charts."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from guildboard.core.references import short_id
+from guildboard.core.reports.digest import SECTIONS, digest_report, totals
+from guildboard.core.reports.report import Report
+from guildboard.core.rows.row import Row
+from guildboard.core.spans import Role, Span
+from guildboard.core.times import DAY, age, duration, long_duration
+from guildboard.core.views.charts import beam
+from guildboard.core.views.digest import Digest, digest
+from guildboard.tui.cells import fit, width_of
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
+from guildboard.tui.panes.pane import Frame
+
+_SPANS = {"since I last looked": 0, "the last day": DAY, "the last week": 7 * DAY, "the last month": 30 * DAY}
+_MARKS: dict[str, tuple[str, Role]] = {
+    "failed": ("✗", "bad"),
+    "completed": ("✓", "good"),
+    "unchecked": ("!", "warn"),
+    "denied": ("✗", "faint"),
+}
+_MOST_LISTED = 12
+
+
+class DigestPane(OutlinePane):
+    _turns = 0
+    _looked_before = True
+
+    @property
+    def next_view(self) -> str:
+        return self._span(1)
+
+    def action_switch(self) -> None:
+        self._turns += 1
+        self.invalidate()
+
+    def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
+        since, until = self._window(frame)
+        found = digest(frame.board, since, until)
+        lines = [OutlineLine([(f" {totals(found)}", "")])]
+        for name, heading in SECTIONS.items():
+            rows = found.requests[name]
+            if rows or name != "denied":
+                lines += [
+                    OutlineLine(),
+                    OutlineLine([(f" {heading}", "heading"), (f" · {len(rows):,}", "faint")]),
+                ]
+                lines += _listed(name, rows, frame, width)
+        lines += [*_days(found, width), *_waits(found, width)]
+        span = self._span(0)
+        return span if _SPANS[span] else f"{span}, {duration(max(0, until - since))} ago", lines
+
+    def report(self, frame: Frame) -> Report:
+        return digest_report(frame.board, frame.envelope, *self._window(frame))
+
+    def _span(self, ahead: int) -> str:
+        names = list(_SPANS) if self._looked_before else list(_SPANS)[1:]
+        return names[(self._turns + ahead) % len(names)]
+
+    def _window(self, frame: Frame) -> tuple[float, float]:
+        looked_at, now = frame.board.viewer.looked_at, frame.now.timestamp()
+        self._looked_before = looked_at is not None
+        seconds = _SPANS[self._span(0)]
+        return looked_at.timestamp() if looked_at and not seconds else now - seconds, now
+
+
+def _listed(name: str, rows: list[Row], frame: Frame, width: int) -> Iterator[OutlineLine]:
+    """The newest first. No failure is left out."""
+    shown = rows[::-1] if name == "failed" else rows[: -_MOST_LISTED - 1 : -1]
+    for row in shown:
+        yield OutlineLine(partial(_request, name, row, frame, width), row)
+        if name == "failed":
+            yield OutlineLine(partial(_why, row))
+    if len(shown) < len(rows):
+        yield OutlineLine([(f"   and {len(rows) - len(shown):,} earlier", "faint")])
+
+
+def _request(name: str, row: Row, frame: Frame, width: int) -> list[Span]:
+    mark, role = _MARKS[name]
+    left: list[Span] = [(f" {mark} ", role), (f"{short_id(row.id)} ", "faint")]
+    when: Span = (f" {age(row.fields['state_since'], frame.now):>4}", "faint")
+    return [*left, (fit(row.title, width - width_of([*left, when])), ""), when]
+
+
+def _why(row: Row) -> list[Span]:
+    return [(f"{'':14}{row.work.outcome or 'no reason was given'}", "warn")]
+
+
+def _days(found: Digest, width: int) -> Iterator[OutlineLine]:
+    if not found.days:
+        return
+    room = max(4, (width - 30) // 2)
+    most = max(max(day.opened, day.closed) for day in found.days)
+    yield OutlineLine()
+    yield OutlineLine(
+        [(f" {'Each day':<11}", "heading"), (f"{'     opened':<{room + 6}}     closed", "faint")]
+    )
+    for day in found.days:
+        opened = f"{day.opened:>4} {beam(day.opened, most, room):<{room}} "
+        closed = f"{day.closed:>4} {beam(day.closed, most, room)}"
+        yield OutlineLine([(f" {day.date:%a %m-%d}  ", "faint"), (opened, "accent"), (closed, "good")])
+
+
+def _waits(found: Digest, width: int) -> Iterator[OutlineLine]:
+    room = max(4, width - 44)
+    longest = max(wait.p90_seconds or 0 for wait in found.waits.values())
+    yield OutlineLine()
+    yield OutlineLine(
+        [(f" {'Waits':<11}", "heading"), ("requests   median  9 in 10  █ median  ░ 9 in 10", "faint")]
+    )
+    for name, wait in found.waits.items():
+        median = beam(wait.median_seconds or 0, longest, room)
+        tail = "░" * (len(beam(wait.p90_seconds or 0, longest, room)) - len(median))
+        usual, slow = long_duration(wait.median_seconds), long_duration(wait.p90_seconds)
+        figures = f"{wait.number:>8,} {usual:>8} {slow:>8}  "
+        yield OutlineLine([(f" to {name:<8}", "faint"), (figures, ""), (median, "accent"), (tail, "faint")])

@@ -1,0 +1,71 @@
+"""A pane of composed lines across the whole width, some of which lead to a record."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from guildboard.core.reports.envelope_text import judgement
+from guildboard.core.rows.row import Row
+from guildboard.core.spans import Span, separated
+from guildboard.tui.panes.pane import Frame, Pane
+from guildboard.tui.widgets.row_list import RowList, distance
+
+
+class OutlineLine(NamedTuple):
+    spans: Sequence[Span] | Callable[[], Sequence[Span]] = ()
+    """A function, for a line that is worked out only if it is scrolled to."""
+    row: Row | None = None
+
+
+class OutlinePane(RowList, Pane):
+    whole_width = True
+    _lines: Sequence[OutlineLine] = ()
+    _shown: object = None
+
+    def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
+        """What follows the name in the title, and the lines."""
+        raise NotImplementedError
+
+    @property
+    def selected(self) -> Row | None:
+        return self._lines[self.cursor.index].row if self._lines else None
+
+    def invalidate(self) -> None:
+        self._shown = None
+
+    def show(self, frame: Frame) -> None:
+        """It is worked out only while it is in use."""
+        width = self.app.size.width - 4
+        shown = (frame.signature, width) if self.active else frame.theme
+        if shown == self._shown:
+            return
+        self._shown = shown
+        if not self.active:
+            self.border_title = self.span_styles.content([(f" {self.heading} ", "title")])
+            return
+        kept = self.selected
+        said, lines = ("", []) if frame.board.snapshot.loading else self.outline(frame, width)
+        if frame.envelope.alert:  # before any conclusion
+            alerts = separated(span for span in judgement(frame.envelope) if span[1] != "good")
+            lines.insert(0, OutlineLine([("▲ ", "bad"), *alerts, (": this is what could be read", "faint")]))
+        self._lines = lines
+        places = [n for n, line in enumerate(lines) if line.row and (kept is None or line.row.id == kept.id)]
+        if kept or not self.count:
+            self.cursor.index = min(places, key=lambda n: abs(n - self.cursor.index), default=0)
+        self.cursor.index = max(0, min(self.cursor.index, len(lines) - 1))
+        self.border_title = self.span_styles.content(separated([(self.heading, "heading"), (said, "accent")]))
+        self.show_rows(len(lines), self._draw_line)
+
+    def point(self, index: int) -> None:
+        self.cursor.index = max(0, min(index, len(self._lines) - 1))
+        self.refresh()
+
+    def action_move(self, command: str) -> None:
+        """A step goes to the next record, if one is within a page."""
+        step, at = distance(command, self.size.height), self.cursor.index
+        ahead = range(at + step, at + step * max(2, self.size.height - 1), step) if abs(step) == 1 else ()
+        records = (n for n in ahead if 0 <= n < len(self._lines) and self._lines[n].row)
+        self.point(next(records, at + step))
+
+    def _draw_line(self, index: int, width: int) -> Sequence[Span]:
+        spans = self._lines[index].spans
+        return spans() if callable(spans) else spans

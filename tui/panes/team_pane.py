@@ -1,0 +1,82 @@
+"""A lane for each member: their work, what waits for them, whom they wait for, and their last day."""
+
+from functools import partial
+
+from guildboard.core.references import short_id
+from guildboard.core.reports.report import Report
+from guildboard.core.reports.team import team_report
+from guildboard.core.spans import Role, Span
+from guildboard.core.text import dotted
+from guildboard.core.times import age, duration
+from guildboard.core.views.charts import bars
+from guildboard.core.views.team import Duty, Lane, Relation, lanes
+from guildboard.tui.cells import fit, width_of
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
+from guildboard.tui.panes.pane import Frame
+
+_BANDS: dict[str, tuple[str, Role]] = {
+    "fresh": ("●", "good"),
+    "in-progress": ("●", "accent"),
+    "stale": ("▲", "bad"),
+    "idle": ("○", "faint"),
+}
+_RELATIONS: dict[Relation, tuple[str, Role]] = {
+    "executing": ("▶ executing", "accent"),
+    "to_start": ("◆ to start", "accent"),
+    "to_review": ("! to review", "warn"),
+    "to_decide": ("● to decide", "warn"),
+    "waiting": ("… waiting", "faint"),
+}
+_MOST_OF_A_KIND = 5
+
+
+class TeamPane(OutlinePane):
+    def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
+        found = lanes(frame.board)
+        longest = max((len(lane.name) for lane in found), default=0)
+        lines = []
+        for lane in found:
+            lines.append(OutlineLine(_heading(lane, frame, longest, width)))
+            for relation, duties in lane.duties.items():
+                lines += [
+                    OutlineLine(partial(_duty, duty, frame, width), duty.request)
+                    for duty in duties[:_MOST_OF_A_KIND]
+                ]
+                if len(duties) > _MOST_OF_A_KIND:
+                    more = f"and {len(duties) - _MOST_OF_A_KIND:,} more {relation.replace('_', ' ')}"
+                    lines.append(OutlineLine([(f"{'':15}{more}", "faint")]))
+        if not frame.board.snapshot.members:
+            lines.append(OutlineLine([(f" No members yet. {frame.key('new')} registers one.", "faint")]))
+        return "", lines
+
+    def report(self, frame: Frame) -> Report:
+        return team_report(frame.board, frame.envelope)
+
+
+def _heading(lane: Lane, frame: Frame, longest: int, width: int) -> list[Span]:
+    mark, role = _BANDS[lane.band]
+    seen = age(lane.last_seen, frame.now) if lane.last_seen else ""
+    seen = {"": "never seen", "now": "seen just now"}.get(seen, f"seen {seen} ago")
+    left: list[Span] = [
+        (f"{mark} ", role),
+        (fit(lane.name, longest), "title"),
+        (f"  {lane.band}", role),
+        (" · resting" if lane.resting else "", "link"),
+        (f" · {dotted(['host' if lane.role == 'host' else None, seen])} ", "faint"),
+    ]
+    right: list[Span] = [(" 24h ", "faint"), (bars(lane.hours), "link")]
+    return [*left, ("─" * (width - width_of([*left, *right])), "faint"), *right]
+
+
+def _duty(duty: Duty, frame: Frame, width: int) -> list[Span]:
+    label, role = _RELATIONS[duty.relation]
+    request = duty.request
+    silence = frame.now.timestamp() - duty.sign
+    remark: Span = ("", "")
+    if duty.relation == "waiting":
+        remark = (f" for {', '.join(duty.on) or 'anyone'}", "actor")
+    elif duty.sign and silence >= frame.board.viewer.stall_seconds:
+        remark = (f" silent {duration(silence)}", "bad")
+    left: list[Span] = [(f"  {fit(label, 13)}", role), (f"{short_id(request.id)} ", "faint")]
+    right: list[Span] = [remark, (f" {age(request.fields['state_since'], frame.now):>4}", "faint")]
+    return [*left, (fit(request.title, width - width_of([*left, *right])), ""), *right]

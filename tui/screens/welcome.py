@@ -1,0 +1,54 @@
+"""In a folder with no guild: start one, or try the demo."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from guildboard.core.actions.guild import start_guild
+from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
+from guildboard.core.store.files import printable
+from guildboard.core.store.root import Root
+from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.prompt import Prompt
+from guildboard.tui.launch import Shared
+from guildboard.tui.screens.base import BaseScreen
+from guildboard.tui.screens.workbench import WorkbenchScreen
+from guildboard.tui.widgets.segment_bar import BarItem
+
+
+class WelcomeScreen(BaseScreen):
+    def __init__(self, shared: Shared, folder: Path) -> None:
+        super().__init__(shared)
+        self._folder = folder
+        self.bar.line.show(
+            lambda width: [BarItem([(f" ▲ no guild in or above {printable(folder)}", "warn")])]
+        )
+
+    async def run(self) -> None:
+        refusal = "guildboard was started with --read-only" if self.shared.launch.read_only else None
+        options = [
+            Option(
+                "Start a guild here", "start", "writes guild.config.yaml, and nothing else", refusal=refusal
+            ),
+            Option("Try the demo", "demo", "a made-up guild whose agents are at work"),
+            Option("Quit", "quit"),
+        ]
+        while choice := await self.dialogs.ask(Picker(self.span_styles, "There is no guild here", options)):
+            if choice == "quit":
+                return
+            if choice == "demo":
+                with demo_root(None, self.session.clock()) as root, agents_at_work(root):
+                    await self._open(root, OPERATOR, "back")
+            elif started := await self._start():
+                await self._open(started, started.config.host_names[0], "quit")
+                return
+
+    async def _start(self) -> Root | None:
+        title = "Your name, as the guild's host"
+        suggestion = self.session.actor or ""
+        return await self.dialogs.ask(
+            Prompt(self.span_styles, title, suggestion, lambda name: start_guild(self._folder, [name]))
+        )
+
+    async def _open(self, root: Root, actor: str, quit_label: str) -> None:
+        launch = replace(self.shared.launch, session=self.session._replace(actor=actor))
+        await self.visit(WorkbenchScreen(replace(self.shared, launch=launch), root, quit_label))
