@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from guildboard.core.store.index import Index
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.times import MINUTE, Clock, utc_now
@@ -20,9 +21,13 @@ class Session(NamedTuple):
     def window(self) -> int:
         return self.settings.stale_window
 
-    def reader(self, root: Root) -> Reader:
-        return Reader(root, self.clock)
+    def reader(self, root: Root, *, searching: bool = True) -> Reader:
+        """It is quicker if no filter will be `searching` the text of its rows."""
+        index = Index(root.config_path, searching=searching) if self.settings.index else None
+        return Reader(root, self.clock, index)
 
     def viewer(self, root: Root) -> Viewer:
         stall_seconds = self.settings.stall_minutes * MINUTE
+        if root.as_of:  # what is new, and what is snoozed, are today's matters
+            return Viewer(self.actor, None, stall_seconds)
         return Viewer(self.actor, last_look(root, self.actor), stall_seconds, read_snoozes(root, self.actor))

@@ -151,6 +151,8 @@ def _read_for(root: Root, intent: Intent, clock: Clock) -> Snapshot:
         raise RefusedError("there is no actor; pass --actor NAME or set GUILD_ACTOR")
     if bool(intent.target) != (action.target is not None):
         raise UsageError(f"{action.id} {'needs a' if action.target else 'takes no'} TARGET")
+    if root.as_of:
+        raise RefusedError("the past is read-only")
     if root.repointed:
         raise ConflictError("--root leads to another folder than when this was read, so nothing was written")
     return Reader(root, clock).read(action.reads)

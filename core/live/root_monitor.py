@@ -65,14 +65,15 @@ class RootMonitor:
         self._clock = clock
         self._changed = changed
         self._paused = paused
-        self._is_a_look = is_a_look
+        self._is_past = root.as_of is not None
+        self._is_a_look = is_a_look and not self._is_past
         self._arrived: frozenset[str] = frozenset()
         self.news: deque[Need] = deque(maxlen=1000)
         """What has entered Needs me, for whoever tells the user."""
         self._viewer = session.viewer(root)
         self._reader = session.reader(root)
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
-        self._events = EventSource(poll, self._hear, self.locks.look)
+        self._events = EventSource(poll or self._is_past, self._hear, self.locks.look)
         self._guard = threading.Lock()
         self._woken = threading.Event()
         self._stopping = False
@@ -215,6 +216,8 @@ class RootMonitor:
 
     def _due(self, now: datetime) -> bool:
         """Events can go missing without a trace, so a full read backs them up."""
+        if self._is_past:
+            return (now - self._read_at).total_seconds() >= self._session.window / 2
         snapshot = self._reader.snapshot
         healthy = all(store.counted for store in snapshot.stores.values())
         interval = max(1, 10 * self._read_cost)
@@ -230,7 +233,7 @@ class RootMonitor:
             self._viewer = self._session.viewer(snapshot.root)
         now, viewer = self._clock(), self._viewer
         # While paused, silence may only mean that we have not looked.
-        overdue = not self._paused and now.timestamp() >= queue(board).changes_at
+        overdue = not (self._paused or self._is_past) and now.timestamp() >= queue(board).changes_at
         if overdue or (
             snapshot is not board.snapshot or viewer != board.viewer or self._arrived != board.arrived
         ):

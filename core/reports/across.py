@@ -1,10 +1,11 @@
 """The `global` and `roots list` reports."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, cast
 
 from guildboard.core import kinds
+from guildboard.core.history.worktrees import Family, clashes
 from guildboard.core.kernel import judge
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.all_roots import AllRoots, RootStatus
@@ -13,6 +14,7 @@ from guildboard.core.reports.lock import lock_state, lock_words
 from guildboard.core.reports.report import Report
 from guildboard.core.store.files import printable
 from guildboard.core.store.lock import LOCK_NAME
+from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.times import stamp
 from guildboard.core.views.board import Board
 from guildboard.core.views.counts import counts
@@ -24,7 +26,7 @@ _DOUBTED = {"verdict:concern", "verdict:reject"}
 _GRAVE = ("critical", "high")
 
 
-def _needs(board: Board) -> Items:
+def needs(board: Board) -> Items:
     return (row.summary() for row in board.rows("needs-me"))
 
 
@@ -55,7 +57,7 @@ def _risks(board: Board) -> Items:
                 yield {**request.summary(), "at": ask.since, "reason": "unanswered_concern"}
 
 
-_LISTS: dict[str, Callable[[Board], Items]] = {"needs-me": _needs, "decisions": _decisions, "risks": _risks}
+_LISTS: dict[str, Callable[[Board], Items]] = {"needs-me": needs, "decisions": _decisions, "risks": _risks}
 
 
 def global_report(all_roots: AllRoots, kind: str, now: datetime, window: int) -> Report:
@@ -68,19 +70,69 @@ def global_report(all_roots: AllRoots, kind: str, now: datetime, window: int) ->
             envelope,
             lambda: _trouble(all_roots) + _summary_table(all_roots, now, window),
         )
-    items = [
-        cast(shapes.ItemJson, {"root": each.name, **item})
-        for each in all_roots.statuses
-        if each.available_board
-        for item in _LISTS[kind](each.available_board)
-    ]
+    items = items_across(all_roots.statuses, _LISTS[kind])
+    if kind == "risks":
+        items = [*_clashes(all_roots.statuses), *items]
     across: shapes.AcrossJson = {"items": items, "roots": [_state(each) for each in all_roots.statuses]}
 
     def body() -> list[str]:
         nothing = ["", "None in what could be read." if envelope.alert else "None."]
-        return _trouble(all_roots) + (item_table(items, now) if items else nothing)
+        return _trouble(all_roots) + (item_table(folded(items), now) if items else nothing)
 
     return Report(f"{kind.capitalize()} across all roots", across, envelope, body)
+
+
+def items_across(statuses: Sequence[RootStatus], found: Callable[[Board], Items]) -> list[shapes.ItemJson]:
+    """A row for each root. `also_in` names the worktrees that have the very same record."""
+    items: list[dict[str, Any]] = []
+    twins: dict[object, list[dict[str, Any]]] = {}
+    for status in statuses:
+        for item in found(status.available_board) if status.available_board else ():
+            items.append({"root": status.name, **item, "also_in": []})
+            if status.family and status.board:
+                twins.setdefault((status.family, repr(item), _digest(status.board, item)), []).append(
+                    items[-1]
+                )
+    for same in twins.values():
+        for item in same:
+            item["also_in"] = list(
+                dict.fromkeys(each["root"] for each in same if each["root"] != item["root"])
+            )
+    return cast(list[shapes.ItemJson], items)
+
+
+def folded(items: Sequence[shapes.ItemJson]) -> list[shapes.ItemJson]:
+    """Each record once, under all its roots. Those come in the order of their names."""
+    return [
+        {**item, "root": ", ".join([item["root"], *item["also_in"]])}
+        for item in items
+        if all(item["root"] < other for other in item["also_in"])
+    ]
+
+
+def _digest(board: Board, item: dict[str, Any]) -> bytes | None:
+    """None for a part of a record, which is the same whatever else its file has."""
+    files = (
+        board.snapshot.records(kind).get(item["id"]) for kind in kinds.KINDS if kind.noun == item["kind"]
+    )
+    return next((file.digest for file in files if file), None)
+
+
+def _clashes(statuses: Sequence[RootStatus]) -> Iterator[shapes.ItemJson]:
+    families: dict[Family, dict[str, Snapshot]] = {}
+    for status in statuses:
+        if status.family and status.available_board:
+            families.setdefault(status.family, {})[status.name] = status.available_board.snapshot
+    for snapshots in (each for each in families.values() if len(each) > 1):
+        for name, row, others in clashes(snapshots):
+            kind = kinds.BY_SOURCE[row.source_id]
+            holders = {each: snapshot.records(kind).get(row.key) for each, snapshot in snapshots.items()}
+            same = [
+                each for each, file in holders.items() if file and file.digest == row.digest and each != name
+            ]
+            note = f"stands for another record in {', '.join(others)}"
+            item = {"root": name, **row.summary(), "reason": "id_clash", "note": note, "also_in": same}
+            yield cast(shapes.ItemJson, item)
 
 
 def roots_report(all_roots: AllRoots, now: datetime, window: int) -> Report:

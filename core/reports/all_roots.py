@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from guildboard.core.errors import BadConfigError
+from guildboard.core.history.worktrees import Family, family_of
 from guildboard.core.kernel import MAX_REFS, Coverage, Envelope, Omission, ReadStatus, Source, judge
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.session import Session
@@ -24,6 +25,8 @@ class RootStatus:
     """None when its config cannot be used."""
     cause: str | None = None
     """Why the root is unavailable."""
+    family: Family | None = None
+    """The same for the copies of one root in several worktrees."""
 
     @property
     def available_board(self) -> Board | None:
@@ -71,6 +74,7 @@ class RegistryReader:
         self._session = session
         self._clock = session.clock
         self._known: dict[Path, tuple[Reader, Board | None]] = {}
+        self._families: dict[Path, Family | None] = {}
 
     def read(self, stores: tuple[Kind, ...] = KINDS) -> AllRoots:
         started = self._clock()
@@ -85,17 +89,21 @@ class RegistryReader:
         statuses = [self._visit(name, roots[name], stores) for name in sorted(roots)]
         return AllRoots(self._clock(), Reading("read", started), None, statuses)
 
+    def _reader(self, path: Path) -> Reader:
+        return self._session.reader(Root.at(path), searching=False)
+
     def _visit(self, name: str, path: Path, stores: tuple[Kind, ...]) -> RootStatus:
         try:
-            reader, previous = self._known.get(path) or (self._session.reader(Root.at(path)), None)
+            reader, previous = self._known.get(path) or (self._reader(path), None)
         except BadConfigError as error:
             return RootStatus(name, path, None, f"its config is broken: {error.__cause__}")
         snapshot = reader.read(stores)
         board = Board(snapshot, self._session.viewer(snapshot.root), self._clock(), previous)
         self._known[path] = reader, board
-        return RootStatus(
-            name, path, board, next((each.message for each in snapshot.content_root.problems), None)
-        )
+        cause = next((each.message for each in snapshot.content_root.problems), None)
+        if path not in self._families and not cause:
+            self._families[path] = family_of(snapshot.root)
+        return RootStatus(name, path, board, cause, self._families.get(path))
 
 
 def _combined(source_id: str, sources: list[Source], without_config: int) -> Source:

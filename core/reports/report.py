@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from guildboard.core.kernel import Coverage, Envelope, judge
 from guildboard.core.reports import envelope_text
 from guildboard.core.reports.markdown import escape
+from guildboard.core.store.root import Commit
 from guildboard.core.text import json_text
 from guildboard.core.views.board import Board
 
@@ -19,6 +20,7 @@ class Report(NamedTuple):
     body: Callable[[], Sequence[str]]
     """The Markdown that follows the envelope."""
     omitted_upstream: Sequence[str] = ()
+    as_of: Commit | None = None
 
     @property
     def alert(self) -> bool:
@@ -26,12 +28,16 @@ class Report(NamedTuple):
         return self.envelope is None or self.envelope.alert
 
     def as_json(self) -> dict[str, Any]:
-        return {**self.data, "projection_envelope": self.envelope and self.envelope.as_json()}
+        past = {"as_of": self.as_of.as_json()} if self.as_of else {}
+        return {**past, **self.data, "projection_envelope": self.envelope and self.envelope.as_json()}
 
     def render(self, form: str) -> str:
         if form == "json":
             return json_text(self.as_json()) + "\n"
-        return "\n".join([f"# {escape(self.title)}", "", *self._preamble(), *self.body()]).rstrip() + "\n"
+        past = [f"**This is the past:** as of {escape(self.as_of.label)}.", ""] if self.as_of else []
+        return (
+            "\n".join([f"# {escape(self.title)}", "", *past, *self._preamble(), *self.body()]).rstrip() + "\n"
+        )
 
     def _preamble(self) -> list[str]:
         envelope = self.envelope

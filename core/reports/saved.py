@@ -1,7 +1,9 @@
 """The `envelope` report: how old and how whole a saved report is now."""
 
 import json
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,7 +12,8 @@ from guildboard.core.errors import UnreadableError
 from guildboard.core.kernel import SCHEMA_VERSION
 from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report
-from guildboard.core.times import duration, stamp
+from guildboard.core.store.root import Commit
+from guildboard.core.times import duration, parse_time, stamp
 
 MAX_REPORT_BYTES = 128 * 2**20
 
@@ -23,6 +26,7 @@ def saved_report(name: str, data: bytes, now: datetime) -> Report:
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"{name} is not JSON ({error}); save the report with --format json") from None
     title = f"Envelope of {name}"
+    past = _commit(stored)
     if isinstance(stored, dict) and stored.get("schema_version") != SCHEMA_VERSION:
         stored = stored.get("projection_envelope")
     if not isinstance(stored, dict):
@@ -48,7 +52,16 @@ def saved_report(name: str, data: bytes, now: datetime) -> Report:
         ]
         return markdown.table(["Source", "Status", "Age", "Items", "Alerts"], rows) if rows else []
 
-    return Report(title, {}, envelope, body)
+    return Report(title, {}, envelope, body, as_of=past)
+
+
+def _commit(stored: Any) -> Commit | None:
+    """Of a report that was made with `--at`."""
+    with suppress(LookupError, TypeError):
+        past = stored["as_of"]
+        if at := parse_time(past["at"]):
+            return Commit(str(past["commit"]), at, str(past["subject"]))
+    return None
 
 
 def _cause(error: ValueError) -> str:

@@ -14,12 +14,14 @@ _WITH_ENVELOPE = {
     "team": shapes.TeamJson,
     "thread": shapes.ThreadJson,
     "digest": shapes.DigestJson,
+    "changes": shapes.ChangesJson,
     "watch": shapes.WatchedJson,
     "lock": shapes.LockStateJson,
     "roots": shapes.RootsJson,
     "global-summary": shapes.SummaryJson,
     "global": shapes.AcrossJson,
 }
+_AS_OF = {"type": "object", "required": ["commit", "at", "subject"], "description": "Only with `--at`."}
 
 
 def schema() -> dict[str, Any]:
@@ -39,7 +41,7 @@ def schema() -> dict[str, Any]:
     def carrying(value: dict[str, Any]) -> dict[str, Any]:
         return {
             "type": "object",
-            "properties": {"projection_envelope": value},
+            "properties": {"projection_envelope": value, "as_of": _AS_OF},
             "required": ["projection_envelope"],
         }
 

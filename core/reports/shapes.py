@@ -48,9 +48,32 @@ class CacheJson(TypedDict):
     miss_reason: str | None
 
 
+class EditJson(TypedDict):
+    field: str
+    old: Any
+    new: Any
+    cause: str | None
+
+
+class ChangeJson(TypedDict):
+    id: str
+    change: Literal["rewritten", "removed", "added", "advanced"]
+    kind: str
+    state: str | None
+    title: str
+    edits: list[EditJson]
+
+
+class ChangesJson(TypedDict):
+    since: dict[str, str]
+    items: list[ChangeJson]
+    not_compared: list[str]
+
+
 class StatusJson(TypedDict):
     counts: CountsJson
-    lock: LockStateJson
+    lock: LockStateJson | None
+    """Null only with `--at`."""
     problems: list[ProblemJson]
     snoozed: NotRequired[int]
     cache: NotRequired[CacheJson]

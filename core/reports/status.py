@@ -14,7 +14,7 @@ def read_status(board: Board, envelope: Envelope) -> Report:
     status = {
         "counts": counts(board),
         "snoozed": len(queue(board).snoozed),
-        "lock": lock_state(snapshot.lock),
+        "lock": None if snapshot.root.as_of else lock_state(snapshot.lock),
         "problems": [problem._asdict() for problem in snapshot.problems],
     }
-    return status_report(snapshot.root, status, envelope)
+    return status_report(snapshot.root, status, envelope)._replace(as_of=snapshot.root.as_of)

@@ -17,7 +17,8 @@ def status_report(root: Root, status: Mapping[str, Any], envelope: Envelope) -> 
         lines = markdown.table(["Store", "Counts"], counts)
         snoozed = f", and {status['snoozed']:,} snoozed" if status.get("snoozed") else ""
         lines += ["", f"Needs me: {status['counts'].get('needs_me', '?')}{snoozed}"]
-        lines += ["", f"Lock: {markdown.escape(lock_words(status['lock']))}"]
+        if status["lock"]:
+            lines += ["", f"Lock: {markdown.escape(lock_words(status['lock']))}"]
         if cache := status.get("cache"):
             lines += ["", "Cache: hit" if cache["hit"] else f"Cache: miss ({cache['miss_reason']})"]
         if problems := [(each["severity"], each["path"], each["message"]) for each in status["problems"]]:
@@ -41,13 +42,14 @@ def oneline(report: Report, actor: str | None) -> str:
 
     words = " ".join(text for text, role in envelope_text.judgement(envelope, named=0) if role != "good")
     parts = [
+        f"the past, as of {report.as_of.label}" if report.as_of else None,
         f"▲ {words}" if envelope.alert else "fresh",
         envelope_text.read_age(envelope).removeprefix("read "),
         f"{counts.get('needs_me', '?')} need me",
         f"{number('requests', 'pending')} pending",
         f"{number('issues', 'open')} open",
         f"{number('inbox', 'mine' if actor else 'unread')} unread",
-        f"lock {lock['state']}" if lock["state"] != "free" else None,
+        f"lock {lock['state']}" if lock and lock["state"] != "free" else None,
     ]
     return literal(dotted(parts))
 

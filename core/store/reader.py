@@ -1,6 +1,7 @@
 """Turns a root into snapshots. It writes nothing there and never takes the lock."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import timedelta
 
@@ -10,6 +11,7 @@ from guildboard.core.kernel import ReadStatus
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.store.config import read_config
 from guildboard.core.store.contents import Contents, Gaps, Problem, RecordTable
+from guildboard.core.store.index import Index
 from guildboard.core.store.lock import Lock, read_lock
 from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
 from guildboard.core.store.scan import Scan
@@ -20,7 +22,8 @@ from guildboard.core.times import Clock, utc_now
 class Reader:
     """Not thread-safe: one read is in flight at a time, so an older one can never land last."""
 
-    def __init__(self, root: Root, clock: Clock = utc_now) -> None:
+    def __init__(self, root: Root, clock: Clock = utc_now, index: Index | None = None) -> None:
+        self._index = index
         self._clock = clock
         self._had_config = False
         now = clock()
@@ -28,7 +31,7 @@ class Reader:
 
     def read(self, kinds: Iterable[Kind] = KINDS) -> Snapshot:
         """List these stores and read every byte in them."""
-        with building_rows():
+        with self._reading():
             if self._read_root():
                 kinds = KINDS
             for kind in kinds:
@@ -38,7 +41,7 @@ class Reader:
 
     def revisit(self, names: Mapping[Kind, Collection[str]]) -> Snapshot:
         """Read some files again. That makes no source any younger."""
-        with building_rows():
+        with self._reading():
             for kind, store in self.snapshot.stores.items():
                 if names.get(kind) and store.reading.status == "read":
                     self._put(StoreState(self._scan(kind).only(names[kind]), store.reading))
@@ -60,8 +63,13 @@ class Reader:
             lock=before.lock._replace(read_at=before.lock.read_at + step),
         )
 
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with building_rows(), closing(self._index) if self._index else nullcontext():
+            yield
+
     def _scan(self, kind: Kind) -> Scan:
-        return Scan(self.snapshot.stores[kind].contents, self.snapshot.root)
+        return Scan(self.snapshot.stores[kind].contents, self.snapshot.root, self._index)
 
     def _read_store(self, kind: Kind) -> None:
         started = self._clock()
@@ -92,7 +100,7 @@ class Reader:
         else:
             stores = _blank(root, status)
             content_root = Reading(status, None, (Problem("content_root", ".", "error", cause),))
-        lock = read_lock(config.content_root, now)
+        lock = Lock(now) if root.as_of else read_lock(config.content_root, now)
         self.snapshot = Snapshot(root, now, content_root, config_file, stores, lock)
         return moved or returned
 
@@ -129,7 +137,10 @@ def _root_status(root: Root, config_status: ReadStatus) -> tuple[ReadStatus, str
     try:
         names = root.files.list(str(root.config.content_root))
     except FileNotFoundError:
-        return "missing", "the content root is gone"
+        return (
+            "missing",
+            "the content root is not in that commit" if root.as_of else "the content root is gone",
+        )
     except UnreadableError as error:
         return "unreadable", f"the content root {error.cause}"
     if config_status == "missing" and STORE_FOLDERS.isdisjoint(names):

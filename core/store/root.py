@@ -1,6 +1,7 @@
 """Finding the content root and the actor, as guild-cli finds them."""
 
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +10,23 @@ from guildboard.core.kinds import KINDS
 from guildboard.core.store.config import CONFIG_NAME, Config, default_config, read_config
 from guildboard.core.store.files import DISK, Files, printable, read_file
 from guildboard.core.text import as_name
+from guildboard.core.times import stamp
 
 _SEARCH_DEPTH = 10
 STORE_FOLDERS = frozenset(kind.directory.partition("/")[0] for kind in KINDS)
+
+
+class Commit(NamedTuple):
+    id: str
+    at: datetime
+    subject: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.at.astimezone():%Y-%m-%d %H:%M} ({self.id[:7]})"
+
+    def as_json(self) -> dict[str, str]:
+        return {"commit": self.id, "at": stamp(self.at), "subject": self.subject}
 
 
 class Root(NamedTuple):
@@ -21,6 +36,8 @@ class Root(NamedTuple):
     files: Files = DISK
     link: tuple[str, str] | None = None
     """A `--root` that goes through a symlink, and the folder that it led to."""
+    as_of: Commit | None = None
+    """Set where `files` are those of a commit."""
 
     @property
     def repointed(self) -> bool:

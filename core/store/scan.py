@@ -3,13 +3,17 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
+from guildboard.core.store.index import Index
+from guildboard.core.store.packing import ParsedFile, unpack
 from guildboard.core.store.root import Root
 
 _SECOND_LOOK_SECONDS = 0.05
+_MANY_FILES = 50
 
 
 def is_record_name(name: str) -> bool:
@@ -17,7 +21,9 @@ def is_record_name(name: str) -> bool:
 
 
 class Scan:
-    def __init__(self, previous: Contents, root: Root) -> None:
+    def __init__(self, previous: Contents, root: Root, index: Index | None) -> None:
+        self._index = index
+        self._is_today = root.as_of is None
         self._previous = previous
         self._kind = previous.kind
         self._source = root.files
@@ -36,6 +42,8 @@ class Scan:
         if gone := self._take(self._listing()):
             self._look_again(gone)
         self._retry_empty()
+        if self._index and self._is_today and not self._unlisted:
+            self._index.prune(self._kind, len(self._files) + len(self._broken), self._digests)
         return self._contents(self._previous.files)
 
     def only(self, names: Collection[str]) -> Contents:
@@ -112,37 +120,49 @@ class Scan:
                 self._skipped.add(prefix + name)
         return names, folders
 
-    def _take(self, names: Iterable[str]) -> list[str]:
+    def _digests(self) -> list[bytes]:
+        return [file.digest for files in (self._files, self._broken) for file in files.values()]
+
+    def _take(self, names: list[str]) -> list[str]:
         """Returns those that are not there."""
         gone: list[str] = []
+        unknown = self._unknown(names, gone)
+        if first := next(unknown, None):
+            from guildboard.core.store.workers import parse_all
+
+            for batch, results in parse_all(self._kind, chain([first], unknown)):
+                if self._index:
+                    self._index.keep(self._kind, results)
+                for (name, _), packed in zip(batch, results, strict=True):
+                    self._add(unpack(name, packed.rows, packed.texts))
+        return gone
+
+    def _unknown(self, names: list[str], gone: list[str]) -> Iterator[tuple[str, bytes]]:
+        """Reads every file, takes those that were parsed before, and yields the rest."""
+        kind, read, prefix = self._kind, self._source.read, self._prefix
         known, broken = self._previous.files, self._previous.gaps.broken
-        unknown = []
-        for name, data in self._read(names, gone):
-            digest = digest_of(self._kind, name, data)
+        many = len(names) - len(known) > max(_MANY_FILES, len(known) // 4)
+        find = self._index.finder(kind, many=many) if self._index else None
+        for name in names:
+            try:
+                data = read(prefix + name)
+            except FileNotFoundError:
+                gone.append(name)
+                continue
+            except UnreadableError as error:
+                self._broken[name] = BrokenFile(name, b"", str(error))
+                continue
+            digest = digest_of(kind, name, data)
             if name in known and known[name].digest == digest:
                 self._files[name] = known[name]
             elif name in broken and broken[name].digest == digest:
                 self._broken[name] = broken[name]
+            elif file := find and find(name, digest):
+                self._add(file)
             else:
-                unknown.append(name)
-        if unknown:
-            from guildboard.core.store.parsing import parse_rows
+                yield name, data
 
-            for name, data in self._read(unknown, gone):
-                self._add(parse_rows(self._kind, name, data))
-        return gone
-
-    def _read(self, names: Iterable[str], gone: list[str]) -> Iterator[tuple[str, bytes]]:
-        read, prefix = self._source.read, self._prefix
-        for name in names:
-            try:
-                yield name, read(prefix + name)
-            except FileNotFoundError:
-                gone.append(name)
-            except UnreadableError as error:
-                self._broken[name] = BrokenFile(name, b"", str(error))
-
-    def _add(self, file: RecordFile | BrokenFile) -> None:
+    def _add(self, file: ParsedFile) -> None:
         if isinstance(file, BrokenFile):
             self._broken[file.name] = file
         else:

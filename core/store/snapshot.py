@@ -132,6 +132,8 @@ class Snapshot:
     @cached_property
     def _sources(self) -> list[Source]:
         lock = Reading("read", self.lock.read_at) if self.content_root.status == "read" else self.content_root
+        if self.root.as_of:
+            lock = Reading("missing")
         return [
             self.content_root.source("content_root"),
             self.config_file.source("config")._replace(required=False),

@@ -24,6 +24,8 @@ class Settings:
     gate: list[str] = field(default_factory=list)
     """The command that runs guild-cli's `gate`, for what only it can do."""
     gate_seconds: float = 30
+    index: bool = True
+    """Whether parsed rows are kept in the cache folder."""
     keys: dict[str, str | list[str]] = field(default_factory=dict)
     filters: dict[str, str] = field(default_factory=dict)
 

@@ -41,7 +41,8 @@ class Tables:
         self.viewer = viewer
         self.actor = viewer.actor
         self.role = snapshot.role(viewer.actor)
-        self.now = now
+        self.now = snapshot.root.as_of.at if snapshot.root.as_of else now
+        """What ages and stalls are judged by."""
         self._memo: dict[Any, Any] = {}
         self._tables: dict[Any, Any] = {}
         self._inherited: dict[Any, Any] = dict(previous._tables) if previous else {}

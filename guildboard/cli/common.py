@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -40,11 +40,17 @@ class Call:
     form: str = "markdown"
     strict: bool = False
     read_only: bool = False
+    no_index: bool = False
+    revision: str | None = None
     clock: Clock = utc_now
 
     @cached_property
     def root(self) -> Root:
-        return find_root(self.start)
+        if self.revision is None:
+            return find_root(self.start)
+        from guildboard.core.history.past import root_at
+
+        return root_at(find_root(self.start), self.revision)
 
     @cached_property
     def actor(self) -> str | None:
@@ -52,7 +58,7 @@ class Call:
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings()
+        return replace(read_settings(), index=False) if self.no_index else read_settings()
 
     @property
     def window(self) -> int:
@@ -64,14 +70,16 @@ class Call:
 
         return Session(self.actor, self.settings, self.clock)
 
-    def read(self) -> "tuple[Board, Envelope]":
+    def read(self, *, searching: bool = False) -> "tuple[Board, Envelope]":
         from guildboard.core.views.board import Board
 
-        snapshot = self.session.reader(self.root).read()
+        snapshot = self.session.reader(self.root, searching=searching).read()
         now = self.clock()
         return Board(snapshot, self.session.viewer(self.root), now), snapshot.envelope(now, self.window)
 
     def show(self, report: "Report", text: str | None = None) -> None:
+        if self.revision is not None:
+            report = report._replace(as_of=self.root.as_of)
         emit(report.render(self.form) if text is None else text)
         if self.strict and report.alert:
             sys.exit(STRICT_ALERT)
@@ -106,7 +114,7 @@ def _kept(*names: str, attribute: str, **details: Any) -> Callable[[F], F]:
     """An option that lands on the `Call`, so it works before the command's name as well as after."""
 
     def keep(context: click.Context, _: click.Parameter, value: object) -> None:
-        if value not in (None, False):
+        if value is not None and value is not False:
             setattr(context.ensure_object(Call), attribute, value)
 
     return click.option(*names, expose_value=False, callback=keep, **details)
@@ -136,6 +144,7 @@ located = together(
         metavar="NAME",
         help="Who you are (default: GUILD_ACTOR, .guild-actor).",
     ),
+    _kept("--no-index", attribute="no_index", is_flag=True, help="Parse every file, and keep nothing."),
 )
 formatted = together(
     located,
@@ -144,4 +153,8 @@ formatted = together(
 reporting = together(
     formatted, _kept("--strict", attribute="strict", is_flag=True, help="Exit 3 on an alert.")
 )
+at_revision = together(
+    _kept("--at", attribute="revision", metavar="REV", help="The root as of this git revision.")
+)
+dated = together(reporting, at_revision)
 with_call = click.make_pass_decorator(Call, ensure=True)

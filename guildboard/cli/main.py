@@ -14,6 +14,7 @@ from guildboard.cli import do, reports, roots
 from guildboard.cli.common import (
     Call,
     OutputError,
+    at_revision,
     complain,
     discard_output,
     emit,
@@ -24,11 +25,12 @@ from guildboard.cli.common import (
     with_call,
 )
 from guildboard.core import collector
-from guildboard.core.errors import GuildboardError, NoGuildError, UsageError
+from guildboard.core.errors import GuildboardError, NoGuildError, RefusedError, UsageError
 from guildboard.core.store.root import Root
 from guildboard.core.text import json_text
 
 _INTERRUPTED = 130
+_DATED = ("status", "list", "show", "team", "thread", "digest", "changes")
 
 
 _screen_options = together(
@@ -65,12 +67,17 @@ def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @_screen_options
+@at_revision
 @click.option("--all", "every_root", is_flag=True, help="The overview of all registered roots.")
 @click.version_option(__version__, message="guildboard %(version)s")
 @click.pass_context
 def guildboard(context: click.Context, /, **options: Any) -> None:
     """Watch and triage a guild-cli content root. With no command, opens the workbench."""
     call = context.ensure_object(Call)
+    command = context.invoked_subcommand or ("--all" if options["every_root"] else "status")
+    if call.revision is not None and command not in _DATED:
+        failure = RefusedError if command == "do" else UsageError
+        raise failure(f"--at shows one root's past, read-only, and does not go with {command}")
     if context.invoked_subcommand:
         return
     if _has_terminal() and call.form != "json":
@@ -114,7 +121,7 @@ def completion(shell: str) -> None:
 
 for each in (
     *(reports.status, reports.list_, reports.show, reports.team, reports.thread, reports.digest),
-    *(reports.watch, reports.lock, reports.envelope, reports.schema),
+    *(reports.changes, reports.watch, reports.lock, reports.envelope, reports.schema),
     *(do.do, roots.init, roots.roots, roots.global_),
 ):
     guildboard.add_command(each)

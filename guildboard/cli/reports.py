@@ -6,7 +6,7 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from guildboard.cli.common import Call, complain, emit, formatted, located, reporting, with_call
+from guildboard.cli.common import Call, complain, dated, emit, formatted, located, reporting, with_call
 from guildboard.core import collector
 from guildboard.core.errors import NotFoundError, UsageError
 from guildboard.core.kinds import KINDS
@@ -30,7 +30,7 @@ def read_status(call: Call) -> "Report":
 
 
 @click.command()
-@reporting
+@dated
 @click.option(
     "--use-projection-cache", "cached", is_flag=True, help="Reuse a recent result, with its true age."
 )
@@ -41,7 +41,7 @@ def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
     """Counts, the lock and problem files."""
     from guildboard.core.reports.status_text import oneline
 
-    if cached:
+    if cached and call.revision is None:
         from guildboard.core.reports.status_cache import cached_status
 
         report = cached_status(
@@ -68,7 +68,7 @@ def _find(board: "Board", status: "Envelope", text: str) -> "Row":
 @click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N rows.")
 @click.option("--cursor", metavar="C", help="Go on from the page that gave this cursor.")
-@reporting
+@dated
 @with_call
 def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | None) -> None:
     """The rows of one pane."""
@@ -76,12 +76,12 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
     from guildboard.core.views.query import expanded
 
     query = expanded(printable(query), call.settings.filters)
-    call.show(list_report(*call.read(), kind, query, limit, cursor))
+    call.show(list_report(*call.read(searching=bool(query)), kind, query, limit, cursor))
 
 
 @click.command()
 @click.argument("record_id", metavar="ID")
-@reporting
+@dated
 @with_call
 def show(call: Call, record_id: str) -> None:
     """One record, with its links."""
@@ -92,7 +92,7 @@ def show(call: Call, record_id: str) -> None:
 
 
 @click.command()
-@reporting
+@dated
 @with_call
 def team(call: Call) -> None:
     """Who is doing what, and who waits for whom."""
@@ -103,7 +103,7 @@ def team(call: Call) -> None:
 
 @click.command()
 @click.argument("record_id", metavar="ID")
-@reporting
+@dated
 @with_call
 def thread(call: Call, record_id: str) -> None:
     """Everything that is linked to a record, at any depth."""
@@ -116,7 +116,7 @@ def thread(call: Call, record_id: str) -> None:
 @click.command()
 @click.option("--since", default="7d", metavar="T", help="A span before --until, or a date. Default: 7d.")
 @click.option("--until", default="0s", metavar="T", help="A span ago, or a date or time. Default: now.")
-@reporting
+@dated
 @with_call
 def digest(call: Call, since: str, until: str) -> None:
     """What failed, what was finished, and how long work waited."""
@@ -129,6 +129,17 @@ def digest(call: Call, since: str, until: str) -> None:
     if start > end:
         raise UsageError("--since is after --until")
     call.show(digest_report(board, envelope, start, end))
+
+
+@click.command()
+@click.argument("since", metavar="[REV]", default="HEAD")
+@dated
+@with_call
+def changes(call: Call, since: str) -> None:
+    """The records that differ from a git commit, HEAD by default."""
+    from guildboard.core.reports.changes import read_changes
+
+    call.show(read_changes(call.root, since, call.session))
 
 
 @click.command()

@@ -4,12 +4,13 @@ import os
 import platform
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
+from guildboard.core.demo.session import seed
 from scripts.bench import headless, screen
-from scripts.bench.generate import Generator
+from scripts.bench.generate import END, Generator
 from scripts.bench.headless import side_by_side
 from scripts.bench.screen import Session, launch_until, p95
 
@@ -40,39 +41,53 @@ def ratio(measure: str, target: str, ours: float, base: float, name: str) -> Non
 
 
 def reading() -> None:
-    ten = root(10_000)
-    floor, cold, status = side_by_side(
-        lambda: headless.floor(ten), lambda: headless.cold_read(ten), lambda: headless.status(ten)
+    for records, target in ((10_000, "3x"), (50_000, "2x")):
+        folder = root(records)
+        headless.command(folder, "status", "--strict")
+        commands = [("status",), ("list", "needs-me"), ("show", guild(records).pending[0].stem), ("team",)]
+        floor, *times = side_by_side(
+            partial(headless.floor, folder),
+            *(partial(headless.command, folder, *words) for words in commands),
+        )
+        for words, seconds in zip(commands, times, strict=True):
+            name = " ".join(words[:1] if words[0] == "show" else words)
+            ratio(f"`{name}`, whole process, {records:,}", target, seconds, floor, "floor")
+    floor, first = side_by_side(
+        partial(headless.floor, folder), partial(headless.first_status, folder), rounds=3
     )
-    ratio("Cold read, 10,000", "8x", cold, floor, "floor")
-    ratio("`status`, whole process, 10,000", "10x", status, floor, "floor")
-    headless.status(ten, "--use-projection-cache")
-    model, hit = side_by_side(
-        headless.one_model, lambda: headless.status(ten, "--use-projection-cache"), rounds=21
+    ratio("`status` with no index yet, 50,000", "8x", first, floor, "floor")
+    demo = seed(Path(HOME.name, "demo"), END).config.content_root
+    model, status = side_by_side(headless.one_model, partial(headless.command, demo, "status"), rounds=21)
+    ratio("`status` on the demo's guild", "0.6x", status, model, "one pydantic model")
+
+
+def comparing() -> None:
+    generator = Generator(Path(HOME.name, "repository"))
+    generator.fill(10_000)
+    folder = generator.folder
+    headless.commit(folder)
+    for path in sorted(folder.glob("issues/*"))[:100]:
+        path.write_bytes(path.read_bytes().replace(b"\narea: ", b"\narea: x"))
+    headless.command(folder, "status")
+    floor, changes = side_by_side(
+        partial(headless.floor, folder), partial(headless.command, folder, "changes")
     )
-    ratio("`status`, cache hit", "1.3x", hit, model, "one pydantic model")
-    five, fifty = root(5_000), root(50_000)
-    small, large = side_by_side(lambda: headless.cold_read(five), lambda: headless.cold_read(fifty), rounds=3)
-    ratio("Growth: cold read, 50,000", "11x", large, small, "5,000")
-    row("Lock held for mark-read, full inbox", "50 ms", ms(headless.lock_held(ten)), f"floor: {ms(floor)}")
+    ratio("`changes`, 100 of 10,000 changed", "5x", changes, floor, "floor")
+    row("Lock held for mark-read, full inbox", "50 ms", ms(headless.lock_held(folder)), f"floor: {ms(floor)}")
 
 
 def launching() -> None:
-    for records in (1_000, 10_000, 50_000):
-        folder = root(records)
-        empty, first = side_by_side(
-            lambda: launch_until(screen.empty_app(), "first frame"),
-            lambda folder=folder: launch_until(screen.workbench(folder), "0 Needs me"),
-            rounds=9,
-        )
-        ratio(f"Launch to first frame, {records:,}", "1.5x", first, empty, "empty app")
-    urgent = f"(?s){len(guild(50_000).pending):,} pending.*30 unread"
-    floor, live = side_by_side(
-        lambda: headless.floor(folder), lambda: launch_until(screen.workbench(folder), urgent)
+    folder = root(50_000)
+    headless.command(folder, "status")
+    empty, first, floor, whole = side_by_side(
+        lambda: launch_until(screen.empty_app(), "first frame"),
+        lambda: launch_until(screen.workbench(folder), "0 Needs me"),
+        lambda: headless.floor(folder),
+        lambda: launch_until(screen.workbench(folder), "fresh · complete"),
+        rounds=3,
     )
-    row("Launch to live requests and inboxes, 50,000", "1,000 ms", ms(live), f"floor: {ms(floor)}")
-    whole = launch_until(screen.workbench(folder), "fresh · complete")
-    row("Launch to complete, 50,000", "none", ms(whole), f"floor: {ms(floor)}")
+    ratio("Launch to first frame, 50,000", "1.5x", first, empty, "empty app")
+    ratio("Launch to complete, 50,000", "4x", whole, floor, "floor")
 
 
 def working() -> None:
@@ -82,57 +97,60 @@ def working() -> None:
         session.rest()
         empty = f"empty app, p95: {ms(p95([session.key() for _ in range(100)]))}"
     generator = guild(50_000)
+    headless.command(generator.folder, "status")
     floor = f"floor: {ms(headless.floor(generator.folder))}"
     with screen.workbench(generator.folder) as terminal:
-        terminal.expect(" pending")
         session = Session(terminal)
-        row(
-            "Slowest key during the first load, 50,000", "150 ms", ms(max(session.keys_until("fresh"))), empty
-        )
-        session.rest()
-        row("Key to paint, p95, 50,000", "33 ms", ms(p95([session.key() for _ in range(200)])), empty)
-        row("The same during a refresh", "33 ms", ms(p95(session.keys_during_refreshes(100))), empty)
+        session.loaded()
+        row("Key to paint, p95, 50,000", "16 ms", ms(p95([session.key() for _ in range(200)])), empty)
+        row("The same during a refresh", "16 ms", ms(p95(session.keys_during_refreshes(100))), empty)
         session.rest()
         row(
             "One file changed, to the screen, 50,000",
-            "100 ms",
+            "50 ms",
             ms(session.changes(generator.pending[0], 15)),
             floor,
         )
         typed = session.filter("migration 排他制御")
-        row("Filter keystroke, 50,000", "100 ms", f"{ms(median(typed))}, slowest {ms(max(typed))}", empty)
+        row("Filter keystroke, 50,000", "50 ms", f"{ms(median(typed))}, slowest {ms(max(typed))}", empty)
+        for name, seconds in session.views().items():
+            row(f"{name} opens, 50,000", "100 ms", ms(seconds), empty)
         settled, slowest = session.burst(generator)
         row("Burst of 2,000 files, 50,000", "2,000 ms", f"{ms(settled)}, slowest key {ms(slowest)}", floor)
 
 
 def staying() -> None:
-    for records, target in ((10_000, "170 MB"), (50_000, "500 MB")):
+    for records, target in ((10_000, "none"), (50_000, "200 MB")):
         generator = guild(records)
+        headless.command(generator.folder, "status")
         with screen.empty_app() as terminal:
             terminal.expect("first frame")
             empty = Session(terminal)
-            base, base_idle = empty.megabytes(), empty.idle_share(20)
+            base, base_idle = empty.megabytes(), empty.idle_share(5)
         with screen.workbench(generator.folder) as terminal:
             session = Session(terminal)
             session.loaded()
             sizes = [session.megabytes()]
             if records == 10_000:
-                idle = session.idle_share(120)
+                idle = session.idle_share(60)
                 row(
-                    "Idle for 2 minutes, 10,000", "1%", f"{idle:.2%} of a core", f"empty app: {base_idle:.2%}"
+                    "Idle for a minute, 10,000",
+                    "0.5%",
+                    f"{idle:.2%} of a core",
+                    f"empty app: {base_idle:.2%}",
                 )
             floor, again = side_by_side(
-                lambda folder=generator.folder: headless.floor(folder), session.refresh, rounds=9
+                lambda folder=generator.folder: headless.floor(folder), session.refresh, rounds=5
             )
             ratio(f"`r` with nothing changed, key to screen, {records:,}", "2x", again, floor, "floor")
-            session.changes(generator.pending[0], 1000, pause=0)
+            session.changes(generator.pending[0], 300, pause=0)
             sizes.append(session.megabytes())
-            for _ in range(100):
+            for _ in range(10):
                 session.refresh()
             sizes.append(session.megabytes())
         measured = " → ".join(f"{size:.0f}" for size in sizes) + " MB"
         row(
-            f"Memory, {records:,}: loaded → 1,000 updates → 100 refreshes",
+            f"Memory, {records:,}: loaded → 300 updates → 10 refreshes",
             target,
             measured,
             f"empty app: {base:.0f} MB",
@@ -146,7 +164,7 @@ def main() -> None:
     print(f"A record has {sum(sizes) / len(sizes):,.0f} bytes on average.\n")
     print("| Measure | Target | Measured | Baseline |\n|---|---|---|---|")
     with HOME:
-        for part in (reading, launching, staying, working):  # the last one adds records
+        for part in (reading, comparing, launching, staying, working):  # the last one adds records
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from guildboard.core.times import stamp
 
 MEMBERS = ("ada", "ben", "cy", "dee", "eli", "fay", "gus", "hal")
-END = datetime(2026, 6, 1, tzinfo=UTC)
+END = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
 _ENGLISH = (
     "the a of to and in when after before because reader writer lock inbox state review test cache path "
     "retry timeout version record parser schema migration branch commit layer domain fails passes should "

@@ -1,11 +1,14 @@
 """Measures that need no screen. Each runs in a fresh process, with the files in the page cache."""
 
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+
+from guildboard.core.folders import FOLDERS, name_for
 
 GUILDBOARD = str(Path(sys.executable).with_name("guildboard"))
 _FLOOR = """
@@ -16,15 +19,6 @@ for folder, _, names in os.walk(sys.argv[1]):
         with open(os.path.join(folder, name), "rb") as file:
             file.read()
 print(time.perf_counter() - start)
-"""
-_COLD_READ = """
-import sys, time
-from guildboard.core.store.reader import Reader
-from guildboard.core.store.root import find_root
-start = time.perf_counter()
-snapshot = Reader(find_root(sys.argv[1])).read()
-print(time.perf_counter() - start)
-assert snapshot.envelope(snapshot.observed_at).complete
 """
 _LOCK_HELD = """
 import sys, time
@@ -62,12 +56,30 @@ def floor(root: Path) -> float:
     return _reported(_FLOOR, root)
 
 
-def cold_read(root: Path) -> float:
-    return _reported(_COLD_READ, root)
+def command(root: Path, *words: str) -> float:
+    return _whole(GUILDBOARD, *words, "--root", root, "--actor", "ada")
 
 
-def status(root: Path, *flags: str) -> float:
-    return _whole(GUILDBOARD, "status", "--root", root, "--strict", *flags)
+def first_status(root: Path) -> float:
+    """With no index yet."""
+    shutil.rmtree(FOLDERS.cache / "index" / name_for(root / "guild.config.yaml"), ignore_errors=True)
+    return command(root, "status")
+
+
+def commit(root: Path) -> None:
+    git = [
+        "git",
+        "-C",
+        root,
+        "-c",
+        "user.name=bench",
+        "-c",
+        "user.email=bench@example.invalid",
+        "-c",
+        "gc.auto=0",
+    ]
+    for words in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message", "all"]):
+        subprocess.run([*git, *words], check=True)
 
 
 def one_model() -> float:

@@ -93,7 +93,7 @@ class Session:
         return self.terminal.expect("(?s)reading.*watching")
 
     def change(self, path: Path) -> float:
-        """`path` is the first row of the Requests pane."""
+        """`path` is the first row of the Requests pane, which is always in sight."""
         self._edits += 1
         text = re.sub("(?m)^action: .*", f"action: edit{self._edits}x", path.read_text(encoding="utf-8"))
         temporary = path.with_name(".tmp-bench")
@@ -121,6 +121,24 @@ class Session:
         self.terminal.send("\x1b")
         self.terminal.expect("actions")
         self.terminal.send("g0")
+        self.rest()
+        return times
+
+    def views(self) -> dict[str, float]:
+        """The first time that each is opened."""
+        times = {}
+        for name, key, drawn in (
+            ("Team", "8", "executing"),
+            ("Digest", "9", "What failed"),
+            ("Thread", "T", "Thread"),
+        ):
+            self.terminal.send("1")
+            self.rest()
+            self.terminal.send(key)
+            times[name] = self.terminal.expect(drawn)
+        self.terminal.send("\x1b")
+        self.rest()
+        self.terminal.send("0")
         self.rest()
         return times
 

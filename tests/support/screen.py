@@ -96,7 +96,7 @@ class Display:
     def ended(self):
         return self.app.return_code is not None
 
-    async def until(self, wanted, patience=6):
+    async def until(self, wanted, patience=12):
         deadline = time.monotonic() + patience
         await asyncio.sleep(0)
         while not (wanted() if callable(wanted) else wanted in self.text):

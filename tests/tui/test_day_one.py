@@ -39,7 +39,7 @@ async def make_guild(folder):
         await fill("new review", "f", "src/app.py")
         await screen.press("5")
         await screen.until(lambda: screen.state.count)
-        await fill("review: conclude", "all is well", "nothing applies")
+        await fill("devil: conclude", "all is well", "nothing applies")
     assert not app.shared.faults
     return guild
 
@@ -58,7 +58,7 @@ async def test_a_guild_is_made_by_keys_alone(tmp_path):
 async def test_the_real_guild_cli_accepts_it(tmp_path, guild_cli):
     guild = await make_guild(tmp_path)
     assert "ben" in guild_cli(guild, "guild", "list")
-    assert "paint the hull" in guild_cli(guild, "gate", "list", "--state", "completed")
+    assert "paint the hull" in guild_cli(guild, "gate", "list", "--state", "completed", actor="zoe")
     assert "playing" in guild_cli(guild, "agora", "list")
     assert "concluded" in guild_cli(guild, "devil", "list")
     assert '"findings": []' in guild_cli(guild, "gate", "doctor", "--format", "json")

@@ -38,6 +38,7 @@ from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.screens.base import BaseScreen
 from guildboard.tui.screens.chrome import bar_state, header_items, terminal_title
 from guildboard.tui.widgets.row_list import RowList
+from guildboard.tui.widgets.segment_bar import BarItem
 
 if TYPE_CHECKING:
     from guildboard.core.live.root_monitor import RootMonitor
@@ -86,6 +87,8 @@ class BrowsingScreen(BaseScreen):
 
     @property
     def read_only_because(self) -> str | None:
+        if self._root.as_of:
+            return f"this is the past, as of {self._root.as_of.label}"
         return "guildboard was started with --read-only" if self.shared.launch.read_only else None
 
     @property
@@ -102,9 +105,17 @@ class BrowsingScreen(BaseScreen):
     def waiting(self) -> dict[str, str]:
         return {}
 
+    def header_additions(self) -> list[BarItem]:
+        return []
+
+    def remarks(self) -> list[str]:
+        """For the list of sources."""
+        return list(self.update.notices)
+
     def frame(self) -> Frame:
         now = self.session.clock()
         envelope = self.board.snapshot.envelope(now, self.session.window)
+        now = self._root.as_of.at if self._root.as_of else now
         return Frame(self.board, envelope, now, self.waiting(), self.shared.keymap.key, self.span_styles.name)
 
     def start(self) -> None:
@@ -139,10 +150,11 @@ class BrowsingScreen(BaseScreen):
         frame, deck = self.frame(), self.deck
         self.body.set_class(deck.wide, "-wide")
         self.header.display = not deck.tiny
-        self.header.show(partial(header_items, self.board, self.read_only_because, self.hint("help", "help")))
+        more, help_hint = self.header_additions(), self.hint("help", "help")
+        self.header.show(partial(header_items, self.board, self.read_only_because, more, help_hint))
         refreshing = self._refresh is not None and not self._refresh.done()
         state = bar_state(frame, self.update, self.monitor.locks.current, refreshing=refreshing)
-        stuck = self.monitor.locks.current.stuck(frame.now)
+        stuck = not self._root.as_of and self.monitor.locks.current.stuck(frame.now)
         self.bar.show(state, lock_below=stuck and not (deck.wide or deck.tiny))
         internals.set_terminal_title(self.app, terminal_title(self.board))
         deck.show(frame)
@@ -223,7 +235,7 @@ class BrowsingScreen(BaseScreen):
             self.deck.go_to(row)
 
     async def action_thread(self) -> None:
-        dialog = ThreadDialog(self.shared, thread(self.board, self.selection()), self.session.clock())
+        dialog = ThreadDialog(self.shared, thread(self.board, self.selection()), self.frame().now)
         if row := await self.dialogs.ask(dialog):
             self.deck.go_to(row)
 
@@ -254,9 +266,7 @@ class BrowsingScreen(BaseScreen):
 
     async def action_sources(self) -> None:
         def lines() -> list[Line]:
-            return texts.source_lines(
-                self.frame().envelope, self.board.snapshot.problems, self.update.notices
-            )
+            return texts.source_lines(self.frame().envelope, self.board.snapshot.problems, self.remarks())
 
         dialog = TextDialog(self.shared, "Sources", lines, {"refresh": "refresh"}, opener="sources")
         async with self.dialogs.showing(dialog):
@@ -286,5 +296,7 @@ class BrowsingScreen(BaseScreen):
 
         frame = self.frame()
         if self.deck.in_detail:
-            return show_report(frame.board, frame.envelope, self.selection())
-        return self.deck.pane.report(frame)
+            report = show_report(frame.board, frame.envelope, self.selection())
+        else:
+            report = self.deck.pane.report(frame)
+        return report._replace(as_of=self._root.as_of)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from guildboard.core.spans import Span
 from guildboard.core.store.lock import Lock
+from guildboard.core.text import headline
 from guildboard.core.views.board import Board
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.panes.wording import certainty
@@ -12,10 +13,13 @@ from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.segment_bar import BarItem, spread
 
 if TYPE_CHECKING:
+    from guildboard.core.live.git_monitor import GitState
     from guildboard.core.live.root_monitor import Update
 
 
-def header_items(board: Board, read_only: str | None, help_hint: BarItem, width: int) -> Sequence[BarItem]:
+def header_items(
+    board: Board, read_only: str | None, more: Sequence[BarItem], help_hint: BarItem, width: int
+) -> Sequence[BarItem]:
     who: list[Span] = [("as ", "faint"), (board.actor, "actor")] if board.actor else [("no actor", "warn")]
     if board.role == "host":
         who.append((" (host)", "faint"))
@@ -27,21 +31,41 @@ def header_items(board: Board, read_only: str | None, help_hint: BarItem, width:
     ]
     if read_only:
         items.append(BarItem([("  read-only", "warn")]))
-    return spread(items, [help_hint], width)
+    return spread([*items, *more], [help_hint], width)
+
+
+def git_items(state: "GitState | None") -> list[BarItem]:
+    if state is None:
+        return []
+    number = f"{state.uncommitted or 0:,}{'' if state.whole else '+'} not committed"
+    said = (
+        "ignored by git" if state.uncommitted is None else "all committed" if number[:2] == "0 " else number
+    )
+    parts: list[Span] = [
+        (f"  {headline(state.branch, 24)}", "accent"),
+        (" · merging" if state.merging else "", "warn"),
+        (f" · {said}", "faint"),
+        (f" · ▲ {state.grave:,} altered" if state.grave else "", "bad"),
+    ]
+    return [BarItem([part], "changes") for part in parts if part[0]]
 
 
 def bar_state(frame: Frame, update: "Update", lock: Lock, *, refreshing: bool) -> BarState:
     snapshot = frame.board.snapshot
 
     def lock_words(width: int) -> list[Span]:
+        if past := snapshot.root.as_of:
+            return [(f"THE PAST: {past.label}", "warn")]
         if snapshot.content_root.status in ("missing", "unreadable"):
             return [("lock: unknown", "faint")]
         return lock_spans(lock, frame.now, width)
 
-    mode = "reading" if refreshing else update.mode
+    mode = "reading" if refreshing else "" if snapshot.root.as_of else update.mode
     return BarState(frame.envelope, mode, snapshot.warning_count, update.notices, lock_words)
 
 
 def terminal_title(board: Board) -> str:
     size = "…" if board.snapshot.loading else f"{len(board.rows('needs-me'))}{certainty(board, 'needs-me')}"
-    return f"({size}) guildboard · {board.snapshot.root.name}"
+    root = board.snapshot.root
+    past = f" as of {root.as_of.label}" if root.as_of else ""
+    return f"({size}) guildboard · {root.name}{past}"

@@ -10,9 +10,10 @@ from textual.widget import Widget
 from guildboard.core.doc import Doc
 from guildboard.core.errors import RefusedError
 from guildboard.core.live.registry_monitor import RegistryMonitor
-from guildboard.core.reports.across import headline_counts
+from guildboard.core.reports.across import folded, headline_counts, items_across, needs
 from guildboard.core.reports.all_roots import RootStatus
 from guildboard.core.reports.envelope_text import judgement, read_age
+from guildboard.core.reports.shapes import ItemJson
 from guildboard.core.spans import Line, Span, separated
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui import internals
@@ -160,16 +161,28 @@ class OverviewScreen(BaseScreen):
         lock = status.available_board.snapshot.lock
         return [*spans, (" ", ""), *lock_spans(lock, lock.read_at, width - width_of(spans) - 1)]
 
+    def _folded_needs(self, copies: Sequence[RootStatus]) -> list[ItemJson]:
+        board = copies[0].board
+        assert board
+        return board.once("needs in worktrees", lambda: folded(items_across(copies, needs)))
+
     def _describe(self, status: RootStatus) -> list[Line]:
         doc, board = Doc(), status.available_board
         doc.line(*self._judgement(status, brief=False))
         doc.prose(self._update.summaries[self.roots.cursor.index]["path"], "faint")
-        if board and (needs := board.rows("needs-me")):
-            doc.heading(f"Needs me · {min(len(needs), _MOST_NEEDS)} of {len(needs):,}")
-            for row in needs[:_MOST_NEEDS]:
+        copies = [each for each in self._statuses if each.family and each.family == status.family]
+        width = max(20, self.detail.size.width - 10)
+        if len(copies) > 1:
+            items = self._folded_needs(copies)
+            doc.heading(
+                f"Needs me in {len(copies)} worktrees · {min(len(items), _MOST_NEEDS)} of {len(items):,}"
+            )
+            for item in items[:_MOST_NEEDS]:
+                doc.line((fit(item["reason"], 9), "accent"), fit(item["title"], width).rstrip())
+                doc.prose(item["root"], "faint", indent=9)
+        elif board and (rows := board.rows("needs-me")):
+            doc.heading(f"Needs me · {min(len(rows), _MOST_NEEDS)} of {len(rows):,}")
+            for row in rows[:_MOST_NEEDS]:
                 cell = flagged_cells(board, row)[0]
-                doc.line(
-                    (fit(cell.text, 9), cell.role),
-                    fit(row.title, max(20, self.detail.size.width - 10)).rstrip(),
-                )
+                doc.line((fit(cell.text, 9), cell.role), fit(row.title, width).rstrip())
         return doc.lines

@@ -1,6 +1,6 @@
 """The workbench: one root, and acting on it."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -25,7 +25,7 @@ from guildboard.tui.flows.snoozing import snooze
 from guildboard.tui.keys import BINDINGS
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.list_pane import ListPane
-from guildboard.tui.screens.browsing import BrowsingScreen
+from guildboard.tui.screens.history import Command, HistoryScreen
 from guildboard.tui.widgets.segment_bar import BarItem, spread
 from guildboard.tui.widgets.text_view import TextView
 
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from guildboard.core.live.writes import Batch
     from guildboard.tui.flows.triage import Triage
 
-Command = Callable[[], Awaitable[object]]
 _REMEDIES = {
     "fix": {"edit": "edit"},
     "failed": {"follow_up": "follow up"},
@@ -47,13 +46,17 @@ _ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
 _NOT_IN_THE_PALETTE = ("palette", "open", "leave", "detail_", "next_entry", "previous_entry", "act(", "move(")
 
 
-class WorkbenchScreen(BrowsingScreen):
+class WorkbenchScreen(HistoryScreen):
     def __init__(self, shared: Shared, root: Root, quit_label: str = "quit") -> None:
         super().__init__(shared, root)
         self._quit_label = quit_label
         self._banner = TextView(shared.span_styles, "surface", id="banner")
         self._undone: WeakKeyDictionary[Batch, Callable[[], None]] = WeakKeyDictionary()
         """For each write that waits, what returns the cursor to its row."""
+
+    def screen_for(self, root: Root) -> "WorkbenchScreen":
+        launch = replace(self.shared.launch, session=self.session._replace(actor=self.board.actor))
+        return WorkbenchScreen(replace(self.shared, launch=launch), root, "back")
 
     def above_bar(self) -> Sequence[Widget]:
         return [self._banner]
@@ -122,6 +125,8 @@ class WorkbenchScreen(BrowsingScreen):
         return {**_REMEDIES[reason], "snooze": "snooze"} if isinstance(row, Need) else _REMEDIES[reason]
 
     async def action_snooze(self) -> None:
+        if self.board.snapshot.root.as_of:
+            raise RefusedError("the past cannot be snoozed")
         rows = [each.row for each in self._targets()] or [self._selection_in_a_list()]
         state = self.list_pane.state
         following = state.next_after({row.id for row in rows})
@@ -221,6 +226,9 @@ class WorkbenchScreen(BrowsingScreen):
     async def action_lock(self) -> None:
         from guildboard.core.actions.lock import CLEAR
 
+        if self.board.snapshot.root.as_of:
+            raise RefusedError("the past has no lock")
+
         def lines() -> list[Line]:
             locks = self.monitor.locks
             return texts.lock_lines(
@@ -265,6 +273,7 @@ class WorkbenchScreen(BrowsingScreen):
         return [
             *actions,
             *bindings,
+            *self.history_commands(),
             *(_then(each, self.apply_filter) for each in filters),
             *(_then(each, partial(keeping.use_theme, self.shared)) for each in themes),
         ]

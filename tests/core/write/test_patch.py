@@ -116,7 +116,7 @@ def test_gate_text_reads_back_after_the_text_rules(guild, text):
         ("state: open  # mine\nb: 1\n", {"state": "done"}, "state: done  # mine\nb: 1\n"),
         ("l: []  # none yet\nb: 1\n", {"l": [{"a": "x"}]}, "l:  # none yet\n  - a: x\nb: 1\n"),
         ("l:\nb: 1\n", {"l": ["x"]}, "l:\n  - x\nb: 1\n"),
-        ("l: [a]\nb:   'odd'\n", {"l": ["a", "b"]}, 'l: [a, "b"]\nb:   \'odd\'\n'),
+        ("l: [a]\nb:   'odd'\n", {"l": ["a", "b"]}, "l: [a, \"b\"]\nb:   'odd'\n"),
         ("a: |+\n  x\n\n", {"b": "008"}, 'a: |+\n  x\n\nb: "008"\n'),
         ("a: &x 1\nb: *x\n...\n", {"c": "no"}, 'a: &x 1\nb: *x\nc: "no"\n...\n'),
     ],

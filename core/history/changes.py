@@ -1,0 +1,176 @@
+"""Which records differ from a commit. Only files whose bytes differ are read from it."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from guildboard.core.errors import UnreadableError
+from guildboard.core.history.edits import Edit, edits, same, state_of
+from guildboard.core.history.git import Repository
+from guildboard.core.history.past import CommitFiles, Tree, tree_of
+from guildboard.core.kinds import KINDS, Kind
+from guildboard.core.rows.row import Row
+from guildboard.core.store.contents import RecordFile
+from guildboard.core.store.files import Files, Form
+from guildboard.core.store.opened import Parsed
+from guildboard.core.store.parsing import parse_file
+from guildboard.core.store.reader import Reader
+from guildboard.core.store.root import Commit, Root
+from guildboard.core.store.scan import is_record_name
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.times import Clock
+
+Sort = Literal["rewritten", "removed", "added", "advanced"]
+SORTS: tuple[Sort, ...] = ("rewritten", "removed", "added", "advanced")
+GRAVE = SORTS[:2]
+
+
+class Change(NamedTuple):
+    sort: Sort
+    kind: Kind
+    key: str
+    row: Row | None
+    """As it is now, or as it last was. An inbox has no row of its own."""
+    edits: tuple[Edit, ...] = ()
+
+
+class Changes(NamedTuple):
+    before: Snapshot
+    """Of the commit, with only the records that may differ."""
+    items: list[Change]
+    """The rewritten and the removed come first."""
+    not_compared: list[str]
+    """The files that cannot be read, then or now."""
+
+
+class HashingFiles:
+    """Notes git's id for each file that is read, so that one pass serves the reader and the comparison."""
+
+    def __init__(self, files: Files, hash_name: str) -> None:
+        self._files = files
+        self._hash = getattr(hashlib, hash_name)
+        self.ids: dict[str, str] = {}
+
+    def list(self, folder: str) -> dict[str, Form]:
+        return self._files.list(folder)
+
+    def read(self, path: str, *, follow: bool = False) -> bytes:
+        data = self._files.read(path, follow=follow)
+        self.ids[path] = self._hash(b"blob %d\0%b" % (len(data), data)).hexdigest()
+        return data
+
+    def just_created(self, path: str) -> bool:
+        return self._files.just_created(path)
+
+
+class Comparison:
+    """With one commit, or with nothing where there is none yet. It can be asked again as the root changes."""
+
+    def __init__(self, repository: Repository, commit: Commit | None, root: Root, clock: Clock) -> None:
+        self.commit = commit
+        self.root = root
+        self.files = HashingFiles(root.files, repository.hash_name)
+        self._repository = repository
+        self._clock = clock
+        self._tree: Tree = tree_of(repository, commit, root) if commit else {}
+        self._differing: dict[bytes, bool] = {}
+        """By digest."""
+        self._verdicts: dict[tuple[bytes, bytes], Change | None] = {}
+
+    def changes(self, now: Snapshot) -> Changes:
+        touched = self._touched(now)
+
+        def shown(name: str) -> bool:
+            return name in touched or not is_record_name(name)
+
+        files = CommitFiles(self._repository, self._tree, shown)
+        before = Reader(Root(now.root.config_path, now.config, files, as_of=self.commit), self._clock).read()
+        items: list[Change] = []
+        not_compared: list[str] = []
+        for kind in KINDS:
+            items += self._of_store(kind, before, now, touched, not_compared)
+        items.sort(key=lambda change: (SORTS.index(change.sort), change.kind.source_id, change.key))
+        return Changes(before, items, sorted(set(not_compared)))
+
+    def _touched(self, now: Snapshot) -> set[str]:
+        """File names without their folders, since a request moves, and may have copies."""
+        unseen = set(self._tree)
+        touched = set()
+        known, self._differing = self._differing, {}
+        for kind, store in now.stores.items():
+            prefix = os.path.join(now.config.directory(kind.directory), "")
+            for name, file in store.contents.files.items():
+                path = prefix + name
+                unseen.discard(path)
+                differs = known[file.digest] if file.digest in known else self._differs(path)
+                self._differing[file.digest] = differs
+                if differs:
+                    touched.add(name.rpartition("/")[2])
+        self.files.ids.clear()
+        return touched | {path.rpartition(os.sep)[2] for path in unseen}
+
+    def _differs(self, path: str) -> bool:
+        if path not in self._tree:
+            return True
+        try:
+            if path not in self.files.ids:
+                self.files.read(path)
+        except (FileNotFoundError, UnreadableError):
+            return True
+        return self.files.ids.pop(path) != self._tree[path][1]
+
+    def _of_store(
+        self, kind: Kind, before: Snapshot, now: Snapshot, touched: set[str], not_compared: list[str]
+    ) -> Iterator[Change]:
+        old, new = before.records(kind), now.records(kind)
+        keys = old.keys() | {key for key, file in new.items() if _base(file.name) in touched}
+        for key in keys:
+            was, is_now = old.get(key), new.get(key)
+            if was and is_now:
+                try:
+                    yield from filter(None, [self._verdict(kind, before, was, now, is_now)])
+                except (FileNotFoundError, UnreadableError):  # changed again just now
+                    not_compared.append(now.stores[kind].contents.locate(is_now.name))
+                continue
+            file = was or is_now
+            assert file
+            if _may_hide(now if was else before, kind, file.name):
+                not_compared.append(now.stores[kind].contents.locate(file.name))
+            else:
+                yield Change("removed" if was else "added", kind, key, _own_row(file))
+
+    def _verdict(
+        self, kind: Kind, before: Snapshot, was: RecordFile, now: Snapshot, is_now: RecordFile
+    ) -> Change | None:
+        pair = was.digest, is_now.digest
+        if pair not in self._verdicts and was.digest != is_now.digest:
+            old, new = _parsed(before, kind, was), _parsed(now, kind, is_now)
+            found = tuple(edits(old, new))
+            change = Change("rewritten" if found else "advanced", kind, was.key, _own_row(is_now), found)
+            unchanged = same(old.raw, new.raw) and state_of(old) == state_of(new)
+            self._verdicts[pair] = None if unchanged else change
+        return self._verdicts.get(pair)
+
+
+def _base(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def _own_row(file: RecordFile) -> Row | None:
+    return file.rows[0] if file.rows and file.rows[0].id == file.key else None
+
+
+def _parsed(snapshot: Snapshot, kind: Kind, file: RecordFile) -> Parsed:
+    path = snapshot.config.directory(kind.directory) / file.name
+    return parse_file(kind, file.name, snapshot.root.files.read(str(path)))
+
+
+def _may_hide(snapshot: Snapshot, kind: Kind, name: str) -> bool:
+    """Whether a record that this snapshot lacks could be in what it failed to read."""
+    store = snapshot.stores[kind]
+    gaps = store.contents.gaps
+    if gaps.unlisted or store.reading.status in ("unreadable", "not_read"):
+        return True
+    places = [name, *(f"{folder}/{_base(name)}" for folder in kind.lifecycle)]
+    return any(place in gaps.broken for place in places)

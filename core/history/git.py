@@ -1,0 +1,155 @@
+"""Running `git`. Only commands that read objects and refs are used, since they run no filter or driver."""
+
+import os
+import re
+import subprocess
+from collections.abc import Generator, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from guildboard.core.errors import NotFoundError
+from guildboard.core.store.files import MAX_BYTES, printable
+from guildboard.core.store.root import Commit
+from guildboard.core.text import headline
+
+_GIT = (
+    "git",
+    "--no-pager",
+    "--no-optional-locks",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    f"core.hooksPath={os.devnull}",
+)
+# A partial clone would fetch what it lacks, through whatever program its config names.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_USERS_OWN = ("GIT_CONFIG", "GIT_CEILING_", "GIT_DISCOVERY_", "GIT_EXEC_")
+_OBJECT_ID = re.compile(rb"[0-9a-f]{40,64}")
+_LAST_SECOND = 253402214400  # in the year 9999
+
+
+class Repository(NamedTuple):
+    top: Path
+    """Of this worktree."""
+    common: Path
+    """The git directory that all its worktrees share."""
+    hash_name: str
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repository":
+        """Raises `NotFoundError`, which says why there is none."""
+        facts = ("--path-format=absolute", "--show-object-format", "--git-common-dir", "--show-toplevel")
+        hash_name, common, top = (
+            os.fsdecode(_run(folder, "rev-parse", *facts)).removesuffix("\n").split("\n", 2)
+        )
+        return cls(Path(top), Path(common), hash_name)
+
+    @property
+    def branch(self) -> str:
+        try:
+            return printable(os.fsdecode(_run(self.top, "symbolic-ref", "--short", "HEAD"))).strip()
+        except NotFoundError:
+            return f"detached at {self.commit('HEAD').id[:7]}"
+
+    @property
+    def position(self) -> object:
+        """Differs after a commit, a checkout or a new worktree. It is one call, so it can be polled."""
+        return self._answer("worktree", "list", "--porcelain")
+
+    @property
+    def merging(self) -> bool:
+        return self._object_id("MERGE_HEAD") is not None
+
+    def ignores(self, folder: Path) -> bool:
+        return bool(self._answer("check-ignore", "--", str(folder)))
+
+    def commit(self, revision: str) -> Commit:
+        # In two steps, since `:/words` would take the suffix for more words.
+        found = self._object_id(revision)
+        if not (commit_id := found and self._object_id(f"{found}^{{commit}}")):
+            shallow = " (this clone is shallow)" if (self.common / "shallow").exists() else ""
+            raise NotFoundError(f"git knows no commit {headline(printable(revision), 80)!r} here{shallow}")
+        return self._commits("--max-count=1", commit_id)[0]
+
+    def recent(self, folder: Path, most: int) -> list[Commit]:
+        """Those that changed something in `folder`."""
+        return self._commits(f"--max-count={most}", "HEAD", "--", self._pathspec(folder))
+
+    def tree(self, commit: Commit, folders: Sequence[Path]) -> Iterator[tuple[str, str, str]]:
+        """The path, mode and object id of each file."""
+        listing = _run(self.top, "ls-tree", "-r", "-z", commit.id, "--", *map(self._pathspec, folders))
+        top = os.path.join(self.top, "")
+        for line in os.fsdecode(listing).split("\0")[:-1]:
+            facts, _, path = line.partition("\t")
+            yield top + path.replace("/", os.sep), facts[:6], facts.rpartition(" ")[2]
+
+    def blobs(self, ids: Sequence[str]) -> Generator[bytes | None, None, None]:
+        """In order, up to one that is missing or too large, which is None. The ids must fit into a pipe."""
+        with _start(self.top, ["cat-file", "--batch"], subprocess.PIPE, subprocess.DEVNULL) as process:
+            assert process.stdin
+            assert process.stdout
+            process.stdin.write("".join(f"{each}\n" for each in ids).encode())
+            process.stdin.close()
+            for _ in ids:
+                header = process.stdout.readline().split()
+                if len(header) != 3 or int(header[2]) > MAX_BYTES:
+                    yield None
+                    return
+                data = process.stdout.read(int(header[2]) + 1)
+                yield data[:-1] if len(data) > int(header[2]) else None
+
+    def worktrees(self) -> list[Path]:
+        lines = os.fsdecode(self._answer("worktree", "list", "--porcelain", "-z")).split("\0")
+        return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
+
+    def _pathspec(self, folder: Path) -> str:
+        return f":(top,literal){'/'.join(folder.relative_to(self.top).parts)}"
+
+    def _object_id(self, revision: str) -> str | None:
+        if "\0" in revision:
+            return None
+        answer = self._answer("rev-parse", "--quiet", "--verify", "--end-of-options", revision).strip()
+        return answer.decode() if _OBJECT_ID.fullmatch(answer) else None
+
+    def _commits(self, *selection: str) -> list[Commit]:
+        listing = self._answer("rev-list", "--encoding=UTF-8", "--format=%H %ct %s", *selection)
+        lines = (line.split(" ", 2) for line in listing.decode(errors="replace").split("\n")[1::2])
+        return [
+            Commit(id, datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC), subject)
+            for id, seconds, subject in lines
+        ]
+
+    def _answer(self, *arguments: str) -> bytes:
+        """Empty where git says no."""
+        try:
+            return _run(self.top, *arguments)
+        except NotFoundError:
+            return b""
+
+
+def _start(folder: Path, arguments: Sequence[str], stdin: int, stderr: int) -> "subprocess.Popen[bytes]":
+    # Inside a hook, GIT_DIR and the like would name another repository than the root's.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_USERS_OWN)
+    }
+    try:
+        return subprocess.Popen(
+            [*_GIT, "-C", str(folder), *arguments],
+            env=environment | _OFFLINE,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
+    except OSError as error:
+        raise NotFoundError(f"this needs the `git` program, which cannot be run: {error.strerror}") from None
+
+
+def _run(folder: Path, *arguments: str) -> bytes:
+    with _start(folder, arguments, subprocess.DEVNULL, subprocess.PIPE) as process:
+        output, said = process.communicate()
+    if process.returncode:
+        raise NotFoundError(f"git said: {headline(said.decode(errors='replace').strip(), 300)}")
+    return output

@@ -1,0 +1,113 @@
+"""A root as of a commit, for the same reader that reads the disk."""
+
+import os
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from guildboard.core.errors import UnreadableError
+from guildboard.core.history.git import Repository
+from guildboard.core.store.files import MAX_BYTES, SYMLINK, Form
+from guildboard.core.store.root import Commit, Root
+
+Tree = Mapping[str, tuple[str, str]]
+"""Each file's path, with its mode and object id."""
+
+_LINK = "120000"
+_SUBMODULE = "160000"
+_READ_AHEAD = 500
+
+
+class CommitFiles:
+    def __init__(self, repository: Repository, tree: Tree, shown: Callable[[str], bool] = bool) -> None:
+        """Folders are listed whole, and files only if their name is `shown`."""
+        self._repository = repository
+        self._tree = tree
+        self._folders: dict[str, dict[str, Form]] = {}
+        self._ahead: dict[str, bytes | None] = {}
+        self._guard = threading.Lock()
+        for path, (mode, _) in tree.items():
+            folder, _, name = path.rpartition(os.sep)
+            entries = self._folders.get(folder) or self._folder(folder)
+            if shown(name):
+                entries[name] = "link" if mode == _LINK else "folder" if mode == _SUBMODULE else "file"
+
+    def list(self, folder: str) -> dict[str, Form]:
+        if folder not in self._folders:
+            raise self._absence(folder)
+        return self._folders[folder]
+
+    def read(self, path: str, *, follow: bool = False) -> bytes:
+        if path in self._folders:
+            raise UnreadableError("is a directory, not a regular file")
+        if path not in self._tree:
+            raise self._absence(path)
+        if self._tree[path][0] == _LINK:
+            raise UnreadableError(SYMLINK)
+        with self._guard:
+            if path not in self._ahead:
+                self._read_ahead(path)
+            data = self._ahead[path]
+        if data is None:
+            raise UnreadableError(f"is not in this clone, or is over the limit of {MAX_BYTES // 2**20} MiB")
+        return data
+
+    def just_created(self, path: str) -> bool:
+        return False
+
+    def _folder(self, path: str) -> dict[str, Form]:
+        if path not in self._folders:
+            self._folders[path] = {}
+            parent, _, name = path.rpartition(os.sep)
+            if parent:
+                self._folder(parent)[name] = "folder"
+        return self._folders[path]
+
+    def _absence(self, path: str) -> Exception:
+        """What lies behind a link or in a submodule is unknown, which is not the same as absent."""
+        places = (Path(path), *Path(path).parents)
+        if any(str(place) in self._tree for place in places):
+            return UnreadableError("is behind a symlink, a file or a submodule in that commit")
+        if self._repository.top not in places and Path(path).suffix != ".yaml":
+            return UnreadableError("lies outside the repository")
+        return FileNotFoundError(path)
+
+    def _read_ahead(self, path: str) -> None:
+        """The reader goes through a folder in order, and one `git` for each file would take minutes."""
+        folder, _, name = path.rpartition(os.sep)
+        names = [*self._folders[folder]]
+        start = names.index(name) + 1 if name in self._folders[folder] else len(names)
+        following = (f"{folder}{os.sep}{each}" for each in names[start : start + _READ_AHEAD])
+        paths = [path, *(each for each in following if each in self._tree)]
+        self._ahead, size = {}, 0
+        with closing(self._repository.blobs([self._tree[each][1] for each in paths])) as blobs:
+            for each, data in zip(paths, blobs, strict=False):
+                self._ahead[each] = data
+                size += len(data or b"")
+                if size > MAX_BYTES:
+                    break
+
+
+def repository_of(root: Root) -> Repository:
+    """Raises `NotFoundError`."""
+    folder = root.config.content_root
+    return Repository.around(folder if os.path.isdir(folder) else root.config_path.parent)
+
+
+def tree_of(repository: Repository, commit: Commit, root: Root) -> Tree:
+    places = (root.config.content_root, root.config_path.parent)
+    inside = [place for place in places if place.is_relative_to(repository.top)] or [repository.top]
+    return {path: (mode, id) for path, mode, id in repository.tree(commit, inside)}
+
+
+def root_at(root: Root, revision: str) -> Root:
+    """Raises `NotFoundError`. Where the commit has no config, today's says where the stores are."""
+    repository = repository_of(root)
+    commit = repository.commit(revision)
+    return Root(
+        root.config_path,
+        root.config,
+        CommitFiles(repository, tree_of(repository, commit, root)),
+        as_of=commit,
+    )

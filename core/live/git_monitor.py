@@ -1,0 +1,100 @@
+"""Keeps up with the repository on a thread of its own, behind the reader and never in its way."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from guildboard.core.errors import GuildboardError, NotFoundError
+from guildboard.core.history.changes import GRAVE, Comparison
+from guildboard.core.history.git import Repository
+from guildboard.core.history.past import repository_of
+from guildboard.core.history.worktrees import other_copies
+from guildboard.core.store.root import Commit, Root
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.times import Clock
+
+_LOOK_SECONDS = 5
+_RECENT = 30
+_REST_PER_SECOND_OF_WORK = 10
+
+
+class GitState(NamedTuple):
+    branch: str
+    uncommitted: int | None
+    """None where git ignores the root."""
+    grave: int
+    """Those of them that were rewritten or removed."""
+    whole: bool
+    """Whether every record could be compared."""
+    merging: bool
+    commits: list[Commit]
+    copies: list[tuple[str, Root]]
+
+
+class GitMonitor:
+    def __init__(self, snapshot: Callable[[], Snapshot], clock: Clock, changed: Callable[[], None]) -> None:
+        self._snapshot = snapshot
+        self._clock = clock
+        self._changed = changed
+        self._woken = threading.Event()
+        self._stopped = threading.Event()
+        self._comparison: Comparison | None = None
+        self._repository: Repository | None = None
+        self._seen: object = None
+        self.latest: GitState | None = None
+        """None outside a repository, and until the first look."""
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="git", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._woken.set()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def _run(self) -> None:
+        while not self._stopped.is_set():
+            self._woken.clear()
+            started = time.monotonic()
+            before, snapshot = self.latest, self._snapshot()
+            if not snapshot.loading:
+                try:
+                    self._look(snapshot)
+                except (GuildboardError, OSError):
+                    self.latest = self._repository = None
+            if self.latest != before:
+                self._changed()
+            self._stopped.wait(min(_LOOK_SECONDS, _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)))
+            self._woken.wait(_LOOK_SECONDS if self._repository else None)
+
+    def _look(self, snapshot: Snapshot) -> None:
+        root = snapshot.root
+        if not (self._repository and root.config.content_root.is_relative_to(self._repository.top)):
+            self._repository = repository_of(root)
+        repository = self._repository
+        seen = snapshot.substance, repository.position
+        if seen == self._seen and self.latest:
+            return
+        try:
+            head = repository.commit("HEAD")
+        except NotFoundError:
+            head = None
+        if not self._comparison or self._comparison.commit != head or self._comparison.root != root:
+            self._comparison = Comparison(repository, head, root, self._clock)
+        found = self._comparison.changes(snapshot)
+        ignored = found.before.content_root.status == "missing" and repository.ignores(
+            root.config.content_root
+        )
+        self._seen = seen
+        self.latest = GitState(
+            branch=repository.branch,
+            uncommitted=None if ignored else len(found.items),
+            grave=sum(change.sort in GRAVE for change in found.items),
+            whole=not found.not_compared and snapshot.envelope(self._clock()).complete,
+            merging=repository.merging,
+            commits=repository.recent(root.config.content_root, _RECENT),
+            copies=list(other_copies(repository, root)),
+        )

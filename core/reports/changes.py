@@ -1,0 +1,112 @@
+"""The `changes` report."""
+
+import json
+from typing import Any
+
+from guildboard.core.history.changes import GRAVE, SORTS, Change, Changes, Comparison
+from guildboard.core.history.edits import Edit
+from guildboard.core.history.past import repository_of
+from guildboard.core.kernel import Coverage, Envelope, Omission, judge
+from guildboard.core.reports import envelope_text, markdown, shapes
+from guildboard.core.reports.report import Report
+from guildboard.core.session import Session
+from guildboard.core.store.root import Root
+from guildboard.core.text import headline
+from guildboard.core.times import stamp
+
+DROPPED_ON_SAVE = "guild-cli 0.4 drops this when it saves"
+_LONGEST_VALUE = 300
+
+
+def read_changes(root: Root, revision: str, session: Session) -> Report:
+    repository = repository_of(root)
+    comparison = Comparison(repository, repository.commit(revision), root, session.clock)
+    now = session.reader(root._replace(files=comparison.files), searching=False).read()
+    found = comparison.changes(now)
+    return changes_report(found, now.envelope(session.clock(), session.window), session)
+
+
+def changes_envelope(found: Changes, status: Envelope, session: Session) -> Envelope:
+    now, size = session.clock(), len(found.items)
+    then = found.before.envelope(now, session.window)._replace(projection="commit")
+    omitted = [Omission("not_compared", len(found.not_compared), [])] if found.not_compared else []
+    expected = None if status.coverage.expected_count is None else size + len(found.not_compared)
+    coverage = Coverage(status.coverage.scope, expected, size, omitted)
+    return judge("changes", status.observed_at, stamp(now), [], coverage, [status, then])
+
+
+def changes_report(found: Changes, status: Envelope, session: Session) -> Report:
+    root = found.before.root
+    assert root.as_of
+    data: shapes.ChangesJson = {
+        "since": root.as_of.as_json(),
+        "items": [_item(change) for change in found.items],
+        "not_compared": found.not_compared,
+    }
+    title = f"Changes in {root.name} since {root.as_of.label}"
+    envelope = changes_envelope(found, status, session)
+    return Report(title, data, envelope, lambda: _body(found), envelope_text.omissions(status))
+
+
+def remarks(found: Changes) -> list[str]:
+    said = [f"Not compared, since it cannot be read then or now: {path}" for path in found.not_compared]
+    if found.before.content_root.status == "missing":
+        said.insert(0, "The root is missing from that commit, so every record counts as added.")
+    return said or ([] if found.items else ["No record that was read has changed."])
+
+
+def title_of(change: Change) -> str:
+    return change.row.title if change.row else f"the {change.kind.source_id} of {change.key}"
+
+
+def _value_words(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(_plain(value), ensure_ascii=False)
+    return headline(text.replace("\n", " "), _LONGEST_VALUE)
+
+
+def _plain(value: Any) -> Any:
+    """YAML has keys and numbers that JSON has not."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, float) and value - value != 0 else value
+
+
+def _item(change: Change) -> shapes.ChangeJson:
+    return {
+        "id": change.key,
+        "change": change.sort,
+        "kind": change.row.kind if change.row else change.kind.source_id,
+        "state": change.row.state if change.row else None,
+        "title": title_of(change),
+        "edits": [
+            {
+                "field": edit.field,
+                "old": _plain(edit.old),
+                "new": _plain(edit.new),
+                "cause": DROPPED_ON_SAVE if edit.dropped_on_save else None,
+            }
+            for edit in change.edits
+        ],
+    }
+
+
+def _body(found: Changes) -> list[str]:
+    lines = [line for remark in remarks(found) for line in ("", markdown.escape(remark))]
+    for sort in SORTS:
+        if changes := [change for change in found.items if change.sort == sort]:
+            lines += ["", f"## {'🔴 ' if sort in GRAVE else ''}{sort.capitalize()} ({len(changes):,})", ""]
+        for change in changes:
+            lines.append(f"- {markdown.inline(f'{change.key} {headline(title_of(change), 120)}')}")
+            lines += [f"  - {markdown.inline(edit_words(edit))}" for edit in change.edits]
+    return lines
+
+
+def edit_words(edit: Edit) -> str:
+    if edit.new is None:
+        cause = f" ({DROPPED_ON_SAVE})" if edit.dropped_on_save else ""
+        return f"{edit.field} was dropped{cause}: {_value_words(edit.old)}"
+    if edit.old is None:
+        return f"{edit.field} was put in before later entries: {_value_words(edit.new)}"
+    return f"{edit.field}: {_value_words(edit.old)} → {_value_words(edit.new)}"

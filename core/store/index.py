@@ -1,0 +1,173 @@
+"""The rows of files that were parsed before, by the digest of their bytes.
+
+It is only a cache. Whatever goes wrong with it is a miss, and an entry is believed only if its checksum,
+which covers its key, is right.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from zlib import crc32
+
+from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.kinds import KINDS, Kind
+from guildboard.core.store.code_version import code_version
+from guildboard.core.store.packing import Packed, ParsedFile, unpack
+
+Finder = Callable[[str, bytes], ParsedFile | None]
+"""Takes a file's name and digest."""
+
+FORMAT_VERSION = 1
+_PARTS = ("rows", "texts")
+_BUSY_SECONDS = 0.1
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
+
+class Index:
+    """Of one root. Without `searching`, rows come back without the text that a filter searches."""
+
+    def __init__(self, config_path: Path, *, searching: bool) -> None:
+        self._config_path = config_path
+        self._folder = FOLDERS.cache / "index" / name_for(config_path)
+        self._path = self._folder / f"format-{FORMAT_VERSION}.sqlite3"
+        self._searching = searching
+        self._connection: sqlite3.Connection | None = None
+        self._failed = False
+        self._tidied = False
+
+    def finder(self, kind: Kind, *, many: bool) -> Finder:
+        """One pass over a table is far quicker than many searches in it."""
+        version = code_version()
+        rows = self._source(f"{kind.source_id}_rows", many)
+        texts = self._source(f"{kind.source_id}_texts", many) if self._searching else None
+
+        def find(name: str, digest: bytes) -> ParsedFile | None:
+            key = version + digest
+            if not (packed_rows := rows(key, None)):
+                return None
+            packed_texts = texts(key, None) if texts else None
+            return unpack(name, packed_rows, packed_texts) if packed_texts or not texts else None
+
+        return find
+
+    def keep(self, kind: Kind, files: Sequence[Packed]) -> None:
+        with self._database() as database:
+            for part in _PARTS if database else ():
+                assert database
+                entries = [(code_version() + file.digest, getattr(file, part)) for file in files]
+                database.executemany(
+                    f"INSERT OR REPLACE INTO {kind.source_id}_{part} VALUES (?, ?, ?)",
+                    [(key, crc32(value, crc32(key)), value) for key, value in entries],
+                )
+
+    def prune(self, kind: Kind, size: int, digests: Callable[[], Collection[bytes]]) -> None:
+        """Drop all but these, of which there are `size`."""
+        if self._select(f"SELECT count(*) > {size} FROM {kind.source_id}_rows") != [(1,)]:
+            return
+        alive = {code_version() + digest for digest in digests()}
+        gone = [
+            found for found in self._select(f"SELECT key FROM {kind.source_id}_rows") if found[0] not in alive
+        ]
+        with self._database() as database:
+            for part in _PARTS if database else ():
+                assert database
+                database.executemany(f"DELETE FROM {kind.source_id}_{part} WHERE key = ?", gone)
+
+    def close(self) -> None:
+        """After each read. The next one starts afresh, whatever went wrong in this one."""
+        if self._connection:
+            with suppress(sqlite3.Error):
+                self._connection.close()
+        self._connection = None
+        self._failed = False
+
+    def _source(self, table: str, many: bool) -> Callable[[bytes, None], bytes | None]:
+        query = f"SELECT key, checksum, value FROM {table}"
+        if many:
+            return _sound(self._select(query)).pop
+        return lambda key, _: _sound(self._select(f"{query} WHERE key = ?", key)).get(key)
+
+    def _select(self, query: str, *values: bytes) -> list[tuple[object, ...]]:
+        with self._database() as database:
+            return database.execute(query, values).fetchall() if database else []
+        return []
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection | None]:
+        """One transaction. After a failure there is no database for the rest of the read."""
+        if not (self._connection or self._failed):
+            with self._surviving():
+                self._connect()
+        if self._failed or not self._connection:
+            yield None
+            return
+        with self._surviving(), self._connection:
+            yield self._connection
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, UnicodeError, MemoryError) as error:
+            self.close()
+            self._failed = True
+            cause = getattr(error, "sqlite_errorname", "")
+            if cause.startswith(_DAMAGE) or not (cause or isinstance(error, OSError)):
+                _empty(self._folder)
+
+    def _connect(self) -> None:
+        if not self._tidied:
+            self._tidied = True
+            _forget_gone_roots(self._folder.parent)
+        if not self._path.exists():
+            self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self._folder.mkdir(0o700, exist_ok=True)
+            _write_privately(self._folder / "root", os.fsencode(self._config_path.parent))
+            self._path.touch(0o600)
+        self._connection = database = sqlite3.connect(self._path, _BUSY_SECONDS, check_same_thread=False)
+        database.text_factory = bytes
+        database.execute("PRAGMA synchronous = OFF")
+        if database.execute("PRAGMA user_version").fetchone() != (_schema_number(),):
+            database.executescript(_schema())
+
+
+def _schema_number() -> int:
+    return crc32(" ".join(kind.source_id for kind in KINDS).encode()) >> 1
+
+
+def _schema() -> str:
+    tables = (f"{kind.source_id}_{part}" for kind in KINDS for part in _PARTS)
+    creation = "".join(f"CREATE TABLE IF NOT EXISTS {name} (key UNIQUE, checksum, value);" for name in tables)
+    # With a write-ahead log, a process that writes holds up none that reads.
+    modes = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL"
+    return f"{modes}; BEGIN IMMEDIATE; {creation} PRAGMA user_version = {_schema_number()}; COMMIT"
+
+
+def _sound(entries: list[tuple[object, ...]]) -> dict[bytes, bytes]:
+    return {
+        key: value
+        for key, checksum, value in entries
+        if type(key) is bytes and type(value) is bytes and crc32(value, crc32(key)) == checksum
+    }
+
+
+def _write_privately(path: Path, data: bytes) -> None:
+    path.touch(0o600)
+    path.write_bytes(data)
+
+
+def _forget_gone_roots(indexes: Path) -> None:
+    for marker in indexes.glob("*/root"):
+        with suppress(OSError, ValueError):
+            root = marker.read_bytes()
+            if root and not os.path.exists(root):
+                _empty(marker.parent)
+
+
+def _empty(folder: Path) -> None:
+    with suppress(OSError):
+        for path in folder.iterdir():
+            path.unlink()
+        folder.rmdir()
