@@ -42,7 +42,9 @@ def actions() -> str:
         [
             f"`{action.id}`",
             _TARGETS.get(action.target.source_id, "id") if action.target else "",
-            " ".join(f"`{each.name}{'?' * (each.need != 'required')}`" for each in action.fields),
+            " ".join(
+                f"`{each.name}`" if each.need == "required" else f"`{each.name}?`" for each in action.fields
+            ),
             f"`{keymap.key(action.key)}`" if action.key else "",
             action.effect,
         ]

@@ -17,13 +17,21 @@ from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
-WIDE, NARROW = (150, 42), (80, 24)
+WIDE, MIDDLE, NARROW = (150, 42), (120, 34), (80, 24)
 SHOTS: dict[str, tuple[tuple[int, int], str, list[str], set[str]]] = {
-    "triage": (WIDE, "dark", ["j", "j"], {"broken", "locked"}),
+    "triage": (WIDE, "dark", ["j"], {"broken", "locked"}),
     "alert": (WIDE, "dark", ["e"], {"broken"}),
     "lock": (WIDE, "dark", ["4", "L"], {"locked"}),
-    "dialog": (WIDE, "dark", ["j", "v", "c", "tab", *"Please say in the export which zone it uses."], set()),
+    "dialog": (
+        WIDE,
+        "dark",
+        ["j", "j", "v", "c", "tab", *"Round down, so that no depth looks safer than it is."],
+        set(),
+    ),
     "narrow": (NARROW, "dark", ["j"], set()),
+    "team": (MIDDLE, "dark", ["8"], set()),
+    "thread": (MIDDLE, "dark", [*"jjjjT"], set()),
+    "digest": (MIDDLE, "dark", ["9", "t", "t"], set()),
     "light": (WIDE, "light", ["5"], set()),
 }
 

@@ -17,6 +17,8 @@ from guildboard.core.times import UNKNOWN_TIME, epoch
 Order = tuple[Any, ...]
 """A rank, a time and an id. Unique within a list, so it also serves as a paging cursor."""
 
+HAS_ASKS = "has:asks"
+"""A facet, so that Needs me unpacks no other row."""
 SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
 _SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
 
@@ -198,6 +200,8 @@ def new_row(
     named = {f"{key}:{value}" for key, values in (facets or {}).items() for value in values if value}
     named.update(f"by:{event.by}" for event in events)
     named.add(f"state:{state}")
+    if asks:
+        named.add(HAS_ASKS)
     times = _times(events)
     facts: Any = (title, dict(fields or {}), *map(_plain, (cells, brief, events, asks)), tuple(work or ()))
     return Row(

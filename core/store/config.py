@@ -44,7 +44,7 @@ def read_config(path: Path, files: Files = DISK) -> Config:
     data = b""
     try:
         data = files.read(str(path), follow=True)
-        raw = load(data)
+        raw = load(data, alone=True)
         if not isinstance(raw, dict | None):
             raise UnreadableError("the top level is not a mapping", 1)
         return _config(raw or {}, path.parent)

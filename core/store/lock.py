@@ -3,7 +3,7 @@
 import json
 import math
 import os
-import socket
+import platform
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -46,7 +46,7 @@ class Lock(NamedTuple):
 
     @property
     def on_another_host(self) -> bool:
-        return self.holder.get("host") not in (None, "", socket.gethostname())
+        return self.holder.get("host") not in (None, "", platform.node())
 
     def describe(self, now: datetime) -> str:
         if self.state == "free":

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from pydantic_core import PydanticSerializationError, to_json
 from yaml12 import Yaml
 
 from guildboard.core.errors import UnreadableError
@@ -20,8 +19,11 @@ _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_SHAPE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def load(data: bytes) -> Any:
-    """The one document in `data`, or None if there is none. Raises `UnreadableError`."""
+def load(data: bytes, *, alone: bool = False) -> Any:
+    """The one document in `data`, or None if there is none. Raises `UnreadableError`.
+
+    For a file that is read `alone`, such as a config, the slow checks cost less than importing the quick one.
+    """
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -48,7 +50,7 @@ def load(data: bytes) -> Any:
         raise UnreadableError("holds more than one YAML document; remove the extra `---`")
     if not documents:
         return None
-    if has_aliases or not _plainly_sound(documents[0], data):
+    if alone or has_aliases or not _plainly_sound(documents[0], data):
         _check_depth(documents[0])
         _check_keys(text)
         return _untagged(documents[0]) if "!" in text else documents[0]
@@ -79,9 +81,11 @@ def _plainly_sound(value: Any, data: bytes) -> bool:
     The parser silently keeps the last of two equal keys. The loser takes a colon with it, so a value
     that still has every colon of its text has lost nothing.
     """
+    import pydantic_core
+
     try:
-        dumped = to_json(value)
-    except PydanticSerializationError:
+        dumped = pydantic_core.to_json(value)
+    except pydantic_core.PydanticSerializationError:
         return False
     return (
         dumped.count(b":") == data.count(b":")

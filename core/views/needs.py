@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from guildboard.core.kinds import KINDS
-from guildboard.core.rows.row import Ask, Cell, Order, Row
+from guildboard.core.rows.row import HAS_ASKS, Ask, Cell, Order, Row
 from guildboard.core.spans import Role
 from guildboard.core.times import DAY, epoch
 from guildboard.core.views.directory import problem_row
@@ -122,7 +122,8 @@ def _candidates(tables: Tables) -> list[Need]:
     awaited = f"awaits:{actor}"
 
     def pick(rows: list[Row]) -> list[Need]:
-        possible = [row for row in rows if not row.done or row.latest >= horizon or awaited in row.facets]
+        asking = [row for row in rows if HAS_ASKS in row.facets]
+        possible = [row for row in asking if not row.done or row.latest >= horizon or awaited in row.facets]
         return [need for row in possible for need in _needs_of(row, actor, host)]
 
     return tables.derived(("needs", actor, host, horizon), KINDS, pick)

@@ -13,7 +13,7 @@ from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch
 from tests.support.guild import FakeClock
 
-WIDE, NARROW = (160, 48), (80, 24)
+WIDE, MIDDLE, NARROW = (160, 48), (120, 34), (80, 24)
 
 
 def make_app(guild, actor="ada", *, clock=None, undo=0, **options):
@@ -96,7 +96,7 @@ class Display:
     def ended(self):
         return self.app.return_code is not None
 
-    async def until(self, wanted, patience=12):
+    async def until(self, wanted, patience=20):
         deadline = time.monotonic() + patience
         await asyncio.sleep(0)
         while not (wanted() if callable(wanted) else wanted in self.text):

@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from tests.support.guild import ago
-from tests.support.screen import NARROW, WIDE, Display, make_app
+from tests.support.screen import MIDDLE, NARROW, WIDE, Display, make_app
 
 
 async def unreadable(screen, guild):
@@ -29,14 +29,21 @@ async def locked(screen, guild):
     await screen.until("lock: wren")
 
 
+VIEWS = {"team": "8", "digest": "9", "thread": "0 j j j j T"}
 CASES = {
-    **{f"pane-{number}": (NARROW, "dark", str(number), None) for number in range(8)},
+    **{f"pane-{number}": (NARROW, "dark", str(number), None) for number in range(10)},
+    "thread": (NARROW, "dark", "0 j j j j T", None),
+    **{
+        f"{name}-{size[0]}": (size, "dark", keys, None)
+        for name, keys in VIEWS.items()
+        for size in (MIDDLE, WIDE)
+    },
     "unreadable": (NARROW, "dark", "", unreadable),
     "stale": (NARROW, "dark", "", stale),
     "missing": (NARROW, "dark", "", missing),
     "locked": (WIDE, "dark", "1 j j j j j", locked),
     "wide-light": (WIDE, "light", "5", None),
-    "form-light": (NARROW, "light", "v c", None),
+    "form-light": (NARROW, "light", "j j v c", None),
     "menu-high-contrast": (NARROW, "high-contrast", "x", None),
     "no-color": (NARROW, "dark", "space", None),
 }

@@ -7,10 +7,9 @@ import pytest
 from guildboard.core import kinds
 from tests.support.guild import ago, message, write_settings
 from tests.support.guild_cli import HOOKED, stand_in
-from tests.support.screen import NARROW, WIDE, opened
+from tests.support.screen import MIDDLE, NARROW, WIDE, opened
 from tests.support.terminal import workbench
 
-MIDDLE = (120, 34)
 REJECTION = {"by": "cy", "lense": "devil", "verdict": "reject", "comment": "unsafe", "at": ago(hours=1)}
 
 
