@@ -1,6 +1,7 @@
 """Every kind of record, declared once. Nothing here needs the models, so it is cheap to import."""
 
 import re
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Literal, NamedTuple
@@ -82,8 +83,10 @@ class Kind(NamedTuple):
 
     def code(self, package: Literal["rows", "details"]) -> ModuleType:
         """Imported on first use: a read that parses nothing needs no model."""
-        return import_module(f"guildboard.core.{package}.{self.module}")
+        return _imported(f"guildboard.core.{package}.{self.module}")
 
+
+_imported = cache(import_module)
 
 KINDS: tuple[Kind, ...] = (
     MEMBERS := Kind(

@@ -128,7 +128,7 @@ class Index:
             self._path.touch(0o600)
         self._connection = database = sqlite3.connect(self._path, _BUSY_SECONDS, check_same_thread=False)
         database.text_factory = bytes
-        database.execute("PRAGMA synchronous = OFF")
+        database.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -8000")
         if database.execute("PRAGMA user_version").fetchone() != (_schema_number(),):
             database.executescript(_schema())
 

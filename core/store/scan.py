@@ -4,16 +4,22 @@ import os
 import time
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
 from guildboard.core.store.index import Index
-from guildboard.core.store.packing import ParsedFile, unpack
+from guildboard.core.store.packing import Packed, ParsedFile, unpack
 from guildboard.core.store.root import Root
+
+if TYPE_CHECKING:
+    from guildboard.core.store.workers import Done
 
 _SECOND_LOOK_SECONDS = 0.05
 _MANY_FILES = 50
+_FILES_IN_A_TRANSACTION = 2000
+"""Keys are random, so each transaction writes most pages of their tree again."""
 
 
 def is_record_name(name: str) -> bool:
@@ -130,12 +136,23 @@ class Scan:
         if first := next(unknown, None):
             from guildboard.core.store.workers import parse_all
 
-            for batch, results in parse_all(self._kind, chain([first], unknown)):
-                if self._index:
-                    self._index.keep(self._kind, results)
-                for (name, _), packed in zip(batch, results, strict=True):
-                    self._add(unpack(name, packed.rows, packed.texts))
+            self._parse(parse_all(self._kind, chain([first], unknown)))
         return gone
+
+    def _parse(self, batches: Iterable["Done"]) -> None:
+        unkept: list[Packed] = []
+        for batch, results in batches:
+            for (name, _), packed in zip(batch, results, strict=True):
+                self._add(unpack(name, packed.rows, packed.texts))
+            unkept += results
+            if len(unkept) >= _FILES_IN_A_TRANSACTION:
+                self._keep(unkept)
+        self._keep(unkept)
+
+    def _keep(self, files: list[Packed]) -> None:
+        if self._index:
+            self._index.keep(self._kind, files)
+        files.clear()
 
     def _unknown(self, names: list[str], gone: list[str]) -> Iterator[tuple[str, bytes]]:
         """Reads every file, takes those that were parsed before, and yields the rest."""

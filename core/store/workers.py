@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain, islice
 
+from guildboard.core.collector import short_run
 from guildboard.core.kinds import BY_SOURCE, Kind
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.packing import Packed, pack
@@ -106,7 +107,7 @@ def _on_workers(kind: Kind, batches: Iterator[Batch], cores: int) -> Iterator[Do
 def serve() -> None:
     """Each message is one `bytes`, which `marshal` reads in one piece."""
     source_id, version = sys.argv[1:]
-    with suppress(EOFError):
+    with suppress(EOFError), short_run():
         while version == code_version().hex():  # not if we were upgraded under a running workbench
             batch = marshal.loads(marshal.load(sys.stdin.buffer))
             answer = [tuple(each) for each in _parse(BY_SOURCE[source_id], batch)]

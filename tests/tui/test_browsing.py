@@ -60,7 +60,7 @@ async def test_the_mouse_reaches_panes_rows_and_actions(demo):
             await screen.pilot.click(offset=(line.index(text), y))
             await screen.settled()
 
-        await click("1Req")
+        await click("1Reqs")
         await click("Delete the tables")
         assert screen.selected == "2026-12-25-0012"
         await click("v review")

@@ -95,7 +95,7 @@ class Audit:
             whole_inbox = f"in the inbox of {intent.target}" in self.drawn and self.typed == "enter"
             if not whole_inbox and not set(ids) <= self.chosen | self.marked:
                 self.faults.append(f"{batch.name} went to {ids}, not to {self.chosen}:\n{self.drawn}")
-            elif self.typed == "enter" and not (ids[0] in self.drawn or "listed below" in self.drawn):
+            elif self.typed == "enter" and not re.search(f"{ids[0]}|listed below|marked rows", self.drawn):
                 self.faults.append(f"{batch.name}: the form did not show {ids}:\n{self.drawn}")
 
 

@@ -154,3 +154,11 @@ async def test_a_paste_outside_a_field_does_nothing(guild):
         await screen.paste("ok\r")
         assert "● ok" not in screen.text
     assert states(guild) == ["pending"]
+
+
+async def test_a_list_can_be_drawn_just_after_it_has_shrunk(guild):
+    for number in (1, 2, 3):
+        guild.request(number)
+    async with opened(guild) as screen:
+        screen.state.set_query("0002")
+        assert "request 3" not in screen.list

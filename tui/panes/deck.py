@@ -32,6 +32,19 @@ class _Origin(NamedTuple):
     restore: list[Callable[[], None]]
 
 
+_TAB_FORMS = (
+    (0, " ", 2),
+    (0, " ", 1),
+    (1, " ", 2),
+    (1, " ", 1),
+    (1, "", 1),
+    (2, "", 1),
+    (3, " ", 1),
+    (4, " ", 1),
+)
+"""From the widest: how brief a name is, what stands before it, and the gap between two tabs."""
+
+
 class PaneDeck(Container):
     def __init__(self, span_styles: SpanStyles) -> None:
         super().__init__()
@@ -162,7 +175,7 @@ class PaneDeck(Container):
     def _tabs(self, width: int) -> Sequence[BarItem]:
         """The names in full, shortened, or left out, whichever fits."""
         badges = [pane.badge() for pane in self.panes]
-        for brevity, gap in ((0, 2), (0, 1), (1, 2), (1, 1), (2, 1), (3, 2), (3, 1), (4, 1)):
+        for brevity, joint, gap in _TAB_FORMS:
             tabs = []
             for number, (pane, entry, badge) in enumerate(zip(self.panes, PANES, badges, strict=True)):
                 short = entry.short_name
@@ -170,7 +183,7 @@ class PaneDeck(Container):
                 spans: list[Span] = [
                     (" " * (gap if number else 1), ""),
                     (
-                        f"{number}{'' if brevity == 2 else ' '}{name}".strip(),
+                        f"{number}{joint}{name}".strip(),
                         "chosen" if pane.active else "faint",
                     ),
                     (f"·{badge}" if badge else "", "warn"),

@@ -96,6 +96,8 @@ def badge(state: ListState) -> str:
 
 
 def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Span]:
+    if index >= state.count:  # Textual can draw between a change of the state and the next `show`
+        return []
     board, row = frame.board, state.row_at(index)
     subject = row.subject
     new = board.is_new(row)

@@ -147,6 +147,8 @@ class OverviewScreen(BaseScreen):
         return [mark, *separated([*judgement(envelope), (read_age(envelope), "faint")])]
 
     def _row(self, index: int, width: int) -> list[Span]:
+        if index >= len(self._statuses):
+            return []
         status = self._statuses[index]
         longest = max(len(each.name) for each in self._statuses)
         spans: list[Span] = [
