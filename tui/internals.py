@@ -4,15 +4,18 @@ import os
 import re
 import select
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
 from textual import events, messages
+from textual._compositor import Compositor
 from textual._xterm_parser import XTermParser
 from textual.app import App
+from textual.geometry import Region
 from textual.message import Message
 from textual.screen import Screen
+from textual.strip import Strip
 from textual.widget import Widget
 
 from guildboard.core.text import literal
@@ -155,6 +158,40 @@ class TerminalDriver(LinuxDriver):
 
 
 DRIVER = None if sys.platform == "win32" else TerminalDriver
+
+
+class _WideSafeCompositor(Compositor):
+    """Textual cuts a line at the edges of the widgets behind it too, which blanks a wide character there."""
+
+    _renders: Sequence[tuple[Region, Region, list[Strip]]] = ()
+
+    def _get_renders(self, crop: Region | None = None) -> Sequence[tuple[Region, Region, list[Strip]]]:
+        self._renders = list(super()._get_renders(crop))
+        return self._renders
+
+    def _render_chops(
+        self, crop: Region, is_rendered_line: Callable[[int], bool]
+    ) -> Sequence[Mapping[int, Strip]]:
+        chops = cast(list[dict[int, Strip]], super()._render_chops(crop, is_rendered_line))
+        for region, clip, strips in reversed(self._renders):
+            area = region.intersection(clip)
+            left, right = area.column_span
+            for y, strip in zip(area.line_range, strips, strict=False):
+                inner = [cut for cut in chops[y] if left < cut < right]
+                if inner and is_rendered_line(y) and self._is_in_front(area, y):
+                    chops[y].update({left: strip, **dict.fromkeys(inner, Strip([], 0))})
+        self._renders = ()
+        return chops
+
+    def _is_in_front(self, area: Region, y: int) -> bool:
+        there = (
+            shown for _, shown, _ in self.layers_visible[y] if shown.x < area.right and area.x < shown.right
+        )
+        return next(there, None) == area
+
+
+def keep_wide_characters(screen: Screen[Any]) -> None:
+    screen._compositor = _WideSafeCompositor()
 
 
 def write_to_terminal(app: App[Any], sequence: str) -> None:

@@ -26,7 +26,7 @@ SORTS: tuple[Sort, ...] = ("rewritten", "removed", "added", "advanced")
 GRAVE = SORTS[:2]
 
 
-class Change(NamedTuple):
+class RecordChange(NamedTuple):
     sort: Sort
     kind: Kind
     key: str
@@ -38,7 +38,7 @@ class Change(NamedTuple):
 class Changes(NamedTuple):
     before: Snapshot
     """Of the commit, with only the records that may differ."""
-    items: list[Change]
+    items: list[RecordChange]
     """The rewritten and the removed come first."""
     not_compared: list[str]
     """The files that cannot be read, then or now."""
@@ -76,7 +76,7 @@ class Comparison:
         self._tree: Tree = tree_of(repository, commit, root) if commit else {}
         self._differing: dict[bytes, bool] = {}
         """By digest."""
-        self._verdicts: dict[tuple[bytes, bytes], Change | None] = {}
+        self._verdicts: dict[tuple[bytes, bytes], RecordChange | None] = {}
 
     def changes(self, now: Snapshot) -> Changes:
         touched = self._touched(now)
@@ -86,7 +86,7 @@ class Comparison:
 
         files = CommitFiles(self._repository, self._tree, shown)
         before = Reader(Root(now.root.config_path, now.config, files, as_of=self.commit), self._clock).read()
-        items: list[Change] = []
+        items: list[RecordChange] = []
         not_compared: list[str] = []
         for kind in KINDS:
             items += self._of_store(kind, before, now, touched, not_compared)
@@ -122,7 +122,7 @@ class Comparison:
 
     def _of_store(
         self, kind: Kind, before: Snapshot, now: Snapshot, touched: set[str], not_compared: list[str]
-    ) -> Iterator[Change]:
+    ) -> Iterator[RecordChange]:
         old, new = before.records(kind), now.records(kind)
         keys = old.keys() | {key for key, file in new.items() if _base(file.name) in touched}
         for key in keys:
@@ -138,16 +138,18 @@ class Comparison:
             if _may_hide(now if was else before, kind, file.name):
                 not_compared.append(now.stores[kind].contents.locate(file.name))
             else:
-                yield Change("removed" if was else "added", kind, key, _own_row(file))
+                yield RecordChange("removed" if was else "added", kind, key, _own_row(file))
 
     def _verdict(
         self, kind: Kind, before: Snapshot, was: RecordFile, now: Snapshot, is_now: RecordFile
-    ) -> Change | None:
+    ) -> RecordChange | None:
         pair = was.digest, is_now.digest
         if pair not in self._verdicts and was.digest != is_now.digest:
             old, new = _parsed(before, kind, was), _parsed(now, kind, is_now)
             found = tuple(edits(old, new))
-            change = Change("rewritten" if found else "advanced", kind, was.key, _own_row(is_now), found)
+            change = RecordChange(
+                "rewritten" if found else "advanced", kind, was.key, _own_row(is_now), found
+            )
             unchanged = same(old.raw, new.raw) and state_of(old) == state_of(new)
             self._verdicts[pair] = None if unchanged else change
         return self._verdicts.get(pair)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from guildboard.core.history.changes import GRAVE, SORTS, Change, Changes, Comparison
+from guildboard.core.history.changes import GRAVE, SORTS, Changes, Comparison, RecordChange
 from guildboard.core.history.edits import Edit
 from guildboard.core.history.past import repository_of
 from guildboard.core.kernel import Coverage, Envelope, Omission, judge
@@ -55,7 +55,7 @@ def remarks(found: Changes) -> list[str]:
     return said or ([] if found.items else ["No record that was read has changed."])
 
 
-def title_of(change: Change) -> str:
+def title_of(change: RecordChange) -> str:
     return change.row.title if change.row else f"the {change.kind.source_id} of {change.key}"
 
 
@@ -73,7 +73,7 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, float) and value - value != 0 else value
 
 
-def _item(change: Change) -> shapes.ChangeJson:
+def _item(change: RecordChange) -> shapes.ChangeJson:
     return {
         "id": change.key,
         "change": change.sort,

@@ -13,7 +13,7 @@ from guildboard.core.times import DAY, HOUR, duration
 from guildboard.core.views.charts import bars
 from guildboard.core.views.tables import Tables
 
-_FEW = 1500
+_FEW = 6000
 
 
 class ActivityRow(NamedTuple):
@@ -89,18 +89,22 @@ class Activity(Sequence[ActivityRow]):
     def updated(self, left: list[Row], joined: list[Row]) -> "Activity":
         if not left and not joined:
             return self
-        result = Activity(self.subjects.copy(), self._slots[:], self._ages[:])
-        for row in left:
-            for slot, when in enumerate(array("d", row.times)):
-                at = result._place(row, slot, when)
-                del result.subjects[at], result._slots[at], result._ages[at]
-        for row in joined:
-            for slot, when in enumerate(array("d", row.times)):
-                at = result._place(row, slot, when)
-                result.subjects.insert(at, row)
-                result._slots.insert(at, slot)
-                result._ages.insert(at, -when)
+        new = Activity.of(joined)
+        cuts = [(self._place(*event), False, number) for number, event in enumerate(new)]
+        cuts += [(self._place(*event), True, 0) for event in Activity.of(left)]
+        result, start = self[:0], 0
+        for at, leaves, number in sorted(cuts):
+            result._extend(self[start:at])
+            start = at + 1 if leaves else at
+            if not leaves:
+                result._extend(new[number : number + 1])
+        result._extend(self[start:])
         return result
+
+    def _extend(self, other: "Activity") -> None:
+        self.subjects += other.subjects
+        self._slots += other._slots
+        self._ages += other._ages
 
     def where(self, kept: Sequence[bool]) -> "Activity":
         slots, ages = array("I", compress(self._slots, kept)), array("d", compress(self._ages, kept))

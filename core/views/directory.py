@@ -1,6 +1,6 @@
 """The rows that no single file gives: people with their load, lenses without a file, and problems."""
 
-from guildboard.core.kinds import BUNDLED_LENSES, CTX, INBOXES, KINDS, LENSES, MEMBERS
+from guildboard.core.kinds import BUNDLED_LENSES, CTX, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS
 from guildboard.core.rows.row import Cell, Row, by_name, directory_cells, new_row
 from guildboard.core.store.contents import Problem
 from guildboard.core.text import count, dotted, headline
@@ -52,14 +52,20 @@ def _last_act(name: str, recent_first: list[Row], best: ActivityRow | None) -> A
     return best
 
 
+def _load(tables: Tables, name: str) -> list[Row]:
+    facet = f"works:{name}"
+    return tables.derived(
+        facet, [REQUESTS], lambda rows: [row for row in rows if not row.done and facet in row.facets]
+    )
+
+
 def person(tables: Tables, name: str) -> Row:
     member = tables.row(MEMBERS, name)
     role = tables.snapshot.role(name)
     state = member.state if member and role == "member" else role or "rejected"
     inbox = tables.snapshot.records(INBOXES).get(name)
     unread = sum(not message.done for message in inbox.rows) if inbox else 0
-    facet = f"works:{name}"
-    load = [request.id for request in tables.live_requests if facet in request.facets]
+    load = _load(tables, name)
     last = last_acts(tables).get(name)
     work = count(len(load), "open request") if load else "no open work"
     row = new_row(
@@ -73,7 +79,7 @@ def person(tables: Tables, name: str) -> Row:
         cells=directory_cells("member" if state == "active" else state, "accent" if role else "bad", name),
         fields={"open_requests": len(load), "unread": unread},
         facets={"joined": [name]},
-        references=load[:_MOST_REFERENCES],
+        references=[request.id for request in load[:_MOST_REFERENCES]],
     )
     return row._replace(source_id=member.source_id, key=name, digest=member.digest) if member else row
 

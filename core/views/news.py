@@ -6,6 +6,7 @@ from guildboard.core.text import count, headline, literal
 from guildboard.core.times import epoch
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need, queue
+from guildboard.core.views.ordering import by_order
 
 _URGENT = ("failed", "stalled", "decide")
 
@@ -14,8 +15,13 @@ def new_needs(before: Board, after: Board) -> list[Need]:
     """Nothing is new to someone who has only just started to look, or who did it themselves."""
     if not _comparable(before, after):
         return []
-    known = {(need.ask.reason, need.subject.id) for need in queue(before).needs}
-    new = [need for need in queue(after).needs if (need.ask.reason, need.subject.id) not in known]
+    # Nearly all are the very same objects, which is far quicker to see.
+    old, now = (
+        dict(zip(map(id, needs), needs, strict=True)) for needs in (queue(before).needs, queue(after).needs)
+    )
+    known = {(old[key].reason, old[key].id) for key in old.keys() - now.keys()}
+    came = sorted((now[key] for key in now.keys() - old.keys()), key=by_order)
+    new = [need for need in came if (need.reason, need.id) not in known]
     return [need for need in new if need.reason == "stalled" or not _last_acted(need, after.actor)]
 
 

@@ -10,7 +10,7 @@ from guildboard.core.times import epoch
 
 T = TypeVar("T")
 by_order = attrgetter("order")
-_FEW = 200
+_FEW = 3000
 
 
 def position(rows: Sequence[Any], order: Order) -> int:

@@ -81,7 +81,8 @@ class Tables:
 
     def unsorted(self, kind: Kind) -> list[Row]:
         """Every row of a store, the entries of a review among them."""
-        return [row for file in self.snapshot.records(kind).values() for row in file.rows]
+        files = self.snapshot.records(kind).values()
+        return self.once(("unsorted", kind), lambda: [row for file in files for row in file.rows])
 
     def difference(self, kinds: Iterable[Kind]) -> Difference:
         """Since the previous board."""

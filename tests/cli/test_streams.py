@@ -64,3 +64,17 @@ def test_watch_ends_at_the_first_row_that_enters(guild):
 
 def test_watch_exits_1_when_its_time_is_up(guild):
     assert shell(guild, "guildboard watch requests --once --timeout 0").returncode == 1
+
+
+def test_watch_tells_of_an_alert_and_of_a_row_that_changes(guild):
+    key = guild.request()
+    command = [sys.executable, "-m", "guildboard", "watch", "requests", "--root", guild.path, "--once"]
+    with subprocess.Popen(
+        [*command, "--timeout", "60"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stderr.readline()
+        guild.write("issues/i-2026-12-25-0001.yaml", "a: [")
+        assert b"unreadable" in process.stdout.readline()
+        guild.do("request.approve", key)
+        assert b"approved" in process.stdout.readline()
+    assert process.returncode == 0

@@ -260,9 +260,9 @@ async def test_the_filter_follows_each_key_and_explains_a_bad_term(demo):
         await screen.type("save this filter")
         await screen.press("enter j enter escape")
         assert read_settings().filters == {"j": "from:juno"}
-        assert "of 9" not in screen.text
+        assert "of 12" not in screen.text
         await screen.press("/ @ j enter")
-        assert "1 of 9" in screen.text
+        assert "2 of 12" in screen.text
 
 
 async def test_following_and_coming_back_to_the_same_row_and_scroll(guild):

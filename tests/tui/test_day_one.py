@@ -5,8 +5,8 @@ from guildboard.core.session import Session
 from guildboard.core.user.settings import Settings
 from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch
-from tests.support.guild import Guild
-from tests.support.screen import WIDE, Display
+from tests.support.guild import Guild, finding
+from tests.support.screen import WIDE, Display, opened
 
 
 async def make_guild(folder):
@@ -62,3 +62,18 @@ async def test_the_real_guild_cli_accepts_it(tmp_path, guild_cli):
     assert "playing" in guild_cli(guild, "agora", "list")
     assert "concluded" in guild_cli(guild, "devil", "list")
     assert '"findings": []' in guild_cli(guild, "gate", "doctor", "--format", "json")
+
+
+async def test_concluding_a_review_is_one_form(guild):
+    key = guild.review(finding(text="the name is unquoted"))
+    async with opened(guild) as screen:
+        await screen.press("5 n")
+        await screen.until("injection ✓")
+        await screen.press("escape c")
+        assert "■ e-001 high: the name is unquoted" in " ".join(screen.text.split())
+        await screen.type("one is left")
+        await screen.press("enter")
+        await screen.type("does not apply")
+        await screen.press("enter")
+        await screen.until(lambda: guild.value(f"devil/reviews/{key}.yaml")["state"] == "concluded")
+    assert guild.value(f"devil/reviews/{key}.yaml")["conclusion"]["unresolved"] == ["e-001"]

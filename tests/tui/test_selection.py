@@ -161,4 +161,5 @@ async def test_a_list_can_be_drawn_just_after_it_has_shrunk(guild):
         guild.request(number)
     async with opened(guild) as screen:
         screen.state.set_query("0002")
+        screen.bench.deck.pane._drawn.clear()
         assert "request 3" not in screen.list

@@ -231,3 +231,15 @@ def test_a_wrapped_url_is_one_link(guild):
         parts = re.findall(rb"\x1b\]8;(id=[^;]+);([^\x1b]+)\x1b", terminal.output)
     assert len(parts) > 1
     assert set(parts) == {(parts[0][0], url.encode())}
+
+
+def test_a_dialog_keeps_a_wide_character_that_lies_over_the_edge_of_a_pane(guild):
+    wide = "潮" * 45
+    other = guild.request(2, action=wide)
+    guild.request(1, action=f"x{wide}", reason=other)
+    with workbench(guild) as terminal:
+        terminal.send(b"T")
+        terminal.shows("2 records")
+        guild.request(3, action="drawn behind it")
+        terminal.shows("Needs me · 3")
+        terminal.until(lambda: terminal.display.count(wide) == 2)

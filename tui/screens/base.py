@@ -39,6 +39,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
+        internals.keep_wide_characters(self)
         self.shared = shared
         self.session = shared.launch.session
         self.span_styles = shared.span_styles

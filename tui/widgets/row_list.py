@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from textual import events
 from textual.cache import LRUCache
+from textual.filter import LineFilter
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -73,6 +74,10 @@ class RowList(Widget):
         cursor, height = self.cursor, self.size.height
         cursor.top = max(0, cursor.index - height + 1, min(cursor.top, cursor.index, self.count - height))
         return cursor.top
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Our colours are exact already, and a filter copies every line."""
+        return super().get_line_filters() if self.app.no_color else ()
 
     def render_line(self, y: int) -> Strip:
         width, index = self.size.width, self._top + y

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
+from textual.filter import LineFilter
 from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
@@ -69,6 +70,10 @@ class TextView(Widget):
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._laid_out(_TALLEST, width)[:_TALLEST])
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Our colours are exact already, and a filter copies every line."""
+        return super().get_line_filters() if self.app.no_color else ()
 
     def render_line(self, y: int) -> Strip:
         index = self._top + y

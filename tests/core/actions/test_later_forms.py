@@ -147,3 +147,13 @@ def test_eight_processes_reuse_no_id_and_overwrite_nothing(guild):
     assert (len(guild.records(kinds.PLAYS)), len(guild.records(kinds.REVIEWS))) == (9, 8)
     assert guild.value("members/dee.yaml")["display_name"] == f"p{won['member.register']}"
     assert guild.value("agora/games/one.yaml")["title"] == f"p{won['game.create']}"
+
+
+def test_a_template_fills_in_what_was_left_out(guild):
+    front = "---\ntemplate_name: survey\ntemplate_version: 3\nintended_use: look around\n---\n"
+    guild.write("data/guild/templates/wave-brief/survey.md", front)
+    key = guild.do("request.create", template="survey").results[0].id
+    record = guild.value(f"requests/pending/{key}.yaml")
+    assert (record["template"], record["template_version"], record["reason"]) == ("survey", 3, "look around")
+    with pytest.raises(GuildboardError):
+        guild.do("request.create", template="unheard-of")

@@ -1,12 +1,15 @@
 """Links that lead nowhere, and files as other programs write them."""
 
+import sys
+
 import pytest
 
 from guildboard.core import kinds
+from guildboard.core.live.source import EventSource
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import find_root
 from guildboard.core.store.yaml_load import load
-from tests.support.guild import Guild, ago
+from tests.support.guild import NOW, Guild, ago
 
 
 def test_a_store_behind_a_dangling_link_is_not_an_empty_store(guild, cli):
@@ -77,3 +80,12 @@ def test_the_later_stores_are_listed_and_counted(demo, cli, monkeypatch):
         assert len(cli.json("list", name, "--root", demo.path)["items"]) == counted[name] > 0
     monkeypatch.setenv("GUILD_DELTA_LEDGER", "ledger.md")
     assert "not covered" in cli("status", "--root", demo.path)
+
+
+def test_on_macos_a_decomposed_name_is_polled_and_says_why(tmp_path, monkeypatch):
+    root = Guild.create(tmp_path / "cafe\u0301").root
+    source = EventSource(False, lambda _: None, lambda _: None)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    source.arm(root, NOW)
+    assert not source.watching
+    assert "cannot watch" in source.trouble
