@@ -13,15 +13,8 @@ from guildboard.core.store.files import MAX_BYTES, printable
 from guildboard.core.store.root import Commit
 from guildboard.core.text import headline
 
-_GIT = (
-    "git",
-    "--no-pager",
-    "--no-optional-locks",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    f"core.hooksPath={os.devnull}",
-)
+_NO_HOOKS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+_GIT = ("git", "--no-pager", "--no-optional-locks", *_NO_HOOKS)
 # A partial clone would fetch what it lacks, through whatever program its config names.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _USERS_OWN = ("GIT_CONFIG", "GIT_CEILING_", "GIT_DISCOVERY_", "GIT_EXEC_")
@@ -40,9 +33,8 @@ class Repository(NamedTuple):
     def around(cls, folder: Path) -> "Repository":
         """Raises `NotFoundError`, which says why there is none."""
         facts = ("--path-format=absolute", "--show-object-format", "--git-common-dir", "--show-toplevel")
-        hash_name, common, top = (
-            os.fsdecode(_run(folder, "rev-parse", *facts)).removesuffix("\n").split("\n", 2)
-        )
+        answer = os.fsdecode(_run(folder, "rev-parse", *facts))
+        hash_name, common, top = answer.removesuffix("\n").split("\n", 2)
         return cls(Path(top), Path(common), hash_name)
 
     @property

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from guildboard.core.errors import GuildboardError, NotFoundError
+from guildboard.core.errors import NotFoundError
 from guildboard.core.history.changes import GRAVE, Comparison
 from guildboard.core.history.git import Repository
 from guildboard.core.history.past import repository_of
@@ -63,11 +63,13 @@ class GitMonitor:
             if not snapshot.loading:
                 try:
                     self._look(snapshot)
-                except (GuildboardError, OSError):
+                except Exception:  # whatever it was, an old count must not stay in the header
                     self.latest = self._repository = None
             if self.latest != before:
                 self._changed()
-            self._stopped.wait(min(_LOOK_SECONDS, _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)))
+            rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
+            found_none = not (self._repository or snapshot.loading)
+            self._stopped.wait(_LOOK_SECONDS if found_none else min(_LOOK_SECONDS, rest))
             self._woken.wait(_LOOK_SECONDS if self._repository else None)
 
     def _look(self, snapshot: Snapshot) -> None:

@@ -18,6 +18,7 @@ from guildboard.core.store.packing import Packed, ParsedFile, unpack
 
 Finder = Callable[[str, bytes], ParsedFile | None]
 """Takes a file's name and digest."""
+Table = list[tuple[object, ...]]
 
 FORMAT_VERSION = 1
 _PARTS = ("rows", "texts")
@@ -53,27 +54,17 @@ class Index:
         return find
 
     def keep(self, kind: Kind, files: Sequence[Packed]) -> None:
-        with self._database() as database:
-            for part in _PARTS if database else ():
-                assert database
-                entries = [(code_version() + file.digest, getattr(file, part)) for file in files]
-                database.executemany(
-                    f"INSERT OR REPLACE INTO {kind.source_id}_{part} VALUES (?, ?, ?)",
-                    [(key, crc32(value, crc32(key)), value) for key, value in entries],
-                )
+        rows = [_entry(file.digest, file.rows) for file in files]
+        texts = [_entry(file.digest, file.texts) for file in files]
+        self._change(kind, "INSERT OR REPLACE INTO {} VALUES (?, ?, ?)", rows, texts)
 
     def prune(self, kind: Kind, size: int, digests: Callable[[], Collection[bytes]]) -> None:
         """Drop all but these, of which there are `size`."""
-        if self._select(f"SELECT count(*) > {size} FROM {kind.source_id}_rows") != [(1,)]:
-            return
-        alive = {code_version() + digest for digest in digests()}
-        gone = [
-            found for found in self._select(f"SELECT key FROM {kind.source_id}_rows") if found[0] not in alive
-        ]
-        with self._database() as database:
-            for part in _PARTS if database else ():
-                assert database
-                database.executemany(f"DELETE FROM {kind.source_id}_{part} WHERE key = ?", gone)
+        table = f"{kind.source_id}_rows"
+        if self._select(f"SELECT count(*) > ? FROM {table}", size) == [(1,)]:
+            alive = {(code_version() + digest,) for digest in digests()}
+            gone = [key for key in self._select(f"SELECT key FROM {table}") if key not in alive]
+            self._change(kind, "DELETE FROM {} WHERE key = ?", gone, gone)
 
     def close(self) -> None:
         """After each read. The next one starts afresh, whatever went wrong in this one."""
@@ -89,25 +80,22 @@ class Index:
             return _sound(self._select(query)).pop
         return lambda key, _: _sound(self._select(f"{query} WHERE key = ?", key)).get(key)
 
-    def _select(self, query: str, *values: bytes) -> list[tuple[object, ...]]:
-        with self._database() as database:
-            return database.execute(query, values).fetchall() if database else []
+    def _select(self, query: str, *values: bytes | int) -> Table:
+        with self._surviving():
+            if not self._failed:
+                return self._database().execute(query, values).fetchall()
         return []
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection | None]:
-        """One transaction. After a failure there is no database for the rest of the read."""
-        if not (self._connection or self._failed):
-            with self._surviving():
-                self._connect()
-        if self._failed or not self._connection:
-            yield None
-            return
-        with self._surviving(), self._connection:
-            yield self._connection
+    def _change(self, kind: Kind, statement: str, rows: Table, texts: Table) -> None:
+        with self._surviving():
+            if not self._failed:
+                with self._database() as database:
+                    database.executemany(statement.format(f"{kind.source_id}_rows"), rows)
+                    database.executemany(statement.format(f"{kind.source_id}_texts"), texts)
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:
+        """After a failure there is no index for the rest of the read. A damaged one is made anew."""
         try:
             yield
         except (sqlite3.Error, OSError, UnicodeError, MemoryError) as error:
@@ -117,7 +105,9 @@ class Index:
             if cause.startswith(_DAMAGE) or not (cause or isinstance(error, OSError)):
                 _empty(self._folder)
 
-    def _connect(self) -> None:
+    def _database(self) -> sqlite3.Connection:
+        if self._connection:
+            return self._connection
         if not self._tidied:
             self._tidied = True
             _forget_gone_roots(self._folder.parent)
@@ -131,6 +121,7 @@ class Index:
         database.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -8000")
         if database.execute("PRAGMA user_version").fetchone() != (_schema_number(),):
             database.executescript(_schema())
+        return database
 
 
 def _schema_number() -> int:
@@ -145,7 +136,12 @@ def _schema() -> str:
     return f"{modes}; BEGIN IMMEDIATE; {creation} PRAGMA user_version = {_schema_number()}; COMMIT"
 
 
-def _sound(entries: list[tuple[object, ...]]) -> dict[bytes, bytes]:
+def _entry(digest: bytes, value: bytes) -> tuple[object, ...]:
+    key = code_version() + digest
+    return key, crc32(value, crc32(key)), value
+
+
+def _sound(entries: Table) -> dict[bytes, bytes]:
     return {
         key: value
         for key, checksum, value in entries

@@ -37,10 +37,12 @@ def header_items(
 def git_items(state: "GitState | None") -> list[BarItem]:
     if state is None:
         return []
-    number = f"{state.uncommitted or 0:,}{'' if state.whole else '+'} not committed"
-    said = (
-        "ignored by git" if state.uncommitted is None else "all committed" if number[:2] == "0 " else number
-    )
+    if state.uncommitted is None:
+        said = "ignored by git"
+    elif state.uncommitted or not state.whole:
+        said = f"{state.uncommitted:,}{'' if state.whole else '+'} not committed"
+    else:
+        said = "all committed"
     parts: list[Span] = [
         (f"  {headline(state.branch, 24)}", "accent"),
         (" · merging" if state.merging else "", "warn"),
