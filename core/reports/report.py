@@ -10,8 +10,6 @@ from guildboard.core.store.root import Commit
 from guildboard.core.text import json_text
 from guildboard.core.views.board import Board
 
-FORMATS = ("markdown", "json")
-
 
 class Report(NamedTuple):
     title: str

@@ -64,10 +64,6 @@ class TextView(Widget):
             self.refresh()
             self._note_more()
 
-    def row_of(self, line: int) -> int:
-        """Where one of `lines` starts, once wrapped."""
-        return sum(1 for _ in wrapped(self.lines[:line], self.size.width))
-
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._laid_out(_TALLEST, width)[:_TALLEST])
 
