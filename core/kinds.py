@@ -78,8 +78,7 @@ class Kind(NamedTuple):
     @property
     def file_name(self) -> re.Pattern[str]:
         """The names that guild-cli lists."""
-        stem = self.ids if isinstance(self.ids, str) else self.ids.pattern
-        return re.compile(rf"{stem}\.{self.suffix}")
+        return _file_name(self.ids, self.suffix)
 
     def code(self, package: Literal["rows", "details"]) -> ModuleType:
         """Imported on first use: a read that parses nothing needs no model."""
@@ -87,6 +86,13 @@ class Kind(NamedTuple):
 
 
 _imported = cache(import_module)
+
+
+@cache
+def _file_name(ids: Numbering | str, suffix: str) -> re.Pattern[str]:
+    stem = ids if isinstance(ids, str) else ids.pattern
+    return re.compile(rf"{stem}\.{suffix}")
+
 
 KINDS: tuple[Kind, ...] = (
     MEMBERS := Kind(

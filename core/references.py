@@ -9,6 +9,7 @@ _PREFIXES = "|".join(kind.numbering.prefix for kind in KINDS if kind.numbering a
 _TAIL = re.compile(r"-\d\d-\d\d-\d{3,4}(?!\d)", re.ASCII)
 _HEAD = re.compile(rf"(?<!\w)(?:{_PREFIXES}|{SLUG}/)?\d{{4}}\Z", re.ASCII)
 _LONGEST_HEAD = 70
+_YEAR = re.compile(r"[0-9]{4}-(?=[0-9]{2}-[0-9]{2}-[0-9]{3})")
 
 ANY_GAME = "*/"
 """Put before a play's id where the game is not said."""
@@ -30,7 +31,7 @@ def bare(reference: str) -> str:
 
 def short_id(record_id: str) -> str:
     """Without its year, as a list shows it: `i-12-25-0002`."""
-    return re.sub(r"[0-9]{4}-(?=[0-9]{2}-[0-9]{2}-[0-9]{3})", "", record_id, count=1)
+    return _YEAR.sub("", record_id, 1)
 
 
 def shown_as(record_id: str) -> set[str]:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import filterfalse
 
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _RESERVED = frozenset(
@@ -67,9 +68,12 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def searchable(text: str) -> str:
-    """Folded, with a character for each UTF-8 byte: one Japanese word would double the size of a `str`."""
-    return fold(text).encode(errors="replace").decode("latin-1")
+def searchable(*texts: str) -> str:
+    """Folded, a line each, with a character for each UTF-8 byte: one Japanese word would double a `str`."""
+    lines = list(map(str.lower, filter(str.isascii, texts)))  # ten times as quick as folding
+    if others := "\n".join(filterfalse(str.isascii, texts)):
+        lines.append(fold(others).encode(errors="replace").decode("latin-1"))
+    return "\n".join(lines)
 
 
 def count(number: int, noun: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from guildboard.core.errors import UsageError
 
@@ -40,6 +41,7 @@ def parse_time(text: str | None) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+@lru_cache(maxsize=64)  # a row asks for each of its times several times
 def epoch(text: str | None) -> float:
     moment = parse_time(text)
     return moment.timestamp() if moment else UNKNOWN_TIME

@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["guildboard"]):
     from guildboard.core.errors import RefusedError, UnreadableError
     from guildboard.core.kinds import KINDS
     from guildboard.core.records.base import plain
-    from guildboard.core.store.parsing import parse_file, parse_rows
+    from guildboard.core.store.parsing import parse_file, parse_packed
     from guildboard.core.store.yaml_load import load
     from guildboard.core.text import json_text
     from guildboard.core.write.patch import patch
@@ -72,7 +72,7 @@ def fuzz_load(data: bytes) -> None:
         load(whole)
         for store in KINDS if whole is data else ():
             name = "pending/2026-01-01-001.yaml"
-            parse_rows(store, name, data)
+            parse_packed(store, [(name, data)])
             with contextlib.suppress(UnreadableError):
                 json_text(plain(parse_file(store, name, data).record)).encode()
 

@@ -2,7 +2,9 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from operator import attrgetter
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -128,21 +130,25 @@ def plain(value: Any) -> Any:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def texts(value: Any, found: list[str]) -> list[str]:
-    """Add every text in a record, or a part of one, to `found`."""
-    if isinstance(value, Entry):
-        parts: Any = [getattr(value, name) for name in type(value).__dataclass_fields__]
-    elif isinstance(value, tuple | list):
-        parts = value
-    elif isinstance(value, dict):
-        parts = value.values()
-    elif isinstance(value, Record):
-        parts = [*vars(value).values(), value.model_extra]
-    else:
-        return found
-    for part in parts:
+def texts(value: Record | Entry) -> list[str]:
+    """Every text in a record, or in an entry."""
+    found = []
+    parts: list[Any] = [value]
+    for part in parts:  # it grows as we go
         if type(part) is str:
             found.append(part)
-        elif part:
-            texts(part, found)
+        elif opener := _opener(part.__class__):
+            parts += filter(None, opener(part))
     return found
+
+
+@cache
+def _opener(cls: type) -> Callable[[Any], Iterable[Any]] | None:
+    """What gives the parts of a value of this class."""
+    if issubclass(cls, Entry):
+        return attrgetter(*(field.name for field in dataclasses.fields(cls)))
+    if issubclass(cls, Record):
+        return lambda record: (*vars(record).values(), record.model_extra)
+    if issubclass(cls, dict):
+        return dict.values
+    return iter if issubclass(cls, tuple | list) else None

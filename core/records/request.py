@@ -1,7 +1,6 @@
 """A request: work that someone proposes, someone approves and someone executes."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -154,8 +153,12 @@ class Request(Record):
     @property
     def state_since(self) -> str | None:
         """A slice that closes adds an entry in the same state, so this is the first of the last run."""
-        run = list(takewhile(lambda step: step.state == self.state, reversed(self.status_log)))
-        return run[-1].at if run else None
+        state, since = self.state, None
+        for step in reversed(self.status_log):
+            if step.state != state:
+                break
+            since = step.at
+        return since
 
     @property
     def workers(self) -> list[str]:

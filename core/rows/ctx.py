@@ -31,7 +31,7 @@ def rows(ctx: Ctx) -> Iterator[Row]:
         },
         events=events_of(happenings(ctx)),
         references=references_in(ctx.supersedes, ctx.fact),
-        texts=texts(ctx, []),
+        texts=texts(ctx),
     )
 
 

@@ -32,7 +32,7 @@ def rows(delta: Delta) -> Iterator[Row]:
         references=references_in(
             delta.text, delta.source, delta.candidate, *((sent.to, sent.note) if sent else ())
         ),
-        texts=texts(delta, []),
+        texts=texts(delta),
     )
 
 

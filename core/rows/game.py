@@ -24,7 +24,7 @@ def rows(game: Game) -> Iterator[Row]:
         facets={"game": [game.slug.lower()], "from": [game.created_by]},
         events=events_of(happenings(game)),
         references=references_in(game.title, game.description),
-        texts=texts(game, []),
+        texts=texts(game),
     )
 
 

@@ -37,5 +37,5 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         events=events,
         references=references_in(message.related, message.text),
         asks=[] if message.read else [Ask("read", message.at, (owner,))],
-        texts=texts(message, []),
+        texts=texts(message),
     )

@@ -39,6 +39,7 @@ def rows(issue: Issue) -> Iterator[Row]:
     else:
         order = oldest_first(STATES.words.index(issue.state) * 10 + severity, at, issue.id)
     mark, role = _SYMBOLS[issue.state]
+    answered = references_in(issue.text)
     yield new_row(
         "issue",
         issue.id,
@@ -58,12 +59,12 @@ def rows(issue: Issue) -> Iterator[Row]:
             "from": [issue.from_],
             "severity": [issue.severity],
             "area": [issue.area.lower()],
-            "answers": references_in(issue.text),
+            "answers": answered,
         },
         events=events_of(steps),
-        references=references_in(issue.text, *(step.text for step in steps)),
+        references=[*answered, *references_in(*[step.text for step in steps])],
         asks=[Ask("triage", at, rank=severity)] if issue.state == "open" else [],
-        texts=texts(issue, []),
+        texts=texts(issue),
     )
 
 

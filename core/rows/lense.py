@@ -19,5 +19,5 @@ def rows(lense: Lense) -> Iterator[Row]:
         order=by_name(3, lense.name),
         cells=directory_cells("lense", "warn", lense.name),
         facets={"lense": [lense.name.lower()]},
-        texts=texts(lense, []),
+        texts=texts(lense),
     )

@@ -25,7 +25,7 @@ def rows(seen: Observation) -> Iterator[Row]:
         facets={"from": [seen.by]},
         events=events_of(happenings(seen)),
         references=references_in(seen.subject),
-        texts=texts(seen, []),
+        texts=texts(seen),
     )
 
 

@@ -40,7 +40,7 @@ def rows(play: Play) -> Iterator[Row]:
         events=events_of(steps, own_words=True),
         references=references_in(*(s.text for s in steps), *(each.invitation for each in play.suspensions)),
         asks=[Ask("resume", at)] if suspended else [],
-        texts=texts(play, []),
+        texts=texts(play),
     )
 
 

@@ -1,6 +1,7 @@
 """A request as a row and a timeline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
@@ -13,6 +14,10 @@ from guildboard.core.times import UNKNOWN_TIME, epoch
 
 MODEL = Request
 _NOTE_LENGTH = 300
+_BY = attrgetter("by")
+_NOTE = attrgetter("note")
+_COMMENT = attrgetter("comment")
+_REASON = attrgetter("reason")
 _SYMBOLS: dict[str, tuple[str, Role]] = {
     "pending": ("●", "warn"),
     "approved": ("◆", "accent"),
@@ -32,71 +37,79 @@ def symbol(word: str) -> tuple[str, Role]:
 
 
 def rows(request: Request) -> Iterator[Row]:
-    log = request.status_log
+    id, state, live = request.id, request.state, request.live
+    log, reviews = request.status_log, request.reviews
     at = request.created_at or (log[0].at if log else None)
+    since = request.state_since or at
     steps = list(happenings(request))
     work = _work(request, steps)
     executors = [executor.name for executor in request.executors]
-    mark, role = symbol(request.state)
-    brief = [Cell(short_id(request.id), "faint", 10), Cell(_who(request), "actor", 13)]
-    if request.live:
-        order = oldest_first(LIVE_STATES.index(request.state), at, request.id)
+    lenses = [review.lense for review in reviews]
+    verdicts = [review.verdict for review in reviews]
+    answered, references = _references(request)
+    mark, role = symbol(state)
+    brief = [Cell(short_id(id), "faint", 10), Cell(_who(request, executors), "actor", 13)]
+    facets: dict[str, Sequence[str | None]] = {
+        "from": request.authors,
+        "by": [request.from_, *map(_BY, log)],
+        "executor": executors,
+        "lense": lenses,
+        "verdict": verdicts,
+        "reviewer": [request.auto_review],
+        "supersedes": [request.supersedes],
+        "answers": answered,
+    }
+    if live:
+        order = oldest_first(LIVE_STATES.index(state), at, id)
+        facets["works"] = _loaded(request)
+        facets["target"] = [(request.target or "").strip()]
     else:
-        order = newest_first(len(LIVE_STATES), at, request.id)
-    references = _references(request)
-    awaited = work.reviewer if request.state == "completed" else None
+        order = newest_first(len(LIVE_STATES), at, id)
+    if state == "completed":
+        steps = _folded(log, steps)
+        facets["awaits"] = [work.reviewer]
+        facets["is"] = ["unchecked" if _unchecked(request) else None, work.reviewer and "unreviewed"]
     yield new_row(
         "request",
-        request.id,
-        request.state,
+        id,
+        state,
         title=headline(request.action),
         at=at,
         order=order,
-        done=not request.live,
-        cells=[Cell(f"{mark} {request.state}", role, 11), *brief],
+        done=not live,
+        cells=[Cell(f"{mark} {state}", role, 11), *brief],
         brief=brief,
         fields={
             "from": request.from_,
             "with": list(request.with_),
             "executors": executors,
             "auto_review": request.auto_review,
-            "lenses": [review.lense for review in request.reviews],
-            "verdicts": [review.verdict for review in request.reviews],
-            "state_since": request.state_since or at,
+            "lenses": lenses,
+            "verdicts": verdicts,
+            "state_since": since,
         },
-        facets={
-            "from": request.authors,
-            "by": [request.from_, *(step.by for step in log)],
-            "executor": executors,
-            "lense": [review.lense for review in request.reviews],
-            "verdict": [review.verdict for review in request.reviews],
-            "reviewer": [request.auto_review],
-            "awaits": [awaited],
-            "supersedes": [request.supersedes],
-            "is": ["unchecked" if _unchecked(request) else None, "unreviewed" if awaited else None],
-            "works": _loaded(request),
-            "target": [(request.target or "").strip()] if request.live else [],
-            "answers": _answered(request) if references else [],
-        },
-        events=events_of(_folded(request, steps)),
+        facets=facets,
+        events=events_of(steps),
         references=references,
-        asks=list(_asks(request, at, work)),
+        asks=[*_asks(request, at, since, work), *_doubts(request, since)],
         work=work,
-        texts=texts(request, []),
+        texts=texts(request),
     )
 
 
 def happenings(request: Request) -> Iterator[Happening]:
-    if not request.status_log or request.status_log[0].state != "pending":
+    log = request.status_log
+    if not log or log[0].state != "pending":
         yield Happening(0, request.created_at, request.from_, "●", "warn", "created")
-    for n, step in enumerate(request.status_log, 1):
+    for n, step in enumerate(log, 1):
         state = verb = step.state
         if n == 1 and state == "pending":
             verb = "created"
-        elif n > 1 and state == request.status_log[n - 2].state and (ending := _slice_ending(request, step)):
+        elif n > 1 and state == log[n - 2].state and (ending := _slice_ending(request, step)):
             state, verb = ending, f"slice {ending}"
         note = None if step.note == verb else step.note
-        yield Happening(n, step.at, step.by, *symbol(state), verb, note, step)
+        mark, role = symbol(state)
+        yield Happening(n, step.at, step.by, mark, role, verb, note, step)
     for n, review in enumerate(request.reviews, 1001):
         verb = f"{review.verdict} · {review.lense}"
         yield Happening(n, review.at, review.by, *symbol(review.verdict), verb, review.comment, review)
@@ -108,13 +121,9 @@ def happenings(request: Request) -> Iterator[Happening]:
         yield Happening(n, at, name, "○", "", "witnessed")
 
 
-def _who(request: Request) -> str:
+def _who(request: Request, executors: list[str]) -> str:
     """Its author, and who has the job."""
-    names = (
-        request.workers
-        if request.executors and request.workers
-        else [each.name for each in request.executors]
-    )
+    names = executors and (request.workers or executors)
     if not names:
         return request.from_
     more = f"+{len(names) - 1}" if len(names) > 1 else ""
@@ -124,25 +133,26 @@ def _who(request: Request) -> str:
     return author + doer
 
 
-def _folded(request: Request, steps: list[Happening]) -> list[Happening]:
+def _folded(log: Sequence[Transition], steps: list[Happening]) -> list[Happening]:
     """A fast-track is one act, however many entries it logs."""
-    log = request.status_log
-    if request.state != "completed" or len(log) < 2 or log[1].note != "fast-track: self-approved":
+    if len(log) < 2 or log[1].note != "fast-track: self-approved":
         return steps
     act = steps[0]._replace(mark="✓", role="good", verb="fast-tracked")
     return [act, *(step for step in steps if step.number > len(log))]
 
 
 def _unchecked(request: Request) -> bool:
-    """Completed with nobody but its author taking a step, or reviewing it."""
+    """Whether nobody but its author took a step, or reviewed it."""
     author = request.from_
-    alone = all(author in (step.by, step.invoked_by) for step in request.status_log)
-    return request.state == "completed" and alone and all(review.by == author for review in request.reviews)
+    for step in request.status_log:
+        if author not in (step.by, step.invoked_by):
+            return False
+    return all(review.by == author for review in request.reviews)
 
 
 def _loaded(request: Request) -> list[str]:
-    """To whose load it counts."""
-    if request.executors and request.live:
+    """To whose load a live request counts."""
+    if request.executors:
         return [each.name for each in request.executors if each.open]
     return request.workers if request.state == "executing" else []
 
@@ -155,56 +165,48 @@ def _slice_ending(request: Request, step: Transition) -> str | None:
     return step.note.removeprefix("slice ") if step.note in ("slice completed", "slice failed") else None
 
 
-def _references(request: Request) -> list[str]:
-    found = references_in(
-        request.promoted_from,
-        request.supersedes,
-        request.action,
-        request.reason,
-        request.target,
-        *(step.note for step in request.status_log),
-        *(review.comment for review in request.reviews),
-        *(thank.reason for thank in request.thanks),
-        *(executor.note for executor in request.executors),
-    )
-    play = request.source_agora_play
-    return [ANY_GAME + bare(play), *(each for each in found if each != play)] if play else found
+def _references(request: Request) -> tuple[list[str], list[str]]:
+    """The ids in the texts where guild-cli looks for the answer to a concern, and those in all texts."""
+    head = (request.action, request.reason)
+    body = (*map(_NOTE, request.status_log), *map(_COMMENT, request.reviews))
+    answered = found = references_in(*head, *body)
+    links = (request.promoted_from, request.supersedes)
+    tail = (*map(_REASON, request.thanks), *map(_NOTE, request.executors))
+    if any(links) or request.target or any(tail):
+        found = references_in(*links, *head, request.target, *body, *tail)
+    if play := request.source_agora_play:
+        found = [ANY_GAME + bare(play), *(each for each in found if each != play)]
+    return answered, found
 
 
-def _answered(request: Request) -> list[str]:
-    """The ids in the texts where guild-cli looks for the answer to a concern."""
-    return references_in(
-        request.action,
-        request.reason,
-        *(step.note for step in request.status_log),
-        *(review.comment for review in request.reviews),
-    )
-
-
-def _asks(request: Request, created: str | None, work: Work) -> Iterator[Ask]:
-    since = request.state_since or created
-    if request.state == "pending":
+def _asks(request: Request, created: str | None, since: str | None, work: Work) -> Iterator[Ask]:
+    state = request.state
+    if state == "pending":
         yield Ask("decide", created, (request.from_,))
-    elif request.state == "completed" and work.reviewer:
+    elif state == "completed" and work.reviewer:
         yield Ask("review", since, (work.reviewer,))
-    elif request.state == "executing":
+    elif state == "executing":
         yield Ask("finish", since, tuple(request.workers))
-    elif request.state == "approved" and request.executors:
+    elif state == "approved" and request.executors:
         yield Ask("start", since, tuple(request.workers))
-    yield from _failures(request, since)
-    yield from _silences(request, work)
-    latest = max(reversed(request.reviews), key=lambda review: epoch(review.at), default=None)
-    if request.state == "completed" and latest and latest.verdict == "reject":
-        yield Ask("rejected", latest.at or since, by=latest.by, note=headline(latest.comment, _NOTE_LENGTH))
+    if state == "failed" or state in LIVE_STATES:
+        yield from _failures(request, since)
+        yield from _silences(request, work)
+
+
+def _doubts(request: Request, since: str | None) -> Iterator[Ask]:
     doubts = [review.at for review in request.reviews if review.verdict in ("concern", "reject")]
+    if not doubts:
+        return
+    latest = max(reversed(request.reviews), key=lambda review: epoch(review.at))
+    if latest.verdict == "reject" and request.state == "completed":
+        yield Ask("rejected", latest.at or since, by=latest.by, note=headline(latest.comment, _NOTE_LENGTH))
     if raised := max(filter(epoch, doubts), key=epoch, default=None):
         yield Ask("respond", raised, request.authors)
 
 
 def _failures(request: Request, since: str | None) -> Iterator[Ask]:
     """The latest first. A slice that was closed on its executor's behalf was failed by whoever did that."""
-    if request.state != "failed" and not request.live:
-        return
     closers = {step.by: step.invoked_by or step.by for step in request.status_log}
     slices = [each for each in request.executors if each.status == "failed"]
     for each in sorted(slices, key=lambda each: -epoch(each.completed_at)):
@@ -227,24 +229,24 @@ def _silences(request: Request, work: Work) -> Iterator[Ask]:
 
 
 def _work(request: Request, steps: list[Happening]) -> Work:
-    first: dict[str, float] = {}
-    for step in request.status_log:
-        first.setdefault(step.state, epoch(step.at))
-    signs = []
-    if request.live:
-        signs += [step.at for step in steps]
-        signs += [executor.completed_at for executor in request.executors]
+    first = {step.state: epoch(step.at) for step in reversed(request.status_log)}
+    state, live = request.state, request.live
     return Work(
-        workers=tuple((name, _last_sign(request, name, steps)) for name in request.workers),
+        workers=tuple([(name, _last_sign(request, name, steps)) for name in request.workers]) if live else (),
         reviewer=None if request.reviews else request.auto_review,
         created=first.get("pending") or epoch(request.created_at),
         decided=first.get("approved") or first.get("denied", UNKNOWN_TIME),
         started=first.get("executing", UNKNOWN_TIME),
-        closed=UNKNOWN_TIME if request.live else first.get(request.state, UNKNOWN_TIME),
-        outcome=headline(request.failure, _NOTE_LENGTH) if request.state == "failed" else "",
-        last_sign=max(map(epoch, signs), default=UNKNOWN_TIME),
-        warnings=tuple(_warnings(request)) if request.live else (),
+        closed=UNKNOWN_TIME if live else first.get(state, UNKNOWN_TIME),
+        outcome=headline(request.failure, _NOTE_LENGTH) if state == "failed" else "",
+        last_sign=_newest_sign(request, steps) if live else UNKNOWN_TIME,
+        warnings=tuple(_warnings(request)) if live else (),
     )
+
+
+def _newest_sign(request: Request, steps: list[Happening]) -> float:
+    signs = [*(step.at for step in steps), *(executor.completed_at for executor in request.executors)]
+    return max(map(epoch, signs), default=UNKNOWN_TIME)
 
 
 def _last_sign(request: Request, name: str, steps: list[Happening]) -> str | None:

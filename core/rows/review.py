@@ -62,7 +62,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
             *(each.invitation for each in review.suspensions),
         ),
         asks=[Ask("resume", at)] if review.paused and not review.concluded else [],
-        texts=texts(review, []),
+        texts=texts(review),
     )
     for number, entry in enumerate(review.entries):
         yield _entry_row(review, entry, number)
@@ -117,5 +117,5 @@ def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
         facets={"from": [entry.by], "by": [entry.by], "lense": [entry.lense], "severity": [entry.severity]},
         references=references_in(review.id, entry.text, entry.severity_rationale),
         asks=[Ask("finding", entry.at, rank=rank)] if entry.open_finding and not review.concluded else [],
-        texts=texts(entry, []) if entry.open_finding else [],
+        texts=texts(entry) if entry.open_finding else [],
     )

@@ -7,6 +7,7 @@ rows at a time stays packed, which makes a large root quick to load and small in
 import marshal
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -43,6 +44,12 @@ class Event(NamedTuple):
     verb: str
     gist: str = ""
     """Its own words, where the record's title would not tell it from the others."""
+
+
+PlainEvent = tuple[int, str | None, str, str, Role, str, str]
+"""An event's fields, as a row stores them."""
+_EVENT_AT = itemgetter(Event._fields.index("at"))
+_EVENT_BY = itemgetter(Event._fields.index("by"))
 
 
 class Ask(NamedTuple):
@@ -188,44 +195,45 @@ def new_row(
     at: str | None = None,
     done: bool = False,
     brief: Sequence[Cell] = (),
-    fields: Mapping[str, Any] | None = None,
-    facets: Mapping[str, Iterable[str | None]] | None = None,
-    events: Sequence[Event] = (),
+    fields: Mapping[str, Any] = {},
+    facets: Mapping[str, Iterable[str | None]] = {},
+    events: Sequence[PlainEvent] = (),
     references: Iterable[str] = (),
     asks: Sequence[Ask] = (),
-    work: Work | None = None,
+    work: Work | tuple[()] = (),
     texts: Iterable[str] | None = None,
 ) -> Row:
     """`texts` is what a filter's words search. By default that is the title and the state."""
-    named = {f"{key}:{value}" for key, values in (facets or {}).items() for value in values if value}
-    named.update(f"by:{event.by}" for event in events)
+    named = {f"{key}:{value}" for key, values in facets.items() for value in values if value}
+    named.update([f"by:{by}" for by in map(_EVENT_BY, events)])
     named.add(f"state:{state}")
     if asks:
         named.add(HAS_ASKS)
     times = _times(events)
-    facts: Any = (title, dict(fields or {}), *map(_plain, (cells, brief, events, asks)), tuple(work or ()))
+    facts: Any = (title, fields, _plain(cells), _plain(brief), _plain(events), _plain(asks), tuple(work))
+    words = dict.fromkeys([id, *((title, state) if texts is None else texts)])
     return Row(
-        kind=intern(kind),
-        id=id,
-        state=intern(state),
-        at=at,
-        order=order,
-        done=done,
+        intern(kind),
+        id,
+        intern(state),
+        at,
+        order,
+        done,
         latest=max(times, default=UNKNOWN_TIME),
         facets=tuple(map(intern, sorted(named))),
         references=tuple(dict.fromkeys(references)),
         times=times.tobytes(),
         packed=marshal.dumps(facts),
-        search=searchable("\n".join(dict.fromkeys([id, *((title, state) if texts is None else texts)]))),
+        search=searchable(*words),
     )
 
 
-def _plain(items: Iterable[tuple[Any, ...]]) -> tuple[tuple[Any, ...], ...]:
-    return tuple(map(tuple, items))
+def _plain(items: Sequence[tuple[Any, ...]]) -> tuple[tuple[Any, ...], ...]:
+    return tuple(map(tuple, items)) if items else ()
 
 
-def _times(events: Iterable[Event]) -> "array[float]":
-    return array("d", [epoch(event.at) for event in events])
+def _times(events: Iterable[PlainEvent]) -> "array[float]":
+    return array("d", map(epoch, map(_EVENT_AT, events)))
 
 
 def oldest_first(rank: int, at: str | None, id: str) -> Order:

@@ -25,7 +25,7 @@ def rows(event: SessionEvent) -> Iterator[Row]:
         facets={"from": [event.by]},
         events=events_of(happenings(event)),
         references=references_in(event.note),
-        texts=texts(event, []),
+        texts=texts(event),
     )
 
 

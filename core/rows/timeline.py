@@ -7,7 +7,7 @@ from typing import NamedTuple
 from guildboard.core.records.agora import Resume, Suspension
 from guildboard.core.records.base import Entry
 from guildboard.core.references import ids_in
-from guildboard.core.rows.row import Event
+from guildboard.core.rows.row import PlainEvent
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
 
@@ -25,9 +25,9 @@ class Happening(NamedTuple):
     entry: Entry | None = None
 
 
-def events_of(happenings: Iterable[Happening], *, own_words: bool = False) -> list[Event]:
+def events_of(happenings: Iterable[Happening], *, own_words: bool = False) -> list[PlainEvent]:
     return [
-        Event(number, at, by, mark, role, verb, headline(text, _GIST_LENGTH) if own_words and text else "")
+        (number, at, by, mark, role, verb, headline(text, _GIST_LENGTH) if own_words and text else "")
         for number, at, by, mark, role, verb, text, _ in sorted(happenings, key=attrgetter("number"))
     ]
 

@@ -6,7 +6,7 @@ which covers its key, is right.
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
@@ -41,21 +41,24 @@ class Index:
     def finder(self, kind: Kind, *, many: bool) -> Finder:
         """One pass over a table is far quicker than many searches in it."""
         version = code_version()
-        rows = self._source(f"{kind.source_id}_rows", many)
-        texts = self._source(f"{kind.source_id}_texts", many) if self._searching else None
+        source_id = kind.source_id
+        rows = self._source(f"{source_id}_rows", many)
+        texts = self._source(f"{source_id}_texts", many) if self._searching else None
 
         def find(name: str, digest: bytes) -> ParsedFile | None:
             key = version + digest
             if not (packed_rows := rows(key, None)):
                 return None
             packed_texts = texts(key, None) if texts else None
-            return unpack(name, packed_rows, packed_texts) if packed_texts or not texts else None
+            if texts and not packed_texts:
+                return None
+            return unpack(source_id, name, digest, packed_rows, packed_texts)
 
         return find
 
-    def keep(self, kind: Kind, files: Sequence[Packed]) -> None:
-        rows = [_entry(file.digest, file.rows) for file in files]
-        texts = [_entry(file.digest, file.texts) for file in files]
+    def keep(self, kind: Kind, by_digest: Mapping[bytes, Packed]) -> None:
+        rows = [_entry(digest, packed) for digest, (packed, _) in by_digest.items()]
+        texts = [_entry(digest, packed) for digest, (_, packed) in by_digest.items()]
         self._change(kind, "INSERT OR REPLACE INTO {} VALUES (?, ?, ?)", rows, texts)
 
     def prune(self, kind: Kind, size: int, digests: Callable[[], Collection[bytes]]) -> None:

@@ -1,38 +1,41 @@
 """A parsed file as bytes, which is how it lies in the index and comes back from a worker."""
 
 import marshal
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import BrokenFile, RecordFile
 
 ParsedFile = RecordFile | BrokenFile
+Packed = tuple[bytes, bytes]
+"""Its rows, and their texts: those are half of the size, and only a filter needs them."""
+
+_OWN_FIELDS = Row._fields.index("source_id")
+"""The later ones come from the file, or from the texts."""
 _new: Any = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
-class Packed(NamedTuple):
-    digest: bytes
-    rows: bytes
-    texts: bytes
-    """Apart, since they are half of the size and only a filter needs them."""
+def pack(key: str, revision: int | tuple[int, ...], warnings: tuple[str, ...], rows: Sequence[Row]) -> Packed:
+    plain = [row[:_OWN_FIELDS] for row in rows]
+    return marshal.dumps((key, revision, warnings, plain)), marshal.dumps([row.search for row in rows])
 
 
-def pack(file: ParsedFile) -> Packed:
-    if isinstance(file, BrokenFile):
-        return Packed(file.digest, marshal.dumps((file[1:], None)), marshal.dumps(()))
-    rows = tuple(row[:-1] for row in file.rows)
-    texts = tuple(row.search for row in file.rows)
-    return Packed(file.digest, marshal.dumps((file[1:-1], rows)), marshal.dumps(texts))
+def pack_broken(cause: str, line: int | None) -> Packed:
+    return marshal.dumps((cause, line)), marshal.dumps([])
 
 
-def unpack(name: str, packed_rows: bytes, packed_texts: bytes | None) -> ParsedFile:
-    head, rows = marshal.loads(packed_rows)
-    if rows is None:
-        return BrokenFile(name, *head)
-    texts = marshal.loads(packed_texts) if packed_texts else ("",) * len(rows)
-    if len(rows) == 1:
-        rows = (_new(Row, rows[0] + texts),)
+def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts: bytes | None) -> ParsedFile:
+    parts = marshal.loads(packed)
+    if len(parts) == 2:
+        return BrokenFile(name, digest, *parts)
+    key, revision, warnings, plain = parts
+    texts = marshal.loads(packed_texts) if packed_texts else [""] * len(plain)
+    rows: tuple[Row, ...]
+    if len(plain) == 1:
+        rows = (_new(Row, plain[0] + (source_id, key, digest, texts[0])),)
     else:
-        rows = tuple([_new(Row, (*row, text)) for row, text in zip(rows, texts, strict=True)])
-    file: RecordFile = _new(RecordFile, (name, *head, rows))
+        pairs = zip(plain, texts, strict=True)
+        rows = tuple([_new(Row, (*own, source_id, key, digest, text)) for own, text in pairs])
+    file: RecordFile = _new(RecordFile, (name, digest, key, revision, warnings, rows))
     return file

@@ -13,6 +13,7 @@ from guildboard.core.store.config import read_config
 from guildboard.core.store.contents import Contents, Gaps, Problem, RecordTable
 from guildboard.core.store.index import Index
 from guildboard.core.store.lock import Lock, read_lock
+from guildboard.core.store.parsers import Parsers
 from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
 from guildboard.core.store.scan import Scan
 from guildboard.core.store.snapshot import Reading, Snapshot, StoreState
@@ -24,6 +25,7 @@ class Reader:
 
     def __init__(self, root: Root, clock: Clock = utc_now, index: Index | None = None) -> None:
         self._index = index
+        self._parsers = Parsers()
         self._clock = clock
         self._had_config = False
         now = clock()
@@ -34,7 +36,8 @@ class Reader:
         with self._reading():
             if self._read_root():
                 kinds = KINDS
-            for kind in kinds:
+            # The stores of work are the large ones: workers that they need then parse the others too.
+            for kind in sorted(kinds, key=lambda kind: not kind.counted):
                 if self.snapshot.content_root.status == "read":
                     self._read_store(kind)
         return self.snapshot
@@ -65,11 +68,11 @@ class Reader:
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        with building_rows(), closing(self._index) if self._index else nullcontext():
+        with building_rows(), closing(self._parsers), closing(self._index) if self._index else nullcontext():
             yield
 
     def _scan(self, kind: Kind) -> Scan:
-        return Scan(self.snapshot.stores[kind].contents, self.snapshot.root, self._index)
+        return Scan(self.snapshot.stores[kind].contents, self.snapshot.root, self._index, self._parsers)
 
     def _read_store(self, kind: Kind) -> None:
         started = self._clock()

@@ -3,18 +3,14 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
-from typing import TYPE_CHECKING
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
 from guildboard.core.store.index import Index
 from guildboard.core.store.packing import Packed, ParsedFile, unpack
+from guildboard.core.store.parsers import Parsers, Unknown
 from guildboard.core.store.root import Root
-
-if TYPE_CHECKING:
-    from guildboard.core.store.workers import Done
 
 _SECOND_LOOK_SECONDS = 0.05
 _MANY_FILES = 50
@@ -27,7 +23,8 @@ def is_record_name(name: str) -> bool:
 
 
 class Scan:
-    def __init__(self, previous: Contents, root: Root, index: Index | None) -> None:
+    def __init__(self, previous: Contents, root: Root, index: Index | None, parsers: Parsers) -> None:
+        self._parsers = parsers
         self._index = index
         self._is_today = root.as_of is None
         self._previous = previous
@@ -132,29 +129,21 @@ class Scan:
     def _take(self, names: list[str]) -> list[str]:
         """Returns those that are not there."""
         gone: list[str] = []
-        unknown = self._unknown(names, gone)
-        if first := next(unknown, None):
-            from guildboard.core.store.workers import parse_all
-
-            self._parse(parse_all(self._kind, chain([first], unknown)))
-        return gone
-
-    def _parse(self, batches: Iterable["Done"]) -> None:
-        unkept: list[Packed] = []
-        for batch, results in batches:
-            for (name, _), packed in zip(batch, results, strict=True):
-                self._add(unpack(name, packed.rows, packed.texts))
-            unkept += results
-            if len(unkept) >= _FILES_IN_A_TRANSACTION:
+        unkept: dict[bytes, Packed] = {}
+        for (name, digest, _), packed in self._parsers.parse(self._kind, self._unknown(names, gone)):
+            self._add(unpack(self._kind.source_id, name, digest, *packed))
+            unkept[digest] = packed
+            if len(unkept) == _FILES_IN_A_TRANSACTION:
                 self._keep(unkept)
         self._keep(unkept)
+        return gone
 
-    def _keep(self, files: list[Packed]) -> None:
-        if self._index:
+    def _keep(self, files: dict[bytes, Packed]) -> None:
+        if self._index and files:
             self._index.keep(self._kind, files)
         files.clear()
 
-    def _unknown(self, names: list[str], gone: list[str]) -> Iterator[tuple[str, bytes]]:
+    def _unknown(self, names: list[str], gone: list[str]) -> Iterator[Unknown]:
         """Reads every file, takes those that were parsed before, and yields the rest."""
         kind, read, prefix = self._kind, self._source.read, self._prefix
         known, broken = self._previous.files, self._previous.gaps.broken
@@ -177,7 +166,7 @@ class Scan:
             elif file := find and find(name, digest):
                 self._add(file)
             else:
-                yield name, data
+                yield Unknown(name, digest, data)
 
     def _add(self, file: ParsedFile) -> None:
         if isinstance(file, BrokenFile):

@@ -1,115 +1,93 @@
-"""Parsing many files on every core. A worker ends when its input does, so none outlives us."""
+"""Processes that parse files. A worker ends when its input does, so none outlives us."""
 
 import marshal
 import os
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
-from itertools import chain, islice
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import SimpleQueue
+from subprocess import DEVNULL, PIPE
 
 from guildboard.core.collector import short_run
 from guildboard.core.kinds import BY_SOURCE, Kind
 from guildboard.core.store.code_version import code_version
-from guildboard.core.store.packing import Packed, pack
+from guildboard.core.store.packing import Packed
 
-Batch = list[tuple[str, bytes]]
-"""Files by name, with their bytes."""
-Done = tuple[Batch, list[Packed]]
+Job = Future[list[Packed] | None]
+"""None if its worker died, or could not be started."""
 
-_BATCH_FILES = 200
-_BATCH_BYTES = 1 << 20
-_WORTH_WORKERS = 8
-"""In batches. For fewer, starting a worker takes as long as the parsing."""
 _START = "from guildboard.core.store.workers import serve; serve()"
 
 
-def parse_all(kind: Kind, files: Iterable[tuple[str, bytes]]) -> Iterator[Done]:
-    batches = _batches(files)
-    first = list(islice(batches, _WORTH_WORKERS))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    rest = chain(first, batches)
-    if len(first) == _WORTH_WORKERS and cores > 1:
-        yield from _on_workers(kind, rest, cores)
-    yield from ((batch, _parse(kind, batch)) for batch in rest)
+class Workers:
+    """Each process has a thread that feeds it from one queue."""
 
+    def __init__(self, most: int) -> None:
+        self.most = most
+        self._waiting: SimpleQueue[tuple[bytes, Job] | None] = SimpleQueue()
+        self._started: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
 
-def _batches(files: Iterable[tuple[str, bytes]]) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for file in files:
-        batch.append(file)
-        size += len(file[1])
-        if len(batch) == _BATCH_FILES or size > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _parse(kind: Kind, batch: Batch) -> list[Packed]:
-    from guildboard.core.store.parsing import parse_rows
-
-    return [pack(parse_rows(kind, name, data)) for name, data in batch]
-
-
-class _Worker:
-    """Has one batch at a time. If it dies, that batch and its later ones are parsed here."""
-
-    def __init__(self, kind: Kind) -> None:
-        self._kind = kind
-        self._batch: Batch = []
-        # With -P, nothing is imported from the working directory, which may be an agent's.
-        command = [sys.executable, "-P", "-c", _START, kind.source_id, code_version().hex()]
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
-
-    def give(self, batch: Batch) -> None:
-        assert self._process.stdin
-        self._batch = batch
-        with suppress(OSError):
-            self._process.stdin.write(marshal.dumps(marshal.dumps(batch)))
-            self._process.stdin.flush()
-
-    def take(self) -> Done:
-        assert self._process.stdout
-        try:
-            return self._batch, [Packed(*each) for each in marshal.loads(marshal.load(self._process.stdout))]
-        except (EOFError, ValueError, TypeError):
-            self._process.kill()
-            return self._batch, _parse(self._kind, self._batch)
+    def give(self, kind: Kind, files: list[tuple[str, bytes]]) -> Job:
+        if len(self._started) < self.most:
+            self._start()
+        job: Job = Future()
+        if self._started:
+            self._waiting.put((_message((kind.source_id, files)), job))
+        else:
+            job.set_result(None)
+        return job
 
     def end(self) -> None:
-        self._process.kill()
-        with suppress(OSError), self._process:
-            pass
+        for process, _ in self._started:
+            process.kill()
+            self._waiting.put(None)
+        for _, thread in self._started:
+            thread.join()
+
+    def _start(self) -> None:
+        # With -P, nothing is imported from the working directory, which may be an agent's.
+        command = [sys.executable, "-P", "-c", _START, code_version().hex()]
+        environment = {**os.environ, "PYDANTIC_DISABLE_PLUGINS": "1"}  # looking for them slows the start
+        try:
+            process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
+        except OSError:
+            self.most = len(self._started)
+            return
+        thread = threading.Thread(target=self._feed, args=[process], name="worker", daemon=True)
+        thread.start()
+        self._started.append((process, thread))
+
+    def _feed(self, process: subprocess.Popen[bytes]) -> None:
+        with suppress(OSError), process:
+            for message, job in iter(self._waiting.get, None):
+                answer = None
+                try:
+                    answer = _ask(process, message)
+                except Exception:  # whatever it was, the reader must not wait for ever
+                    process.kill()
+                job.set_result(answer)
 
 
-def _on_workers(kind: Kind, batches: Iterator[Batch], cores: int) -> Iterator[Done]:
-    """Leaves the batches alone if no worker can be started."""
-    with ExitStack() as stack:
-        idle: list[_Worker] = []
-        with suppress(OSError):
-            for _ in range(cores):
-                idle.append(_Worker(kind))
-                stack.callback(idle[-1].end)
-        busy: deque[_Worker] = deque()
-        for batch in batches if idle else ():
-            done = [] if idle else [busy[0].take()]
-            busy.append(idle.pop() if idle else busy.popleft())
-            busy[-1].give(batch)
-            yield from done
-        yield from (worker.take() for worker in busy)
+def _ask(process: subprocess.Popen[bytes], message: bytes) -> list[Packed]:
+    assert process.stdin and process.stdout
+    process.stdin.write(message)
+    process.stdin.flush()
+    answer: list[Packed] = marshal.loads(marshal.load(process.stdout))
+    return answer
+
+
+def _message(value: tuple[str, list[tuple[str, bytes]]] | list[Packed]) -> bytes:
+    """One `bytes`, which `marshal` reads in one piece."""
+    return marshal.dumps(marshal.dumps(value))
 
 
 def serve() -> None:
-    """Each message is one `bytes`, which `marshal` reads in one piece."""
-    source_id, version = sys.argv[1:]
     with suppress(EOFError), short_run():
-        while version == code_version().hex():  # not if we were upgraded under a running workbench
-            batch = marshal.loads(marshal.load(sys.stdin.buffer))
-            answer = [tuple(each) for each in _parse(BY_SOURCE[source_id], batch)]
-            sys.stdout.buffer.write(marshal.dumps(marshal.dumps(answer)))
+        from guildboard.core.store.parsing import parse_packed
+
+        while sys.argv[1] == code_version().hex():  # not if we were upgraded under a running workbench
+            source_id, files = marshal.loads(marshal.load(sys.stdin.buffer))
+            sys.stdout.buffer.write(_message(parse_packed(BY_SOURCE[source_id], files)))
             sys.stdout.buffer.flush()

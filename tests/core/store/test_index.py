@@ -16,7 +16,7 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.store import index, parsing, workers
+from guildboard.core.store import index, parsers, parsing, workers
 from guildboard.core.store.reader import Reader
 from tests.support.guild import Guild, write_settings
 
@@ -43,8 +43,13 @@ def read(guild):
 @pytest.fixture
 def parsed(monkeypatch):
     """The names of the files that this process parses."""
-    names, parse_rows = [], parsing.parse_rows
-    monkeypatch.setattr(parsing, "parse_rows", lambda *file: names.append(file[1]) or parse_rows(*file))
+    names, parse_packed = [], parsing.parse_packed
+
+    def noting(kind, files):
+        names.extend(name for name, _ in files)
+        return parse_packed(kind, files)
+
+    monkeypatch.setattr(parsing, "parse_packed", noting)
     return names
 
 
@@ -163,14 +168,14 @@ def test_an_index_that_cannot_be_used_blocks_nobody(guild, trouble):
 def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, monkeypatch, start):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("there is one core")
-    for number in range(1, 41):
+    for number in range(1, 61):
         guild.issue(number)
     expected = Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES)
     parsed.clear()
     alive = start == workers._START
-    monkeypatch.setattr(workers, "_BATCH_FILES", 3)
+    monkeypatch.setattr(parsers, "_BATCH_FILES", 3)
     monkeypatch.setattr(workers, "_START", start)
     children = psutil.Process().children()
     assert Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES) == expected
-    assert len(parsed) == (0 if alive else 40)
+    assert len(parsed) == (0 if alive else 60)
     assert psutil.Process().children() == children

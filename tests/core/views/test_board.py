@@ -180,6 +180,12 @@ def test_filter(busy, view, query, expected):
     assert "".join(row.id[-1] for row in filtered(seen.rows(view), query, seen)) == expected
 
 
+def test_a_filter_searches_a_record_and_nothing_of_its_model(busy):
+    seen = board(busy)
+    for view in ("requests", "issues", "all-mail", "plays", "reviews"):
+        assert not filtered(seen.rows(view), "forbid", seen)
+
+
 @pytest.mark.parametrize(
     ("query", "hint"),
     [

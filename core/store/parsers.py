@@ -1,0 +1,94 @@
+"""Where the unknown files of one read are parsed: here if they are few, else on workers."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from guildboard.core.kinds import Kind
+from guildboard.core.store.packing import Packed
+
+if TYPE_CHECKING:
+    from guildboard.core.store.workers import Job, Workers
+
+_BATCH_FILES = 100
+_BATCH_BYTES = 100_000
+_WORTH_WORKERS = 16
+"""In batches. For fewer, starting a worker takes as long as the parsing."""
+_BATCHES_AHEAD = 8
+"""For each worker, so that none waits while we store what another has parsed."""
+
+
+class Unknown(NamedTuple):
+    name: str
+    digest: bytes
+    data: bytes
+
+
+Batch = list[Unknown]
+Done = Iterable[tuple[Unknown, Packed]]
+
+
+class Parsers:
+    """Workers that one store needed serve the later stores too, until `close`."""
+
+    def __init__(self) -> None:
+        self._workers: Workers | None = None
+
+    def parse(self, kind: Kind, files: Iterable[Unknown]) -> Done:
+        batches = _batches(files)
+        first = list(islice(batches, _WORTH_WORKERS))
+        if not self._workers and len(first) == _WORTH_WORKERS and (cores := _cores()) > 1:
+            from guildboard.core.store.workers import Workers
+
+            self._workers = Workers(cores)
+        if self._workers:
+            return _on_workers(self._workers, kind, chain(first, batches))
+        return chain.from_iterable(_finished(kind, batch) for batch in chain(first, batches))
+
+    def close(self) -> None:
+        if self._workers:
+            self._workers.end()
+        self._workers = None
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _batches(files: Iterable[Unknown]) -> Iterator[Batch]:
+    batch: Batch = []
+    size = 0
+    for file in files:
+        batch.append(file)
+        size += len(file.data)
+        if len(batch) == _BATCH_FILES or size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _on_workers(workers: "Workers", kind: Kind, batches: Iterable[Batch]) -> Done:
+    given: deque[tuple[Batch, Job]] = deque()
+    for batch in batches:
+        given.append((batch, workers.give(kind, _contents(batch))))
+        if len(given) > _BATCHES_AHEAD * workers.most:
+            yield from _finished(kind, *given.popleft())
+    while given:
+        yield from _finished(kind, *given.popleft())
+
+
+def _finished(kind: Kind, batch: Batch, job: "Job | None" = None) -> Done:
+    """What no worker has parsed is parsed here."""
+    results = job.result() if job else None
+    if results is None:
+        from guildboard.core.store.parsing import parse_packed
+
+        results = parse_packed(kind, _contents(batch))
+    return zip(batch, results, strict=True)
+
+
+def _contents(batch: Batch) -> list[tuple[str, bytes]]:
+    return [(file.name, file.data) for file in batch]
