@@ -1,15 +1,16 @@
 """What one run of guildboard reads and writes with: the user, their settings and the clock."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from guildboard.core.store.index import Index
-from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.times import MINUTE, Clock, utc_now
 from guildboard.core.user.last_look import last_look
 from guildboard.core.user.settings import Settings
 from guildboard.core.user.snoozes import read_snoozes
 from guildboard.core.views.tables import Viewer
+
+if TYPE_CHECKING:
+    from guildboard.core.store.reader import Reader
 
 
 class Session(NamedTuple):
@@ -21,8 +22,12 @@ class Session(NamedTuple):
     def window(self) -> int:
         return self.settings.stale_window
 
-    def reader(self, root: Root, *, searching: bool = True) -> Reader:
+    def reader(self, root: Root, *, searching: bool = True) -> "Reader":
         """It is quicker if no filter will be `searching` the text of its rows."""
+        # The first frame needs neither.
+        from guildboard.core.store.index import Index
+        from guildboard.core.store.reader import Reader
+
         index = Index(root.config_path, searching=searching) if self.settings.index else None
         return Reader(root, self.clock, index)
 

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -39,3 +41,18 @@ def test_no_class_name_stands_for_two_things():
 )
 def test_it_lives_in_one_module(pattern, home):
     assert [name for name, text in SOURCES.items() if re.search(pattern, text, re.MULTILINE)] == [home]
+
+
+def test_the_first_frame_imports_nothing_slow_that_it_does_not_need():
+    script = """
+import sys
+from guildboard.cli import main
+from guildboard.themes import read_theme
+from guildboard.tui import app
+read_theme("dark")
+print(*sys.modules)
+"""
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    slow = ("pydantic", "sqlite3", "watchdog", "textual.widgets._text_area", "guildboard.tui.dialogs.picker")
+    assert "guildboard.tui.screens.workbench" in imported
+    assert [name for name in imported if name.startswith(slow)] == []

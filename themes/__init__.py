@@ -66,5 +66,5 @@ def read_theme(name: str) -> Colours:
 
 
 def _bundled(name: str) -> Colours:
-    stored = load((_BUNDLED / f"{name}.yaml").read_bytes())
+    stored = load((_BUNDLED / f"{name}.yaml").read_bytes(), alone=True)
     return Colours(**{role: value for role, value in stored.items() if role != "version"})

@@ -43,6 +43,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
         )
         self.animation_level = "none"
         self._register_span_theme()
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._is_drawn = False
         self._first_screen = _first_screen(self.shared)
 
     def get_default_screen(self) -> BaseScreen:
@@ -56,7 +58,17 @@ class GuildboardApp(App[None], inherit_bindings=False):
             if not self.is_headless:  # not through the loop, which would replay one that an editor got
                 signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self.exit))
 
+    def get_css_variables(self) -> dict[str, str]:
+        """Textual first asks for those of its own theme, which is never shown."""
+        return super().get_css_variables() if hasattr(self, "shared") else {}
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """The first theme is in the stylesheet already, which Textual would parse a second time."""
+        if self._is_drawn:
+            super().refresh_css(animate)
+
     def on_ready(self) -> None:
+        self._is_drawn = True
         self.run_worker(self._run_screens(), name="keys")
 
     def on_unmount(self) -> None:

@@ -12,7 +12,8 @@ from guildboard.core.text import TAB_SIZE, URL, literal
 _WIDE = "\u2e80-\ud7a3\uf900-\ufaff\uff00-\uffef"
 _NEVER_FIRST = "、。，．）」』】〕〉》！？：；ー\u3099\u309a\uff9e\uff9f\ufe0f"
 # Japanese breaks between any two characters. The bound keeps a word without spaces from being one token.
-_TOKEN = re.compile(rf" |[{_WIDE}][{_NEVER_FIRST}]{{0,3}}|[^ {_WIDE}]{{1,500}}")
+# It is slow to compile, so that is left to its first use.
+_TOKEN = rf" |[{_WIDE}][{_NEVER_FIRST}]{{0,3}}|[^ {_WIDE}]{{1,500}}"
 # Terminals disagree on how wide an emoji is with these, and the disagreement would shift a border.
 _EMOJI_MODIFIERS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\u2bff\U0001f000-\U0001faff])")
 
@@ -105,7 +106,7 @@ def _tokens(text: str, room: int) -> Iterator[tuple[str, str | None]]:
 
 
 def _words(text: str, room: int) -> Iterator[str]:
-    for found in _TOKEN.finditer(text):
+    for found in re.finditer(_TOKEN, text):
         token = showable(found[0])
         if len(token) * 2 <= room:
             yield token

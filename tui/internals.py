@@ -33,6 +33,7 @@ else:
 # chords be told apart, each with its key on the Latin layout.
 _KITTY_REQUESTED = "\x1b[>25u"
 _KITTY_WANTED = "\x1b[>5u"
+_MOST_UNSENT = 30
 _SAVE_TITLE = "\x1b[22;0t"
 _RESTORE_TITLE = "\x1b[23;0t"
 _SYNCHRONIZED_OUTPUT = re.compile(r"\x1b\[\?2026;[1-9]\$y")
@@ -41,15 +42,24 @@ _SYNCHRONIZED_OUTPUT = re.compile(r"\x1b\[\?2026;[1-9]\$y")
 class _Output:
     """A closed terminal must not kill the thread that writes to it, or its queue fills and blocks."""
 
+    def __init__(self) -> None:
+        self._unsent: list[str] = []
+
     def write(self, text: str) -> None:
-        data = memoryview(text.encode(errors="replace"))
-        with suppress(OSError):
-            while data:
-                select.select([], [self.fileno()], [])
-                data = data[os.write(self.fileno(), data) :]
+        """Each system call gives up the GIL, and a busy thread is slow to give it back."""
+        self._unsent.append(text)
+        if len(self._unsent) >= _MOST_UNSENT:
+            self.flush()
 
     def flush(self) -> None:
-        pass
+        data = memoryview("".join(self._unsent).encode(errors="replace"))
+        self._unsent.clear()
+        with suppress(OSError):
+            while data:
+                try:
+                    data = data[os.write(self.fileno(), data) :]
+                except BlockingIOError:
+                    select.select([], [self.fileno()], [])
 
     def fileno(self) -> int:
         assert sys.__stdout__

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
@@ -13,8 +13,7 @@ from guildboard.tui.keys import Keymap
 from guildboard.tui.span_styles import SpanStyles
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(NamedTuple):
     root: Root | Path | None
     """A folder that has no guild, or None for the overview of all roots."""
     session: Session

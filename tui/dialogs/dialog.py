@@ -1,21 +1,42 @@
 """A box over the panes. It is no screen of its own, so the envelope bar and the footer stay in sight."""
 
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual import events
 from textual.containers import VerticalGroup
 
 from guildboard.core.spans import Span
 from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.widgets.segment_bar import BarItem, hint
+
+if TYPE_CHECKING:
+    from guildboard.tui.widgets.editor import Editor
 
 T = TypeVar("T")
 
 
 class Dialog(VerticalGroup, Generic[T]):
     """Takes every key until it has an answer. A `GuildboardError` from a key is shown, and it stays open."""
+
+    DEFAULT_CSS = """
+    Dialog {
+        layer: dialogs;
+        width: 96;
+        max-width: 100%;
+        max-height: 100%;
+        padding: 0 1;
+        background: $surface;
+        border: round $primary;
+        border-subtitle-color: $text-muted;
+    }
+    Dialog TextView, Dialog Chips { height: auto; }
+    Dialog #text, Dialog VerticalScroll { height: auto; max-height: 100%; }
+    Dialog VerticalScroll { scrollbar-size-vertical: 1; }
+    Dialog .label { height: 1; }
+    Dialog.-inline { layer: default; layout: horizontal; width: 100%; height: 1; padding: 0; border: none; }
+    Dialog.-inline SegmentBar { width: 3; height: 1; }
+    """
 
     def __init__(self, span_styles: SpanStyles, title: str) -> None:
         super().__init__()
@@ -27,7 +48,7 @@ class Dialog(VerticalGroup, Generic[T]):
         """None if the user backed out."""
 
     @property
-    def editor(self) -> Editor | None:
+    def editor(self) -> "Editor | None":
         """Where typed and pasted text goes."""
         return None
 
@@ -59,3 +80,18 @@ class Dialog(VerticalGroup, Generic[T]):
         if self.editor:
             self.editor.take_paste(text)
             self.text_changed()
+
+
+class LineDialog(Dialog[T]):
+    """One in which a single line is typed."""
+
+    def __init__(self, span_styles: SpanStyles, title: str, text: str = "", hint: str = "") -> None:
+        # Textual's text area is slow to import, and the first frame has none.
+        from guildboard.tui.widgets.editor import Editor
+
+        super().__init__(span_styles, title)
+        self._text = Editor(text, hint, one_line=True)
+
+    @property
+    def editor(self) -> "Editor":
+        return self._text

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.app import ComposeResult
 
-from guildboard.tui.dialogs.dialog import Dialog
+from guildboard.tui.dialogs.dialog import LineDialog
 from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 
 
-class FilterLine(Dialog[str]):
+class FilterLine(LineDialog[str]):
     def __init__(
         self,
         span_styles: SpanStyles,
@@ -21,16 +20,11 @@ class FilterLine(Dialog[str]):
         move: Callable[[str], None],
     ) -> None:
         """`apply` raises `UsageError` for a bad term, and the last good filter stays."""
-        super().__init__(span_styles, "")
+        super().__init__(span_styles, "", query, example)
         self.add_class("-inline")
         self._apply = apply
         self._move = move
         self._applied = query
-        self._text = Editor(query, example, one_line=True)
-
-    @property
-    def editor(self) -> Editor:
-        return self._text
 
     def compose(self) -> ComposeResult:
         slash = SegmentBar(self.span_styles)

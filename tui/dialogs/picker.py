@@ -1,21 +1,18 @@
 """Choosing from a list that narrows as you type: the action menu, the palette, links, actors, themes."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Generic
 
 from textual import events
 from textual.app import ComposeResult
 
 from guildboard.core.errors import RefusedError
 from guildboard.core.spans import Line, Span
-from guildboard.core.text import fold
 from guildboard.tui.cells import fit, width_of
-from guildboard.tui.dialogs.dialog import Dialog, T
+from guildboard.tui.dialogs.dialog import LineDialog, T
+from guildboard.tui.dialogs.options import Option, matching
 from guildboard.tui.inputs import Pressed
 from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
@@ -28,24 +25,9 @@ _MOVES = {
 _WIDEST_LABEL = 34
 
 
-@dataclass(frozen=True)
-class Option(Generic[T]):
-    label: str
-    value: T
-    note: str = ""
-    key: str = ""
-    refusal: str | None = None
-    """Why it cannot be chosen."""
+class Picker(LineDialog[T]):
+    DEFAULT_CSS = "Picker > Editor { margin-bottom: 1; }"
 
-
-def matching(options: Iterable[Option[T]], text: str) -> list[Option[T]]:
-    """Those with every word in their label come before those that need their note too."""
-    words = fold(text).split()
-    found = [each for each in options if all(word in fold(f"{each.label} {each.note}") for word in words)]
-    return sorted(found, key=lambda each: not all(word in fold(each.label) for word in words))
-
-
-class Picker(Dialog[T]):
     def __init__(
         self,
         span_styles: SpanStyles,
@@ -53,19 +35,14 @@ class Picker(Dialog[T]):
         options: Sequence[Option[T]] | Callable[[str], Sequence[Option[T]]],
         prompt: str = "type to narrow",
     ) -> None:
-        super().__init__(span_styles, title)
+        super().__init__(span_styles, title, hint=prompt)
         self._source = options if callable(options) else partial(matching, options)
         self._options: Sequence[Option[T]] = ()
         self._asked: str | None = None
-        self._text = Editor(hint=prompt, one_line=True)
         self._rows = RowList(span_styles, "surface")
         self._rows.active = True
         self.text_changed()
         self._rows.styles.height = max(2, min(len(self._options), 16))
-
-    @property
-    def editor(self) -> Editor:
-        return self._text
 
     def compose(self) -> ComposeResult:
         yield self._text

@@ -5,22 +5,16 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.app import ComposeResult
 
-from guildboard.tui.dialogs.dialog import Dialog, T
+from guildboard.tui.dialogs.dialog import LineDialog, T
 from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 
-class Prompt(Dialog[T]):
+class Prompt(LineDialog[T]):
     def __init__(self, span_styles: SpanStyles, title: str, text: str, accept: Callable[[str], T]) -> None:
         """`accept` gives the answer. If it raises `GuildboardError`, the prompt stays open."""
-        super().__init__(span_styles, title)
-        self._text = Editor(text, one_line=True)
+        super().__init__(span_styles, title, text)
         self._accept = accept
-
-    @property
-    def editor(self) -> Editor:
-        return self._text
 
     def compose(self) -> ComposeResult:
         yield self._text

@@ -10,7 +10,6 @@ from textual.widget import Widget
 from guildboard.core.errors import GuildboardError
 from guildboard.core.spans import Role
 from guildboard.tui.dialogs.dialog import Dialog, T
-from guildboard.tui.dialogs.notice import Notice
 from guildboard.tui.inputs import Pressed
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.flash import Flash
@@ -33,6 +32,8 @@ class DialogStack:
             return await self.answer(dialog)
 
     async def tell(self, title: str, text: str) -> None:
+        from guildboard.tui.dialogs.notice import Notice
+
         await self.ask(Notice(self._shared.span_styles, title, text))
 
     @asynccontextmanager

@@ -19,6 +19,11 @@ from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 
 class ThreadDialog(Dialog[Row]):
+    DEFAULT_CSS = """
+    ThreadDialog { width: 140; }
+    ThreadDialog RowList { max-height: 100%; }
+    """
+
     def __init__(self, shared: Shared, thread: Thread, now: datetime) -> None:
         shown = len(thread.branches)
         size = count(shown, "record") if shown == thread.size else f"{shown:,} of {thread.size:,}"

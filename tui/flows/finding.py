@@ -8,7 +8,8 @@ from guildboard.core.rows.row import Row
 from guildboard.core.text import fold, headline, searchable
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import Link, dead_end, links
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.options import Option
+from guildboard.tui.dialogs.picker import Picker
 from guildboard.tui.span_styles import SpanStyles
 
 _SEARCHED = ("requests", "issues", "plays", "reviews", "findings", "directory", "all-mail")

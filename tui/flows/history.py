@@ -17,7 +17,8 @@ from guildboard.core.store.root import Commit, Root
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import headline
 from guildboard.core.user.registry import add_root
-from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.options import Option, matching
+from guildboard.tui.dialogs.picker import Picker
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.dialogs.text_dialog import TextDialog

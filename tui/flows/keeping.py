@@ -8,7 +8,8 @@ from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.reports.report import Report
 from guildboard.core.user import settings
 from guildboard.themes import theme_files
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.options import Option
+from guildboard.tui.dialogs.picker import Picker
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.launch import Shared

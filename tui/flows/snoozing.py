@@ -11,7 +11,8 @@ from guildboard.core.times import DAY, HOUR, local_time, parse_span, parse_time_
 from guildboard.core.user.snoozes import Snooze, fingerprint, save_snoozes
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import queue
-from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.options import Option, matching
+from guildboard.tui.dialogs.picker import Picker
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.span_styles import SpanStyles
 

@@ -21,7 +21,8 @@ from guildboard.core.text import as_name, is_name
 from guildboard.core.user.drafts import draft_key
 from guildboard.core.views.board import Board
 from guildboard.core.views.departures import what_happened
-from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.options import Option, matching
+from guildboard.tui.dialogs.picker import Picker
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.flows.action_flow import ActionFlow
 from guildboard.tui.keys import BINDINGS

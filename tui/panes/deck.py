@@ -1,10 +1,11 @@
 """The panes and the detail: which is in use, where they sit at each size, and the way back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
+from textual.widget import Widget
 
 from guildboard.core.errors import NotFoundError, RefusedError
 from guildboard.core.rows.row import Row
@@ -92,19 +93,17 @@ class PaneDeck(Container):
         self._arranged = state
         alone = self.zoomed or self.pane.whole_width or (self.tiny and not self.wide)
         stacked = self.wide and height >= _STACKED_ROWS and not alone
-        self.set_class(self.wide, "-wide")
-        self.set_class(self.in_detail, "-in-detail")
+        self.update_classes({"-wide": self.wide, "-in-detail": self.in_detail})
         self.strip.display = not (stacked or self.tiny)
         self._list.display = not (alone and self.in_detail)
         self.detail.display = not alone or self.in_detail
-        self.detail.set_class(self.in_detail, "-focused")
+        _set_classes(self.detail, {"-focused": self.in_detail})
         for pane, entry in zip(self.panes, PANES, strict=True):
             pane.active = pane is self.pane
             folded = entry.folds and not pane.active
             pane.display = pane.active or stacked
             pane.styles.height = "1fr" if pane.active else 1 if folded else 3 if height >= _ROOMY_ROWS else 2
-            pane.set_class(pane.active and not self.in_detail, "-focused")
-            pane.set_class(not pane.active, "-idle")
+            _set_classes(pane, {"-focused": pane.active and not self.in_detail, "-idle": not pane.active})
 
     def enter(self, pane: Pane) -> None:
         self.pane = pane
@@ -192,3 +191,8 @@ class PaneDeck(Container):
             if sum(width_of(tab.spans) for tab in tabs) <= width:
                 break
         return tabs
+
+
+def _set_classes(widget: Widget, classes: Mapping[str, bool]) -> None:
+    """Styles are slow to work out, and Textual does that anyway as it mounts the widget."""
+    widget.update_classes(classes, update=widget.is_mounted)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from guildboard.core.errors import RefusedError
-from guildboard.core.reports.listing import list_report
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
@@ -60,6 +59,8 @@ class ListPane(RowList, Pane):
             self.border_subtitle = place
 
     def report(self, frame: Frame) -> Report:
+        from guildboard.core.reports.listing import list_report
+
         return list_report(frame.board, frame.envelope, self.state.view, self.state.query)
 
     def badge(self) -> str:

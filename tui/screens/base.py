@@ -15,9 +15,7 @@ from guildboard.core import collector
 from guildboard.core.errors import GuildboardError
 from guildboard.core.text import headline
 from guildboard.tui import internals
-from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.stack import DialogStack
-from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import Input, Pointed, Pressed
 from guildboard.tui.keys import ACTING, BINDINGS
 from guildboard.tui.launch import Shared
@@ -110,7 +108,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.redraw()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles &= self._started  # a new screen's widgets have only just got theirs
         self.tick()
 
     def on_text_view_selected(self, message: TextView.Selected) -> None:
@@ -184,6 +183,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             await self.dialogs.tell("That command failed", f"{error!r}\nWhat you typed in a form is kept.")
 
     async def action_help(self) -> None:
+        from guildboard.tui.dialogs import texts
+        from guildboard.tui.dialogs.text_dialog import TextDialog
+
         available = [command for command in BINDINGS if self.offers(command)]
         lines = texts.help_lines(self.shared.keymap, available)
         await self.dialogs.ask(TextDialog(self.shared, "Help", lambda: lines, opener="help"))

@@ -23,13 +23,7 @@ from guildboard.core.views.links import dead_end, links
 from guildboard.core.views.needs import Need
 from guildboard.core.views.news import announcement, worth_telling
 from guildboard.core.views.query import expanded
-from guildboard.core.views.thread import thread
 from guildboard.tui import internals
-from guildboard.tui.dialogs import texts
-from guildboard.tui.dialogs.filter_line import FilterLine
-from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.dialogs.thread_dialog import ThreadDialog
-from guildboard.tui.flows import finding, keeping
 from guildboard.tui.inputs import Pointed
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.deck import PaneDeck
@@ -49,7 +43,7 @@ _FILTER_EXAMPLE = "words, state:pending, -from:ada, since:2d, is:new"
 
 
 class BrowsingScreen(BaseScreen):
-    """The models and the watcher are slow to import, so they are imported behind the first frame."""
+    """What the first frame does not need is imported where it is used: models, watcher and dialogs."""
 
     def __init__(self, shared: Shared, root: Root) -> None:
         super().__init__(shared)
@@ -205,6 +199,8 @@ class BrowsingScreen(BaseScreen):
         self.shared.inputs.put(Pointed(select, opens=message.clicks > 1))
 
     async def action_filter(self) -> None:
+        from guildboard.tui.dialogs.filter_line import FilterLine
+
         if self.deck.in_detail:
             detail = self.deck.detail
             await self.dialogs.ask(
@@ -231,10 +227,15 @@ class BrowsingScreen(BaseScreen):
             self.deck.go_to(likely[0].row)
 
     async def action_links(self) -> None:
+        from guildboard.tui.flows import finding
+
         if row := await self.dialogs.ask(finding.link_picker(self.span_styles, self.board, self.selection())):
             self.deck.go_to(row)
 
     async def action_thread(self) -> None:
+        from guildboard.core.views.thread import thread
+        from guildboard.tui.dialogs.thread_dialog import ThreadDialog
+
         dialog = ThreadDialog(self.shared, thread(self.board, self.selection()), self.frame().now)
         if row := await self.dialogs.ask(dialog):
             self.deck.go_to(row)
@@ -249,6 +250,8 @@ class BrowsingScreen(BaseScreen):
         self.copy("\n".join(ids), headline(", ".join(ids), 200))
 
     async def action_save_filter(self) -> None:
+        from guildboard.tui.flows import keeping
+
         query = self.list_pane.state.query
         if name := await keeping.save_filter(self.dialogs, self.span_styles, query):
             self.saved_filters[name] = query
@@ -265,6 +268,9 @@ class BrowsingScreen(BaseScreen):
         await self.caught_up(self.monitor.set_paused(self.update.mode != "paused"))
 
     async def action_sources(self) -> None:
+        from guildboard.tui.dialogs import texts
+        from guildboard.tui.dialogs.text_dialog import TextDialog
+
         def lines() -> list[Line]:
             return texts.source_lines(self.frame().envelope, self.board.snapshot.problems, self.remarks())
 
@@ -274,6 +280,8 @@ class BrowsingScreen(BaseScreen):
                 self.action_refresh()
 
     async def action_theme(self) -> None:
+        from guildboard.tui.flows import keeping
+
         await keeping.choose_theme(self.dialogs, self.shared)
 
     def action_copy_markdown(self) -> None:
@@ -285,6 +293,8 @@ class BrowsingScreen(BaseScreen):
         self.copy(report.render("json"), f"with its envelope: {report.title}")
 
     async def action_save_view(self) -> None:
+        from guildboard.tui.flows import keeping
+
         pane = self.deck.pane
         name = pane.state.view if isinstance(pane, ListPane) else pane.heading.split()[-1].lower()
         suggestion = f"~/guildboard-{name}-{self.session.clock().astimezone():%Y%m%d-%H%M%S}.md"

@@ -9,7 +9,7 @@ from guildboard.core.errors import RefusedError
 from guildboard.core.rows.row import Row
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
-from guildboard.tui.dialogs.picker import Option
+from guildboard.tui.dialogs.options import Option
 from guildboard.tui.screens.browsing import BrowsingScreen
 from guildboard.tui.screens.chrome import git_items
 from guildboard.tui.widgets.segment_bar import BarItem

@@ -7,7 +7,8 @@ from guildboard.core.actions.guild import start_guild
 from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.options import Option
+from guildboard.tui.dialogs.picker import Picker
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.launch import Shared
 from guildboard.tui.screens.base import BaseScreen
@@ -50,5 +51,5 @@ class WelcomeScreen(BaseScreen):
         )
 
     async def _open(self, root: Root, actor: str, quit_label: str) -> None:
-        launch = replace(self.shared.launch, session=self.session._replace(actor=actor))
+        launch = self.shared.launch._replace(session=self.session._replace(actor=actor))
         await self.visit(WorkbenchScreen(replace(self.shared, launch=launch), root, quit_label))

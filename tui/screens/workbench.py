@@ -16,12 +16,7 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
 from guildboard.core.views.board import VIEWS
 from guildboard.core.views.needs import Need
-from guildboard.tui.dialogs import texts
-from guildboard.tui.dialogs.picker import Option, Picker, matching
-from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.external_editor import edit_file
-from guildboard.tui.flows import finding, keeping
-from guildboard.tui.flows.snoozing import snooze
+from guildboard.tui.dialogs.options import Option, matching
 from guildboard.tui.keys import BINDINGS
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.list_pane import ListPane
@@ -55,7 +50,7 @@ class WorkbenchScreen(HistoryScreen):
         """For each write that waits, what returns the cursor to its row."""
 
     def screen_for(self, root: Root) -> "WorkbenchScreen":
-        launch = replace(self.shared.launch, session=self.session._replace(actor=self.board.actor))
+        launch = self.shared.launch._replace(session=self.session._replace(actor=self.board.actor))
         return WorkbenchScreen(replace(self.shared, launch=launch), root, "back")
 
     def above_bar(self) -> Sequence[Widget]:
@@ -125,6 +120,8 @@ class WorkbenchScreen(HistoryScreen):
         return {**_REMEDIES[reason], "snooze": "snooze"} if isinstance(row, Need) else _REMEDIES[reason]
 
     async def action_snooze(self) -> None:
+        from guildboard.tui.flows.snoozing import snooze
+
         if self.board.snapshot.root.as_of:
             raise RefusedError("the past cannot be snoozed")
         rows = [each.row for each in self._targets()] or [self._selection_in_a_list()]
@@ -137,6 +134,7 @@ class WorkbenchScreen(HistoryScreen):
 
     async def action_edit(self) -> None:
         from guildboard.core.details.problem import file_of, problem_of
+        from guildboard.tui.external_editor import edit_file
 
         if self.read_only_because:
             raise RefusedError(self.read_only_because)
@@ -158,6 +156,8 @@ class WorkbenchScreen(HistoryScreen):
         await self._take(self.triage.action_for(key, targets, at_first), targets)
 
     async def action_actions(self) -> None:
+        from guildboard.tui.dialogs.picker import Picker
+
         targets = self._targets()
         about = (
             f"{len(targets):,} marked rows"
@@ -171,6 +171,8 @@ class WorkbenchScreen(HistoryScreen):
             await self._take_chosen(action)
 
     async def action_new(self) -> None:
+        from guildboard.tui.dialogs.picker import Picker
+
         pane = self.deck.pane
         kinds = VIEWS[pane.state.view].kinds if isinstance(pane, ListPane) else KINDS
         options = [
@@ -225,6 +227,8 @@ class WorkbenchScreen(HistoryScreen):
 
     async def action_lock(self) -> None:
         from guildboard.core.actions.lock import CLEAR
+        from guildboard.tui.dialogs import texts
+        from guildboard.tui.dialogs.text_dialog import TextDialog
 
         if self.board.snapshot.root.as_of:
             raise RefusedError("the past has no lock")
@@ -241,6 +245,9 @@ class WorkbenchScreen(HistoryScreen):
                 await self.attempt(partial(self._take, CLEAR, []), acting=True)
 
     async def action_palette(self) -> None:
+        from guildboard.tui.dialogs.picker import Picker
+        from guildboard.tui.flows import finding
+
         commands = self.palette_commands()
 
         def options(text: str) -> list[Option[Command]]:
@@ -257,6 +264,8 @@ class WorkbenchScreen(HistoryScreen):
             await command()
 
     def palette_commands(self) -> list[Option[Command]]:
+        from guildboard.tui.flows import keeping
+
         actions = [
             _running(option, partial(self.attempt, partial(self._take_chosen, option.value), acting=True))
             for option in self.triage.options(self._targets(), every_action=True)

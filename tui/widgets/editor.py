@@ -26,6 +26,16 @@ _EDITING_KEYS = {
 class Editor(TextArea, inherit_bindings=False):
     """Its dialog hands it each key, so none can overtake another."""
 
+    DEFAULT_CSS = """
+    Editor, Editor:focus {
+        height: auto;
+        max-height: 8;
+        padding: 0;
+        background: $background;
+        scrollbar-size: 0 1;
+    }
+    """
+
     def __init__(self, text: str = "", hint: str = "", *, one_line: bool = False) -> None:
         super().__init__(compact=True, placeholder=hint, highlight_cursor_line=False, soft_wrap=not one_line)
         self.cursor_blink = False
