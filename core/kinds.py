@@ -43,6 +43,8 @@ class Kind(NamedTuple):
     states: tuple[str, ...] = ()
     tolerated: tuple[str, ...] = ()
     """Other states that a row can have. They are not counted unless they occur."""
+    live: tuple[str, ...] = ()
+    """The state folders of open work, which a large root shows first."""
     filter_keys: tuple[str, ...] = ()
     folders: Literal["none", "state", "game"] = "none"
     """What the folders inside the store stand for."""
@@ -117,6 +119,7 @@ KINDS: tuple[Kind, ...] = (
         ids=Numbering(),
         states=("pending", "approved", "executing", "completed", "failed", "denied"),
         tolerated=("cancelled",),
+        live=("pending", "approved", "executing"),
         filter_keys=("executor", "lense", "verdict"),
         folders="state",
         movable=True,

@@ -79,6 +79,9 @@ class Action(Generic[R]):
         for reading in (guild.content_root, guild.config_file):
             if reading.status != "read" and reading.problems:
                 return f"{reading.problems[0].path}: {reading.problems[0].message}"
+        for kind in self.reads:
+            if guild.stores[kind].reading.status == "not_read":
+                return f"the {kind.listed_as} have not been read yet"
         if actor and self.needs_actor and self.program == "gate" and not guild.role(actor):
             return f"{actor} is neither a member nor a host"
         return self.refusal(situation)

@@ -75,6 +75,8 @@ def _links(page: Page) -> None:
         page.line((f"{link.arrow} {link.row.label} ", "link"), state, (headline(link.row.title, 48), "faint"))
     if len(linked) > _MOST_LINKS:
         page.prose(f"and {len(linked) - _MOST_LINKS:,} more", "faint")
+    if page.board.snapshot.loading:
+        page.prose("▲ Records that have not been read yet may link here.", "warn")
 
 
 def _warnings(page: Page, parsed: Parsed) -> None:

@@ -4,9 +4,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +18,7 @@ from guildboard.core.live.notices import Notices
 from guildboard.core.live.source import EventSource
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
+from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.user.last_look import record_look
 from guildboard.core.views.board import Board
@@ -180,10 +183,40 @@ class RootMonitor:
     def _load(self) -> None:
         # Armed first, so that nothing slips between the read and the watch.
         self._events.arm(self._reader.snapshot.root, self._clock())
-        self._reader.read()
+        whole, touched = self._reader, Hints()
+        with suppress(CancelledError):
+            whole.load(self._show_early, partial(self._keep_up, touched))
+            whole.revisit(touched.files)  # or it might undo what the early reader has shown
+            self._reader = whole
+            self._publish()
+            self.locks.look()
+            self._read_at = self._clock()
+
+    def _show_early(self, early: Reader) -> None:
+        self._reader = early
         self._publish()
+
+    def _keep_up(self, touched: Hints) -> None:
+        """The first rows can be acted on long before the last are read."""
+        if self._stopping:
+            raise CancelledError
         self.locks.look()
-        self._read_at = self._clock()
+        with self._guard:
+            wishes, files = self._wishes, Hints()
+            for hints in [wishes.own] if self._paused else [wishes.own, wishes.hints]:
+                files.update(Hints(hints.files))
+                hints.files = {}
+            served = []
+            if not (wishes.refresh or wishes.own):  # those take a whole read, which has to wait
+                served, wishes.waiting = wishes.waiting, []
+        try:
+            if files or served:
+                touched.update(files)
+                self._reader.revisit(files.files)
+                self._publish()
+        finally:
+            for future in served:
+                future.set_result(None)
 
     def _step(self, wishes: _Wishes) -> None:
         reader, hints, now = self._reader, wishes.hints, self._clock()
@@ -239,7 +272,7 @@ class RootMonitor:
         ):
             before = board
             with building_rows():
-                board = Board(snapshot, viewer, now, before).prepare()
+                board = Board(snapshot, viewer, now, None if before.snapshot.loading else before).prepare()
             new = new_needs(before, board) if viewer == before.viewer else []
             self._arrived = board.arrived = self._arrived.union(
                 arrivals(before, board), (each.id for each in new)

@@ -12,7 +12,7 @@ from guildboard.core.text import trim
 from guildboard.core.words import VERDICT_ALIASES, VERDICT_WORDS
 
 STATES = f.Vocabulary(REQUESTS.states, tolerated=REQUESTS.tolerated)
-LIVE_STATES = ("pending", "approved", "executing")
+LIVE_STATES = REQUESTS.live
 CLOSURE_KEYS = {"completed": "completion_note", "denied": "deny_reason", "failed": "failure_reason"}
 CLAIM_KEYS = ("claimed_by", "claimed_at", "claim_note", "claimed_by_session")
 WITNESS_KEYS = ("witnesses", "witness_notes", "witness_sessions", "witness_updated_at")

@@ -23,6 +23,9 @@ Table = list[tuple[object, ...]]
 FORMAT_VERSION = 1
 _PARTS = ("rows", "texts")
 _BUSY_SECONDS = 0.1
+_FEW = 50
+_SEARCH_COST = 5
+"""How many entries a pass reads in the time of one search."""
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
@@ -38,10 +41,11 @@ class Index:
         self._failed = False
         self._tidied = False
 
-    def finder(self, kind: Kind, *, many: bool) -> Finder:
-        """One pass over a table is far quicker than many searches in it."""
+    def finder(self, kind: Kind, wanted: int) -> Finder:
+        """If a good part of a table is `wanted`, one pass over it is far quicker than a search for each."""
         version = code_version()
         source_id = kind.source_id
+        many = wanted > _FEW and not self._holds_more(kind, wanted * _SEARCH_COST)
         rows = self._source(f"{source_id}_rows", many)
         texts = self._source(f"{source_id}_texts", many) if self._searching else None
 
@@ -63,8 +67,8 @@ class Index:
 
     def prune(self, kind: Kind, size: int, digests: Callable[[], Collection[bytes]]) -> None:
         """Drop all but these, of which there are `size`."""
-        table = f"{kind.source_id}_rows"
-        if self._select(f"SELECT count(*) > ? FROM {table}", size) == [(1,)]:
+        if self._holds_more(kind, size):
+            table = f"{kind.source_id}_rows"
             alive = {(code_version() + digest,) for digest in digests()}
             gone = [key for key in self._select(f"SELECT key FROM {table}") if key not in alive]
             self._change(kind, "DELETE FROM {} WHERE key = ?", gone, gone)
@@ -76,6 +80,9 @@ class Index:
                 self._connection.close()
         self._connection = None
         self._failed = False
+
+    def _holds_more(self, kind: Kind, size: int) -> bool:
+        return self._select(f"SELECT count(*) > ? FROM {kind.source_id}_rows", size) == [(1,)]
 
     def _source(self, table: str, many: bool) -> Callable[[bytes, None], bytes | None]:
         query = f"SELECT key, checksum, value FROM {table}"

@@ -1,6 +1,6 @@
 """Turns a root into snapshots. It writes nothing there and never takes the lock."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import timedelta
@@ -8,7 +8,7 @@ from datetime import timedelta
 from guildboard.core.collector import building_rows
 from guildboard.core.errors import BadConfigError, GuildboardError, UnreadableError
 from guildboard.core.kernel import ReadStatus
-from guildboard.core.kinds import KINDS, Kind
+from guildboard.core.kinds import GAMES, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS, Kind
 from guildboard.core.store.config import read_config
 from guildboard.core.store.contents import Contents, Gaps, Problem, RecordTable
 from guildboard.core.store.index import Index
@@ -18,6 +18,11 @@ from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
 from guildboard.core.store.scan import Scan
 from guildboard.core.store.snapshot import Reading, Snapshot, StoreState
 from guildboard.core.times import Clock, utc_now
+
+_LARGE_STORE = 2000
+"""In files. A smaller root is shown whole, in one go."""
+_READ_EARLY = (MEMBERS, INBOXES, GAMES, LENSES)
+"""The mail, and what forms offer a choice of."""
 
 
 class Reader:
@@ -36,17 +41,35 @@ class Reader:
         with self._reading():
             if self._read_root():
                 kinds = KINDS
-            # The stores of work are the large ones: workers that they need then parse the others too.
-            for kind in sorted(kinds, key=lambda kind: not kind.counted):
-                if self.snapshot.content_root.status == "read":
-                    self._read_store(kind)
+            self._read_stores(kinds)
         return self.snapshot
+
+    def load(self, glanced: Callable[["Reader"], None], meanwhile: Callable[[], None]) -> None:
+        """The first read. In a large root, `glanced` is given a reader that has the mail and the open work.
+
+        That one can `revisit` its files `meanwhile`, while this one reads the rest.
+        """
+        with self._reading():
+            self._read_root()
+            if self._has_root and any(self._scan(kind).size() > _LARGE_STORE for kind in KINDS):
+                self._put(StoreState(self._scan(REQUESTS).live()))
+                self._read_stores(_READ_EARLY)
+                early = Reader(self.snapshot.root, self._clock)
+                early.snapshot = self.snapshot
+                early._had_config = self._had_config
+                glanced(early)
+                self._read_stores(KINDS, meanwhile)
+            else:
+                self._read_stores(KINDS)
 
     def revisit(self, names: Mapping[Kind, Collection[str]]) -> Snapshot:
         """Read some files again. That makes no source any younger."""
         with self._reading():
             for kind, store in self.snapshot.stores.items():
-                if names.get(kind) and store.reading.status == "read":
+                begun = store.reading.status == "read" or (
+                    kind.live and self._has_root and self.snapshot.loading
+                )
+                if names.get(kind) and begun:
                     self._put(StoreState(self._scan(kind).only(names[kind]), store.reading))
         return self.snapshot
 
@@ -74,9 +97,19 @@ class Reader:
     def _scan(self, kind: Kind) -> Scan:
         return Scan(self.snapshot.stores[kind].contents, self.snapshot.root, self._index, self._parsers)
 
-    def _read_store(self, kind: Kind) -> None:
+    @property
+    def _has_root(self) -> bool:
+        return self.snapshot.content_root.status == "read"
+
+    def _read_stores(self, kinds: Iterable[Kind], meanwhile: Callable[[], None] | None = None) -> None:
+        # The stores of work are the large ones: workers that they need then parse the others too.
+        for kind in sorted(kinds, key=lambda kind: not kind.counted):
+            if self._has_root:
+                self._read_store(kind, meanwhile)
+
+    def _read_store(self, kind: Kind, meanwhile: Callable[[], None] | None) -> None:
         started = self._clock()
-        contents = self._scan(kind).everything()
+        contents = self._scan(kind).everything(meanwhile)
         reading = Reading("unreadable") if "" in contents.gaps.unlisted else Reading("read", started)
         self._put(StoreState(contents, reading))
         # A root that went away meanwhile must not pass for a run of empty stores.

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
@@ -13,7 +13,7 @@ from guildboard.core.store.parsers import Parsers, Unknown
 from guildboard.core.store.root import Root
 
 _SECOND_LOOK_SECONDS = 0.05
-_MANY_FILES = 50
+_FILES_IN_A_PIECE = 200
 _FILES_IN_A_TRANSACTION = 2000
 """Keys are random, so each transaction writes most pages of their tree again."""
 
@@ -41,8 +41,17 @@ class Scan:
         self._absent = False
         self._came: list[RecordFile] = []
 
-    def everything(self) -> Contents:
-        if gone := self._take(self._listing()):
+    def size(self) -> int:
+        return len(self._listing())
+
+    def live(self) -> Contents:
+        """Open work alone."""
+        self._take([name for folder in self._kind.live for name in self._list(folder)[0]])
+        return self._contents(self._previous.files)
+
+    def everything(self, meanwhile: Callable[[], None] | None = None) -> Contents:
+        """`meanwhile` is called between files, now and then."""
+        if gone := self._take(self._listing(), meanwhile):
             self._look_again(gone)
         self._retry_empty()
         if self._index and self._is_today and not self._unlisted:
@@ -126,11 +135,12 @@ class Scan:
     def _digests(self) -> list[bytes]:
         return [file.digest for files in (self._files, self._broken) for file in files.values()]
 
-    def _take(self, names: list[str]) -> list[str]:
+    def _take(self, names: list[str], meanwhile: Callable[[], None] | None = None) -> list[str]:
         """Returns those that are not there."""
         gone: list[str] = []
         unkept: dict[bytes, Packed] = {}
-        for (name, digest, _), packed in self._parsers.parse(self._kind, self._unknown(names, gone)):
+        unknown = self._unknown(_in_pieces(names, meanwhile) if meanwhile else names, len(names), gone)
+        for (name, digest, _), packed in self._parsers.parse(self._kind, unknown):
             self._add(unpack(self._kind.source_id, name, digest, *packed))
             unkept[digest] = packed
             if len(unkept) == _FILES_IN_A_TRANSACTION:
@@ -143,12 +153,11 @@ class Scan:
             self._index.keep(self._kind, files)
         files.clear()
 
-    def _unknown(self, names: list[str], gone: list[str]) -> Iterator[Unknown]:
+    def _unknown(self, names: Iterable[str], count: int, gone: list[str]) -> Iterator[Unknown]:
         """Reads every file, takes those that were parsed before, and yields the rest."""
         kind, read, prefix = self._kind, self._source.read, self._prefix
         known, broken = self._previous.files, self._previous.gaps.broken
-        many = len(names) - len(known) > max(_MANY_FILES, len(known) // 4)
-        find = self._index.finder(kind, many=many) if self._index else None
+        find = self._index.finder(kind, count - len(known)) if self._index else None
         for name in names:
             try:
                 data = read(prefix + name)
@@ -201,3 +210,9 @@ class Scan:
 
 def _folder(name: str) -> str:
     return name.rpartition("/")[0]
+
+
+def _in_pieces(names: list[str], between: Callable[[], None]) -> Iterator[str]:
+    for start in range(0, len(names), _FILES_IN_A_PIECE):
+        between()
+        yield from names[start : start + _FILES_IN_A_PIECE]

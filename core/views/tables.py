@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
@@ -88,13 +89,18 @@ class Tables:
         """Since the previous board."""
         left: list[Row] = []
         joined: list[Row] = []
-        for kind in kinds if self._before else ():
-            assert self._before
-            table = self.snapshot.stores[kind].contents.table
-            gone, came = table.difference(self._before.stores[kind].contents.table)
-            left += [row for file in gone for row in file.rows]
-            joined += [row for file in came for row in file.rows]
+        for kind in kinds:
+            gone, came = self.once(("difference", kind), partial(self._difference, kind))
+            left += gone
+            joined += came
         return left, joined
+
+    def _difference(self, kind: Kind) -> Difference:
+        if self._before is None:
+            return [], []
+        table = self.snapshot.stores[kind].contents.table
+        gone, came = table.difference(self._before.stores[kind].contents.table)
+        return [row for file in gone for row in file.rows], [row for file in came for row in file.rows]
 
     def forget_previous(self) -> None:
         self._inherited = {}

@@ -4,7 +4,8 @@ import pytest
 
 from guildboard.core import kinds
 from tests.support.guild import ago, finding, message
-from tests.support.screen import NARROW, opened
+from tests.support.screen import NARROW, WIDE, Display, make_app, opened
+from tests.support.slow_root import SlowRoot
 from tests.support.terminal import states
 
 PAUSE = {"at": ago(hours=2), "by": "cy", "cliff": "stuck here", "invitation": "try the other door"}
@@ -163,3 +164,22 @@ async def test_a_list_can_be_drawn_just_after_it_has_shrunk(guild):
         screen.state.set_query("0002")
         screen.bench.deck.pane._drawn.clear()
         assert "request 3" not in screen.list
+
+
+async def test_the_chosen_row_stays_chosen_when_the_rest_of_a_large_root_arrives(guild, monkeypatch):
+    slow = SlowRoot(guild, monkeypatch)
+    guild.request(1)
+    chosen = guild.request(2)
+    guild.request(3, "failed", author="ada", by="ben")
+    async with make_app(guild).run_test(size=WIDE) as pilot:
+        screen = Display(pilot)
+        await screen.until("request 2")
+        await screen.press("j")
+        assert "loading" in screen.text
+        assert "0 Needs me · 2+…" in screen.text
+        assert "may link here" in screen.detail
+        slow.finish()
+        await screen.loaded()
+        assert screen.list.index("request 3") < screen.list.index("request 2")
+        assert screen.selected == chosen
+        assert "request 2" in screen.cursor_line

@@ -92,7 +92,7 @@ def disturb(guild, chance):
 @pytest.mark.parametrize("seed", range(4))
 def test_every_report_equals_one_made_without_it(demo, cli, seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr("guildboard.core.store.scan._MANY_FILES", 50 * (seed % 2))
+    monkeypatch.setattr(index, "_FEW", 50 * (seed % 2))
     place = ("--root", demo.path, "--actor", "mika")
     for step in range(15):
         for words in REPORTS if step == 14 else chance.sample(REPORTS, 2):
