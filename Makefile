@@ -1,7 +1,8 @@
 PYTHON ?= python3
+COMMIT ?= 4794f56
 BIN := .venv/bin
 
-.PHONY: demo test lint package bench fuzz screenshots reference pins
+.PHONY: demo test lint package bench against fuzz screenshots reference pins
 
 demo: .venv/run
 	@$(BIN)/guildboard demo
@@ -21,6 +22,10 @@ package: .venv/dev
 bench: .venv/dev
 	$(BIN)/python -m compileall -q core tui themes guildboard
 	$(BIN)/python -m scripts.bench $(ARGS)
+
+against: .venv/dev
+	$(BIN)/python -m compileall -q core tui themes guildboard
+	$(BIN)/python -m scripts.bench.against $(COMMIT) $(ARGS)
 
 fuzz: .venv/dev
 	$(BIN)/pip install --quiet atheris==3.0.0

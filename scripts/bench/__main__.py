@@ -3,8 +3,7 @@
 import os
 import platform
 import sys
-import tempfile
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -12,20 +11,8 @@ from guildboard.core.demo.session import seed
 from scripts.bench import headless, screen
 from scripts.bench.generate import END, Generator
 from scripts.bench.headless import side_by_side
+from scripts.bench.roots import HOME, guild, root
 from scripts.bench.screen import Session, launch_until, p95
-
-HOME = tempfile.TemporaryDirectory(prefix="guildboard-bench-")
-
-
-@cache
-def guild(records: int) -> Generator:
-    generator = Generator(Path(HOME.name, f"guild-{records}"))
-    generator.fill(records)
-    return generator
-
-
-def root(records: int) -> Path:
-    return guild(records).folder
 
 
 def ms(seconds: float) -> str:

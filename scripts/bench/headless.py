@@ -20,6 +20,15 @@ for folder, _, names in os.walk(sys.argv[1]):
             file.read()
 print(time.perf_counter() - start)
 """
+_BARE_READ = """
+import sys, time
+from guildboard.core.store.reader import Reader
+from guildboard.core.store.root import find_root
+start = time.perf_counter()
+snapshot = Reader(find_root(sys.argv[1])).read()
+print(time.perf_counter() - start)
+assert snapshot.envelope(snapshot.observed_at).complete
+"""
 _LOCK_HELD = """
 import sys, time
 from guildboard.core.actions.mail import MARK_READ
@@ -43,7 +52,7 @@ def side_by_side(*measures: Callable[[], float], rounds: int = 5) -> list[float]
 
 
 def _reported(script: str, *arguments: object) -> float:
-    return float(subprocess.check_output([sys.executable, "-c", script, *map(str, arguments)]))
+    return float(subprocess.check_output([sys.executable, "-P", "-c", script, *map(str, arguments)]))
 
 
 def _whole(*command: object) -> float:
@@ -54,6 +63,10 @@ def _whole(*command: object) -> float:
 
 def floor(root: Path) -> float:
     return _reported(_FLOOR, root)
+
+
+def bare_read(root: Path) -> float:
+    return _reported(_BARE_READ, root)
 
 
 def command(root: Path, *words: str) -> float:
@@ -87,4 +100,8 @@ def one_model() -> float:
 
 
 def lock_held(root: Path) -> float:
-    return median(_reported(_LOCK_HELD, root, index) for index in range(480, 489))
+    inbox = root / "inbox" / "hal.yaml"
+    unread = inbox.read_bytes()
+    seconds = median(_reported(_LOCK_HELD, root, index) for index in range(480, 485))
+    inbox.write_bytes(unread)
+    return seconds

@@ -26,7 +26,7 @@ class Empty(App):
         self.query_one(Static).update(f" {self.keys}/")
 Empty().run()
 """
-_LOADED = "fresh · complete"
+LOADED = "fresh · complete"
 _BETWEEN_KEYS = 0.04
 
 
@@ -54,7 +54,7 @@ class Session:
         self._seen = ""
 
     def loaded(self) -> float:
-        seconds = self.terminal.expect(_LOADED)
+        seconds = self.terminal.expect(LOADED)
         self.rest()
         return seconds
 
@@ -159,6 +159,8 @@ class Session:
         slowest = max(self.keys_until(expected))
         ended = time.perf_counter()
         thread.join()
+        for _ in range(1000):
+            generator.pending.pop().unlink()
         return max(0.0, ended - written[0]), slowest
 
     def idle_share(self, seconds: float) -> float:
