@@ -9,6 +9,7 @@ _PREFIXES = "|".join(kind.numbering.prefix for kind in KINDS if kind.numbering a
 _TAIL = re.compile(r"-\d\d-\d\d-\d{3,4}(?!\d)", re.ASCII)
 _HEAD = re.compile(rf"(?<!\w)(?:{_PREFIXES}|{SLUG}/)?\d{{4}}\Z", re.ASCII)
 _LONGEST_HEAD = 70
+_YEAR_DIGITS = 4
 _YEAR = re.compile(r"[0-9]{4}-(?=[0-9]{2}-[0-9]{2}-[0-9]{3})")
 
 ANY_GAME = "*/"
@@ -20,7 +21,9 @@ def ids_in(text: str) -> list[str]:
     found = {}
     for tail in _TAIL.finditer(text):
         start = tail.start()
-        if head := _HEAD.search(text, max(0, start - _LONGEST_HEAD), start):
+        prefixed = text.endswith(("-", "/"), 0, max(0, start - _YEAR_DIGITS))
+        reach = _LONGEST_HEAD if prefixed else _YEAR_DIGITS
+        if head := _HEAD.search(text, max(0, start - reach), start):
             found[head[0] + tail[0]] = True
     return list(found)
 

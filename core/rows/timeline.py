@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from guildboard.core.records.agora import Resume, Suspension
 from guildboard.core.records.base import Entry
 from guildboard.core.references import ids_in
 from guildboard.core.rows.row import PlainEvent
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
+
+if TYPE_CHECKING:
+    from guildboard.core.records.agora import Resume, Suspension
 
 _GIST_LENGTH = 160
 
@@ -36,7 +38,7 @@ def references_in(*texts: str | None) -> list[str]:
     return ids_in(" ".join(filter(None, texts)))
 
 
-def pauses(suspensions: tuple[Suspension, ...], resumes: tuple[Resume, ...]) -> Iterator[Happening]:
+def pauses(suspensions: Iterable["Suspension"], resumes: Iterable["Resume"]) -> Iterator[Happening]:
     for n, pause in enumerate(suspensions, 700_001):
         yield Happening(n, pause.at, pause.by, "‖", "warn", "suspended", pause.cliff, pause)
     for n, resume in enumerate(resumes, 800_001):

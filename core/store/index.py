@@ -36,7 +36,7 @@ class Index:
         self._config_path = config_path
         self._folder = FOLDERS.cache / "index" / name_for(config_path)
         self._path = self._folder / f"format-{FORMAT_VERSION}.sqlite3"
-        self._searching = searching
+        self.searching = searching
         self._connection: sqlite3.Connection | None = None
         self._failed = False
         self._tidied = False
@@ -47,7 +47,7 @@ class Index:
         source_id = kind.source_id
         many = wanted > _FEW and not self._holds_more(kind, wanted * _SEARCH_COST)
         rows = self._source(f"{source_id}_rows", many)
-        texts = self._source(f"{source_id}_texts", many) if self._searching else None
+        texts = self._source(f"{source_id}_texts", many) if self.searching else None
 
         def find(name: str, digest: bytes) -> ParsedFile | None:
             key = version + digest

@@ -10,7 +10,7 @@ from guildboard.core.kinds import Kind
 from guildboard.core.store.packing import Packed
 
 if TYPE_CHECKING:
-    from guildboard.core.store.workers import Job, Workers
+    from guildboard.core.store.pool import Job, Pool
 
 _BATCH_FILES = 100
 _BATCH_BYTES = 100_000
@@ -34,23 +34,23 @@ class Parsers:
     """Workers that one store needed serve the later stores too, until `close`."""
 
     def __init__(self) -> None:
-        self._workers: Workers | None = None
+        self._pool: Pool | None = None
 
     def parse(self, kind: Kind, files: Iterable[Unknown]) -> Done:
         batches = _batches(files)
         first = list(islice(batches, _WORTH_WORKERS))
-        if not self._workers and len(first) == _WORTH_WORKERS and (cores := _cores()) > 1:
-            from guildboard.core.store.workers import Workers
+        if not self._pool and len(first) == _WORTH_WORKERS and (cores := _cores()) > 1:
+            from guildboard.core.store.pool import Pool
 
-            self._workers = Workers(cores)
-        if self._workers:
-            return _on_workers(self._workers, kind, chain(first, batches))
+            self._pool = Pool(cores)
+        if self._pool:
+            return _on_workers(self._pool, kind, chain(first, batches))
         return chain.from_iterable(_finished(kind, batch) for batch in chain(first, batches))
 
     def close(self) -> None:
-        if self._workers:
-            self._workers.end()
-        self._workers = None
+        if self._pool:
+            self._pool.end()
+        self._pool = None
 
 
 def _cores() -> int:
@@ -70,11 +70,11 @@ def _batches(files: Iterable[Unknown]) -> Iterator[Batch]:
         yield batch
 
 
-def _on_workers(workers: "Workers", kind: Kind, batches: Iterable[Batch]) -> Done:
+def _on_workers(pool: "Pool", kind: Kind, batches: Iterable[Batch]) -> Done:
     given: deque[tuple[Batch, Job]] = deque()
     for batch in batches:
-        given.append((batch, workers.give(kind, _contents(batch))))
-        if len(given) > _BATCHES_AHEAD * workers.most:
+        given.append((batch, pool.give(kind, _contents(batch))))
+        if len(given) > _BATCHES_AHEAD * pool.most:
             yield from _finished(kind, *given.popleft())
     while given:
         yield from _finished(kind, *given.popleft())

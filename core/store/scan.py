@@ -139,9 +139,11 @@ class Scan:
         """Returns those that are not there."""
         gone: list[str] = []
         unkept: dict[bytes, Packed] = {}
+        searching = self._index is None or self._index.searching
         unknown = self._unknown(_in_pieces(names, meanwhile) if meanwhile else names, len(names), gone)
         for (name, digest, _), packed in self._parsers.parse(self._kind, unknown):
-            self._add(unpack(self._kind.source_id, name, digest, *packed))
+            rows, texts = packed
+            self._add(unpack(self._kind.source_id, name, digest, rows, texts if searching else None))
             unkept[digest] = packed
             if len(unkept) == _FILES_IN_A_TRANSACTION:
                 self._keep(unkept)

@@ -16,7 +16,7 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.store import index, parsers, parsing, workers
+from guildboard.core.store import index, parsers, parsing, pool
 from guildboard.core.store.reader import Reader
 from tests.support.guild import Guild, write_settings
 
@@ -164,7 +164,7 @@ def test_an_index_that_cannot_be_used_blocks_nobody(guild, trouble):
     assert not done.stderr
 
 
-@pytest.mark.parametrize("start", [workers._START, "import sys; sys.exit(1)"])
+@pytest.mark.parametrize("start", [pool._START, "import sys; sys.exit(1)"])
 def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, monkeypatch, start):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("there is one core")
@@ -172,9 +172,9 @@ def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, mon
         guild.issue(number)
     expected = Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES)
     parsed.clear()
-    alive = start == workers._START
+    alive = start == pool._START
     monkeypatch.setattr(parsers, "_BATCH_FILES", 3)
-    monkeypatch.setattr(workers, "_START", start)
+    monkeypatch.setattr(pool, "_START", start)
     children = psutil.Process().children()
     assert Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES) == expected
     assert len(parsed) == (0 if alive else 60)
