@@ -23,7 +23,7 @@ class Empty(App):
         yield Static("first frame")
     def on_key(self):
         self.keys += 1
-        self.query_one(Static).update(f" {self.keys}/")
+        self.query_one(Static).update(f" {self.keys}/1 ")
 Empty().run()
 """
 LOADED = "fresh · complete"
@@ -55,6 +55,7 @@ class Session:
 
     def loaded(self) -> float:
         seconds = self.terminal.expect(LOADED)
+        self.terminal.send("g")  # the rows that came first may not be the first any more
         self.rest()
         return seconds
 
@@ -67,11 +68,11 @@ class Session:
                 return
 
     def key(self) -> float:
-        self._row += 1
         self.terminal.send("j")
-        seconds = self.terminal.expect(f" {self._row:,}/")
+        seconds = self.terminal.expect(f" (?!{self._row:,}/)[0-9,]+/[0-9,]+ ")
         self.terminal.read(_BETWEEN_KEYS)
         self._seen = self.terminal.text
+        self._row = int(re.findall(r" ([0-9,]+)/[0-9,]+ ", self._seen)[-1].replace(",", ""))
         return seconds
 
     def keys_until(self, pattern: str, done: Callable[[], bool] = lambda: True) -> list[float]:
