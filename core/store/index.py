@@ -6,7 +6,7 @@ which covers its key, is right.
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
@@ -14,18 +14,15 @@ from zlib import crc32
 from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.store.code_version import code_version
-from guildboard.core.store.packing import Packed, ParsedFile, unpack
+from guildboard.core.store.packing import Packed
 
-Finder = Callable[[str, bytes], ParsedFile | None]
-"""Takes a file's name and digest."""
+Found = tuple[bytes, bytes | None]
+"""A file's packed rows, and their texts if those are wanted."""
 Table = list[tuple[object, ...]]
 
 FORMAT_VERSION = 1
 _PARTS = ("rows", "texts")
 _BUSY_SECONDS = 0.1
-_FEW = 50
-_SEARCH_COST = 5
-"""How many entries a pass reads in the time of one search."""
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
@@ -41,24 +38,15 @@ class Index:
         self._failed = False
         self._tidied = False
 
-    def finder(self, kind: Kind, wanted: int) -> Finder:
-        """If a good part of a table is `wanted`, one pass over it is far quicker than a search for each."""
+    def find(self, kind: Kind, digests: Sequence[bytes]) -> dict[bytes, Found]:
+        """Those of them that it has."""
         version = code_version()
-        source_id = kind.source_id
-        many = wanted > _FEW and not self._holds_more(kind, wanted * _SEARCH_COST)
-        rows = self._source(f"{source_id}_rows", many)
-        texts = self._source(f"{source_id}_texts", many) if self.searching else None
-
-        def find(name: str, digest: bytes) -> ParsedFile | None:
-            key = version + digest
-            if not (packed_rows := rows(key, None)):
-                return None
-            packed_texts = texts(key, None) if texts else None
-            if texts and not packed_texts:
-                return None
-            return unpack(source_id, name, digest, packed_rows, packed_texts)
-
-        return find
+        keys = [version + digest for digest in digests]
+        rows = self._entries(f"{kind.source_id}_rows", keys)
+        if not (rows and self.searching):
+            return {key[len(version) :]: (packed, None) for key, packed in rows.items()}
+        texts = self._entries(f"{kind.source_id}_texts", keys)
+        return {key[len(version) :]: (packed, texts[key]) for key, packed in rows.items() if key in texts}
 
     def keep(self, kind: Kind, by_digest: Mapping[bytes, Packed]) -> None:
         rows = [_entry(digest, packed) for digest, (packed, _) in by_digest.items()]
@@ -67,8 +55,8 @@ class Index:
 
     def prune(self, kind: Kind, size: int, digests: Callable[[], Collection[bytes]]) -> None:
         """Drop all but these, of which there are `size`."""
-        if self._holds_more(kind, size):
-            table = f"{kind.source_id}_rows"
+        table = f"{kind.source_id}_rows"
+        if self._select(f"SELECT count(*) > ? FROM {table}", size) == [(1,)]:
             alive = {(code_version() + digest,) for digest in digests()}
             gone = [key for key in self._select(f"SELECT key FROM {table}") if key not in alive]
             self._change(kind, "DELETE FROM {} WHERE key = ?", gone, gone)
@@ -81,14 +69,11 @@ class Index:
         self._connection = None
         self._failed = False
 
-    def _holds_more(self, kind: Kind, size: int) -> bool:
-        return self._select(f"SELECT count(*) > ? FROM {kind.source_id}_rows", size) == [(1,)]
-
-    def _source(self, table: str, many: bool) -> Callable[[bytes, None], bytes | None]:
-        query = f"SELECT key, checksum, value FROM {table}"
-        if many:
-            return _sound(self._select(query)).pop
-        return lambda key, _: _sound(self._select(f"{query} WHERE key = ?", key)).get(key)
+    def _entries(self, table: str, keys: list[bytes]) -> dict[bytes, bytes]:
+        places = ", ".join("?" * len(keys))
+        return _sound(
+            self._select(f"SELECT key, checksum, value FROM {table} WHERE key IN ({places})", *keys)
+        )
 
     def _select(self, query: str, *values: bytes | int) -> Table:
         with self._surviving():

@@ -2,32 +2,24 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from guildboard.core.kinds import Kind
+from guildboard.core.store.batches import Batch, ReadFile, batched
 from guildboard.core.store.packing import Packed
 
 if TYPE_CHECKING:
     from guildboard.core.store.pool import Job, Pool
 
-_BATCH_FILES = 100
-_BATCH_BYTES = 100_000
-_WORTH_WORKERS = 16
+_WORTH_WORKERS = 12
 """In batches. For fewer, starting a worker takes as long as the parsing."""
-_BATCHES_AHEAD = 8
+_BATCHES_AHEAD = 6
 """For each worker, so that none waits while we store what another has parsed."""
 
 
-class Unknown(NamedTuple):
-    name: str
-    digest: bytes
-    data: bytes
-
-
-Batch = list[Unknown]
-Done = Iterable[tuple[Unknown, Packed]]
+Done = Iterable[tuple[ReadFile, Packed]]
 
 
 class Parsers:
@@ -36,8 +28,8 @@ class Parsers:
     def __init__(self) -> None:
         self._pool: Pool | None = None
 
-    def parse(self, kind: Kind, files: Iterable[Unknown]) -> Done:
-        batches = _batches(files)
+    def parse(self, kind: Kind, files: Iterable[ReadFile]) -> Done:
+        batches = batched(files)
         first = list(islice(batches, _WORTH_WORKERS))
         if not self._pool and len(first) == _WORTH_WORKERS and (cores := _cores()) > 1:
             from guildboard.core.store.pool import Pool
@@ -55,19 +47,6 @@ class Parsers:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _batches(files: Iterable[Unknown]) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for file in files:
-        batch.append(file)
-        size += len(file.data)
-        if len(batch) == _BATCH_FILES or size > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _on_workers(pool: "Pool", kind: Kind, batches: Iterable[Batch]) -> Done:
@@ -91,4 +70,4 @@ def _finished(kind: Kind, batch: Batch, job: "Job | None" = None) -> Done:
 
 
 def _contents(batch: Batch) -> list[tuple[str, bytes]]:
-    return [(file.name, file.data) for file in batch]
+    return [(name, data) for name, _, data in batch]

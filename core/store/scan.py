@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from guildboard.core.errors import UnreadableError
+from guildboard.core.store.batches import ReadFile, batched
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
 from guildboard.core.store.index import Index
 from guildboard.core.store.packing import Packed, ParsedFile, unpack
-from guildboard.core.store.parsers import Parsers, Unknown
+from guildboard.core.store.parsers import Parsers
 from guildboard.core.store.root import Root
 
 _SECOND_LOOK_SECONDS = 0.05
@@ -140,7 +141,8 @@ class Scan:
         gone: list[str] = []
         unkept: dict[bytes, Packed] = {}
         searching = self._index is None or self._index.searching
-        unknown = self._unknown(_in_pieces(names, meanwhile) if meanwhile else names, len(names), gone)
+        changed = self._changed(_in_pieces(names, meanwhile) if meanwhile else names, gone)
+        unknown = self._not_indexed(self._index, changed) if self._index else changed
         for (name, digest, _), packed in self._parsers.parse(self._kind, unknown):
             rows, texts = packed
             self._add(unpack(self._kind.source_id, name, digest, rows, texts if searching else None))
@@ -155,11 +157,21 @@ class Scan:
             self._index.keep(self._kind, files)
         files.clear()
 
-    def _unknown(self, names: Iterable[str], count: int, gone: list[str]) -> Iterator[Unknown]:
-        """Reads every file, takes those that were parsed before, and yields the rest."""
+    def _not_indexed(self, index: Index, files: Iterable[ReadFile]) -> Iterator[ReadFile]:
+        """Takes those that the index has, and yields the rest."""
+        source_id = self._kind.source_id
+        for batch in batched(files):
+            found = index.find(self._kind, [digest for _, digest, _ in batch])
+            for name, digest, data in batch:
+                if packed := found.get(digest):
+                    self._add(unpack(source_id, name, digest, *packed))
+                else:
+                    yield name, digest, data
+
+    def _changed(self, names: Iterable[str], gone: list[str]) -> Iterator[ReadFile]:
+        """Reads every file, takes those that are as they were, and yields the rest."""
         kind, read, prefix = self._kind, self._source.read, self._prefix
         known, broken = self._previous.files, self._previous.gaps.broken
-        find = self._index.finder(kind, count - len(known)) if self._index else None
         for name in names:
             try:
                 data = read(prefix + name)
@@ -174,10 +186,8 @@ class Scan:
                 self._files[name] = known[name]
             elif name in broken and broken[name].digest == digest:
                 self._broken[name] = broken[name]
-            elif file := find and find(name, digest):
-                self._add(file)
             else:
-                yield Unknown(name, digest, data)
+                yield name, digest, data
 
     def _add(self, file: ParsedFile) -> None:
         if isinstance(file, BrokenFile):

@@ -16,7 +16,7 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.store import index, parsers, parsing, pool
+from guildboard.core.store import batches, index, parsing, pool
 from guildboard.core.store.reader import Reader
 from tests.support.guild import Guild, write_settings
 
@@ -92,7 +92,7 @@ def disturb(guild, chance):
 @pytest.mark.parametrize("seed", range(4))
 def test_every_report_equals_one_made_without_it(demo, cli, seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr(index, "_FEW", 50 * (seed % 2))
+    monkeypatch.setattr(batches, "_BATCH_FILES", 100 if seed % 2 else 3)
     place = ("--root", demo.path, "--actor", "mika")
     for step in range(15):
         for words in REPORTS if step == 14 else chance.sample(REPORTS, 2):
@@ -173,7 +173,7 @@ def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, mon
     expected = Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES)
     parsed.clear()
     alive = start == pool._START
-    monkeypatch.setattr(parsers, "_BATCH_FILES", 3)
+    monkeypatch.setattr(batches, "_BATCH_FILES", 3)
     monkeypatch.setattr(pool, "_START", start)
     children = psutil.Process().children()
     assert Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES) == expected
