@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import get_args
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
-from textual.strip import Strip
 from textual.theme import Theme
 
 from guildboard.core.spans import Role, Span
@@ -31,16 +31,20 @@ class SpanStyles:
             for ground in ("background", "surface", "selection")
         }
 
-    def strip(
+    def segments(
         self, spans: Iterable[Span], width: int, ground: str = "background", links: Mapping[int, str] = {}
-    ) -> Strip:
+    ) -> list[Segment]:
+        """Exactly `width` cells."""
         segments = []
         for number, (text, role) in enumerate(clipped(spans, width)):
+            width -= cell_len(text)
             if number in links:
                 segments.append(Segment(text, _linked(self._styles["link", ground], links[number])))
             elif text:
                 segments.append(Segment(text, self._styles[role, ground]))
-        return Strip(segments).adjust_cell_length(width, self._styles["", ground])
+        if width > 0:
+            segments.append(Segment(" " * width, self._styles["", ground]))
+        return segments
 
     def content(self, spans: Iterable[Span]) -> Content:
         """For a border's title, where a plain `str` would be read as markup."""

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rich.segment import Segment
 from textual import events
 from textual.cache import LRUCache
-from textual.filter import LineFilter
+from textual.geometry import Size
 from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
 
 from guildboard.core.spans import Line, Span
 from guildboard.tui.cells import wrapped
 from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.line_widget import LineWidget
 
 MOVEMENTS = ("down", "up", "page_down", "page_up", "top", "bottom")
 _FAR = 2**31
+_MARGIN: Span = (" ", "")
 
 
 def distance(movement: str, height: int) -> int:
@@ -32,7 +33,7 @@ class Cursor:
     top: int = 0
 
 
-class RowList(Widget):
+class RowList(LineWidget):
     @dataclass
     class Clicked(Message):
         """`index` is None beside the rows. The wheel counts as no click on the next row."""
@@ -47,7 +48,7 @@ class RowList(Widget):
         self._ground = ground
         self._draw: Callable[[int, int], Sequence[Span]] = lambda index, width: ()
         self._empty: Sequence[Line] = ()
-        self._drawn: LRUCache[tuple[int, int, bool], Strip] = LRUCache(256)
+        self._drawn: LRUCache[tuple[int, int, bool], list[Segment]] = LRUCache(256)
         self.count = 0
         self.cursor = Cursor()
         self.active = False
@@ -75,23 +76,23 @@ class RowList(Widget):
         cursor.top = max(0, cursor.index - height + 1, min(cursor.top, cursor.index, self.count - height))
         return cursor.top
 
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        """Our colours are exact already, and a filter copies every line."""
-        return super().get_line_filters() if self.app.no_color else ()
+    def content_lines(self, wanted: range, size: Size) -> list[list[Segment]]:
+        if self.count:
+            top = self._top
+            return [self._row(top + y, size.width) for y in wanted]
+        said = [[_MARGIN, *line.spans] for line in wrapped(self._empty, size.width - 2)]
+        lines = [said[y] if y < len(said) else [] for y in wanted]
+        return [self.span_styles.segments(spans, size.width, self._ground) for spans in lines]
 
-    def render_line(self, y: int) -> Strip:
-        width, index = self.size.width, self._top + y
-        if not self.count:
-            lines = list(wrapped(self._empty, width - 2))
-            spans: list[Span] = [(" ", ""), *lines[y].spans] if y < len(lines) else []
-            return self.span_styles.strip(spans, width, self._ground)
+    def _row(self, index: int, width: int) -> list[Segment]:
         selected = self.active and index == self.cursor.index
         key = (index, width, selected)
         if key not in self._drawn:
-            spans = []
+            spans: list[Span] = []
             if index < self.count:
                 spans = [("▌" if selected else " ", "accent"), *self._draw(index, width - 1)]
-            self._drawn[key] = self.span_styles.strip(spans, width, "selection" if selected else self._ground)
+            ground = "selection" if selected else self._ground
+            self._drawn[key] = self.span_styles.segments(spans, width, ground)
         return self._drawn[key]
 
     def on_click(self, event: events.Click) -> None:

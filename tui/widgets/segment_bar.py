@@ -57,7 +57,7 @@ class SegmentBar(Widget):
     def render_line(self, y: int) -> Strip:
         lines = self._lines(self.size.width)
         spans = [span for item in lines[y] for span in item.spans] if y < len(lines) else []
-        return self._span_styles.strip(spans, self.size.width, self._ground)
+        return Strip(self._span_styles.segments(spans, self.size.width, self._ground))
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.get_content_offset_capture(self)

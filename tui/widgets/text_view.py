@@ -8,7 +8,6 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.filter import LineFilter
 from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
@@ -17,6 +16,7 @@ from textual.widget import Widget
 from guildboard.core.spans import Line
 from guildboard.tui.cells import WrappedLine, width_of, wrapped
 from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.line_widget import LineWidget
 from guildboard.tui.widgets.row_list import distance
 
 _TALLEST = 200
@@ -28,7 +28,7 @@ class _Spot(NamedTuple):
     cell: int
 
 
-class TextView(Widget):
+class TextView(LineWidget):
     @dataclass
     class Selected(Message):
         text: str
@@ -67,18 +67,9 @@ class TextView(Widget):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._laid_out(_TALLEST, width)[:_TALLEST])
 
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        """Our colours are exact already, and a filter copies every line."""
-        return super().get_line_filters() if self.app.no_color else ()
-
-    def render_line(self, y: int) -> Strip:
-        index = self._top + y
-        strip = self._strip(index)
-        start, end = self._selected_cells(index)
-        if start >= end:
-            return strip
-        selected = Strip(Segment.apply_style(strip.crop(start, end), post_style=_SELECTED))
-        return Strip.join([strip.crop(0, start), selected, strip.crop(end)])
+    def content_lines(self, wanted: range, size: Size) -> list[list[Segment]]:
+        top = self._top
+        return [self._with_selection(top + y, self._segments(top + y, size.width)) for y in wanted]
 
     def on_resize(self) -> None:
         self._selection = []
@@ -121,12 +112,19 @@ class TextView(Widget):
             self._rows += islice(self._rest, count - len(self._rows))
         return self._rows
 
-    def _strip(self, index: int) -> Strip:
-        width = self.size.width
+    def _segments(self, index: int, width: int) -> list[Segment]:
         rows = self._laid_out(index + 1, width)
         if index >= len(rows):
-            return self.span_styles.strip((), width, self._ground)
-        return self.span_styles.strip(rows[index].spans, width, self._ground, rows[index].links)
+            return self.span_styles.segments((), width, self._ground)
+        return self.span_styles.segments(rows[index].spans, width, self._ground, rows[index].links)
+
+    def _with_selection(self, index: int, segments: list[Segment]) -> list[Segment]:
+        start, end = self._selected_cells(index)
+        if start >= end:
+            return segments
+        strip = Strip(segments)
+        selected = Segment.apply_style(strip.crop(start, end), post_style=_SELECTED)
+        return [*strip.crop(0, start), *selected, *strip.crop(end)]
 
     def _spot(self, event: events.MouseEvent) -> _Spot:
         x, y = event.get_content_offset_capture(self)
@@ -148,7 +146,8 @@ class TextView(Widget):
             start, end = self._selected_cells(index)
             length = width_of(row.spans)
             margin = len(row.spans[0][0])
-            parts += [row.joint, self._strip(index).crop(max(start, margin), min(end, length)).text]
+            strip = Strip(self._segments(index, self.size.width))
+            parts += [row.joint, strip.crop(max(start, margin), min(end, length)).text]
         return "".join(parts[1:]).strip()
 
     def _note_more(self) -> None:
