@@ -29,7 +29,7 @@ async def make_guild(folder):
         await screen.press("enter")
         await screen.type("zoe")
         await screen.press("enter")
-        await screen.until("fresh")
+        await screen.until("fresh · complete")
         await screen.press("1")
         assert "+" in screen.list
         await fill("new member", "ben")

@@ -42,8 +42,9 @@ for n in range(25):
 """
 # Signals itself just before the n-th call that changes something in the root.
 DYING = """
-import os, sys
+import os, signal, sys
 from guildboard.cli.main import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
 root, number, left = sys.argv.pop(1), int(sys.argv.pop(1)), [int(sys.argv.pop(1))]
 def step(frame, event, function):
     changes = ("link", "replace", "unlink", "mkdir", "fsync", "chmod", "flush")
