@@ -21,9 +21,10 @@ def receive(pipe: IO[bytes]) -> Any:
 
 
 def serve() -> None:
-    with suppress(EOFError), short_run():
+    # With PYTHONUNBUFFERED set, `sys.stdout` drops the rest of a write that a stop cut short.
+    with suppress(EOFError), short_run(), open(sys.stdout.fileno(), "wb", closefd=False) as answers:
         from guildboard.core.store.parsing import parse_packed
 
         while sys.argv[1] == code_version().hex():  # not if we were upgraded under a running workbench
             source_id, files = receive(sys.stdin.buffer)
-            send(sys.stdout.buffer, parse_packed(BY_SOURCE[source_id], files))
+            send(answers, parse_packed(BY_SOURCE[source_id], files))

@@ -89,8 +89,10 @@ def emit(text: str) -> bool:
     """False once nobody reads the output, as after `| head`. Raises `OutputError` if it cannot be written."""
     if sys.stdout is None:
         raise OutputError("the output is closed")
+    unsent = memoryview(text.encode(errors="backslashreplace"))
     try:
-        sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+        while unsent:  # an unbuffered stream may take only a part
+            unsent = unsent[sys.stdout.buffer.write(unsent) :]
         sys.stdout.flush()
     except OSError as error:
         discard_output()

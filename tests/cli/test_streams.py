@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from guildboard.core import kinds
+from tests.support.pipes import output_despite_a_stop
 
 
 def shell(guild, line):
@@ -30,6 +31,13 @@ def test_output_that_cannot_be_written(guild, redirection):
     written = shell(guild, f"guildboard do request.approve {guild.request()} {redirection}")
     assert "That was written" in written.stderr
     assert "Traceback" not in written.stderr
+
+
+def test_a_stop_in_the_middle_of_the_output_loses_none_of_it(guild):
+    text = "tide " * 60_000
+    key = guild.issue(text=f"{text}end")
+    command = ["-m", "guildboard", "--root", guild.path, "show", key, "--format", "json"]
+    assert f"{text}end" in output_despite_a_stop(command).decode()
 
 
 def test_strict_keeps_its_status_when_nobody_reads(guild):

@@ -1,5 +1,6 @@
 """The index changes no answer, whatever happens to the root or to it."""
 
+import io
 import os
 import random
 import shutil
@@ -16,9 +17,11 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.store import batches, index, parsing, pool
+from guildboard.core.store import batches, index, parsing, pool, worker
+from guildboard.core.store.code_version import code_version
 from guildboard.core.store.reader import Reader
 from tests.support.guild import Guild, write_settings
+from tests.support.pipes import output_despite_a_stop
 
 REPORTS = (
     *(("list", name) for name in LISTS),
@@ -179,3 +182,13 @@ def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, mon
     assert Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES) == expected
     assert len(parsed) == (0 if alive else 60)
     assert psutil.Process().children() == children
+
+
+def test_a_worker_that_is_stopped_in_the_middle_of_an_answer_finishes_it(guild, tmp_path):
+    name = f"{guild.issue(text='tide ' * 60_000)}.yaml"
+    with (tmp_path / "question").open("w+b") as question:
+        worker.send(question, ("issues", [(name, (guild.path / "issues" / name).read_bytes())]))
+        question.seek(0)
+        answer = output_despite_a_stop(["-c", pool._START, code_version().hex()], question)
+    [(_, texts)] = worker.receive(io.BytesIO(answer))
+    assert texts.count(b"tide") == 60_000
