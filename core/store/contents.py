@@ -14,6 +14,8 @@ from guildboard.core.store.files import printable
 from guildboard.core.times import UNKNOWN_TIME
 
 _LISTING_CAP = 1000
+_HASHER = blake2b(digest_size=15)
+"""Copying it is quicker than making one. Snoozes store its digests, so it cannot change."""
 
 
 class Problem(NamedTuple):
@@ -47,8 +49,9 @@ class BrokenFile(NamedTuple):
 
 def digest_of(kind: Kind, name: str, data: bytes) -> bytes:
     """Stands for all that a file's rows depend on."""
-    place = f"{kind.source_id}/{name}\0".encode(errors="surrogatepass")
-    return blake2b(place + data, digest_size=15).digest()
+    hasher = _HASHER.copy()
+    hasher.update(f"{kind.source_id}/{name}\0".encode(errors="surrogatepass") + data)
+    return hasher.digest()
 
 
 def precedence(kind: Kind, name: str, key: str, revision: object) -> tuple[Any, ...]:

@@ -182,8 +182,8 @@ class Scan:
                 self._broken[name] = BrokenFile(name, b"", str(error))
                 continue
             digest = digest_of(kind, name, data)
-            if name in known and known[name].digest == digest:
-                self._files[name] = known[name]
+            if (file := known.get(name)) and file.digest == digest:
+                self._files[name] = file
             elif name in broken and broken[name].digest == digest:
                 self._broken[name] = broken[name]
             else:

@@ -90,21 +90,15 @@ class Activity(Sequence[ActivityRow]):
         if not left and not joined:
             return self
         new = Activity.of(joined)
-        cuts = [(self._place(*event), False, number) for number, event in enumerate(new)]
-        cuts += [(self._place(*event), True, 0) for event in Activity.of(left)]
-        result, start = self[:0], 0
-        for at, leaves, number in sorted(cuts):
-            result._extend(self[start:at])
-            start = at + 1 if leaves else at
-            if not leaves:
-                result._extend(new[number : number + 1])
-        result._extend(self[start:])
+        cuts = [(self._place(*event), False) for event in new]
+        cuts += [(self._place(*event), True) for event in Activity.of(left)]
+        result = self[:]
+        # From the end, so that the places hold. Where a file's events are as they were, nothing moves.
+        for old_part, new_part in reversed(_splices(sorted(cuts))):
+            result.subjects[old_part] = new.subjects[new_part]
+            result._slots[old_part] = new._slots[new_part]
+            result._ages[old_part] = new._ages[new_part]
         return result
-
-    def _extend(self, other: "Activity") -> None:
-        self.subjects += other.subjects
-        self._slots += other._slots
-        self._ages += other._ages
 
     def where(self, kept: Sequence[bool]) -> "Activity":
         slots, ages = array("I", compress(self._slots, kept)), array("d", compress(self._ages, kept))
@@ -135,11 +129,29 @@ class Activity(Sequence[ActivityRow]):
         return ActivityRow(self.subjects[index], self._slots[index], -self._ages[index])
 
     def _place(self, row: Row, slot: int, when: float) -> int:
-        start, end = bisect_left(self._ages, -when), bisect_right(self._ages, -when)
+        start = bisect_left(self._ages, -when)
+        end = bisect_right(self._ages, -when, start)
         wanted = (_identity(row), -slot)
         return bisect_left(
             range(end), wanted, start, key=lambda n: (_identity(self.subjects[n]), -self._slots[n])
         )
+
+
+def _splices(cuts: list[tuple[int, bool]]) -> list[tuple[slice, slice]]:
+    """For each run of neighbouring cuts, the old events that leave and the new ones that take their place.
+
+    A cut is a place, and whether the event there leaves. If not, the next new event joins there.
+    """
+    splices: list[tuple[slice, slice]] = []
+    joined = 0
+    for place, leaves in cuts:
+        start, first = place, joined
+        if splices and splices[-1][0].stop == place:
+            start, first = (part.start for part in splices.pop())
+        if not leaves:
+            joined += 1
+        splices.append((slice(start, place + 1 if leaves else place), slice(first, joined)))
+    return splices
 
 
 def activity(tables: Tables) -> Activity:

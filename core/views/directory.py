@@ -87,8 +87,12 @@ def person(tables: Tables, name: str) -> Row:
 def facts(tables: Tables) -> list[Row]:
     """The ctx facts. Whether one is superseded is written only in its successor."""
     rows = tables.records(CTX)
-    superseded = {old for row in rows if row.references for old in row.values("supersedes")}
-    return [_superseded(row) if row.id in superseded else row for row in rows]
+
+    def build() -> list[Row]:
+        superseded = {old for row in rows if row.references for old in row.values("supersedes")}
+        return [_superseded(row) if row.id in superseded else row for row in rows]
+
+    return tables.table("facts", build, lambda old: build() if any(tables.difference([CTX])) else old)
 
 
 def _superseded(row: Row) -> Row:

@@ -1,6 +1,8 @@
 """What is new while the workbench is open, and which of it is worth a notification."""
 
 from collections.abc import Sequence
+from itertools import compress
+from operator import is_not
 
 from guildboard.core.text import count, headline, literal
 from guildboard.core.times import epoch
@@ -15,13 +17,9 @@ def new_needs(before: Board, after: Board) -> list[Need]:
     """Nothing is new to someone who has only just started to look, or who did it themselves."""
     if not _comparable(before, after):
         return []
-    # Nearly all are the very same objects, which is far quicker to see.
-    old, now = (
-        dict(zip(map(id, needs), needs, strict=True)) for needs in (queue(before).needs, queue(after).needs)
-    )
-    known = {(old[key].reason, old[key].id) for key in old.keys() - now.keys()}
-    came = sorted((now[key] for key in now.keys() - old.keys()), key=by_order)
-    new = [need for need in came if (need.reason, need.id) not in known]
+    gone, came = _unshared(queue(before).needs, queue(after).needs)
+    known = {(need.reason, need.id) for need in gone}
+    new = [need for need in sorted(came, key=by_order) if (need.reason, need.id) not in known]
     return [need for need in new if need.reason == "stalled" or not _last_acted(need, after.actor)]
 
 
@@ -47,6 +45,15 @@ def worth_telling(needs: Sequence[Need], notify: object) -> list[Need]:
 
 def announcement(needs: Sequence[Need]) -> str:
     return f"{count(len(needs), 'new item')}: {literal(headline(needs[0].title, 80))}"
+
+
+def _unshared(old: list[Need], new: list[Need]) -> tuple[list[Need], list[Need]]:
+    """Those of each that the other lacks. Nearly all are the very same objects, which is quick to see."""
+    if len(old) == len(new):
+        moved = list(compress(zip(old, new, strict=True), map(is_not, old, new)))
+        old, new = [need for need, _ in moved], [need for _, need in moved]
+    shared = set(map(id, old)).intersection(map(id, new))
+    return [need for need in old if id(need) not in shared], [need for need in new if id(need) not in shared]
 
 
 def _comparable(before: Board, after: Board) -> bool:

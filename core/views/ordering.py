@@ -27,9 +27,14 @@ def merged(rows: list[T], removed: list[T], added: list[T], key: Callable[[T], A
         kept = [row for row in rows if key(row) not in leaving] if leaving else rows
         return sorted([*kept, *added], key=key)
     rows = rows.copy()
-    for row in removed:
-        del rows[bisect_left(rows, key(row), key=key)]
-    for row in added:
+    joining = {key(row): row for row in added}
+    for leaving_key in map(key, removed):
+        at = bisect_left(rows, leaving_key, key=key)
+        if leaving_key in joining:
+            rows[at] = joining.pop(leaving_key)
+        else:
+            del rows[at]
+    for row in joining.values():
         insort(rows, row, key=key)
     return rows
 

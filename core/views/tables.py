@@ -1,9 +1,10 @@
 """Sorted tables over one snapshot's rows. Each is built on first use, from the previous one if it can be."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
@@ -32,6 +33,10 @@ class Mention(NamedTuple):
     bare_id: str
     written: str
     source: Row
+
+
+_BARE_ID = attrgetter("bare_id")
+_MENTION_ORDER = attrgetter("bare_id", "written", "source.id", "source.kind")
 
 
 class Tables:
@@ -128,13 +133,13 @@ class Tables:
 
     @property
     def all_mentions(self) -> list[Mention]:
-        return self.derived("mentions", KINDS, _mentions, _mention_order)
+        return self.derived("mentions", KINDS, _mentions, _MENTION_ORDER)
 
     def mentions(self, row: Row) -> list[Mention]:
         """Where another record's text has this row's bare id."""
         table, wanted = self.all_mentions, bare(row.id)
-        start = bisect_left(table, wanted, key=lambda mention: mention.bare_id)
-        end = bisect_left(table, True, start, key=lambda mention: mention.bare_id != wanted)
+        start = bisect_left(table, wanted, key=_BARE_ID)
+        end = bisect_right(table, wanted, start, key=_BARE_ID)
         return [mention for mention in table[start:end] if mention.source.id != row.id]
 
     @property
@@ -172,10 +177,6 @@ def _mentions(rows: list[Row]) -> list[Mention]:
     """A finding's words are its review's too, and count there."""
     naming = [row for row in rows if row.references and row.kind != "finding"]
     return [Mention(bare(written), written, row) for row in naming for written in row.references]
-
-
-def _mention_order(mention: Mention) -> tuple[str, ...]:
-    return mention.bare_id, mention.written, mention.source.id, mention.source.kind
 
 
 def _targets(rows: list[Row]) -> list[tuple[str, str]]:
