@@ -1,5 +1,7 @@
 """From an id to its row, and from a row to the rows that it names or that name it."""
 
+import re
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from guildboard.core.errors import AmbiguousError, NotFoundError
@@ -78,7 +80,7 @@ def lookup(board: Board, text: str) -> Row:
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
-        raise NotFoundError(f"{text} {dead_end(board)}")
+        raise NotFoundError("; ".join([f"{text} {dead_end(board)}", *_why_unread(board, text)]))
     lines = [f"{text} could be:"]
     for row in candidates[:_MOST_CANDIDATES]:
         name = f"{row.kind}:{row.id}" if row.id == text else row.id
@@ -86,6 +88,16 @@ def lookup(board: Board, text: str) -> Row:
     if len(candidates) > _MOST_CANDIDATES:
         lines.append(f"and {len(candidates) - _MOST_CANDIDATES:,} more")
     raise AmbiguousError("\n  ".join(lines))
+
+
+def _why_unread(board: Board, text: str) -> list[str]:
+    """The cause for each unreadable file that is named after a part of this id."""
+    parts = re.split("[:/#]", text)
+    return [
+        f"{problem.path}: {problem.message}"
+        for problem in board.snapshot.problems
+        if problem.severity == "error" and PurePosixPath(problem.path).stem in parts
+    ]
 
 
 def _exact(board: Board, text: str) -> list[Row]:

@@ -158,6 +158,23 @@ def test_lookup_takes_every_id_that_a_list_gives(busy):
 
 
 @pytest.mark.parametrize(
+    ("path", "wanted"),
+    [
+        ("issues/i-2026-12-25-0077.yaml", "i-2026-12-25-0077"),
+        ("requests/pending/2026-12-25-0077.yaml", "request:2026-12-25-0077"),
+        ("devil/reviews/rev-2026-12-25-077.yaml", "rev-2026-12-25-077/e-001"),
+    ],
+)
+def test_lookup_says_why_the_file_of_an_id_cannot_be_read(busy, path, wanted):
+    (busy.path / path).write_text("a:\n\tb: 1\n")
+    seen = board(busy)
+    with pytest.raises(NotFoundError, match=f"{path}: line 2: bad YAML: tabs"):
+        lookup(seen, wanted)
+    with pytest.raises(NotFoundError, match=r"could be read$"):
+        lookup(seen, "i-2026-12-25-0078")
+
+
+@pytest.mark.parametrize(
     ("view", "query", "expected"),
     [
         ("requests", "wide テスト", "1"),
