@@ -102,6 +102,8 @@ class Row(NamedTuple):
     key: str = ""
     """The record that it is, or is a part of."""
     digest: bytes = b""
+    fingerprint: bytes = b""
+    """By which a snooze knows the file. It is taken only if the record's own row has asks."""
     search: str = ""
 
     @property

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import blake2b, sha256
 from typing import Any, Literal, NamedTuple
 
 from guildboard.core.kinds import Kind
@@ -14,8 +14,6 @@ from guildboard.core.store.files import printable
 from guildboard.core.times import UNKNOWN_TIME
 
 _LISTING_CAP = 1000
-_HASHER = blake2b(digest_size=15)
-"""Copying it is quicker than making one. Snoozes store its digests, so it cannot change."""
 
 
 class Problem(NamedTuple):
@@ -48,10 +46,17 @@ class BrokenFile(NamedTuple):
 
 
 def digest_of(kind: Kind, name: str, data: bytes) -> bytes:
-    """Stands for all that a file's rows depend on."""
-    hasher = _HASHER.copy()
-    hasher.update(f"{kind.source_id}/{name}\0".encode(errors="surrogatepass") + data)
-    return hasher.digest()
+    """Stands for all that a file's rows depend on: its place, and then the SHA-256 of its bytes."""
+    return _place(kind, name) + sha256(data).digest()
+
+
+def fingerprint_of(kind: Kind, name: str, data: bytes) -> bytes:
+    """Snoozes store it, so unlike the digest it cannot change."""
+    return blake2b(_place(kind, name) + data, digest_size=15).digest()
+
+
+def _place(kind: Kind, name: str) -> bytes:
+    return f"{kind.source_id}/{name}\0".encode("utf-8", "surrogatepass")
 
 
 def precedence(kind: Kind, name: str, key: str, revision: object) -> tuple[Any, ...]:

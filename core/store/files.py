@@ -29,36 +29,6 @@ class Files(Protocol):
         """Whether a writer may still be about to fill it."""
 
 
-class DiskFiles:
-    def list(self, folder: str) -> dict[str, Form]:
-        try:
-            with os.scandir(folder) as listing:
-                return {
-                    each.name: "link" if each.is_symlink() else "folder" if each.is_dir() else "file"
-                    for each in listing
-                }
-        except FileNotFoundError:
-            for path in (Path(folder), *Path(folder).parents):
-                if path.is_symlink() and not path.exists():
-                    where = "is" if str(path) == folder else f"is in {printable(path.name)},"
-                    raise UnreadableError(f"{where} a symlink that leads nowhere") from None
-            raise
-        except OSError as error:
-            raise UnreadableError(f"cannot be listed: {error.strerror}") from None
-
-    def read(self, path: str, *, follow: bool = False) -> bytes:
-        return read_file(path, follow=follow)
-
-    def just_created(self, path: str) -> bool:
-        try:
-            return abs(time.time() - os.path.getmtime(path)) < _JUST_CREATED_SECONDS
-        except OSError:
-            return True
-
-
-DISK = DiskFiles()
-
-
 def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES, *, follow: bool = False) -> bytes:
     """A regular file's bytes, without hanging on a FIFO, following a link or swallowing a disk."""
     try:
@@ -89,6 +59,35 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_BYTES, *, follow: b
             raise UnreadableError(SYMLINK) from None
         failure = UnreadableError if error.errno == errno.ENXIO else DeniedError  # the first is a socket
         raise failure(f"cannot be read: {error.strerror}") from None
+
+
+class DiskFiles:
+    read = staticmethod(read_file)
+
+    def list(self, folder: str) -> dict[str, Form]:
+        try:
+            with os.scandir(folder) as listing:
+                return {
+                    each.name: "link" if each.is_symlink() else "folder" if each.is_dir() else "file"
+                    for each in listing
+                }
+        except FileNotFoundError:
+            for path in (Path(folder), *Path(folder).parents):
+                if path.is_symlink() and not path.exists():
+                    where = "is" if str(path) == folder else f"is in {printable(path.name)},"
+                    raise UnreadableError(f"{where} a symlink that leads nowhere") from None
+            raise
+        except OSError as error:
+            raise UnreadableError(f"cannot be listed: {error.strerror}") from None
+
+    def just_created(self, path: str) -> bool:
+        try:
+            return abs(time.time() - os.path.getmtime(path)) < _JUST_CREATED_SECONDS
+        except OSError:
+            return True
+
+
+DISK = DiskFiles()
 
 
 def printable(name: str | os.PathLike[str]) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 from guildboard.core.errors import UnreadableError
 from guildboard.core.kinds import Kind
 from guildboard.core.records.base import Place, Record
-from guildboard.core.store.contents import digest_of
+from guildboard.core.rows.row import HAS_ASKS
+from guildboard.core.store.contents import digest_of, fingerprint_of
 from guildboard.core.store.files import printable
 from guildboard.core.store.opened import Parsed
 from guildboard.core.store.packing import Packed, pack, pack_broken
@@ -37,12 +38,14 @@ def parse_packed(kind: Kind, files: Sequence[tuple[str, bytes]]) -> list[Packed]
     records = []
     for name, data, value in values:
         try:
-            records.append((name, *_record(kind, name, data, value)))
+            records.append((name, data, *_record(kind, name, data, value)))
         except UnreadableError as error:
             packed[name] = pack_broken(str(error), error.line)
     rows_of = kind.code("rows").rows
-    for name, record, warnings in records:
-        packed[name] = pack(record.key, record.revision, warnings, list(rows_of(record)))
+    for name, data, record, warnings in records:
+        rows = list(rows_of(record))
+        fingerprint = fingerprint_of(kind, name, data) if rows and HAS_ASKS in rows[0].facets else b""
+        packed[name] = pack(record.key, record.revision, warnings, fingerprint, rows)
     return [packed[name] for name, _ in files]
 
 

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from hashlib import sha256
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.batches import ReadFile, batched
@@ -101,11 +102,13 @@ class Scan:
         names, folders = self._list("")
         if "" in self._unlisted:
             return []
+        if self._not_a_record and self._not_a_record in names:
+            names.remove(self._not_a_record)
         # Records only move forward, so listing in lifecycle order cannot miss one that moves meanwhile.
         for folder in sorted({*folders, *self._kind.lifecycle}, key=lambda name: (self._stage(name), name)):
             if folder not in self._unlisted:
                 names += self._list(folder)[0]
-        return [name for name in names if name != self._not_a_record]
+        return names
 
     def _list(self, folder: str) -> tuple[list[str], list[str]]:
         """The record files and the folders in it."""
@@ -131,7 +134,8 @@ class Scan:
                 folders.append(name)
             elif form == "folder":
                 self._skipped.add(prefix + name)
-        return names, folders
+        # Files that were made one after the other lie together on the disk, and their rows in our lists.
+        return sorted(names), folders
 
     def _digests(self) -> list[bytes]:
         return [file.digest for files in (self._files, self._broken) for file in files.values()]
@@ -181,10 +185,12 @@ class Scan:
             except UnreadableError as error:
                 self._broken[name] = BrokenFile(name, b"", str(error))
                 continue
-            digest = digest_of(kind, name, data)
-            if (file := known.get(name)) and file.digest == digest:
+            file = known.get(name)
+            if file and file.digest.endswith(sha256(data).digest()):  # its place is the same
                 self._files[name] = file
-            elif name in broken and broken[name].digest == digest:
+                continue
+            digest = digest_of(kind, name, data)
+            if name in broken and broken[name].digest == digest:
                 self._broken[name] = broken[name]
             else:
                 yield name, digest, data

@@ -26,7 +26,7 @@ class Snooze(NamedTuple):
 
 def fingerprint(row: Row) -> str:
     """A message does not change when other mail arrives, nor a finding when another is closed."""
-    return row.digest.hex() if row.digest and not row.part else f"{row.state} {row.title}"
+    return row.fingerprint.hex() if row.fingerprint and not row.part else f"{row.state} {row.title}"
 
 
 def read_snoozes(root: Root, actor: str | None) -> dict[str, Snooze]:

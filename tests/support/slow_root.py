@@ -3,7 +3,7 @@
 import threading
 
 from guildboard.core.store import reader, scan
-from guildboard.core.store.files import DISK, DiskFiles
+from guildboard.core.store.files import DISK, read_file
 
 CLOSED = 9
 
@@ -27,4 +27,4 @@ class SlowRoot:
         if threading.current_thread().name == "reader" and any(key in str(path) for key in self.closed):
             assert self._allowed.acquire(timeout=30)
             self.reads += 1
-        return DiskFiles.read(DISK, path, **options)
+        return read_file(path, **options)

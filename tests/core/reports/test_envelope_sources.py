@@ -126,7 +126,7 @@ def test_a_listed_file_that_vanishes_is_looked_for_again(guild, monkeypatch, mov
                 guild.request(1, "approved")
         return read_file(path, **options)
 
-    monkeypatch.setattr(files, "read_file", racing)
+    monkeypatch.setattr(files.DISK, "read", racing)
     envelope = guild.snapshot().envelope(NOW)
     assert [each.reason for each in envelope.coverage.omitted] == ([] if moved else ["vanished_record"])
     assert envelope.sources[3].missing_count == int(not moved)
