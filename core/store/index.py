@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import cast
 from zlib import crc32
 
 from guildboard.core.folders import FOLDERS, name_for
@@ -48,6 +49,11 @@ class Index:
         texts = self._entries(f"{kind.source_id}_texts", keys)
         return {key[len(version) :]: (packed, texts[key]) for key, packed in rows.items() if key in texts}
 
+    def size(self, kind: Kind) -> int:
+        """Entries of other versions count too."""
+        counted = self._select(f"SELECT count(*) FROM {kind.source_id}_rows")
+        return cast(int, counted[0][0]) if counted else 0
+
     def keep(self, kind: Kind, by_digest: Mapping[bytes, Packed]) -> None:
         rows = [_entry(digest, packed) for digest, (packed, _) in by_digest.items()]
         texts = [_entry(digest, packed) for digest, (_, packed) in by_digest.items()]
@@ -56,7 +62,7 @@ class Index:
     def prune(self, kind: Kind, size: int, digests: Callable[[], Collection[bytes]]) -> None:
         """Drop all but these, of which there are `size`."""
         table = f"{kind.source_id}_rows"
-        if self._select(f"SELECT count(*) > ? FROM {table}", size) == [(1,)]:
+        if self.size(kind) > size:
             alive = {(code_version() + digest,) for digest in digests()}
             gone = [key for key in self._select(f"SELECT key FROM {table}") if key not in alive]
             self._change(kind, "DELETE FROM {} WHERE key = ?", gone, gone)
@@ -75,7 +81,7 @@ class Index:
             self._select(f"SELECT key, checksum, value FROM {table} WHERE key IN ({places})", *keys)
         )
 
-    def _select(self, query: str, *values: bytes | int) -> Table:
+    def _select(self, query: str, *values: bytes) -> Table:
         with self._surviving():
             if not self._failed:
                 return self._database().execute(query, values).fetchall()

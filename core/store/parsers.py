@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _WORTH_WORKERS = 12
 """In batches. For fewer, starting a worker takes as long as the parsing."""
+_MANY_FILES = 1200
+"""As many as those batches hold."""
 _BATCHES_AHEAD = 6
 """For each worker, so that none waits while we store what another has parsed."""
 
@@ -28,13 +30,16 @@ class Parsers:
     def __init__(self) -> None:
         self._pool: Pool | None = None
 
+    def expect(self, files: int) -> None:
+        """If that many are unknown for sure, the workers can start while the first are read."""
+        if files >= _MANY_FILES:
+            self._start_workers()
+
     def parse(self, kind: Kind, files: Iterable[ReadFile]) -> Done:
         batches = batched(files)
         first = list(islice(batches, _WORTH_WORKERS))
-        if not self._pool and len(first) == _WORTH_WORKERS and (cores := _cores()) > 1:
-            from guildboard.core.store.pool import Pool
-
-            self._pool = Pool(cores)
+        if len(first) == _WORTH_WORKERS:
+            self._start_workers()
         if self._pool:
             return _on_workers(self._pool, kind, chain(first, batches))
         return chain.from_iterable(_finished(kind, batch) for batch in chain(first, batches))
@@ -43,6 +48,12 @@ class Parsers:
         if self._pool:
             self._pool.end()
         self._pool = None
+
+    def _start_workers(self) -> None:
+        if not self._pool and (cores := _cores()) > 1:
+            from guildboard.core.store.pool import Pool
+
+            self._pool = Pool(cores, at_once=_WORTH_WORKERS)
 
 
 def _cores() -> int:

@@ -23,10 +23,12 @@ _START = "from guildboard.core.store.worker import serve; serve()"
 class Pool:
     """Each process has a thread that feeds it from one queue."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self, most: int, at_once: int) -> None:
         self.most = most
         self._waiting: SimpleQueue[tuple[object, Job] | None] = SimpleQueue()
         self._started: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
+        for _ in range(min(most, at_once)):
+            self._start()
 
     def give(self, kind: Kind, files: list[tuple[str, bytes]]) -> Job:
         if len(self._started) < self.most:

@@ -51,7 +51,7 @@ class Reader:
         """
         with self._reading():
             self._read_root()
-            if self._has_root and any(self._scan(kind).size() > _LARGE_STORE for kind in KINDS):
+            if self._has_root and any(self._scan(kind).holds_more_than(_LARGE_STORE) for kind in KINDS):
                 self._put(StoreState(self._scan(REQUESTS).live()))
                 self._read_stores(_READ_EARLY)
                 early = Reader(self.snapshot.root, self._clock)

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from hashlib import sha256
+from itertools import accumulate, chain
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.batches import ReadFile, batched
@@ -43,8 +44,9 @@ class Scan:
         self._absent = False
         self._came: list[RecordFile] = []
 
-    def size(self) -> int:
-        return len(self._listing())
+    def holds_more_than(self, files: int) -> bool:
+        """Lists no more folders than it takes to know."""
+        return any(total > files for total in accumulate(map(len, self._listings())))
 
     def live(self) -> Contents:
         """Open work alone."""
@@ -99,16 +101,18 @@ class Scan:
         return [name, *(f"{folder}/{name.rpartition('/')[2]}" for folder in self._kind.lifecycle)]
 
     def _listing(self) -> list[str]:
+        return list(chain.from_iterable(self._listings()))
+
+    def _listings(self) -> Iterator[list[str]]:
+        """The record files of each folder."""
         names, folders = self._list("")
         if "" in self._unlisted:
-            return []
-        if self._not_a_record and self._not_a_record in names:
-            names.remove(self._not_a_record)
+            return
+        yield [name for name in names if name != self._not_a_record] if self._not_a_record else names
         # Records only move forward, so listing in lifecycle order cannot miss one that moves meanwhile.
         for folder in sorted({*folders, *self._kind.lifecycle}, key=lambda name: (self._stage(name), name)):
             if folder not in self._unlisted:
-                names += self._list(folder)[0]
-        return names
+                yield self._list(folder)[0]
 
     def _list(self, folder: str) -> tuple[list[str], list[str]]:
         """The record files and the folders in it."""
@@ -145,6 +149,8 @@ class Scan:
         gone: list[str] = []
         unkept: dict[bytes, Packed] = {}
         searching = self._index is None or self._index.searching
+        if not self._previous.files:
+            self._parsers.expect(len(names) - (self._index.size(self._kind) if self._index else 0))
         changed = self._changed(_in_pieces(names, meanwhile) if meanwhile else names, gone)
         unknown = self._not_indexed(self._index, changed) if self._index else changed
         for (name, digest, _), packed in self._parsers.parse(self._kind, unknown):

@@ -87,7 +87,9 @@ class Board(Tables):
         """Build everything now, so that whoever draws the board never has to."""
         for view in VIEWS:
             self.rows(view)
-        _ = self.all_mentions, self.by_recency, self.targets, self.new_ids, self.new_count, all_duties(self)
+        _ = self.all_mentions, self.by_recency, self.targets, self.new_ids, self.new_count
+        if not self.snapshot.loading:  # the first rows should not wait for Team
+            all_duties(self)
         self.forget_previous()
         return self
 
