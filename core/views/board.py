@@ -84,7 +84,7 @@ class Board(Tables):
     """The ids of the rows that came while the workbench was open."""
 
     def prepare(self) -> Self:
-        """Build everything now, so that whoever draws the board never has to."""
+        """Build the tables now, so that whoever draws the board does not have to."""
         for view in VIEWS:
             self.rows(view)
         _ = self.all_mentions, self.by_recency, self.targets, self.new_ids, self.new_count
