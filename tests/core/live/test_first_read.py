@@ -5,6 +5,7 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.session import Session
+from guildboard.core.views.team import all_duties
 from tests.support.guild import NOW, FakeClock, message, wait_for
 from tests.support.slow_root import CLOSED, SlowRoot
 
@@ -58,6 +59,18 @@ def test_open_work_and_mail_come_first_and_claim_no_more(guild, slow, start):
     assert list(whole.rows("activity")) == list(guild.board().rows("activity"))
     assert not monitor.news
     assert not whole.arrived
+
+
+def test_team_has_the_open_work_while_the_rest_is_read(guild, slow, start):
+    key = guild.request(state="executing")
+    monitor, _ = start()
+    wait_for(lambda: monitor.latest.board.rows("requests"))
+    early = monitor.latest.board
+    assert early.snapshot.loading
+    assert {duty.id for duty in all_duties(early)} == {key}
+    slow.finish()
+    wait_for(lambda: not monitor.latest.board.snapshot.loading)
+    assert all_duties(monitor.latest.board) == all_duties(guild.board())
 
 
 @pytest.mark.parametrize("paused", [False, True])

@@ -17,7 +17,7 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.store import batches, index, parsing, pool, worker
+from guildboard.core.store import batches, index, parsers, parsing, pool, worker
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.reader import Reader
 from tests.support.guild import Guild, write_settings
@@ -182,6 +182,25 @@ def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, mon
     assert Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES) == expected
     assert len(parsed) == (0 if alive else 60)
     assert psutil.Process().children() == children
+
+
+def test_workers_start_only_for_many_files_that_the_index_lacks(guild, parsed, monkeypatch):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("there is one core")
+    started = guild.path.parent / "started"
+    monkeypatch.setattr(pool, "_START", f"open({str(started)!r}, 'w'); {pool._START}")
+    monkeypatch.setattr(parsers, "_MANY_FILES", 20)
+    for number in range(1, 21):
+        guild.issue(number)
+    read(guild)
+    assert started.exists()
+    assert not any(name.startswith("i-") for name in parsed)
+    started.unlink()
+    parsed.clear()
+    key = guild.issue(21)
+    assert len(read(guild).records(kinds.ISSUES)) == 21
+    assert parsed == [f"{key}.yaml"]
+    assert not started.exists()
 
 
 def test_a_worker_that_is_stopped_in_the_middle_of_an_answer_finishes_it(guild, tmp_path):
