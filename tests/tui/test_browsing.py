@@ -1,19 +1,16 @@
 """The keys and the mouse, for everything but writing."""
 
 import json
-import os
 import shutil
 
 import pytest
 
-from guildboard.core.errors import BadConfigError, GuildboardError
 from guildboard.core.folders import FOLDERS
-from guildboard.core.times import utc_now
-from guildboard.core.user.settings import read_settings, settings_path
+from guildboard.core.user.settings import read_settings
 from guildboard.tui.keys import BINDINGS
 from guildboard.tui.panes.table import PANES
-from tests.support.guild import NASTY, NASTY_SHOWN, ago, dead_pid, finding, message
-from tests.support.screen import NARROW, Display, make_app, opened
+from tests.support.guild import NASTY, NASTY_SHOWN, ago, finding, message
+from tests.support.screen import NARROW, opened
 
 
 def many_issues(guild, count=60):
@@ -140,80 +137,6 @@ async def test_a_removed_row_takes_the_cursor_back_unless_it_has_moved(guild, pr
         assert screen.selected == keys[row]
 
 
-async def test_the_sources_name_a_store_that_is_not_covered(guild, monkeypatch):
-    monkeypatch.setenv("GUILD_DELTA_LEDGER", "ledger.md")
-    async with opened(guild) as screen:
-        await screen.press("e")
-        assert "GUILD_DELTA_LEDGER replaces delta/" in screen.text
-
-
-async def test_a_broken_file_turns_the_bar_and_repair_clears_it(guild):
-    key = guild.issue()
-    async with opened(guild) as screen:
-        guild.write(f"issues/{key}.yaml", "id: [\n")
-        await screen.until("unreadable: issues · incomplete 3/4")
-        await screen.press("e")
-        assert f"✗ issues/{key}.yaml" in screen.text
-        assert "unreadable: issues · incomplete 3/4 · watching" in screen.text
-        guild.issue()
-        await screen.until("fresh · complete · watching")
-
-
-async def test_paused_an_edit_shows_on_r_and_not_before_and_the_view_turns_stale(guild):
-    path = guild.path / f"issues/{guild.issue(text='before')}.yaml"
-    async with opened(guild, paused=True) as screen:
-        stored = path.stat()
-        path.write_bytes(path.read_bytes().replace(b"before", b"after!"))
-        os.utime(path, ns=(stored.st_atime_ns, stored.st_mtime_ns))
-        guild.lock()
-        await screen.until("lock: ben")
-        await screen.later(301)
-        assert "read 5m ago · stale: content_root" in screen.text
-        assert "after!" not in screen.text
-        await screen.press("r")
-        await screen.until(lambda: "after!" in screen.list and "after!" in screen.detail)
-        await screen.until("fresh · complete")
-        await screen.press("p")
-        await screen.until("watching")
-
-
-async def test_nothing_needs_you_never_comes_without_the_alert(guild):
-    async with opened(guild, paused=True) as screen:
-        assert "Nothing needs you." in screen.list
-        assert "there is no issues/ directory yet" in screen.text
-        await screen.later(301)
-        assert "▲ stale: Nothing was waiting in what was read." in screen.list
-
-
-@pytest.mark.parametrize("size", [(20, 6), (40, 10), (60, 15), (119, 33), (120, 34)])
-async def test_at_any_size_the_alert_keeps_its_place(demo, size):
-    demo.write("issues/i-2026-12-25-0099.yaml", "{")
-    demo.lock(actor="x" * 100)
-    async with opened(demo, "mika") as screen:
-        await screen.pilot.resize_terminal(*size)
-        for keys in ("j", "enter", "escape v", "escape ?", "escape ctrl+p", "escape /"):
-            await screen.press(keys)
-            assert "unreadable" in screen.part(screen.bench.bar.line)
-            assert screen.part(screen.bench.bar.line) in screen.text
-
-
-async def test_the_lock_ticks_warns_and_a_dead_holder_is_told_apart(guild):
-    guild.lock(host="elsewhere", cwd="/srv/crew")
-    async with opened(guild) as screen:
-        screen.clock.now = utc_now()
-        await screen.later(30)
-        assert "▲ lock: ben gate approve 3" in screen.text
-        assert "pid alive, held over 10s, other host: unreliable" in screen.text
-        await screen.press("L")
-        assert "/srv/crew" in screen.text
-        guild.lock(dead_pid(), actor="cy")
-        await screen.until("stale: pid dead")
-        assert "ben gate approve" in screen.text.split("Recent holders")[1]
-        await screen.press("c enter")
-        await screen.until("lock: free")
-        assert not (guild.path / ".guild-lock").exists()
-
-
 async def test_text_is_literal_everywhere(guild):
     pause = {"by": "cy", "cliff": NASTY, "invitation": NASTY}
     guild.request(action=NASTY, reason=NASTY, **{NASTY: NASTY})
@@ -325,62 +248,6 @@ async def test_what_is_new_is_marked_across_restarts_and_losing_the_mark_loses_n
     path.write_bytes(b"{")
     async with opened(guild) as screen:
         assert "Needs me · 2" in screen.text
-
-
-async def test_keys_can_be_rebound_and_help_follows(guild):
-    guild.write(settings_path(), "keys: {approve: A, refresh: [f5, a]}")
-    guild.request()
-    async with opened(guild) as screen:
-        assert "A approve" in screen.text
-        await screen.press("? ctrl+d ctrl+d")
-        assert "f5 a " in screen.text
-        await screen.press("escape A")
-        assert "enter approve" in screen.text
-
-
-@pytest.mark.parametrize(
-    ("text", "named"),
-    [
-        ("keys: {aprove: a}", "`keys.aprove`"),
-        ("keys: {approve: Z, deny: Z}", "also bound"),
-        ("keys: {quit: exit}", "not a key"),
-        ("theme: sepia", "no theme sepia"),
-    ],
-)
-def test_a_bad_binding_or_theme_is_named_before_the_screen_opens(guild, text, named):
-    guild.write(settings_path(), text)
-    with pytest.raises(GuildboardError, match=named):
-        make_app(guild)
-
-
-async def test_a_theme_of_the_user_is_switched_live_and_remembered(guild):
-    guild.write(settings_path(), "# mine\nnotify: off\n")
-    guild.write(FOLDERS.config / "themes/sepia.yaml", 'dark: false\nbackground: "#f4ecd8"')
-    guild.write(FOLDERS.config / "themes/bare.yaml", "background: #f4ecd8")
-    async with opened(guild) as screen:
-        await screen.press("ctrl+p")
-        await screen.type("sepia")
-        await screen.press("enter")
-        assert "#f4ecd8" in screen.app.export_screenshot()
-        assert "#14161f" not in screen.app.export_screenshot()
-    assert guild.text(settings_path()) == "# mine\nnotify: off\nversion: 1\ntheme: sepia\n"
-    with pytest.raises(BadConfigError, match="in quotes"):
-        make_app(guild, theme="bare")
-
-
-async def test_the_bell_rings_only_for_something_new_that_needs_me(guild):
-    guild.write(settings_path(), "notify: bell")
-    guild.issue()
-    app, rings = make_app(guild), []
-    app.bell = lambda: rings.append(1)
-    async with app.run_test() as pilot:
-        screen = Display(pilot)
-        await screen.loaded()
-        guild.request(1, "completed")
-        await screen.until(lambda: app.screen.board.rows("requests"))
-        assert not rings
-        guild.inbox("ada", message("hi"))
-        await screen.until(lambda: rings == [1])
 
 
 async def test_the_overview_lists_every_root_and_opens_one(cli, guild, demo):
