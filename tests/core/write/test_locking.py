@@ -45,6 +45,7 @@ DYING = """
 import os, signal, sys
 from guildboard.cli.main import main
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # nohup ignores it
 root, number, left = sys.argv.pop(1), int(sys.argv.pop(1)), [int(sys.argv.pop(1))]
 def step(frame, event, function):
     changes = ("link", "replace", "unlink", "mkdir", "fsync", "chmod", "flush")
