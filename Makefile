@@ -1,8 +1,8 @@
 PYTHON ?= python3
-COMMIT ?= 4794f56
+COMMIT ?= 068ed7d
 BIN := .venv/bin
 
-.PHONY: demo test lint package bench against fuzz screenshots reference pins
+.PHONY: demo test lint package versions bench against fuzz screenshots reference pins
 
 demo: .venv/run
 	@$(BIN)/guildboard demo
@@ -18,6 +18,9 @@ lint: .venv/dev
 
 package: .venv/dev
 	$(BIN)/python -m scripts.check_package
+
+versions: .venv/dev
+	$(BIN)/python -m scripts.versions
 
 bench: .venv/dev
 	$(BIN)/python -m compileall -q core tui themes guildboard

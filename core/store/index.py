@@ -117,7 +117,8 @@ class Index:
             self._folder.mkdir(0o700, exist_ok=True)
             _write_privately(self._folder / "root", os.fsencode(self._config_path.parent))
             self._path.touch(0o600)
-        self._connection = database = sqlite3.connect(self._path, _BUSY_SECONDS, check_same_thread=False)
+        database = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, check_same_thread=False)
+        self._connection = database
         database.text_factory = bytes
         database.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -8000")
         if database.execute("PRAGMA user_version").fetchone() != (_schema_number(),):
