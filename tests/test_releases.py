@@ -1,27 +1,33 @@
-"""The promises of the first release, against what that commit itself wrote and printed."""
+"""The promises of each release, against what that commit itself wrote and printed."""
 
 import hashlib
 import json
+import sqlite3
+from contextlib import closing
 
 import click
 import pytest
 
 from guildboard.cli.main import guildboard
+from guildboard.core.folders import FOLDERS
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.keys import BINDINGS
 from tests.support import DATA
+from tests.support.git import commit
 from tests.support.guild import Guild
 from tests.support.screen import opened
 
-HOME_THEN = "/srv/release-1"
+first = pytest.mark.parametrize("release", [1])
+second = pytest.mark.parametrize("release", [2])
+every = pytest.mark.parametrize("release", [1, 2])
 
 
-def recorded(name):
-    return json.loads((DATA / "release_1" / f"{name}.json").read_text(encoding="utf-8"))
+def recorded(release, name):
+    return json.loads((DATA / f"release_{release}" / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def file_name(*parts):
-    """As the first release named a file after a root."""
+    """As the releases named a file after a root."""
     return hashlib.sha256(ascii([str(part) for part in parts]).encode()).hexdigest()[:32]
 
 
@@ -32,15 +38,15 @@ def names(home):
 
 
 @pytest.fixture
-def tidetable(private_machine, monkeypatch):
+def tidetable(release, private_machine, monkeypatch):
     """The guild and the user's own files, moved to this test's home."""
-    guild = Guild(private_machine / "tidetable")
-    for name, text in recorded("guild").items():
+    guild, home_then = Guild(private_machine / "tidetable"), f"/srv/release-{release}"
+    for name, text in recorded(release, "guild").items():
         guild.write(name, text)
-    for name, text in recorded("own_files").items():
-        for then, now in zip(names(HOME_THEN), names(private_machine), strict=True):
+    for name, text in recorded(release, "own_files").items():
+        for then, now in zip(names(home_then), names(private_machine), strict=True):
             name = name.replace(then, now)
-        guild.write(private_machine / name, text.replace(HOME_THEN, str(private_machine)))
+        guild.write(private_machine / name, text.replace(home_then, str(private_machine)))
     monkeypatch.chdir(guild.path)
     return guild
 
@@ -56,6 +62,7 @@ def fields(value, path=""):
     return {f"{path} {types[type(value)]}"}
 
 
+@first
 async def test_its_settings_and_theme_open_whole(tidetable):
     settings = read_settings()
     assert settings.stale_window == 600
@@ -66,6 +73,30 @@ async def test_its_settings_and_theme_open_whole(tidetable):
         assert [keymap.keys(name) for name in settings.keys] == [["A"], ["r", "f5"], ["u"], ["T"]]
 
 
+@second
+async def test_its_settings_and_snoozes_open_whole(tidetable):
+    settings = read_settings()
+    assert (settings.notify, settings.stall_minutes, settings.undo_seconds) == ("terminal", 45, 3)
+    assert (settings.gate, settings.gate_seconds) == (["node", "~/guild-cli/bin/gate.mjs"], 10)
+    [stored] = (json.loads(text) for name, text in recorded(2, "own_files").items() if "snoozed" in name)
+    async with opened(tidetable, "mika") as screen:
+        assert [screen.app.shared.keymap.keys(name) for name in settings.keys] == [["S"], ["D", "f6"], ["X"]]
+        await screen.press("/")
+        await screen.type("is:snoozed")
+        assert {row.id for row in screen.state.rows} == set(stored["snoozes"])
+
+
+@second
+def test_its_index_is_recognised_as_old(cli, tidetable, private_machine):
+    path = FOLDERS.cache / "index" / names(private_machine)[0] / "format-1.sqlite3"
+    path.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((DATA / "release_2" / "index.sql").read_text())
+    tidetable.write("members/wren.yaml", "name: wren\ncategory: core\nactive: false\n")
+    assert cli.json("list", "members") == cli.json("list", "members", "--no-index")
+
+
+@first
 def test_its_registry_last_look_and_cache_open_whole(cli, tidetable):
     assert [root["name"] for root in cli.json("roots", "list", "--strict")["roots"]] == ["tide"]
     new = cli.json("list", "requests", "--filter", "is:new", "--actor", "mika")["items"]
@@ -76,24 +107,31 @@ def test_its_registry_last_look_and_cache_open_whole(cli, tidetable):
     assert "5 unread" in cli("status", "--use-projection-cache", "--actor", "mika", "--oneline")
 
 
-def test_every_command_flag_choice_and_binding_is_still_there():
-    for path, words in recorded("commands").items():
+@every
+def test_every_command_flag_choice_and_binding_is_still_there(release):
+    for path, words in recorded(release, "commands").items():
         command = guildboard
         for name in path.split():
             command = command.get_command(click.Context(command), name)
         flags = {flag for each in command.params for flag in each.opts}
         choices = {f"={choice}" for each in command.params for choice in getattr(each.type, "choices", ())}
         assert set(words) - flags - choices == set(), path
-    for name, keys in recorded("bindings").items():
+    for name, keys in recorded(release, "bindings").items():
         assert BINDINGS[name].key == keys
 
 
-def test_every_json_field_and_exit_status_is_still_there(cli, tidetable):
+@every
+def test_every_json_field_and_exit_status_is_still_there(cli, tidetable, release):
     """A field that was only ever null may have gained a value."""
+    commit(tidetable.path)
+    if release > 1:
+        edited = "issues/i-2026-12-25-0007.yaml"
+        tidetable.write(edited, tidetable.text(edited).replace("twice", "thrice"))
     tidetable.write("issues/i-2026-12-25-0099.yaml", "id: [\n")
     tidetable.write(".guild-lock", '{"pid": 1, "actor": "wren", "started_at": "2001-01-01T00:00:00Z"}')
     tidetable.write("saved.json", cli("status", "--format", "json"))
-    for command, then in recorded("outputs").items():
-        now = fields(cli.json(*command.split(), "--actor", "mika", status=then["status"]))
+    for command, then in recorded(release, "outputs").items():
+        printed = cli(*command.split(), "--actor", "mika", "--format", "json", status=then["status"])
+        now = fields(json.loads(printed.splitlines()[-2] if command.startswith("watch") else printed))
         now |= {f"{field.rpartition(' ')[0]} null" for field in now}
         assert set(then["fields"]) - now == set(), command
