@@ -13,7 +13,7 @@ from guildboard.core.kinds import MEMBERS
 from guildboard.core.records.member import CATEGORIES, LONGEST_DISPLAY_NAME
 from guildboard.core.store.config import CONFIG_NAME
 from guildboard.core.store.files import printable
-from guildboard.core.store.root import Root
+from guildboard.core.store.root import Root, guild_storing
 from guildboard.core.text import NAME_RULE, as_name, is_name
 from guildboard.core.write.change import Change, RacedError
 from guildboard.core.write.patch import render
@@ -28,6 +28,12 @@ def start_guild(folder: Path, hosts: Sequence[str]) -> Root:
     taken = RefusedError(f"{printable(path.parent)} already has a {CONFIG_NAME}, which is never overwritten")
     if os.path.lexists(path) or os.path.lexists(path.parent / ".gate-sessions" / CONFIG_NAME):
         raise taken
+    if above := guild_storing(path.parent):
+        raise RefusedError(
+            f"{printable(path.parent)} is inside a store of the guild in "
+            f"{printable(above.config.content_root)}, which would take a config there for a broken record"
+        )
+
     try:
         Change(path, render({"content_root": ".", "host_names": names}), {path: None}).apply()
     except RacedError:

@@ -2,7 +2,7 @@
 
 import os
 import queue
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 
 from guildboard.core.live.lock_monitor import LockMonitor
@@ -14,7 +14,7 @@ from guildboard.core.times import Clock
 _LOOK_SECONDS = 0.25
 
 
-def lock_changes(root: Root, clock: Clock) -> Generator[Lock]:
+def lock_changes(root: Root, clock: Clock, *, stop: Callable[[], bool]) -> Generator[Lock]:
     """The lock now, then after each change. One that was too brief to read has no holder."""
     seen: queue.SimpleQueue[Lock] = queue.SimpleQueue()
     monitor = LockMonitor(root.config.content_root, clock, seen.put)
@@ -23,7 +23,7 @@ def lock_changes(root: Root, clock: Clock) -> Generator[Lock]:
     try:
         events.arm(root, clock())
         yield first
-        while True:
+        while not stop():
             with suppress(queue.Empty):
                 yield seen.get(timeout=_LOOK_SECONDS)
                 continue

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from guildboard.core.kernel import Envelope
@@ -24,9 +24,16 @@ class RowChange(NamedTuple):
 
 
 def row_changes(
-    root: Root, session: Session, view: str, query: str, *, existing: bool, seconds: float | None
+    root: Root,
+    session: Session,
+    view: str,
+    query: str,
+    *,
+    existing: bool,
+    seconds: float | None,
+    stop: Callable[[], bool],
 ) -> Generator[RowChange]:
-    """Ends when `seconds` are up. `ready` comes once the root has been read."""
+    """Ends when `seconds` are up, or `stop` says so. `ready` comes once the root has been read."""
     woken = threading.Event()
     monitor = RootMonitor(root, session, woken.set, is_a_look=False)
     deadline = None if seconds is None else time.monotonic() + seconds
@@ -37,6 +44,8 @@ def row_changes(
     monitor.start()
     try:
         while deadline is None or time.monotonic() < deadline or known is None:
+            if stop():
+                return
             woken.wait(_LOOK_SECONDS)
             woken.clear()
             before, board = board, monitor.latest.board

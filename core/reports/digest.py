@@ -36,7 +36,9 @@ def digest_report(board: Board, status: Envelope, since: float, until: float) ->
             }
             for name, wait in found.waits.items()
         },
-        "days": [{"date": str(day.date), "opened": day.opened, "closed": day.closed} for day in found.days],
+        "days": [{**day._asdict(), "date": str(day.date)} for day in found.days],
+        "period": found.unit,
+        "periods": [{**each._asdict(), "date": str(each.date)} for each in found.periods],
     }
     size = len({row.id for rows in found.requests.values() for row in rows})
     title = f"Digest of {board.snapshot.root.name}"
@@ -62,16 +64,14 @@ def _body(board: Board, found: Digest) -> list[str]:
             lines += ["", f"These are the last {_MOST_LISTED} of {len(rows):,}."]
         elif not rows:
             lines.append("None in what was read.")
-    if found.days:
-        most = max(max(day.opened, day.closed) for day in found.days)
-        rows_of_days = (
-            (
-                day.date,
-                *(f"{beam(size, most, _BEAM_WIDTH)} {size}".strip() for size in (day.opened, day.closed)),
-            )
-            for day in found.days
+    if found.periods:
+        most = max(max(each.opened, each.closed) for each in found.periods)
+        table = (
+            [found.label(each), *(f"{beam(size, most, _BEAM_WIDTH)} {size}".strip() for size in each[1:])]
+            for each in found.periods
         )
-        lines += ["", "## Opened and closed", *markdown.table(["Day", "Opened", "Closed"], rows_of_days)]
+        header = [found.unit.capitalize(), "Opened", "Closed"]
+        lines += ["", "## Opened and closed", *markdown.table(header, table)]
     waits = (
         (f"to {name}", wait.number, long_duration(wait.median_seconds), long_duration(wait.p90_seconds))
         for name, wait in found.waits.items()

@@ -183,6 +183,8 @@ class DigestJson(TypedDict):
     unchecked: list[str]
     waits: dict[Literal["decide", "start", "finish"], WaitJson]
     days: list[DayJson]
+    period: Literal["day", "week", "month", "year"]
+    periods: list[DayJson]
 
 
 class WatchedJson(TypedDict):

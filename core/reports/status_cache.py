@@ -16,7 +16,7 @@ from guildboard.core.reports.shapes import StatusJson
 from guildboard.core.reports.status_text import status_report
 from guildboard.core.store.root import Root
 from guildboard.core.times import stamp
-from guildboard.core.user.files import FORMAT_VERSION, replace_file
+from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
 
 
 class _MissError(Exception):
@@ -48,7 +48,7 @@ def cached_status(
 def _hit(data: bytes, now: datetime, ttl: float) -> tuple[StatusJson, Envelope]:
     try:
         stored = json.loads(data)
-        if stored["version"] != FORMAT_VERSION:
+        if not is_our_format(stored["version"]):
             raise _MissError("other_version")
         status = TypeAdapter(StatusJson).validate_python(stored, strict=True)
     except (ValueError, LookupError, TypeError, RecursionError):

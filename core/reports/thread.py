@@ -14,6 +14,10 @@ from guildboard.core.views.thread import Thread, thread
 
 _DEEPEST_LIST = 6
 
+# Mermaid refuses a graph with more of either.
+_MOST_EDGES = 500
+_MOST_CHARACTERS = 50_000
+
 
 def thread_report(board: Board, status: Envelope, start: Row) -> Report:
     found = thread(board, start)
@@ -38,13 +42,29 @@ def thread_report(board: Board, status: Envelope, start: Row) -> Report:
 
 
 def _mermaid(found: Thread) -> list[str]:
+    """Where not all fits, the links of the tree come first, so that the graph stays in one piece."""
     nodes = {branch.row.id: f"n{number}" for number, branch in enumerate(found.branches)}
-    lines = ["```mermaid", "graph LR"]
-    for row in (branch.row for branch in found.branches):
-        label = "<br>".join(map(_label, (f"{row.id} · {row.state}", headline(row.title, 40))))
-        lines.append(f'  {nodes[row.id]}["{label}"]')
-    lines += [f"  {nodes[source]} --> {nodes[target]}" for source, target in found.links]
-    return [*lines, "```"]
+    tree, parents = set(), {}
+    for row, _, depth, _ in found.branches:
+        parents[depth] = row.id
+        tree.add(frozenset((row.id, parents.get(depth - 1))))
+    drawn = set(sorted(found.links, key=lambda link: frozenset(link) not in tree)[:_MOST_EDGES])
+    edges = [f"  {nodes[link[0]]} --> {nodes[link[1]]}" for link in found.links if link in drawn]
+
+    left_out = []
+    if len(edges) < len(found.links):
+        left_out.append(f"{len(found.links) - len(edges):,} of {len(found.links):,} links")
+    lines = ["graph LR", *(_node(nodes, each.row, titled=True) for each in found.branches), *edges]
+    if len("\n".join(lines)) > _MOST_CHARACTERS:
+        lines = ["graph LR", *(_node(nodes, each.row, titled=False) for each in found.branches), *edges]
+        left_out.append("the titles")
+    remark = ["", f"The graph leaves out {' and '.join(left_out)}, or Mermaid would not draw it."]
+    return ["```mermaid", *lines, "```", *(remark if left_out else ())]
+
+
+def _node(nodes: dict[str, str], row: Row, *, titled: bool) -> str:
+    parts = [f"{row.id} · {row.state}", headline(row.title, 40)] if titled else [row.id]
+    return f'  {nodes[row.id]}["{"<br>".join(map(_label, parts))}"]'
 
 
 def _label(text: str) -> str:

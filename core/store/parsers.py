@@ -13,6 +13,8 @@ from guildboard.core.store.packing import Packed
 if TYPE_CHECKING:
     from guildboard.core.store.pool import Job, Pool
 
+_MOST_WORKERS = 4
+"""Each costs memory, and a quota may allow far fewer cores than are visible."""
 _WORTH_WORKERS = 12
 """In batches. For fewer, starting a worker takes as long as the parsing."""
 _MANY_FILES = 1200
@@ -53,7 +55,7 @@ class Parsers:
         if not self._pool and (cores := _cores()) > 1:
             from guildboard.core.store.pool import Pool
 
-            self._pool = Pool(cores, at_once=_WORTH_WORKERS)
+            self._pool = Pool(min(cores, _MOST_WORKERS), at_once=_WORTH_WORKERS)
 
 
 def _cores() -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from guildboard.core.errors import BadConfigError, NoGuildError, NotFoundError, UnreadableError
-from guildboard.core.kinds import KINDS
+from guildboard.core.kinds import KINDS, MEMBERS
 from guildboard.core.store.config import CONFIG_NAME, Config, default_config, read_config
 from guildboard.core.store.files import DISK, Files, printable, read_file
 from guildboard.core.text import as_name
@@ -95,6 +95,22 @@ def _search(start: str | os.PathLike[str] | None) -> Root:
             folder,
         )
     return Root.at(folder / CONFIG_NAME)
+
+
+def guild_storing(folder: Path) -> Root | None:
+    """The guild above `folder` that keeps records in it or around it."""
+    for above in folder.parents:
+        for path in (above / ".gate-sessions" / CONFIG_NAME, above / CONFIG_NAME):
+            if not (os.path.lexists(path) or os.path.isdir(path.with_name(MEMBERS.directory))):
+                continue
+            try:
+                root = Root.at(path)
+            except BadConfigError:
+                root = Root(path, default_config(path.parent))
+            stores = (os.path.realpath(root.config.directory(name)) for name in STORE_FOLDERS)
+            if any(map(folder.is_relative_to, stores)):
+                return root
+    return None
 
 
 def ambient_actor() -> str | None:

@@ -15,6 +15,11 @@ T = TypeVar("T")
 FORMAT_VERSION = 1
 
 
+def is_our_format(version: object) -> bool:
+    """A quoted number is that number."""
+    return str(version).strip() in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0")
+
+
 def replace_file(path: Path, text: str) -> None:
     """A reader sees the old file or the new one. A symlink, as dotfile managers make, stays one."""
     path = Path(os.path.realpath(path))
@@ -36,7 +41,7 @@ def read_yaml(path: Path, shape: type[T]) -> T:
         if not isinstance(value, dict | None):
             raise UnreadableError("the top level is not a mapping", 1)
         given = {key: item for key, item in (value or {}).items() if item is not None}
-        if (version := given.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        if not is_our_format(version := given.pop("version", FORMAT_VERSION)):
             cause = f"`version` is {version}, and this guildboard reads format {FORMAT_VERSION}; upgrade it"
             raise UnreadableError(cause, key="version")
         return _checked(given, shape)

@@ -9,7 +9,7 @@ from pathlib import Path
 from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.store.root import Root
 from guildboard.core.times import parse_time, stamp
-from guildboard.core.user.files import FORMAT_VERSION, replace_file
+from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
 from guildboard.core.user.snoozes import snooze_folder
 
 
@@ -20,7 +20,7 @@ def _path(root: Root, actor: str | None) -> Path:
 def last_look(root: Root, actor: str | None) -> datetime | None:
     with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         stored = json.loads(_path(root, actor).read_bytes())
-        if stored["version"] == FORMAT_VERSION:
+        if is_our_format(stored["version"]):
             return parse_time(stored["looked_at"])
     return None
 

@@ -12,7 +12,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.times import epoch, stamp_of
-from guildboard.core.user.files import FORMAT_VERSION, replace_file
+from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
 
 
 class Snooze(NamedTuple):
@@ -62,7 +62,7 @@ def _path(root: Root, actor: str | None) -> Path:
 def _read(path: Path) -> dict[str, Snooze]:
     try:
         stored = json.loads(path.read_bytes())
-        if stored["version"] != FORMAT_VERSION:
+        if not is_our_format(stored["version"]):
             raise BadConfigError(f"{printable(path)} is from a later guildboard; upgrade, or remove it")
         return {
             id: Snooze(epoch(each["until"]) if each["until"] else None, each["fingerprint"])

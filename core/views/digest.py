@@ -3,12 +3,19 @@
 import math
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from guildboard.core.rows.row import Row
 from guildboard.core.views.tables import Tables
 
 OUTCOMES = ("completed", "failed", "denied")
+
+
+Unit = Literal["day", "week", "month", "year"]
+
+_LONGEST_SPANS: dict[Unit, int] = {"day": 45, "week": 26 * 7, "month": 3 * 365}
+"""In days. A longer span is counted in the next unit, so that its table stays short."""
+_MOST_EMPTY_DAYS = 3660
 
 
 class Wait(NamedTuple):
@@ -17,8 +24,9 @@ class Wait(NamedTuple):
     p90_seconds: float | None
 
 
-class Day(NamedTuple):
+class Period(NamedTuple):
     date: date
+    """Its first day."""
     opened: int
     closed: int
 
@@ -30,8 +38,14 @@ class Digest(NamedTuple):
     """`created`, each outcome and `unchecked`, the oldest first."""
     waits: dict[str, Wait]
     """Those that ended in the span."""
-    days: list[Day]
-    """Local days."""
+    days: list[Period]
+    """Local days. Over more than ten years, only those on which something happened."""
+    unit: Unit
+    periods: list[Period]
+    """The same, in `unit`."""
+
+    def label(self, period: Period) -> str:
+        return period.date.isoformat()[: {"month": 7, "year": 4}.get(self.unit, 10)]
 
 
 def digest(tables: Tables, since: float, until: float) -> Digest:
@@ -56,11 +70,20 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
     opened = Counter(_day_of(at) for at, _, _ in timed["created"])
     closed = Counter(_day_of(at) for name in OUTCOMES for at, _, _ in timed[name])
     summed = {name: _wait(seconds) for name, seconds in waits.items()}
-    return Digest(since, until, requests, summed, _days(opened, closed))
+    busy = sorted({*opened, *closed})
+    span = (busy[-1] - busy[0]).days + 1 if busy else 0
+    dates = busy if span > _MOST_EMPTY_DAYS else [busy[0] + timedelta(days=n) for n in range(span)]
+    days = [Period(day, opened[day], closed[day]) for day in dates]
+    fitting: list[Unit] = [unit for unit, longest in _LONGEST_SPANS.items() if span <= longest]
+    unit = fitting[0] if fitting else "year"
+    return Digest(since, until, requests, summed, days, unit, _summed(days, unit))
 
 
 def _day_of(at: float) -> date:
-    return datetime.fromtimestamp(at, UTC).astimezone().date()
+    try:
+        return datetime.fromtimestamp(at, UTC).astimezone().date()
+    except (OverflowError, ValueError):  # east of UTC, the last hours of 9999 are in no calendar
+        return date.max
 
 
 def _wait(seconds: list[float]) -> Wait:
@@ -72,9 +95,14 @@ def _wait(seconds: list[float]) -> Wait:
     return Wait(size, round(median, 3), round(seconds[math.ceil(size * 0.9) - 1], 3))
 
 
-def _days(opened: Counter[date], closed: Counter[date]) -> list[Day]:
-    """From the first on which something happened to the last."""
-    if not (busy := {*opened, *closed}):
-        return []
-    days = (min(busy) + timedelta(days=n) for n in range((max(busy) - min(busy)).days + 1))
-    return [Day(day, opened[day], closed[day]) for day in days]
+def _summed(days: list[Period], unit: Unit) -> list[Period]:
+    periods: dict[date, Period] = {}
+    for day, opened, closed in days:
+        first = {
+            "week": day - timedelta(days=day.weekday()),
+            "month": day.replace(day=1),
+            "year": day.replace(month=1, day=1),
+        }.get(unit, day)
+        so_far = periods.get(first, Period(first, 0, 0))
+        periods[first] = Period(first, so_far.opened + opened, so_far.closed + closed)
+    return list(periods.values())

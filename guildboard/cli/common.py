@@ -1,6 +1,7 @@
 """What the commands share: finding the root and the actor, and printing."""
 
 import os
+import select
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -100,6 +101,16 @@ def emit(text: str) -> bool:
             return False
         raise OutputError(f"the output cannot be written: {error.strerror}") from None
     return True
+
+
+def reader_has_gone() -> bool:
+    """For a stream with nothing to say, which would otherwise learn this only from its next line."""
+    if sys.stdout is None or not hasattr(select, "poll"):
+        return False
+    output = select.poll()
+    with suppress(OSError):  # the output is no file
+        output.register(sys.stdout, select.POLLERR | select.POLLHUP)
+    return bool(output.poll(0))
 
 
 def discard_output() -> None:

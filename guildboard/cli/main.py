@@ -1,5 +1,6 @@
 """The entry point: the workbench, the demo, and how errors end a run."""
 
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -79,6 +80,8 @@ def guildboard(context: click.Context, /, **options: Any) -> None:
         failure = RefusedError if command == "do" else UsageError
         raise failure(f"--at shows one root's past, read-only, and does not go with {command}")
     if context.invoked_subcommand:
+        if options["every_root"] and command != "global":
+            complain(f"--all does nothing for {command}, which reads one root; `guildboard global` reads all")
         return
     if _has_terminal() and call.form != "json":
         _run_screen(call, **options)
@@ -114,9 +117,19 @@ def completion(shell: str) -> None:
     """A script that completes commands, actions and flags. Source it from your shell's start-up file."""
     from click.shell_completion import get_completion_class
 
-    completer = get_completion_class(shell)
-    assert completer
-    emit(completer(guildboard, {}, "guildboard", "_GUILDBOARD_COMPLETE").source() + "\n")
+    completer_class = get_completion_class(shell)
+    assert completer_class
+    completer = completer_class(guildboard, {}, "guildboard", "_GUILDBOARD_COMPLETE")
+    script = completer.source_template % completer.source_vars()
+    if shell == "zsh":
+        first, _, rest = script.partition("\n")
+        script = f"{first}\n(( $+functions[compdef] )) || {{ autoload -Uz compinit && compinit -i; }}\n{rest}"
+    elif shell == "bash":  # macOS has bash 3.2, which knows neither `nosort` nor `compopt`
+        script = re.sub(
+            r"(?m)complete -o nosort (.*)$", r"\g<0> 2>/dev/null || complete -o default \1", script
+        )
+        script = re.sub(r"(?m)compopt .*$", r"\g<0> 2>/dev/null", script)
+    emit(script + "\n")
 
 
 for each in (

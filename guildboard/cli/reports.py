@@ -6,7 +6,17 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from guildboard.cli.common import Call, complain, dated, emit, formatted, located, reporting, with_call
+from guildboard.cli.common import (
+    Call,
+    complain,
+    dated,
+    emit,
+    formatted,
+    located,
+    reader_has_gone,
+    reporting,
+    with_call,
+)
 from guildboard.core import collector
 from guildboard.core.errors import NotFoundError, UsageError
 from guildboard.core.kinds import KINDS
@@ -159,7 +169,9 @@ def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout
     collector.long_run()
     query = expanded(printable(query), call.settings.filters)
     with closing(
-        row_changes(call.root, call.session, kind, query, existing=existing, seconds=timeout)
+        row_changes(
+            call.root, call.session, kind, query, existing=existing, seconds=timeout, stop=reader_has_gone
+        )
     ) as changes:
         for change, row, envelope in changes:
             if change == "ready":
@@ -168,8 +180,9 @@ def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout
                 once and row
             ):
                 return
-    complain(f"timed out after {timeout:g} s")
-    sys.exit(1)
+    if not reader_has_gone():
+        complain(f"timed out after {timeout:g} s")
+        sys.exit(1)
 
 
 @click.command()
@@ -188,7 +201,7 @@ def lock(call: Call, watch: bool) -> None:
     from guildboard.core.live.lock_changes import lock_changes
 
     collector.long_run()
-    with closing(lock_changes(call.root, call.clock)) as changes:
+    with closing(lock_changes(call.root, call.clock, stop=reader_has_gone)) as changes:
         for change in changes:
             if not emit(lock_line(call.root, change, call.clock(), call.window, call.form)):
                 return

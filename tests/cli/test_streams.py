@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -86,3 +87,23 @@ def test_watch_tells_of_an_alert_and_of_a_row_that_changes(guild):
         guild.do("request.approve", key)
         assert b"approved" in process.stdout.readline()
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize("command", ["watch requests --existing", "lock --watch"])
+def test_a_stream_ends_when_its_reader_has_gone(guild, command):
+    guild.request()
+    done = shell(guild, f"timeout 30 guildboard {command} | head -1")
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, 1)
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
+def test_zsh_completes_without_compinit(cli):
+    script = cli("completion", "zsh") + "\necho $_comps[guildboard]"
+    done = subprocess.run(["zsh", "-fc", script], capture_output=True, text=True, check=False)
+    assert (done.stdout, done.stderr) == ("_guildboard_completion\n", "")
+
+
+def test_a_bash_that_knows_no_nosort_completes(cli):
+    old_bash = 'complete() { [[ $2 != nosort ]] && builtin complete "$@"; }\n'
+    script = old_bash + cli("completion", "bash") + "\nbuiltin complete -p guildboard"
+    assert "_guildboard_completion" in subprocess.check_output(["bash", "-c", script], text=True)

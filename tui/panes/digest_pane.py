@@ -96,15 +96,16 @@ def _days(found: Digest, width: int) -> Iterator[OutlineLine]:
     if not found.days:
         return
     room = max(4, (width - 30) // 2)
-    most = max(max(day.opened, day.closed) for day in found.days)
+    most = max(max(day.opened, day.closed) for day in found.periods)
     yield OutlineLine()
     yield OutlineLine(
-        [(f" {'Each day':<11}", "heading"), (f"{'     opened':<{room + 6}}     closed", "faint")]
+        [(f" Each {found.unit:<6}", "heading"), (f"{'     opened':<{room + 6}}     closed", "faint")]
     )
-    for day in found.days:
+    for day in found.periods:
+        label = f"{day.date:%a %m-%d}" if found.unit == "day" else found.label(day)
         opened = f"{day.opened:>4} {beam(day.opened, most, room):<{room}} "
         closed = f"{day.closed:>4} {beam(day.closed, most, room)}"
-        yield OutlineLine([(f" {day.date:%a %m-%d}  ", "faint"), (opened, "accent"), (closed, "good")])
+        yield OutlineLine([(f" {label:<11}", "faint"), (opened, "accent"), (closed, "good")])
 
 
 def _waits(found: Digest, width: int) -> Iterator[OutlineLine]:
