@@ -24,8 +24,16 @@ def private_machine(tmp_path_factory, monkeypatch):
     """No test sees the settings, actor, colours or time zone of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith("GUILD_") or name in ("NO_COLOR", "TEXTUAL_THEME", "EDITOR", "VISUAL"):
+        if name.startswith("GUILD_") or name in (
+            "NO_COLOR",
+            "TEXTUAL_THEME",
+            "EDITOR",
+            "VISUAL",
+            "TMUX",
+            "STY",
+        ):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("SSH_CONNECTION", "a test")  # which keeps copied text off the real clipboard
     monkeypatch.setenv("HOME", str(home))
     for kind in ("CONFIG", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, set_cell_size
 
 from guildboard.core.spans import Line, Span
 from guildboard.core.text import TAB_SIZE, URL, literal
@@ -18,9 +18,14 @@ _TOKEN = rf" |[{_WIDE}][{_NEVER_FIRST}]{{0,3}}|[^ {_WIDE}]{{1,500}}"
 _EMOJI_MODIFIERS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\u2bff\U0001f000-\U0001faff])")
 
 
+_CLUSTER = re.compile(
+    "(?s).(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d[\u2600-\u2bff\U0001f000-\U0001faff]){0,12}"
+)
+
+
 class WrappedLine(NamedTuple):
     spans: list[Span]
-    """The first is its margin."""
+    """The first is its margin. The text is the record's own, and not yet `showable`."""
     source: int
     """The number of the line that it is a part of."""
     joint: str
@@ -77,7 +82,7 @@ def _wrap(row: WrappedLine, spans: list[Span], hanging: int, width: int) -> Iter
     used = len(row.spans[0][0])
     for text, role in spans:
         for token, url in _tokens(text, max(2, width - hanging)):
-            size = cell_len(token)
+            size = cell_len(showable(token))
             if used + size > width:
                 yield row
                 row = WrappedLine([(" " * hanging, "")], row.source, " " if token == " " else "", {})
@@ -107,8 +112,26 @@ def _tokens(text: str, room: int) -> Iterator[tuple[str, str | None]]:
 
 def _words(text: str, room: int) -> Iterator[str]:
     for found in re.finditer(_TOKEN, text):
-        token = showable(found[0])
-        if len(token) * 2 <= room:
+        token = found[0]
+        if len(showable(token)) * 2 <= room:
             yield token
-        else:
-            yield from chop_cells(token, room)
+            continue
+        start = used = 0
+        for cluster in _CLUSTER.finditer(token):
+            size = cell_len(showable(cluster[0]))
+            if used and used + size > room:
+                yield token[start : cluster.start()]
+                start, used = cluster.start(), 0
+            used += size
+        yield token[start:]
+
+
+def text_between(spans: Iterable[Span], start: int, end: int) -> str:
+    """The record's own text that is drawn in these cells. Only what a terminal would obey stays escaped."""
+    parts, at = [], 0
+    for cluster in (each[0] for text, _ in spans for each in _CLUSTER.finditer(text)):
+        size = cell_len(showable(cluster))
+        if start < at + max(1, size) and at < end + (not size):
+            parts.append(literal(cluster))
+        at += size
+    return "".join(parts)

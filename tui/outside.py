@@ -1,17 +1,20 @@
-"""Handing the terminal to `$VISUAL` or `$EDITOR`."""
+"""What lies outside the workbench: the programs that take the terminal, and the clipboard."""
 
 import os
-import shlex
 import signal
 import subprocess
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import oslex
 from textual.app import App, SuspendNotSupported
 
 from guildboard.core.errors import GuildboardError
+from guildboard.core.programs import command_line
 
 _AT_ONCE_SECONDS = 1.0
 _LINE_AFTER_PATH = {
@@ -22,6 +25,20 @@ _LINE_AFTER_PATH = {
     "zed": [],
     "hx": [],
 }
+
+
+def copy_text(app: App[Any], text: str) -> None:
+    """By OSC 52, which some terminals lack, and on the user's own machine by the system's clipboard too."""
+    app.copy_to_clipboard(text)
+    if not (os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY")):
+        threading.Thread(target=_copy_here, args=[text], name="clipboard", daemon=True).start()
+
+
+def _copy_here(text: str) -> None:
+    import pyperclip  # it looks for clipboard programs as it is imported
+
+    with suppress(pyperclip.PyperclipException, OSError, UnicodeError):
+        pyperclip.copy(text)
 
 
 def edit_text(app: App[Any], text: str) -> str:
@@ -44,16 +61,16 @@ def edit_file(app: App[Any], path: Path, line: int | None = None) -> None:
         ending = "was interrupted" if status in (-signal.SIGINT, 128 + signal.SIGINT) else "failed"
         raise GuildboardError(f"The editor {ending}.")
     if time.monotonic() - started < _AT_ONCE_SECONDS and _fingerprint(path) == before:
-        example = f"EDITOR='{command[0]} --wait'"
+        example = f"EDITOR='{os.path.basename(command[0])} --wait'"
         raise GuildboardError(f"The editor returned at once. If it opens a window, make it wait: {example}.")
 
 
 def _command(path: str, line: int | None) -> list[str]:
-    editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
+    editor = oslex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
     if line is None:
-        return [*editor, path]
-    flags = _LINE_AFTER_PATH.get(os.path.basename(editor[0]))
-    return [*editor, f"+{line}", path] if flags is None else [*editor, *flags, f"{path}:{line}"]
+        return command_line(editor, [path])
+    flags = _LINE_AFTER_PATH.get(Path(editor[0]).stem)
+    return command_line(editor, [f"+{line}", path] if flags is None else [*flags, f"{path}:{line}"])
 
 
 def _fingerprint(path: Path) -> int | None:

@@ -15,12 +15,20 @@ _SEQUENCE = re.compile(
 _UNFINISHED = re.compile(r"\x1b(?:\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*)?", re.DOTALL)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B")
 _KITTY_KEY = re.compile(
-    r"\x1b\[(\d{1,7})(?::(\d{0,7}))?(?::(\d{0,7}))?(?:;(\d{0,3})(?::(\d))?)?(?:;([\d:]*))?u"
+    r"\x1b\[(\d{1,7})(?::(\d{0,7}))?(?::(\d{0,7}))?(?:;(\d{0,9})(?::(\d))?)?(?:;([\d:]*))?u"
 )
 _KITTY_NAMES = {9: "tab", 13: "enter", 27: "escape", 32: "space", 127: "backspace", 57414: "enter"}
 _KITTY_FUNCTIONAL = range(57344, 63744)
 _KITTY_RELEASE = "3"
-_MODIFIERS = {2: "alt", 4: "ctrl", 1: "shift", 8: "super"}
+_MODIFIERS = {2: "alt", 4: "ctrl", 16: "hyper", 32: "meta", 1: "shift", 8: "super"}
+_KNOWN_BITS = 255
+"""Those above, and caps lock and num lock, which make no other key of it."""
+_MODIFIED_KEY = re.compile(r"\x1b\[\d*;(\d{1,9})(?::\d)?(?:;\d+)?[A-DFHP-S~]")
+
+# With Option as Meta, some terminals put an ESC before the arrow's own sequence.
+_ALT_ARROW = re.compile(r"\x1b\x1b[\[O]([A-D])")
+_ALT_ARROW_BEGUN = ("\x1b\x1b", "\x1b\x1b[", "\x1b\x1bO")
+_ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
 # For a terminal that does not say which key of the Latin layout was pressed.
 _LATIN = dict(zip("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm", strict=True))
 _LATIN |= {
@@ -61,7 +69,7 @@ class InputDecoder:
         if self._pasted is not None:
             return _BURST_SECONDS if self._paste_may_be_over else _LINE_SECONDS
         if self._rest:
-            return _BURST_SECONDS if self._rest in ("\x1b", "\x1bO") else _LINE_SECONDS
+            return _BURST_SECONDS if self._rest in ("\x1b", "\x1bO", *_ALT_ARROW_BEGUN) else _LINE_SECONDS
         return None
 
     def feed(self, data: bytes) -> list[Token]:
@@ -76,7 +84,8 @@ class InputDecoder:
             text = f"\x1b{text}"
         self._after_escape = False
         tokens = []
-        if self._rest == "\x1b" and text[:1] not in ("[", "O"):  # alt+x arrives in one piece
+        alone = self._rest in ("\x1b", "\x1b\x1b") and text[:1] not in ("[", "O")
+        if alone and not _ALT_ARROW.match(self._rest + text):  # alt+x arrives in one piece
             tokens = self.flush()
         text, self._rest = self._rest + text, ""
         return [*tokens, *self._keys(text)]
@@ -85,8 +94,9 @@ class InputDecoder:
         if self._pasted is not None:
             return self._flush_paste()
         rest, self._rest = self._rest, ""
-        self._after_escape = rest == "\x1b"
-        return [Token("chord", "escape")] if self._after_escape else []
+        self._after_escape = rest in ("\x1b", "\x1b\x1b")
+        escapes = len(rest) if self._after_escape else rest.count("\x1b") - 1
+        return [Token("chord", "escape")] * escapes
 
     def _keys(self, text: str) -> Iterator[Token]:
         at = 0
@@ -98,13 +108,14 @@ class InputDecoder:
                 self._pasted = []
                 self._collect(text[at + len(_PASTE_START) :])
                 return
-            elif _UNFINISHED.fullmatch(text, at):
+            elif arrow := _ALT_ARROW.match(text, at):
+                yield Token("chord", f"alt+{_ARROWS[arrow[1]]}")
+                at = arrow.end()
+            elif _UNFINISHED.fullmatch(text, at) or text[at : at + 4] in _ALT_ARROW_BEGUN:
                 self._rest = text[at:]
                 return
             elif sequence := _SEQUENCE.match(text, at):
-                yield from (
-                    _kitty_key(sequence[0]) if sequence[0][-1] == "u" else [Token("sequence", sequence[0])]
-                )
+                yield from _kitty_key(sequence[0]) if sequence[0][-1] == "u" else _other_key(sequence[0])
                 at = sequence.end()
             elif text[at + 1] == "\x1b":
                 yield Token("chord", "escape")
@@ -137,11 +148,19 @@ def _paste(text: str) -> list[Token]:
     return [Token("paste", _COLOUR_CODE.sub("", text).replace("\0", ""))] if text else []
 
 
+def _other_key(sequence: str) -> list[Token]:
+    """Textual would take a key with a modifier that it does not know for the bare key."""
+    modified = _MODIFIED_KEY.fullmatch(sequence)
+    return [] if modified and int(modified[1]) - 1 > _KNOWN_BITS else [Token("sequence", sequence)]
+
+
 def _kitty_key(sequence: str) -> list[Token]:
     found = _KITTY_KEY.fullmatch(sequence)
     if found is None or found[5] == _KITTY_RELEASE:
         return []
     code, bits = int(found[1]), int(found[4] or 1) - 1
+    if not 0 <= bits <= _KNOWN_BITS:
+        return []
     held = [name for bit, name in _MODIFIERS.items() if bits & bit]
     text = "".join(_character(each) for each in (found[6] or "").split(":") if each)
     if len(text) > 1:  # an input method's commit, which is text and nothing else

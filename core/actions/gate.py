@@ -4,13 +4,15 @@ import json
 import os
 import re
 import shlex
-import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from threading import Event
 from typing import NamedTuple
 
+from guildboard.core import programs
 from guildboard.core.errors import GuildboardError, LockBusyError, RefusedError
 from guildboard.core.store.root import Root
 from guildboard.core.text import headline, literal_lines
@@ -18,8 +20,9 @@ from guildboard.core.text import headline, literal_lines
 Version = tuple[int, int]
 NEWEST: Version = (0, 8)
 WITH_SLICES: Version = (0, 6)
+WITH_CLIFF: Version = (0, 5)
 _MOST_OUTPUT = 64 * 1024
-_DYING_SECONDS = 1
+_LOOK_SECONDS = 0.01
 
 
 class GateCall(NamedTuple):
@@ -35,33 +38,39 @@ class GateCall(NamedTuple):
         return [*self.words, *(f"--{name}={value}" for name, value in self.flags.items() if value)]
 
 
-class Gate(NamedTuple):
+class Gate:
     """From the user's own settings. A root's config never names it, since it runs the root's JavaScript."""
 
-    program: Sequence[str]
-    seconds: float
+    def __init__(self, program: Sequence[str], seconds: float) -> None:
+        self.program = program
+        self._seconds = seconds
+        self._known: Version | None = None
 
     def version(self, root: Root) -> Version:
-        status, output = self._run(root, ["--version"], "")
+        """The last answer, so that a confirmed write runs the command that its form showed."""
+        return self._known or self.ask_version(root, Event())
+
+    def ask_version(self, root: Root, cancelled: Event) -> Version:
+        status, output = self._run(root, ["--version"], "", cancelled)
         found = re.search(r"guild-cli (\d+)\.(\d+)", output)
         if status or not found:
             said = headline(output.strip(), 200)
             raise GuildboardError(f"`gate` in your settings gave no guild-cli version. It said: {said}")
-        return int(found[1]), int(found[2])
+        self._known = int(found[1]), int(found[2])
+        return self._known
 
     def call(self, root: Root, call: GateCall) -> None:
         """Once, and never again: gate can fail after it has written. Raises `GuildboardError`."""
-        status, output = self._run(root, [*call.arguments, "--format=json"], call.invoker)
+        status, output = self._run(root, [*call.arguments, "--format=json"], call.invoker, Event())
         if status:
             raise _failure(status, output)
 
-    def _run(self, root: Root, arguments: list[str], invoker: str) -> tuple[int, str]:
+    def _run(self, root: Root, arguments: list[str], invoker: str, cancelled: Event) -> tuple[int, str]:
         environment = {name: value for name, value in os.environ.items() if name != "GUILD_CONFIG"}
-        program = [os.path.expanduser(word) for word in self.program]
         with tempfile.TemporaryFile() as output:  # 0.4 cuts short what it prints into a pipe
             try:
                 process = subprocess.Popen(
-                    [*program, *arguments],
+                    programs.command_line(self.program, arguments),
                     cwd=root.config_path.parent,
                     env=environment | _pins(root, invoker),
                     stdin=subprocess.DEVNULL,
@@ -71,11 +80,14 @@ class Gate(NamedTuple):
                 )
             except (OSError, ValueError) as error:
                 raise GuildboardError(f"`gate` in your settings cannot be run: {error}") from None
+            deadline = time.monotonic() + self._seconds
             try:
-                status = process.wait(self.seconds)
-            except subprocess.TimeoutExpired:
-                _end(process)
-                raise GuildboardError(f"gate did not finish in {self.seconds:g} s, and was stopped") from None
+                while (status := process.poll()) is None:
+                    if cancelled.wait(_LOOK_SECONDS) or time.monotonic() > deadline:
+                        raise GuildboardError(f"gate did not finish in {self._seconds:g} s, and was stopped")
+            except BaseException:  # ctrl+c too, which does not reach its session
+                programs.end(process)
+                raise
             output.seek(0)
             return status, output.read(_MOST_OUTPUT).decode(errors="replace")
 
@@ -93,16 +105,6 @@ def _pins(root: Root, invoker: str) -> dict[str, str]:
     """0.4 finds its root by the working directory alone, and later versions by `GUILD_CONFIG` first."""
     config = {"GUILD_CONFIG": str(root.config_path)} if root.config_path.exists() else {}
     return {**config, "GUILD_ACTOR": invoker}
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    """With whatever its hooks started."""
-    if not hasattr(os, "killpg"):
-        process.kill()
-    for number in (signal.SIGTERM, signal.SIGKILL) if hasattr(os, "killpg") else ():
-        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, number)
-            process.wait(_DYING_SECONDS)
 
 
 def _failure(status: int, output: str) -> GuildboardError:

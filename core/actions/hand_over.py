@@ -8,8 +8,8 @@ from typing import Any
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation
-from guildboard.core.actions.gate import NEWEST, Gate, GateCall, Version, shell_command
-from guildboard.core.errors import GuildboardError, HandOverError, PartialError
+from guildboard.core.actions.gate import NEWEST, WITH_CLIFF, Gate, GateCall, Version, shell_command
+from guildboard.core.errors import GuildboardError, HandOverError, PartialError, RefusedError
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.records.request import Request
 from guildboard.core.store.config import Config
@@ -19,6 +19,8 @@ from guildboard.core.write.documents import file_names, open_document
 def calls_for(
     action: Action[Any], situation: Situation[Any], values: Mapping[str, str], version: Version
 ) -> list[GateCall]:
+    if values.get("cliff") and version < WITH_CLIFF:
+        raise RefusedError("gate 0.4 has no --cliff; put that text in the note, or upgrade gate")
     if action.gate_calls:
         return action.gate_calls(situation, values, version)
     actor = situation.actor or ""

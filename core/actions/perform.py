@@ -110,6 +110,7 @@ def perform(
         # First outside the lock: while we hold it an agent's write fails, so a refusal must not.
         context = _context(intent, guild, clock, unrelated)
         if gate := _needed_gate(action, context, gate):
+            gate.version(root)  # while ctrl+c still ends us at once
             with uninterrupted():
                 return _outcome([hand_over.run_through(gate, action, context, touched)], intent, context)
         _decide(context, intent)

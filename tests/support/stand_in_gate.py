@@ -8,7 +8,10 @@ from pathlib import Path
 
 behaviour, verb, *arguments = sys.argv[1:]
 if verb == "--version":
-    print("guild-cli 0.8.0")
+    if behaviour == "slow-version":
+        Path("asked").touch()
+        time.sleep(600)
+    print("guild-cli 0.4.0" if behaviour == "old" else "guild-cli 0.8.0")
     sys.exit()
 with open("calls.log", "a") as log:
     seen = {

@@ -126,7 +126,7 @@ async def test_the_overview_reads_nothing_while_drawing_survives_an_error_and_li
 
 async def test_text_in_the_detail_is_selected_and_copied_as_it_was_before_wrapping(guild):
     url = "https://example.org/" + "x" * 90
-    guild.issue(text=f"\tsee {url} ⚠️ now")
+    guild.issue(text=f"\tsee {url} ⚠️ 👩‍💻 👍🏽 now")
     async with opened(guild, size=NARROW) as screen:
         detail = screen.bench.deck.detail
         lines = screen.detail.split("\n")
@@ -137,7 +137,7 @@ async def test_text_in_the_detail_is_selected_and_copied_as_it_was_before_wrappi
         await screen.pilot.hover(detail, offset=(70, last + 1))
         await screen.pilot.mouse_up(detail, offset=(70, last + 1))
         await screen.until("copied")
-        assert screen.app.clipboard == f"see {url} ⚠ now"
+        assert screen.app.clipboard == f"see {url} ⚠️ 👩‍💻 👍🏽 now"
 
 
 async def test_textual_still_has_what_we_reach_for(guild):

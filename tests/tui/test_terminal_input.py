@@ -51,6 +51,13 @@ def test_no_bytes_in_a_paste_become_keys_however_they_are_cut(parts, size):
         ([b"\x1ba\x1b\r"], [("chord", "alt+a"), ("chord", "alt+enter")]),
         ([b"\x1b[1;", b"5A"], [("sequence", "\x1b[1;5A")]),
         ([b"\xe3\x81", b"\x82\xff"], [("character", "あ"), ("character", "\ufffd")]),
+        ([b"\x1b\x1b[D\x1b\x1bOC"], [("chord", "alt+left"), ("chord", "alt+right")]),
+        ([b"\x1b\x1b", b"[D"], [("chord", "alt+left")]),
+        ([b"\x1b", b"\x1b[D"], [("chord", "alt+left")]),
+        ([b"\x1b\x1b"], [("chord", "escape")] * 2),
+        ([b"\x1b\x1b", b"a"], [("chord", "escape"), ("chord", "escape"), ("character", "a")]),
+        ([b"\x1b[97;33u\x1b[97;17u"], [("chord", "meta+a"), ("chord", "hyper+a")]),
+        ([b"\x1b[97;257u\x1b[1;257A\x1b[97;129u"], [("character", "a")]),
         ([b"\x1b[0;;97:100u"], [("paste", "ad")]),
         ([b"\x1b[97;2;65u\x1b[97;1:3u\x1b[27u"], [("character", "A"), ("chord", "escape")]),
         ([b"\x1b[1089;5u\x1b[968::99;5u"], [("chord", "ctrl+c")] * 2),
@@ -131,3 +138,12 @@ def test_a_binding_fires_from_an_old_terminal_and_from_a_new_one(guild, binding,
             terminal.shows("The lock is free")
             terminal.send("\x1b")
             terminal.until(lambda: "The lock is free" not in terminal.display)
+
+
+@pytest.mark.parametrize(("left", "right"), [("\x1b[1;3D", "\x1b[1;3C"), ("\x1b\x1b[D", "\x1b\x1b[C")])
+def test_option_and_an_arrow_moves_by_a_word(guild, left, right):
+    key = guild.issue()
+    with workbench(guild) as terminal:
+        terminal.send(f"none two three{left}{left}<{right}>\r")
+        terminal.shows("added a note")
+    assert guild.value(f"issues/{key}.yaml")["notes"][0]["text"] == "one <two> three"

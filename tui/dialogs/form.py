@@ -11,8 +11,8 @@ from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordFi
 from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.spans import Line, Role
 from guildboard.tui.dialogs.dialog import Dialog
-from guildboard.tui.external_editor import edit_text
 from guildboard.tui.launch import Shared
+from guildboard.tui.outside import edit_text
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.chips import Chips
 from guildboard.tui.widgets.editor import Editor

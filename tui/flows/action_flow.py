@@ -1,6 +1,7 @@
 """One action on some rows: its form, its rehearsal or its write, and what the user is told."""
 
 import asyncio
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -60,7 +61,13 @@ class ActionFlow:
             return await (self._submit_one(batch) if len(batch.intents) == 1 else self._submit_many(batch))
         gate = self._writes.gate
         if gate and self._action.hand_over(self._situations[0]):
-            self._gate_version = await asyncio.to_thread(gate.version, self._board.snapshot.root)
+            left = threading.Event()
+            try:
+                self._gate_version = await asyncio.to_thread(
+                    gate.ask_version, self._board.snapshot.root, left
+                )
+            finally:
+                left.set()
         form = self._form(hidden)
         async with self._dialogs.showing(form):
             while (answers := await self._dialogs.answer(form)) is not None:

@@ -19,6 +19,7 @@ from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.inputs import Input, Pointed, Pressed
 from guildboard.tui.keys import ACTING, BINDINGS
 from guildboard.tui.launch import Shared
+from guildboard.tui.outside import copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
 from guildboard.tui.widgets.flash import Flash
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
@@ -121,7 +122,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.stop()
 
     def copy(self, text: str, what: str) -> None:
-        self.app.copy_to_clipboard(text)
+        copy_text(self.app, text)
         self.dialogs.flash(f"copied {what}", "good")
 
     def tick(self) -> None:

@@ -1,6 +1,7 @@
 """One root, live: its panes, the record in view, and every command that changes nothing there."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 from concurrent.futures import Future
 from datetime import datetime, timedelta
@@ -132,7 +133,7 @@ class BrowsingScreen(BaseScreen):
         self._told_at = now
         if notify == "terminal":
             internals.write_to_terminal(self.app, f"\x1b]9;guildboard: {announcement(told)}\x07")
-        else:
+        if notify != "terminal" or os.environ.get("TMUX") or os.environ.get("STY"):  # which swallow OSC 9
             self.app.bell()
 
     async def caught_up(self, reading: Future[None], patience: float | None = _PATIENCE_SECONDS) -> None:

@@ -134,7 +134,7 @@ class WorkbenchScreen(HistoryScreen):
 
     async def action_edit(self) -> None:
         from guildboard.core.details.problem import file_of, problem_of
-        from guildboard.tui.external_editor import edit_file
+        from guildboard.tui.outside import edit_file
 
         if self.read_only_because:
             raise RefusedError(self.read_only_because)

@@ -15,6 +15,8 @@ _PRIVATE_USE = 0x10FF00
 _EMOJI_SELECTOR = {"\ufe0f": "\U000e01ef"}
 _EDITING_KEYS = {
     **{each.key: each.action for each in Binding.make_bindings(TextArea.BINDINGS)},
+    "alt+left": "cursor_word_left",
+    "alt+right": "cursor_word_right",
     "alt+b": "cursor_word_left",
     "alt+f": "cursor_word_right",
     "alt+backspace": "delete_word_left",

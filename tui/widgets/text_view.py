@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from guildboard.core.spans import Line
-from guildboard.tui.cells import WrappedLine, width_of, wrapped
+from guildboard.tui.cells import WrappedLine, text_between, wrapped
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.line_widget import LineWidget
 from guildboard.tui.widgets.row_list import distance
@@ -144,10 +144,8 @@ class TextView(LineWidget):
         rows = self._laid_out(last.line + 1, self.size.width)
         for index, row in enumerate(rows[first.line : last.line + 1], first.line):
             start, end = self._selected_cells(index)
-            length = width_of(row.spans)
             margin = len(row.spans[0][0])
-            strip = Strip(self._segments(index, self.size.width))
-            parts += [row.joint, strip.crop(max(start, margin), min(end, length)).text]
+            parts += [row.joint, text_between(row.spans, max(start, margin), end)]
         return "".join(parts[1:]).strip()
 
     def _note_more(self) -> None:

@@ -1,11 +1,14 @@
 """A guild with hooks, where `gate` does the writing."""
 
 import json
+import sys
 
+import psutil
 import pytest
 
 from guildboard.core import kinds
-from tests.support.guild import write_settings
+from scripts.terminal import Terminal
+from tests.support.guild import wait_for, write_settings
 from tests.support.guild_cli import HOOKED, stand_in
 
 
@@ -49,6 +52,23 @@ def test_a_failing_gate_is_run_once_and_the_disk_is_believed(guild, do, behaviou
     [call] = map(json.loads, guild.text("calls.log").splitlines())
     arguments = ["approve", key, "--by=ada", "--note=--x; $(y)", "--format=json"]
     assert call == {"arguments": arguments, "input": "", "locked": False, "actor": "ada"}
+
+
+def test_a_cliff_is_refused_before_a_gate_that_has_none_is_run(guild, do):
+    write_settings(json.dumps({"gate": stand_in("old")}))
+    assert "no --cliff" in do("request.complete", guild.request(1, "executing"), "--cliff", "next", status=1)
+    assert not (guild.path / "calls.log").exists()
+
+
+def test_ctrl_c_ends_the_wait_for_gates_version(guild, do):
+    write_settings(json.dumps({"gate": stand_in("slow-version"), "gate_seconds": 600}))
+    command = [sys.executable, "-m", "guildboard", "do", "request.approve", guild.request(), "--actor", "ada"]
+    with Terminal(command, cwd=guild.path) as terminal:
+        wait_for((guild.path / "asked").exists)
+        [gate] = psutil.Process(terminal.process.pid).children()
+        terminal.send("\x03")
+        assert terminal.finish() == 130
+        assert not gate.is_running()
 
 
 def test_through_the_real_gate(guild, do, guild_cli):
