@@ -40,7 +40,7 @@ def test_workers_do_not_follow_the_number_of_cores(guild, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("size", "title", "left_out"), [(180, "work", "34 of 534 links,"), (200, "<" * 50, "and the titles")]
+    ("size", "title", "left_out"), [(180, "work", "34 of 534 links,"), (200, "~" * 50, "and the titles")]
 )
 def test_a_large_thread_is_a_graph_that_mermaid_draws(guild, cli, size, title, left_out):
     for number in range(1, size + 1):
