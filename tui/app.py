@@ -9,7 +9,7 @@ from textual import events
 from textual.app import App
 
 from guildboard.core.store.root import Root
-from guildboard.tui.inputs import InputQueue, Pressed, typed_text
+from guildboard.tui.inputs import HintClicked, InputQueue, typed_text
 from guildboard.tui.internals import DRIVER
 from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
@@ -83,7 +83,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
         if isinstance(event, events.Key) and event.key == "ctrl+c":  # even if it has to wait behind a write
             self.set_timer(_CTRL_C_PATIENCE_SECONDS, self.exit)
 
-    def on_pressed(self, message: Pressed) -> None:
+    def on_hint_clicked(self, message: HintClicked) -> None:
         self.shared.inputs.put(message)
 
     def set_theme(self, name: str) -> None:

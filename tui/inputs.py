@@ -9,21 +9,21 @@ from textual.message import Message
 
 
 @dataclass
-class Pressed(Message):
+class HintClicked(Message):
     """A click on a hint. It stands for a command's id or, while a dialog is open, for a key."""
 
     target: str
 
 
 @dataclass
-class Pointed:
+class RowClicked:
     """A click on a row or a pane, with what it does when its turn comes."""
 
     select: Callable[[], None]
     opens: bool = False
 
 
-Input = events.Key | events.Paste | Pressed | Pointed
+Input = events.Key | events.Paste | HintClicked | RowClicked
 
 
 class InputQueue:

@@ -11,6 +11,7 @@ from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.session import OPERATOR
 from guildboard.core.errors import GuildboardError
+from guildboard.core.facets import WORKS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
@@ -69,7 +70,7 @@ class Agents:
         """Whatever the user approves gets done, too."""
         for file in self._reader.read([REQUESTS]).records(REQUESTS).values():
             request = file.rows[0]
-            workers = request.values("works") or request.values("from")
+            workers = request.values(WORKS) or request.values("from")
             if request.state == state and workers[0] in _AGENTS:
                 self._do(action, workers[0], request.id)
                 yield

@@ -3,7 +3,7 @@
 from guildboard.core.details.page import Page
 from guildboard.core.kinds import PLAYS
 from guildboard.core.records.agora import Game
-from guildboard.core.rows.game import happenings
+from guildboard.core.rows.game import full_events
 from guildboard.core.text import count
 
 
@@ -14,4 +14,4 @@ def describe(page: Page, game: Game) -> None:
     page.facts(kind=game.kind, holds=f"{count(len(plays), 'play')}, {open_plays:,} open")
     page.gap()
     page.prose(game.description)
-    page.timeline(happenings(game))
+    page.timeline(full_events(game))

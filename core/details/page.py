@@ -6,7 +6,7 @@ from typing import Any
 from guildboard.core.doc import Doc
 from guildboard.core.records.base import plain
 from guildboard.core.rows.row import Row
-from guildboard.core.rows.timeline import Happening
+from guildboard.core.rows.timeline import FullEvent
 from guildboard.core.times import UNKNOWN_TIME, epoch, local_time, long_duration
 from guildboard.core.views.board import Board
 
@@ -24,30 +24,30 @@ class Page(Doc):
     def unknown_keys(self, keys: dict[str, Any] | None, indent: int = 0) -> None:
         self.mapping(plain(keys or {}), indent)
 
-    def timeline(self, happenings: Iterable[Happening]) -> None:
+    def timeline(self, full_events: Iterable[FullEvent]) -> None:
         self.gap()
         before = UNKNOWN_TIME
-        for happening in in_order(happenings):
-            self.step(happening, epoch(happening.at) - before if before else 0)
-            before = epoch(happening.at)
+        for event in in_order(full_events):
+            self.step(event, epoch(event.at) - before if before else 0)
+            before = epoch(event.at)
 
-    def step(self, happening: Happening, seconds_later: float = 0) -> None:
-        invoked_by = getattr(happening.entry, "invoked_by", None)
+    def step(self, event: FullEvent, seconds_later: float = 0) -> None:
+        invoked_by = getattr(event.entry, "invoked_by", None)
         self.line(
-            (f"{happening.mark} ", happening.role),
-            (self.time(happening.at), "faint"),
-            (f"  {happening.by}  ", "actor"),
-            (happening.verb, happening.role),
+            (f"{event.mark} ", event.role),
+            (self.time(event.at), "faint"),
+            (f"  {event.by}  ", "actor"),
+            (event.verb, event.role),
             (f" (invoked by {invoked_by})" if invoked_by else "", "faint"),
             (f"  +{long_duration(seconds_later)}" if seconds_later >= 1 else "", "faint"),
             starts_entry=True,
         )
-        self.prose(happening.text, indent=2)
+        self.prose(event.text, indent=2)
         for key in ("cliff", "invitation", "executing_at_cwd"):
-            if (text := getattr(happening.entry, key, None)) != happening.text:
+            if (text := getattr(event.entry, key, None)) != event.text:
                 self.labelled(f"{key}:", text, indent=2)
-        self.unknown_keys(happening.entry.unknown if happening.entry else None, indent=2)
+        self.unknown_keys(event.entry.unknown if event.entry else None, indent=2)
 
 
-def in_order(happenings: Iterable[Happening]) -> list[Happening]:
-    return sorted(happenings, key=lambda each: epoch(each.at))
+def in_order(full_events: Iterable[FullEvent]) -> list[FullEvent]:
+    return sorted(full_events, key=lambda each: epoch(each.at))

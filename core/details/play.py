@@ -3,7 +3,7 @@
 from guildboard.core.details.page import Page
 from guildboard.core.kinds import GAMES
 from guildboard.core.records.agora import Play, Suspension
-from guildboard.core.rows.play import happenings
+from guildboard.core.rows.play import full_events
 from guildboard.core.text import count
 
 
@@ -12,7 +12,7 @@ def describe(page: Page, play: Play) -> None:
     game = page.board.row(GAMES, play.game)
     page.prose(game.title if game and game.title else play.game, "title")
     page.facts(game=play.game, started_by=play.started_by, holds=count(len(play.moves), "move"))
-    page.timeline(happenings(play))
+    page.timeline(full_events(play))
 
 
 def describe_cliff(page: Page, cliff: Suspension | None) -> None:

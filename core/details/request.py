@@ -2,7 +2,7 @@
 
 from guildboard.core.details.page import Page
 from guildboard.core.records.request import CLOSURE_KEYS, Request
-from guildboard.core.rows.request import happenings, symbol
+from guildboard.core.rows.request import full_events, symbol
 from guildboard.core.text import dotted, headline
 from guildboard.core.views.warnings import early_warnings
 
@@ -31,7 +31,7 @@ def describe(page: Page, request: Request) -> None:
     page.prose(request.reason)
     _slices(page, request)
     _stakes(page, request)
-    page.timeline(happenings(request))
+    page.timeline(full_events(request))
     told = {text for step in request.status_log for text in (step.note, step.cliff)}
     for key in (*CLOSURE_KEYS.values(), "cliff"):
         if getattr(request, key) not in told:

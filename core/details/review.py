@@ -3,7 +3,7 @@
 from guildboard.core.details.page import Page, in_order
 from guildboard.core.details.play import describe_cliff
 from guildboard.core.records.devil import DevilReview, ReviewEntry
-from guildboard.core.rows.review import entry_happening, happenings, severity_rank
+from guildboard.core.rows.review import entry_event, full_events, severity_rank
 from guildboard.core.text import count, dotted
 
 
@@ -22,11 +22,11 @@ def describe(page: Page, review: DevilReview) -> None:
     describe_cliff(page, review.cliff)
     _coverage(page, review)
     page.gap()
-    for happening in in_order(happenings(review)):
-        if not isinstance(happening.entry, ReviewEntry):
-            page.step(happening)
-        elif not happening.entry.open_finding and happening.entry.kind != "skip":
-            _entry(page, happening.entry)
+    for event in in_order(full_events(review)):
+        if not isinstance(event.entry, ReviewEntry):
+            page.step(event)
+        elif not event.entry.open_finding and event.entry.kind != "skip":
+            _entry(page, event.entry)
     if review.conclusion:
         page.labelled("unresolved:", ", ".join(review.conclusion.unresolved), indent=2)
     _skips(page, [entry for entry in review.entries if entry.kind == "skip"])
@@ -62,7 +62,7 @@ def _skips(page: Page, skips: list[ReviewEntry]) -> None:
 
 
 def _entry(page: Page, entry: ReviewEntry) -> None:
-    told = entry_happening(0, entry)
+    told = entry_event(0, entry)
     what = dotted([told.verb, entry.status])
     page.line((f"{told.mark} {entry.id}  ", told.role), (what, told.role or "accent"), starts_entry=True)
     about = dotted([entry.persona, page.time(entry.at), entry.addresses and f"addresses {entry.addresses}"])

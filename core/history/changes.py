@@ -21,13 +21,13 @@ from guildboard.core.store.scan import is_record_name
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.times import Clock
 
-Sort = Literal["rewritten", "removed", "added", "advanced"]
-SORTS: tuple[Sort, ...] = ("rewritten", "removed", "added", "advanced")
-GRAVE = SORTS[:2]
+ChangeKind = Literal["rewritten", "removed", "added", "advanced"]
+CHANGE_KINDS: tuple[ChangeKind, ...] = ("rewritten", "removed", "added", "advanced")
+ALARMING = CHANGE_KINDS[:2]
 
 
 class RecordChange(NamedTuple):
-    sort: Sort
+    how: ChangeKind
     kind: Kind
     key: str
     row: Row | None
@@ -76,7 +76,7 @@ class Comparison:
         self._tree: Tree = tree_of(repository, commit, root) if commit else {}
         self._differing: dict[bytes, bool] = {}
         """By digest."""
-        self._verdicts: dict[tuple[bytes, bytes], RecordChange | None] = {}
+        self._compared: dict[tuple[bytes, bytes], RecordChange | None] = {}
 
     def changes(self, now: Snapshot) -> Changes:
         touched = self._touched(now)
@@ -90,7 +90,7 @@ class Comparison:
         not_compared: list[str] = []
         for kind in KINDS:
             items += self._of_store(kind, before, now, touched, not_compared)
-        items.sort(key=lambda change: (SORTS.index(change.sort), change.kind.source_id, change.key))
+        items.sort(key=lambda change: (CHANGE_KINDS.index(change.how), change.kind.source_id, change.key))
         return Changes(before, items, sorted(set(not_compared)))
 
     def _touched(self, now: Snapshot) -> set[str]:
@@ -129,7 +129,7 @@ class Comparison:
             was, is_now = old.get(key), new.get(key)
             if was and is_now:
                 try:
-                    yield from filter(None, [self._verdict(kind, before, was, now, is_now)])
+                    yield from filter(None, [self._compare(kind, before, was, now, is_now)])
                 except (FileNotFoundError, UnreadableError):  # changed again just now
                     not_compared.append(now.stores[kind].contents.locate(is_now.name))
                 continue
@@ -140,19 +140,19 @@ class Comparison:
             else:
                 yield RecordChange("removed" if was else "added", kind, key, _own_row(file))
 
-    def _verdict(
+    def _compare(
         self, kind: Kind, before: Snapshot, was: RecordFile, now: Snapshot, is_now: RecordFile
     ) -> RecordChange | None:
         pair = was.digest, is_now.digest
-        if pair not in self._verdicts and was.digest != is_now.digest:
+        if pair not in self._compared and was.digest != is_now.digest:
             old, new = _parsed(before, kind, was), _parsed(now, kind, is_now)
             found = tuple(edits(old, new))
             change = RecordChange(
                 "rewritten" if found else "advanced", kind, was.key, _own_row(is_now), found
             )
             unchanged = same(old.raw, new.raw) and state_of(old) == state_of(new)
-            self._verdicts[pair] = None if unchanged else change
-        return self._verdicts.get(pair)
+            self._compared[pair] = None if unchanged else change
+        return self._compared.get(pair)
 
 
 def _base(name: str) -> str:

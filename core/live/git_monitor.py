@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from guildboard.core.errors import NotFoundError
-from guildboard.core.history.changes import GRAVE, Comparison
+from guildboard.core.history.changes import ALARMING, Comparison
 from guildboard.core.history.git import Repository
 from guildboard.core.history.past import repository_of
 from guildboard.core.history.worktrees import other_copies
@@ -23,7 +23,7 @@ class GitState(NamedTuple):
     branch: str
     uncommitted: int | None
     """None where git ignores the root."""
-    grave: int
+    alarming: int
     """Those of them that were rewritten or removed."""
     whole: bool
     """Whether every record could be compared."""
@@ -77,7 +77,7 @@ class GitMonitor:
         if not (self._repository and root.config.content_root.is_relative_to(self._repository.top)):
             self._repository = repository_of(root)
         repository = self._repository
-        seen = snapshot.substance, repository.position
+        seen = snapshot.change_key, repository.position
         if seen == self._seen and self.latest:
             return
         try:
@@ -94,7 +94,7 @@ class GitMonitor:
         self.latest = GitState(
             branch=repository.branch,
             uncommitted=None if ignored else len(found.items),
-            grave=sum(change.sort in GRAVE for change in found.items),
+            alarming=sum(change.how in ALARMING for change in found.items),
             whole=not found.not_compared and snapshot.envelope(self._clock()).complete,
             merging=repository.merging,
             commits=repository.recent(root.config.content_root, _RECENT),

@@ -41,7 +41,7 @@ class Update:
 
 
 @dataclass
-class _Wishes:
+class PendingWork:
     hints: Hints = field(default_factory=Hints)
     own: Hints = field(default_factory=Hints)
     """The user's own writes, which are read even while paused."""
@@ -60,27 +60,27 @@ class RootMonitor:
         *,
         paused: bool = False,
         poll: bool = False,
-        is_a_look: bool = True,
+        marks_as_seen: bool = True,
     ) -> None:
-        """Unless it `is_a_look`, what it reads is still new to the user afterwards."""
+        """Unless it `marks_as_seen`, what it reads is still new to the user afterwards."""
         clock = session.clock
         self._session = session
         self._clock = clock
         self._changed = changed
         self._paused = paused
         self._is_past = root.as_of is not None
-        self._is_a_look = is_a_look and not self._is_past
+        self._marks_as_seen = marks_as_seen and not self._is_past
         self._arrived: frozenset[str] = frozenset()
         self.news: deque[Need] = deque(maxlen=1000)
         """What has entered Needs me, for whoever tells the user."""
         self._viewer = session.viewer(root)
         self._reader = session.reader(root)
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
-        self._events = EventSource(poll or self._is_past, self._hear, self.locks.look)
+        self._events = EventSource(poll or self._is_past, self._on_file_event, self.locks.look)
         self._guard = threading.Lock()
         self._woken = threading.Event()
         self._stopping = False
-        self._wishes = _Wishes()
+        self._pending = PendingWork()
         self._notices = Notices(clock())
         self._read_at = clock()
         self._read_cost = 0.0
@@ -104,58 +104,58 @@ class RootMonitor:
 
     def refresh(self) -> Future[None]:
         """Read every byte again. Like the others, the future is done once `latest` shows the result."""
-        return self._wish(refresh=True)
+        return self._request_read(refresh=True)
 
     def reread(self, paths: Iterable[Path]) -> Future[None]:
         places, own = Places(self.latest.board.snapshot.config), Hints()
         for path in paths:
             own.update(places.hints(str(path)))
-        return self._wish(own)
+        return self._request_read(own)
 
     def set_paused(self, paused: bool) -> Future[None]:
         self._paused = paused
-        return self._wish(refresh=not paused)
+        return self._request_read(refresh=not paused)
 
     def set_actor(self, actor: str) -> Future[None]:
         self._remember_look()
         self._session = self._session._replace(actor=actor)
         self._viewer = self._session.viewer(self.latest.board.snapshot.root)
-        return self._wish()
+        return self._request_read()
 
     def reload_snoozes(self) -> Future[None]:
         snoozes = self._session.viewer(self.latest.board.snapshot.root).snoozes
         self._viewer = self._viewer._replace(snoozes=snoozes)
-        return self._wish()
+        return self._request_read()
 
     def mark_seen(self) -> Future[None]:
         self._viewer = self._viewer._replace(looked_at=self._remember_look() or self._viewer.looked_at)
         self._arrived = frozenset()
-        return self._wish()
+        return self._request_read()
 
     def _remember_look(self) -> datetime | None:
         """The user has seen what the oldest read saw, and no more."""
         snapshot = self.latest.board.snapshot
         times = [store.reading.at for store in snapshot.stores.values()]
-        if not (all(times) and self._is_a_look):
+        if not (all(times) and self._marks_as_seen):
             return None
         live = self.latest.mode == "watching"
         moment = snapshot.observed_at if live else min(at for at in times if at)
         record_look(snapshot.root, self._viewer.actor, moment)
         return moment
 
-    def _wish(self, own: Hints | None = None, *, refresh: bool = False) -> Future[None]:
+    def _request_read(self, own: Hints | None = None, *, refresh: bool = False) -> Future[None]:
         future: Future[None] = Future()
         future.set_running_or_notify_cancel()
         with self._guard:
-            self._wishes.own.update(own or Hints())
-            self._wishes.refresh |= refresh
-            self._wishes.waiting.append(future)
+            self._pending.own.update(own or Hints())
+            self._pending.refresh |= refresh
+            self._pending.waiting.append(future)
         self._woken.set()
         return future
 
-    def _hear(self, hints: Hints) -> None:
+    def _on_file_event(self, hints: Hints) -> None:
         with self._guard:
-            self._wishes.hints.update(hints)
+            self._pending.hints.update(hints)
         self._woken.set()
 
     def _run(self) -> None:
@@ -165,10 +165,10 @@ class RootMonitor:
                 time.sleep(_GATHER_SECONDS)  # a request's move is two events
             self._woken.clear()
             with self._guard:
-                wishes, self._wishes = self._wishes, _Wishes()
+                pending, self._pending = self._pending, PendingWork()
             if not self._stopping:
-                self._surviving(self._step, wishes)
-            for future in wishes.waiting:
+                self._surviving(self._step, pending)
+            for future in pending.waiting:
                 future.set_result(None)
         self._events.stop()
 
@@ -202,13 +202,13 @@ class RootMonitor:
             raise CancelledError
         self.locks.look()
         with self._guard:
-            wishes, files = self._wishes, Hints()
-            for hints in [wishes.own] if self._paused else [wishes.own, wishes.hints]:
+            pending, files = self._pending, Hints()
+            for hints in [pending.own] if self._paused else [pending.own, pending.hints]:
                 files.update(Hints(hints.files))
                 hints.files = {}
             served = []
-            if not (wishes.refresh or wishes.own):  # those take a whole read, which has to wait
-                served, wishes.waiting = wishes.waiting, []
+            if not (pending.refresh or pending.own):  # those take a whole read, which has to wait
+                served, pending.waiting = pending.waiting, []
         try:
             if files or served:
                 touched.update(files)
@@ -218,8 +218,8 @@ class RootMonitor:
             for future in served:
                 future.set_result(None)
 
-    def _step(self, wishes: _Wishes) -> None:
-        reader, hints, now = self._reader, wishes.hints, self._clock()
+    def _step(self, pending: PendingWork) -> None:
+        reader, hints, now = self._reader, pending.hints, self._clock()
         jump = self._notices.clock_jump(now)
         if jump < timedelta():
             reader.shift(jump)
@@ -231,17 +231,17 @@ class RootMonitor:
             self.locks.look()
             everything |= self._events.arm(reader.snapshot.root, now, again=bool(hints.stores))
         everything |= hints.lost or self._due(now) or reader.snapshot.root.repointed
-        if wishes.refresh or (everything and not self._paused):
+        if pending.refresh or (everything and not self._paused):
             started = time.monotonic()
             reader.read()
             self._read_at = now
             self._read_cost = time.monotonic() - started
         else:
             if not self._paused:
-                wishes.own.update(hints)
-            if wishes.own.stores or wishes.own.config:
-                reader.read(wishes.own.stores)
-            reader.revisit(wishes.own.files)
+                pending.own.update(hints)
+            if pending.own.stores or pending.own.config:
+                reader.read(pending.own.stores)
+            reader.revisit(pending.own.files)
             if hints.stores:  # arming again drops the events that the old watcher had not yet delivered
                 self._read_at = now - timedelta(seconds=_BACKUP_SECONDS)
         self.locks.content_root = reader.snapshot.config.content_root

@@ -35,7 +35,7 @@ def row_changes(
 ) -> Generator[RowChange]:
     """Ends when `seconds` are up, or `stop` says so. `ready` comes once the root has been read."""
     woken = threading.Event()
-    monitor = RootMonitor(root, session, woken.set, is_a_look=False)
+    monitor = RootMonitor(root, session, woken.set, marks_as_seen=False)
     deadline = None if seconds is None else time.monotonic() + seconds
     board = monitor.latest.board
     matching_rows(board, view, query)  # a bad filter is an error at once
@@ -56,7 +56,7 @@ def row_changes(
                 yield RowChange("ready", None, envelope)
             if alert != (alert := (envelope.alert_reasons, envelope.alert_source_ids)):
                 yield RowChange("alert", None, envelope)
-            if known is not None and board.substance == before.substance:
+            if known is not None and board.change_key == before.change_key:
                 continue
             rows: Sequence[Listed] = matching_rows(board, view, query)
             for row in rows if known is not None or existing else ():

@@ -52,9 +52,9 @@ def _risks(board: Board) -> Items:
         if issue.state in ("open", "in_progress") and issue.fields["severity"] in _GRAVE:
             yield {**issue.summary(), "reason": "issue"}
     for request in board.records(kinds.REQUESTS):
-        for ask in request.asks if not _DOUBTED.isdisjoint(request.facets) else ():
-            if ask.reason == "respond" and unanswered(request, ask, board):
-                yield {**request.summary(), "at": ask.since, "reason": "unanswered_concern"}
+        for cause in request.causes if not _DOUBTED.isdisjoint(request.facets) else ():
+            if cause.reason == "respond" and unanswered(request, cause, board):
+                yield {**request.summary(), "at": cause.since, "reason": "unanswered_concern"}
 
 
 _LISTS: dict[str, Callable[[Board], Items]] = {"needs-me": needs, "decisions": _decisions, "risks": _risks}

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from guildboard.core.history.changes import GRAVE, SORTS, Changes, Comparison, RecordChange
+from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison, RecordChange
 from guildboard.core.history.edits import Edit
 from guildboard.core.history.past import repository_of
 from guildboard.core.kernel import Coverage, Envelope, Omission, judge
@@ -76,7 +76,7 @@ def _plain(value: Any) -> Any:
 def _item(change: RecordChange) -> shapes.ChangeJson:
     return {
         "id": change.key,
-        "change": change.sort,
+        "change": change.how,
         "kind": change.row.kind if change.row else change.kind.source_id,
         "state": change.row.state if change.row else None,
         "title": title_of(change),
@@ -94,9 +94,9 @@ def _item(change: RecordChange) -> shapes.ChangeJson:
 
 def _body(found: Changes) -> list[str]:
     lines = [line for remark in remarks(found) for line in ("", markdown.escape(remark))]
-    for sort in SORTS:
-        if changes := [change for change in found.items if change.sort == sort]:
-            lines += ["", f"## {'🔴 ' if sort in GRAVE else ''}{sort.capitalize()} ({len(changes):,})", ""]
+    for how in CHANGE_KINDS:
+        if changes := [change for change in found.items if change.how == how]:
+            lines += ["", f"## {'🔴 ' if how in ALARMING else ''}{how.capitalize()} ({len(changes):,})", ""]
         for change in changes:
             lines.append(f"- {markdown.inline(f'{change.key} {headline(title_of(change), 120)}')}")
             lines += [f"  - {markdown.inline(edit_words(edit))}" for edit in change.edits]

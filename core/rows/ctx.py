@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.facets import SUPERSEDES
 from guildboard.core.records.base import texts
 from guildboard.core.records.ctx import Ctx
-from guildboard.core.rows.row import Row, directory_cells, new_row
-from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.rows.row import Rank, Row, directory_cells, new_row
+from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 from guildboard.core.text import headline
 from guildboard.core.times import epoch
 
@@ -21,19 +22,19 @@ def rows(ctx: Ctx) -> Iterator[Row]:
         "fact",
         title=headline(ctx.fact),
         at=ctx.created_at,
-        order=(6, 0.0, first_tag, -epoch(ctx.created_at), ctx.id),
+        order=(Rank.FACT, 0.0, first_tag, -epoch(ctx.created_at), ctx.id),
         cells=directory_cells("ctx", "link", " ".join(ctx.tags)),
         fields={"from": ctx.created_by, "tags": list(ctx.tags)},
         facets={
             "tag": [part for tag in tags for part in (tag, *tag.split(":"))],
             "from": [ctx.created_by],
-            "supersedes": [ctx.supersedes] if ctx.supersedes != ctx.id else [],
+            SUPERSEDES: [ctx.supersedes] if ctx.supersedes != ctx.id else [],
         },
-        events=events_of(happenings(ctx)),
+        events=events_of(full_events(ctx)),
         references=references_in(ctx.supersedes, ctx.fact),
         texts=texts(ctx),
     )
 
 
-def happenings(ctx: Ctx) -> Iterator[Happening]:
-    yield Happening(0, ctx.created_at, ctx.created_by, "✎", "", "recorded")
+def full_events(ctx: Ctx) -> Iterator[FullEvent]:
+    yield FullEvent(0, ctx.created_at, ctx.created_by, "✎", "", "recorded")

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from guildboard.core.records.base import texts
 from guildboard.core.records.delta import Delta
 from guildboard.core.references import short_id
-from guildboard.core.rows.row import Row, directory_cells, new_row, newest_first, oldest_first
-from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first, oldest_first
+from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 from guildboard.core.text import headline
 
 MODEL = Delta
 
 
 def rows(delta: Delta) -> Iterator[Row]:
-    steps = list(happenings(delta))
+    steps = list(full_events(delta))
     at, sent = delta.created_at, delta.delivered
     yield new_row(
         "delta",
@@ -21,7 +21,9 @@ def rows(delta: Delta) -> Iterator[Row]:
         delta.state,
         title=headline(delta.text),
         at=at,
-        order=newest_first(10, at, delta.id) if sent else oldest_first(9, at, delta.id),
+        order=newest_first(Rank.DELIVERED_DELTA, at, delta.id)
+        if sent
+        else oldest_first(Rank.PENDING_DELTA, at, delta.id),
         done=sent is not None,
         cells=directory_cells(
             "✓ delta" if sent else "● delta", "good" if sent else "warn", short_id(delta.id)
@@ -36,7 +38,7 @@ def rows(delta: Delta) -> Iterator[Row]:
     )
 
 
-def happenings(delta: Delta) -> Iterator[Happening]:
-    yield Happening(0, delta.created_at, delta.created_by, "●", "warn", "parked")
+def full_events(delta: Delta) -> Iterator[FullEvent]:
+    yield FullEvent(0, delta.created_at, delta.created_by, "●", "warn", "parked")
     if sent := delta.delivered:
-        yield Happening(1, sent.at, sent.by, "✓", "good", f"delivered to {sent.to}", sent.note, sent)
+        yield FullEvent(1, sent.at, sent.by, "✓", "good", f"delivered to {sent.to}", sent.note, sent)

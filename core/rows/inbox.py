@@ -4,7 +4,17 @@ from collections.abc import Iterator
 
 from guildboard.core.records.base import texts
 from guildboard.core.records.inbox import Inbox, Mail
-from guildboard.core.rows.row import Ask, Cell, Event, Row, actor_cell, new_row, newest_first, oldest_first
+from guildboard.core.rows.row import (
+    Cause,
+    Cell,
+    Event,
+    Rank,
+    Row,
+    actor_cell,
+    new_row,
+    newest_first,
+    oldest_first,
+)
 from guildboard.core.rows.timeline import references_in
 from guildboard.core.text import headline
 
@@ -28,7 +38,9 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         "read" if message.read else "unread",
         title=headline(message.text),
         at=message.at,
-        order=newest_first(1, message.at, id) if message.read else oldest_first(0, message.at, id),
+        order=newest_first(Rank.READ_OR_CONCLUDED, message.at, id)
+        if message.read
+        else oldest_first(Rank.OPEN, message.at, id),
         done=message.read,
         cells=[state, actor_cell(message.from_), Cell(f"→ {owner}", "faint", 8)],
         brief=[Cell(label, "faint", 10), actor_cell(message.from_, 13)],
@@ -36,6 +48,6 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         facets={"from": [message.from_], "to": [owner]},
         events=events,
         references=references_in(message.related, message.text),
-        asks=[] if message.read else [Ask("read", message.at, (owner,))],
+        causes=[] if message.read else [Cause("read", message.at, (owner,))],
         texts=texts(message),
     )

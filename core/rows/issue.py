@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.facets import ANSWERS
 from guildboard.core.records.base import texts
 from guildboard.core.records.issue import STATES, Issue
 from guildboard.core.references import short_id
 from guildboard.core.rows.row import (
     SEVERITY_RANKS,
-    Ask,
+    Cause,
     Cell,
     Row,
     new_row,
@@ -15,7 +16,7 @@ from guildboard.core.rows.row import (
     oldest_first,
     severity_cell,
 )
-from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
 
@@ -31,7 +32,7 @@ _SYMBOLS: dict[str, tuple[str, Role]] = {
 
 
 def rows(issue: Issue) -> Iterator[Row]:
-    steps = list(happenings(issue))
+    steps = list(full_events(issue))
     at = issue.created_at
     severity = SEVERITY_RANKS[issue.severity]
     if issue.closed:
@@ -59,19 +60,19 @@ def rows(issue: Issue) -> Iterator[Row]:
             "from": [issue.from_],
             "severity": [issue.severity],
             "area": [issue.area.lower()],
-            "answers": answered,
+            ANSWERS: answered,
         },
         events=events_of(steps),
         references=[*answered, *references_in(*[step.text for step in steps])],
-        asks=[Ask("triage", at, rank=severity)] if issue.state == "open" else [],
+        causes=[Cause("triage", at, rank=severity)] if issue.state == "open" else [],
         texts=texts(issue),
     )
 
 
-def happenings(issue: Issue) -> Iterator[Happening]:
-    yield Happening(0, issue.created_at, issue.from_, "●", "warn", "opened")
+def full_events(issue: Issue) -> Iterator[FullEvent]:
+    yield FullEvent(0, issue.created_at, issue.from_, "●", "warn", "opened")
     for n, step in enumerate(issue.state_log, 1):
         verb = "reopened" if step.state == "open" else step.state
-        yield Happening(n, step.at, step.by, *_SYMBOLS[step.state], verb, step.note, step)
-    for n, note in enumerate(issue.notes, 1001):
-        yield Happening(n, note.at, note.by, "✎", "", "note", note.text, note)
+        yield FullEvent(n, step.at, step.by, *_SYMBOLS[step.state], verb, step.note, step)
+    for n, note in enumerate(issue.notes, FirstNumber.NOTE):
+        yield FullEvent(n, note.at, note.by, "✎", "", "note", note.text, note)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from guildboard.core.records.base import texts
 from guildboard.core.records.devil import Lense
-from guildboard.core.rows.row import Row, by_name, directory_cells, new_row
+from guildboard.core.rows.row import Rank, Row, by_name, directory_cells, new_row
 from guildboard.core.text import headline
 
 MODEL = Lense
@@ -16,7 +16,7 @@ def rows(lense: Lense) -> Iterator[Row]:
         lense.name,
         "custom",
         title=headline(lense.title),
-        order=by_name(3, lense.name),
+        order=by_name(Rank.CUSTOM_LENSE, lense.name),
         cells=directory_cells("lense", "warn", lense.name),
         facets={"lense": [lense.name.lower()]},
         texts=texts(lense),

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.facets import NOT_LOADED
 from guildboard.core.records.member import Member
-from guildboard.core.rows.row import Row, by_name, new_row
+from guildboard.core.rows.row import Rank, Row, by_name, new_row
 
 MODEL = Member
 
@@ -11,7 +12,13 @@ MODEL = Member
 def rows(member: Member) -> Iterator[Row]:
     state = "active" if member.active else "inactive"
     title = member.display_name or ""
-    facets = {"loads": [] if member.loads_in_guild_cli else ["no"]}
+    flags = [] if member.loads_in_guild_cli else [NOT_LOADED]
     yield new_row(
-        "member", member.name, state, title=title, order=by_name(0, member.name), cells=[], facets=facets
+        "member",
+        member.name,
+        state,
+        title=title,
+        order=by_name(Rank.MEMBER, member.name),
+        cells=[],
+        flags=flags,
     )

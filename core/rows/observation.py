@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from guildboard.core.records.base import texts
 from guildboard.core.records.observation import Observation
 from guildboard.core.references import short_id
-from guildboard.core.rows.row import Row, directory_cells, new_row, newest_first
-from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first
+from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 from guildboard.core.text import dotted, headline
 
 MODEL = Observation
@@ -19,15 +19,15 @@ def rows(seen: Observation) -> Iterator[Row]:
         seen.kind,
         title=headline(dotted([f"{seen.kind} report", seen.source, seen.subject and f"for {seen.subject}"])),
         at=seen.at,
-        order=newest_first(8, seen.at, seen.id),
+        order=newest_first(Rank.OBSERVATION, seen.at, seen.id),
         cells=directory_cells("observed", "link", short_id(seen.id)),
         fields={"from": seen.by},
         facets={"from": [seen.by]},
-        events=events_of(happenings(seen)),
+        events=events_of(full_events(seen)),
         references=references_in(seen.subject),
         texts=texts(seen),
     )
 
 
-def happenings(seen: Observation) -> Iterator[Happening]:
-    yield Happening(0, seen.at, seen.by, "○", "", "observed")
+def full_events(seen: Observation) -> Iterator[FullEvent]:
+    yield FullEvent(0, seen.at, seen.by, "○", "", "observed")

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.facets import JOINED
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import texts
 from guildboard.core.references import short_id
-from guildboard.core.rows.row import Ask, Cell, Row, actor_cell, new_row, newest_first, oldest_first
-from guildboard.core.rows.timeline import Happening, events_of, pauses, references_in
+from guildboard.core.rows.row import Cause, Cell, Row, actor_cell, new_row, newest_first, oldest_first
+from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
 
@@ -19,7 +20,7 @@ _SYMBOLS: dict[str, tuple[str, Role]] = {
 
 
 def rows(play: Play) -> Iterator[Row]:
-    steps = list(happenings(play))
+    steps = list(full_events(play))
     gist, at = _standing(play)
     suspended = play.state == "suspended"
     ordering = oldest_first if suspended else newest_first
@@ -36,22 +37,24 @@ def rows(play: Play) -> Iterator[Row]:
         cells=[Cell(f"{mark} {play.state}", role, 11), *brief],
         brief=[brief[0], actor_cell(play.started_by, 13)],
         fields={"from": play.started_by, "game": play.game},
-        facets={"from": [play.started_by], "game": [play.game.lower()], "joined": [s.by for s in steps]},
+        facets={"from": [play.started_by], "game": [play.game.lower()], JOINED: [s.by for s in steps]},
         events=events_of(steps, own_words=True),
         references=references_in(*(s.text for s in steps), *(each.invitation for each in play.suspensions)),
-        asks=[Ask("resume", at)] if suspended else [],
+        causes=[Cause("resume", at)] if suspended else [],
         texts=texts(play),
     )
 
 
-def happenings(play: Play) -> Iterator[Happening]:
-    yield Happening(0, play.started_at, play.started_by, "●", "accent", "started")
+def full_events(play: Play) -> Iterator[FullEvent]:
+    yield FullEvent(0, play.started_at, play.started_by, "●", "accent", "started")
     for n, move in enumerate(play.moves, 1):
-        yield Happening(n, move.at, move.by, "▶", "accent", f"move {move.id}", move.text, move)
+        yield FullEvent(n, move.at, move.by, "▶", "accent", f"move {move.id}", move.text, move)
     yield from pauses(play.suspensions, play.resumes)
     if play.state == "concluded":
         by = play.concluded_by or "unknown"
-        yield Happening(900_000, play.concluded_at, by, "✓", "good", "concluded", play.concluded_note)
+        yield FullEvent(
+            FirstNumber.CONCLUSION, play.concluded_at, by, "✓", "good", "concluded", play.concluded_note
+        )
 
 
 def _standing(play: Play) -> tuple[str, str | None]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from guildboard.core.facets import ANSWERS, AWAITS, SUPERSEDES, TARGET, UNCHECKED, UNREVIEWED, WORKS
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
 from guildboard.core.references import ANY_GAME, bare, short_id
-from guildboard.core.rows.row import Ask, Cell, Row, Work, new_row, newest_first, oldest_first
-from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.rows.row import Cause, Cell, Row, Work, new_row, newest_first, oldest_first
+from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
 from guildboard.core.times import UNKNOWN_TIME, epoch
@@ -41,7 +42,7 @@ def rows(request: Request) -> Iterator[Row]:
     log, reviews = request.status_log, request.reviews
     at = request.created_at or (log[0].at if log else None)
     since = request.state_since or at
-    steps = list(happenings(request))
+    steps = list(full_events(request))
     work = _work(request, steps)
     executors = [executor.name for executor in request.executors]
     lenses = [review.lense for review in reviews]
@@ -56,19 +57,20 @@ def rows(request: Request) -> Iterator[Row]:
         "lense": lenses,
         "verdict": verdicts,
         "reviewer": [request.auto_review],
-        "supersedes": [request.supersedes],
-        "answers": answered,
+        SUPERSEDES: [request.supersedes],
+        ANSWERS: answered,
     }
+    flags: list[str | None] = []
     if live:
         order = oldest_first(LIVE_STATES.index(state), at, id)
-        facets["works"] = _loaded(request)
-        facets["target"] = [(request.target or "").strip()]
+        facets[WORKS] = _loaded(request)
+        facets[TARGET] = [(request.target or "").strip()]
     else:
         order = newest_first(len(LIVE_STATES), at, id)
     if state == "completed":
         steps = _folded(log, steps)
-        facets["awaits"] = [work.reviewer]
-        facets["is"] = ["unchecked" if _unchecked(request) else None, work.reviewer and "unreviewed"]
+        facets[AWAITS] = [work.reviewer]
+        flags += [UNCHECKED if _unchecked(request) else None, work.reviewer and UNREVIEWED]
     yield new_row(
         "request",
         id,
@@ -89,18 +91,19 @@ def rows(request: Request) -> Iterator[Row]:
             "state_since": since,
         },
         facets=facets,
+        flags=flags,
         events=events_of(steps),
         references=references,
-        asks=[*_asks(request, at, since, work), *_doubts(request, since)],
+        causes=[*_causes(request, at, since, work), *_doubts(request, since)],
         work=work,
         texts=texts(request),
     )
 
 
-def happenings(request: Request) -> Iterator[Happening]:
+def full_events(request: Request) -> Iterator[FullEvent]:
     log = request.status_log
     if not log or log[0].state != "pending":
-        yield Happening(0, request.created_at, request.from_, "●", "warn", "created")
+        yield FullEvent(0, request.created_at, request.from_, "●", "warn", "created")
     for n, step in enumerate(log, 1):
         state = verb = step.state
         if n == 1 and state == "pending":
@@ -109,16 +112,18 @@ def happenings(request: Request) -> Iterator[Happening]:
             state, verb = ending, f"slice {ending}"
         note = None if step.note == verb else step.note
         mark, role = symbol(state)
-        yield Happening(n, step.at, step.by, mark, role, verb, note, step)
-    for n, review in enumerate(request.reviews, 1001):
+        yield FullEvent(n, step.at, step.by, mark, role, verb, note, step)
+    for n, review in enumerate(request.reviews, FirstNumber.REVIEW):
         verb = f"{review.verdict} · {review.lense}"
-        yield Happening(n, review.at, review.by, *symbol(review.verdict), verb, review.comment, review)
-    for n, thank in enumerate(request.thanks, 2001):
-        yield Happening(n, thank.at, thank.by, "♥", "good", f"thanked {thank.to}", thank.reason, thank)
+        yield FullEvent(n, review.at, review.by, *symbol(review.verdict), verb, review.comment, review)
+    for n, thank in enumerate(request.thanks, FirstNumber.THANK):
+        yield FullEvent(n, thank.at, thank.by, "♥", "good", f"thanked {thank.to}", thank.reason, thank)
     if request.claimed_by:
-        yield Happening(3001, request.claimed_at, request.claimed_by, "◇", "", "claimed", request.claim_note)
-    for n, (name, at) in enumerate((request.witness_updated_at or {}).items(), 4001):
-        yield Happening(n, at, name, "○", "", "witnessed")
+        yield FullEvent(
+            FirstNumber.CLAIM, request.claimed_at, request.claimed_by, "◇", "", "claimed", request.claim_note
+        )
+    for n, (name, at) in enumerate((request.witness_updated_at or {}).items(), FirstNumber.WITNESS):
+        yield FullEvent(n, at, name, "○", "", "witnessed")
 
 
 def _who(request: Request, executors: list[str]) -> str:
@@ -133,7 +138,7 @@ def _who(request: Request, executors: list[str]) -> str:
     return author + doer
 
 
-def _folded(log: Sequence[Transition], steps: list[Happening]) -> list[Happening]:
+def _folded(log: Sequence[Transition], steps: list[FullEvent]) -> list[FullEvent]:
     """A fast-track is one act, however many entries it logs."""
     if len(log) < 2 or log[1].note != "fast-track: self-approved":
         return steps
@@ -179,56 +184,56 @@ def _references(request: Request) -> tuple[list[str], list[str]]:
     return answered, found
 
 
-def _asks(request: Request, created: str | None, since: str | None, work: Work) -> Iterator[Ask]:
+def _causes(request: Request, created: str | None, since: str | None, work: Work) -> Iterator[Cause]:
     state = request.state
     if state == "pending":
-        yield Ask("decide", created, (request.from_,))
+        yield Cause("decide", created, (request.from_,))
     elif state == "completed" and work.reviewer:
-        yield Ask("review", since, (work.reviewer,))
+        yield Cause("review", since, (work.reviewer,))
     elif state == "executing":
-        yield Ask("finish", since, tuple(request.workers))
+        yield Cause("finish", since, tuple(request.workers))
     elif state == "approved" and request.executors:
-        yield Ask("start", since, tuple(request.workers))
+        yield Cause("start", since, tuple(request.workers))
     if state == "failed" or state in LIVE_STATES:
         yield from _failures(request, since)
         yield from _silences(request, work)
 
 
-def _doubts(request: Request, since: str | None) -> Iterator[Ask]:
+def _doubts(request: Request, since: str | None) -> Iterator[Cause]:
     doubts = [review.at for review in request.reviews if review.verdict in ("concern", "reject")]
     if not doubts:
         return
     latest = max(reversed(request.reviews), key=lambda review: epoch(review.at))
     if latest.verdict == "reject" and request.state == "completed":
-        yield Ask("rejected", latest.at or since, by=latest.by, note=headline(latest.comment, _NOTE_LENGTH))
+        yield Cause("rejected", latest.at or since, by=latest.by, note=headline(latest.comment, _NOTE_LENGTH))
     if raised := max(filter(epoch, doubts), key=epoch, default=None):
-        yield Ask("respond", raised, request.authors)
+        yield Cause("respond", raised, request.authors)
 
 
-def _failures(request: Request, since: str | None) -> Iterator[Ask]:
+def _failures(request: Request, since: str | None) -> Iterator[Cause]:
     """The latest first. A slice that was closed on its executor's behalf was failed by whoever did that."""
     closers = {step.by: step.invoked_by or step.by for step in request.status_log}
     slices = [each for each in request.executors if each.status == "failed"]
     for each in sorted(slices, key=lambda each: -epoch(each.completed_at)):
         at = (each.completed_at or since) if request.live else since
         note = headline(each.note or "", _NOTE_LENGTH)
-        yield Ask("failed", at, request.authors, closers.get(each.name, each.name), note=note)
+        yield Cause("failed", at, request.authors, closers.get(each.name, each.name), note=note)
     if request.state == "failed" and not slices:
         by = closers[request.status_log[-1].by] if request.status_log else "unknown"
-        yield Ask("failed", since, request.authors, by, note=headline(request.failure, _NOTE_LENGTH))
+        yield Cause("failed", since, request.authors, by, note=headline(request.failure, _NOTE_LENGTH))
 
 
-def _silences(request: Request, work: Work) -> Iterator[Ask]:
+def _silences(request: Request, work: Work) -> Iterator[Cause]:
     """The longest first. With no executors, the work is that of whoever started it."""
     starter = next((step.by for step in request.status_log if step.state == "executing"), None)
     for name, sign in sorted(work.workers, key=lambda worker: epoch(worker[1])):
         if epoch(sign):
             silent = name if request.executors else starter or name
             note = f"no sign of {silent}" if request.executors or starter else "nobody has started it"
-            yield Ask("stalled", sign, request.authors, silent, note=note)
+            yield Cause("stalled", sign, request.authors, silent, note=note)
 
 
-def _work(request: Request, steps: list[Happening]) -> Work:
+def _work(request: Request, steps: list[FullEvent]) -> Work:
     first = {step.state: epoch(step.at) for step in reversed(request.status_log)}
     state, live = request.state, request.live
     return Work(
@@ -244,13 +249,13 @@ def _work(request: Request, steps: list[Happening]) -> Work:
     )
 
 
-def _newest_sign(request: Request, steps: list[Happening]) -> float:
+def _newest_sign(request: Request, steps: list[FullEvent]) -> float:
     signs = [*(step.at for step in steps), *(executor.completed_at for executor in request.executors)]
     return max(map(epoch, signs), default=UNKNOWN_TIME)
 
 
-def _last_sign(request: Request, name: str, steps: list[Happening]) -> str | None:
-    """Nobody has been silent for longer than the request has been in its state."""
+def _last_sign(request: Request, name: str, steps: list[FullEvent]) -> str | None:
+    """With no later act of theirs, silence counts from when the request entered its state."""
     own = [step.at for step in steps if step.by == name or not request.executors]
     return max([request.state_since or request.created_at, *own], key=epoch)
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.facets import JOINED
 from guildboard.core.records.base import texts
 from guildboard.core.records.devil import DevilReview, ReviewEntry
 from guildboard.core.references import short_id
 from guildboard.core.rows.row import (
     SEVERITY_RANKS,
-    Ask,
+    Cause,
     Cell,
+    Rank,
     Row,
     actor_cell,
     new_row,
@@ -16,7 +18,7 @@ from guildboard.core.rows.row import (
     oldest_first,
     severity_cell,
 )
-from guildboard.core.rows.timeline import Happening, events_of, pauses, references_in
+from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 from guildboard.core.text import dotted, headline
 
 MODEL = DevilReview
@@ -28,7 +30,7 @@ def severity_rank(entry: ReviewEntry) -> int:
 
 
 def rows(review: DevilReview) -> Iterator[Row]:
-    steps = list(happenings(review))
+    steps = list(full_events(review))
     at = review.cliff.at if review.cliff else review.opened_at
     left = len(review.open_findings)
     done = review.concluded and not left
@@ -39,7 +41,9 @@ def rows(review: DevilReview) -> Iterator[Row]:
         review.state,
         title=headline(f"{review.target.type} {review.target.ref}"),
         at=at,
-        order=newest_first(2 if done else 1 if review.concluded else 0, at, review.id),
+        order=newest_first(
+            Rank.DONE if done else Rank.READ_OR_CONCLUDED if review.concluded else Rank.OPEN, at, review.id
+        ),
         done=done,
         cells=[_state_cell(review), Cell(findings, "bad", 8), Cell(short_id(review.id), "faint", 13)],
         brief=[Cell("review", "faint", 10), actor_cell(review.opened_by, 13)],
@@ -52,7 +56,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
             "from": [review.opened_by],
             "lense": [entry.lense for entry in review.entries],
             "severity": [entry.severity for entry in review.entries],
-            "joined": [step.by for step in steps],
+            JOINED: [step.by for step in steps],
         },
         events=events_of(steps, own_words=True),
         references=references_in(
@@ -61,30 +65,30 @@ def rows(review: DevilReview) -> Iterator[Row]:
             *(text for each in review.entries for text in (each.severity_rationale, each.dismissal_note)),
             *(each.invitation for each in review.suspensions),
         ),
-        asks=[Ask("resume", at)] if review.paused and not review.concluded else [],
+        causes=[Cause("resume", at)] if review.paused and not review.concluded else [],
         texts=texts(review),
     )
     for number, entry in enumerate(review.entries):
         yield _entry_row(review, entry, number)
 
 
-def happenings(review: DevilReview) -> Iterator[Happening]:
-    yield Happening(0, review.opened_at, review.opened_by, "●", "accent", "opened")
+def full_events(review: DevilReview) -> Iterator[FullEvent]:
+    yield FullEvent(0, review.opened_at, review.opened_by, "●", "accent", "opened")
     for n, entry in enumerate(review.entries, 1):
-        yield entry_happening(n, entry)
-    for n, run in enumerate(review.re_run_history, 600_001):
-        yield Happening(n, run.at, run.by, "↻", "faint", "ran again", run.source, run)
+        yield entry_event(n, entry)
+    for n, run in enumerate(review.re_run_history, FirstNumber.RUN):
+        yield FullEvent(n, run.at, run.by, "↻", "faint", "ran again", run.source, run)
     yield from pauses(review.suspensions, review.resumes)
     if end := review.conclusion:
-        yield Happening(900_000, end.at, end.by, "✓", "good", "concluded", end.synthesis, end)
+        yield FullEvent(FirstNumber.CONCLUSION, end.at, end.by, "✓", "good", "concluded", end.synthesis, end)
 
 
-def entry_happening(number: int, entry: ReviewEntry) -> Happening:
+def entry_event(number: int, entry: ReviewEntry) -> FullEvent:
     what = f"{entry.severity} {entry.kind}" if entry.severity else entry.kind
     verb = dotted([what, entry.lense])
     if entry.open_finding:
-        return Happening(number, entry.at, entry.by, "!", "bad", verb, entry.text, entry)
-    return Happening(number, entry.at, entry.by, "○", "", verb, entry.text, entry)
+        return FullEvent(number, entry.at, entry.by, "!", "bad", verb, entry.text, entry)
+    return FullEvent(number, entry.at, entry.by, "○", "", verb, entry.text, entry)
 
 
 def _state_cell(review: DevilReview) -> Cell:
@@ -116,6 +120,6 @@ def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
         },
         facets={"from": [entry.by], "by": [entry.by], "lense": [entry.lense], "severity": [entry.severity]},
         references=references_in(review.id, entry.text, entry.severity_rationale),
-        asks=[Ask("finding", entry.at, rank=rank)] if entry.open_finding and not review.concluded else [],
+        causes=[Cause("finding", entry.at, rank=rank)] if entry.open_finding and not review.concluded else [],
         texts=texts(entry) if entry.open_finding else [],
     )

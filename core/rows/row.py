@@ -11,6 +11,7 @@ from operator import itemgetter
 from sys import intern
 from typing import Any, NamedTuple
 
+from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.spans import Role
 from guildboard.core.text import searchable
 from guildboard.core.times import UNKNOWN_TIME, epoch
@@ -18,8 +19,18 @@ from guildboard.core.times import UNKNOWN_TIME, epoch
 Order = tuple[Any, ...]
 """A rank, a time and an id. Unique within a list, so it also serves as a paging cursor."""
 
-HAS_ASKS = "has:asks"
-"""A facet, so that Needs me unpacks no other row."""
+
+class Rank:
+    """The first part of an order. Cursors store these numbers, so they keep their values."""
+
+    PROBLEM = -1
+    OPEN, READ_OR_CONCLUDED, DONE = 0, 1, 2
+
+    # The parts of Directory
+    MEMBER, HOST, GAME, CUSTOM_LENSE, BUNDLED_LENSE, CONFIG_LENSE = range(6)
+    FACT, SESSION, OBSERVATION, PENDING_DELTA, DELIVERED_DELTA = range(6, 11)
+
+
 SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
 _SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
 
@@ -52,14 +63,14 @@ _EVENT_AT = itemgetter(Event._fields.index("at"))
 _EVENT_BY = itemgetter(Event._fields.index("by"))
 
 
-class Ask(NamedTuple):
-    """A reason for which the row may need someone. `views.needs` decides whom, and when."""
+class Cause(NamedTuple):
+    """A reason for which the row may need someone. `views.needs` makes a `Need` of it if it is yours, now."""
 
     reason: str
     since: str | None
     names: tuple[str, ...] = ()
     by: str | None = None
-    """Whose doing it is, or whose silence."""
+    """Who failed the work or rejected it, or who has gone silent."""
     rank: int = 0
     note: str = ""
 
@@ -103,7 +114,7 @@ class Row(NamedTuple):
     """The record that it is, or is a part of."""
     digest: bytes = b""
     fingerprint: bytes = b""
-    """By which a snooze knows the file. It is taken only if the record's own row has asks."""
+    """Tells a snooze whether the file has changed. Only a record that may need someone has one."""
     search: str = ""
 
     @property
@@ -153,8 +164,8 @@ class Row(NamedTuple):
         return [Event(*each) for each in self.facts.events]
 
     @property
-    def asks(self) -> list[Ask]:
-        return [Ask(*each) for each in self.facts.asks]
+    def causes(self) -> list[Cause]:
+        return [Cause(*each) for each in self.facts.causes]
 
     @property
     def work(self) -> Work:
@@ -182,7 +193,7 @@ class _Facts(NamedTuple):
     cells: tuple[Any, ...]
     brief: tuple[Any, ...]
     events: tuple[Any, ...]
-    asks: tuple[Any, ...]
+    causes: tuple[Any, ...]
     work: tuple[Any, ...]
 
 
@@ -199,20 +210,21 @@ def new_row(
     brief: Sequence[Cell] = (),
     fields: Mapping[str, Any] = {},
     facets: Mapping[str, Iterable[str | None]] = {},
+    flags: Iterable[str | None] = (),
     events: Sequence[PlainEvent] = (),
     references: Iterable[str] = (),
-    asks: Sequence[Ask] = (),
+    causes: Sequence[Cause] = (),
     work: Work | tuple[()] = (),
     texts: Iterable[str] | None = None,
 ) -> Row:
-    """`texts` is what a filter's words search. By default that is the title and the state."""
+    """`flags` are whole facets. A filter's words search `texts`, by default the title and the state."""
     named = {f"{key}:{value}" for key, values in facets.items() for value in values if value}
     named.update([f"by:{by}" for by in map(_EVENT_BY, events)])
-    named.add(f"state:{state}")
-    if asks:
-        named.add(HAS_ASKS)
+    named.update([f"state:{state}", *filter(None, flags)])
+    if causes:
+        named.add(MAY_NEED_SOMEONE)
     times = _times(events)
-    facts: Any = (title, fields, _plain(cells), _plain(brief), _plain(events), _plain(asks), tuple(work))
+    facts: Any = (title, fields, _plain(cells), _plain(brief), _plain(events), _plain(causes), tuple(work))
     words = dict.fromkeys([id, *((title, state) if texts is None else texts)])
     return Row(
         intern(kind),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from guildboard.core.records.base import texts
 from guildboard.core.records.session import SessionEvent
-from guildboard.core.rows.row import Row, directory_cells, new_row, newest_first
-from guildboard.core.rows.timeline import Happening, events_of, references_in
+from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first
+from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 from guildboard.core.text import headline
 
 MODEL = SessionEvent
@@ -19,17 +19,17 @@ def rows(event: SessionEvent) -> Iterator[Row]:
         event.kind,
         title=headline(event.note or f"{event.by} {_WORDS[event.kind]}"),
         at=event.at,
-        order=newest_first(7, event.at, event.id),
+        order=newest_first(Rank.SESSION, event.at, event.id),
         cells=directory_cells(event.kind, "faint", event.by),
         fields={"from": event.by},
         facets={"from": [event.by]},
-        events=events_of(happenings(event)),
+        events=events_of(full_events(event)),
         references=references_in(event.note),
         texts=texts(event),
     )
 
 
-def happenings(event: SessionEvent) -> Iterator[Happening]:
-    yield Happening(
+def full_events(event: SessionEvent) -> Iterator[FullEvent]:
+    yield FullEvent(
         0, event.at, event.by, "●" if event.kind == "wake" else "‖", "faint", event.kind, event.note
     )

@@ -16,7 +16,22 @@ if TYPE_CHECKING:
 _GIST_LENGTH = 160
 
 
-class Happening(NamedTuple):
+class FirstNumber:
+    """Where each of a record's lists starts in its timeline. An event's id has its number, so these stay."""
+
+    REVIEW = NOTE = 1001
+    THANK = 2001
+    CLAIM = 3001
+    WITNESS = 4001
+    RUN = 600_001
+    SUSPENSION = 700_001
+    RESUME = 800_001
+    CONCLUSION = 900_000
+
+
+class FullEvent(NamedTuple):
+    """An `Event` with its whole text and the entry that it comes from."""
+
     number: int
     at: str | None
     by: str
@@ -27,10 +42,10 @@ class Happening(NamedTuple):
     entry: Entry | None = None
 
 
-def events_of(happenings: Iterable[Happening], *, own_words: bool = False) -> list[PlainEvent]:
+def events_of(full_events: Iterable[FullEvent], *, own_words: bool = False) -> list[PlainEvent]:
     return [
         (number, at, by, mark, role, verb, headline(text, _GIST_LENGTH) if own_words and text else "")
-        for number, at, by, mark, role, verb, text, _ in sorted(happenings, key=attrgetter("number"))
+        for number, at, by, mark, role, verb, text, _ in sorted(full_events, key=attrgetter("number"))
     ]
 
 
@@ -38,8 +53,8 @@ def references_in(*texts: str | None) -> list[str]:
     return ids_in(" ".join(filter(None, texts)))
 
 
-def pauses(suspensions: Iterable["Suspension"], resumes: Iterable["Resume"]) -> Iterator[Happening]:
-    for n, pause in enumerate(suspensions, 700_001):
-        yield Happening(n, pause.at, pause.by, "‖", "warn", "suspended", pause.cliff, pause)
-    for n, resume in enumerate(resumes, 800_001):
-        yield Happening(n, resume.at, resume.by, "▶", "accent", "resumed", resume.note, resume)
+def pauses(suspensions: Iterable["Suspension"], resumes: Iterable["Resume"]) -> Iterator[FullEvent]:
+    for n, pause in enumerate(suspensions, FirstNumber.SUSPENSION):
+        yield FullEvent(n, pause.at, pause.by, "‖", "warn", "suspended", pause.cliff, pause)
+    for n, resume in enumerate(resumes, FirstNumber.RESUME):
+        yield FullEvent(n, resume.at, resume.by, "▶", "accent", "resumed", resume.note, resume)

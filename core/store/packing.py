@@ -7,7 +7,7 @@ from typing import Any
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import BrokenFile, RecordFile
 
-ParsedFile = RecordFile | BrokenFile
+FileResult = RecordFile | BrokenFile
 Packed = tuple[bytes, bytes]
 """Its rows, and their texts: those are half of the size, and only a filter needs them."""
 
@@ -33,7 +33,7 @@ def pack_broken(cause: str, line: int | None) -> Packed:
     return marshal.dumps((cause, line)), marshal.dumps([])
 
 
-def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts: bytes | None) -> ParsedFile:
+def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts: bytes | None) -> FileResult:
     parts = marshal.loads(packed)
     if len(parts) == 2:
         return BrokenFile(name, digest, *parts)

@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from guildboard.core.errors import UnreadableError
+from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.kinds import Kind
 from guildboard.core.records.base import Place, Record
-from guildboard.core.rows.row import HAS_ASKS
 from guildboard.core.store.contents import digest_of, fingerprint_of
 from guildboard.core.store.files import printable
 from guildboard.core.store.opened import Parsed
@@ -44,7 +44,7 @@ def parse_packed(kind: Kind, files: Sequence[tuple[str, bytes]]) -> list[Packed]
     rows_of = kind.code("rows").rows
     for name, data, record, warnings in records:
         rows = list(rows_of(record))
-        fingerprint = fingerprint_of(kind, name, data) if rows and HAS_ASKS in rows[0].facets else b""
+        fingerprint = fingerprint_of(kind, name, data) if rows and MAY_NEED_SOMEONE in rows[0].facets else b""
         packed[name] = pack(record.key, record.revision, warnings, fingerprint, rows)
     return [packed[name] for name, _ in files]
 

@@ -11,7 +11,7 @@ from guildboard.core.store.batches import ReadFile, batched
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
 from guildboard.core.store.index import Index
-from guildboard.core.store.packing import Packed, ParsedFile, unpack
+from guildboard.core.store.packing import FileResult, Packed, unpack
 from guildboard.core.store.parsers import Parsers
 from guildboard.core.store.root import Root
 
@@ -201,7 +201,7 @@ class Scan:
             else:
                 yield name, digest, data
 
-    def _add(self, file: ParsedFile) -> None:
+    def _add(self, file: FileResult) -> None:
         if isinstance(file, BrokenFile):
             self._broken[file.name] = file
         else:

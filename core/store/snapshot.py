@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from guildboard.core.facets import NOT_LOADED
 from guildboard.core.kernel import (
     DEFAULT_WINDOW,
     MAX_REFS,
@@ -77,7 +78,7 @@ class Snapshot:
         return any(store.reading.status == "not_read" for store in self.stores.values())
 
     @cached_property
-    def substance(self) -> object:
+    def change_key(self) -> object:
         """Equal for two snapshots that found the same things, whenever they were read."""
         stores = [(store.contents, store.reading.status) for store in self.stores.values()]
         return self.root, self.content_root._replace(at=None), self.config_file._replace(at=None), stores
@@ -104,7 +105,7 @@ class Snapshot:
     @property
     def recipients(self) -> list[str]:
         """guild-cli delivers only to a member whose file it can load."""
-        return [name for name in self.members if "loads:no" not in self.records(MEMBERS)[name].rows[0].facets]
+        return [name for name in self.members if NOT_LOADED not in self.records(MEMBERS)[name].rows[0].facets]
 
     @property
     def actors(self) -> list[str]:

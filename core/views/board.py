@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 from guildboard.core.kinds import CTX, INBOXES, KINDS, LENSES, MEMBERS, REVIEWS, Kind
-from guildboard.core.rows.row import Row, newest_first
+from guildboard.core.rows.row import Rank, Row, newest_first
 from guildboard.core.times import MINUTE
 from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
@@ -45,7 +45,9 @@ def _sent_mail(tables: Tables) -> list[Row]:
     facet = f"from:{tables.actor}"
 
     def pick(rows: list[Row]) -> list[Row]:
-        return [row._replace(order=newest_first(0, row.at, row.id)) for row in rows if facet in row.facets]
+        return [
+            row._replace(order=newest_first(Rank.OPEN, row.at, row.id)) for row in rows if facet in row.facets
+        ]
 
     return tables.derived(("sent", tables.actor), [INBOXES], pick)
 
@@ -94,11 +96,11 @@ class Board(Tables):
         return self
 
     @property
-    def substance(self) -> object:
+    def change_key(self) -> object:
         """Equal for two boards that show the same, whenever they were made."""
         needs = queue(self)
         sizes = len(self.new_events), len(self.arrived), len(needs.needs), len(needs.snoozed)
-        return self.snapshot.substance, self.viewer, sizes
+        return self.snapshot.change_key, self.viewer, sizes
 
     def rows(self, view: str) -> Sequence[Listed]:
         """Unreadable files first, then open work."""

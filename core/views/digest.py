@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
+from guildboard.core.facets import UNCHECKED
 from guildboard.core.rows.row import Row
 from guildboard.core.views.tables import Tables
 
@@ -66,7 +67,7 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
             if start and within(end):
                 seconds.append(max(0.0, end - start))
     requests = {name: [row for _, _, row in sorted(rows)] for name, rows in timed.items()}
-    requests["unchecked"] = [row for row in requests["completed"] if "is:unchecked" in row.facets]
+    requests["unchecked"] = [row for row in requests["completed"] if UNCHECKED in row.facets]
     opened = Counter(_day_of(at) for at, _, _ in timed["created"])
     closed = Counter(_day_of(at) for name in OUTCOMES for at, _, _ in timed[name])
     summed = {name: _wait(seconds) for name, seconds in waits.items()}

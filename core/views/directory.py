@@ -1,7 +1,8 @@
 """The rows that no single file gives: people with their load, lenses without a file, and problems."""
 
+from guildboard.core.facets import JOINED, SUPERSEDES, WORKS
 from guildboard.core.kinds import BUNDLED_LENSES, CTX, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS
-from guildboard.core.rows.row import Cell, Row, by_name, directory_cells, new_row
+from guildboard.core.rows.row import Cell, Rank, Row, by_name, directory_cells, new_row
 from guildboard.core.store.contents import Problem
 from guildboard.core.text import count, dotted, headline
 from guildboard.core.views.activity import Activity, ActivityRow
@@ -53,7 +54,7 @@ def _last_act(name: str, recent_first: list[Row], best: ActivityRow | None) -> A
 
 
 def _load(tables: Tables, name: str) -> list[Row]:
-    facet = f"works:{name}"
+    facet = f"{WORKS}:{name}"
     return tables.derived(
         facet, [REQUESTS], lambda rows: [row for row in rows if not row.done and facet in row.facets]
     )
@@ -74,11 +75,11 @@ def person(tables: Tables, name: str) -> Row:
         state,
         title=dotted([member.title if member else None, work, f"{unread:,} unread" if unread else None]),
         at=last.at if last else None,
-        order=by_name(0 if member else 1, name),
+        order=by_name(Rank.MEMBER if member else Rank.HOST, name),
         done=state not in ("active", "host"),
         cells=directory_cells("member" if state == "active" else state, "accent" if role else "bad", name),
         fields={"open_requests": len(load), "unread": unread},
-        facets={"joined": [name]},
+        facets={JOINED: [name]},
         references=[request.id for request in load[:_MOST_REFERENCES]],
     )
     return row._replace(source_id=member.source_id, key=name, digest=member.digest) if member else row
@@ -89,7 +90,7 @@ def facts(tables: Tables) -> list[Row]:
     rows = tables.records(CTX)
 
     def build() -> list[Row]:
-        superseded = {old for row in rows if row.references for old in row.values("supersedes")}
+        superseded = {old for row in rows if row.references for old in row.values(SUPERSEDES)}
         return [_superseded(row) if row.id in superseded else row for row in rows]
 
     return tables.table("facts", build, lambda old: build() if any(tables.difference([CTX])) else old)
@@ -116,7 +117,7 @@ def _named_lense(name: str, state: str) -> Row:
         name,
         state,
         title=LENSE_TITLES[state],
-        order=by_name(4 if state == "bundled" else 5, name),
+        order=by_name(Rank.BUNDLED_LENSE if state == "bundled" else Rank.CONFIG_LENSE, name),
         cells=directory_cells("lense", "warn", name),
         facets={"lense": [name]},
     )
@@ -129,6 +130,6 @@ def problem_row(problem: Problem) -> Row:
         problem.path,
         "unreadable" if problem.severity == "error" else "warning",
         title=where + headline(problem.message),
-        order=by_name(-1, problem.path),
+        order=by_name(Rank.PROBLEM, problem.path),
         cells=[Cell("✗ error", "bad", 8)],
     )

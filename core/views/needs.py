@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from guildboard.core.facets import ANSWERS, AWAITS, MAY_NEED_SOMEONE, SUPERSEDES
 from guildboard.core.kinds import KINDS
-from guildboard.core.rows.row import HAS_ASKS, Ask, Cell, Order, Row
+from guildboard.core.rows.row import Cause, Cell, Order, Row
 from guildboard.core.spans import Role
 from guildboard.core.times import DAY, epoch
 from guildboard.core.views.directory import problem_row
@@ -35,20 +36,20 @@ _TROUBLE_SECONDS = 7 * DAY
 class Need(NamedTuple):
     order: Order
     subject: Row
-    ask: Ask
+    cause: Cause
     since: float
     critical: bool
 
     @classmethod
-    def of(cls, row: Row, ask: Ask) -> "Need":
-        since = epoch(ask.since)
-        critical = ask.reason in ("triage", "finding") and "severity:critical" in row.facets
-        rank = _CRITICAL_RANK if critical else _RANKS[ask.reason] + ask.rank
-        return cls((rank, since, *row.tiebreak), row, ask, since, critical)
+    def of(cls, row: Row, cause: Cause) -> "Need":
+        since = epoch(cause.since)
+        critical = cause.reason in ("triage", "finding") and "severity:critical" in row.facets
+        rank = _CRITICAL_RANK if critical else _RANKS[cause.reason] + cause.rank
+        return cls((rank, since, *row.tiebreak), row, cause, since, critical)
 
     @property
     def reason(self) -> str:
-        return self.ask.reason
+        return self.cause.reason
 
     @property
     def id(self) -> str:
@@ -65,14 +66,14 @@ class Need(NamedTuple):
     @property
     def at(self) -> str | None:
         """Since when it has been waiting."""
-        return self.ask.since
+        return self.cause.since
 
     @property
     def cells(self) -> list[Cell]:
         return [Cell(self.reason, "bad" if self.critical else REASONS[self.reason], 8), *self.subject.brief]
 
     def summary(self) -> dict[str, Any]:
-        why = {"note": self.ask.note} if self.ask.note else {}
+        why = {"note": self.cause.note} if self.cause.note else {}
         return {**self.subject.summary(), "at": self.at, "reason": self.reason, **why}
 
 
@@ -90,16 +91,16 @@ def queue(tables: Tables) -> Queue:
 def _queue(tables: Tables) -> Queue:
     now, viewer = tables.now.timestamp(), tables.viewer
     errors = (problem for problem in tables.snapshot.problems if problem.severity == "error")
-    found = sorted(Need.of(problem_row(problem), Ask("fix", None)) for problem in errors)
+    found = sorted(Need.of(problem_row(problem), Cause("fix", None)) for problem in errors)
     changes_at = math.inf
     for need in _candidates(tables):
-        reason = need.ask.reason
+        reason = need.cause.reason
         if reason == "stalled" and now < need.since + viewer.stall_seconds:
             changes_at = min(changes_at, need.since + viewer.stall_seconds)
         elif reason in ("failed", "rejected"):
             if _unaddressed(need, tables):
                 found.append(need)
-        elif reason != "respond" or unanswered(need.subject, need.ask, tables):
+        elif reason != "respond" or unanswered(need.subject, need.cause, tables):
             found.append(need)
     if not viewer.snoozes:
         return Queue(found, [], changes_at)
@@ -119,10 +120,10 @@ def _candidates(tables: Tables) -> list[Need]:
     actor = tables.actor
     host = actor in tables.snapshot.config.host_names
     horizon = (tables.now.timestamp() // DAY - _CONCERN_DAYS - 1) * DAY
-    awaited = f"awaits:{actor}"
+    awaited = f"{AWAITS}:{actor}"
 
     def pick(rows: list[Row]) -> list[Need]:
-        asking = [row for row in rows if HAS_ASKS in row.facets]
+        asking = [row for row in rows if MAY_NEED_SOMEONE in row.facets]
         possible = [row for row in asking if not row.done or row.latest >= horizon or awaited in row.facets]
         return [need for row in possible for need in _needs_of(row, actor, host)]
 
@@ -130,26 +131,26 @@ def _candidates(tables: Tables) -> list[Need]:
 
 
 def _needs_of(row: Row, actor: str | None, host: bool) -> Iterator[Need]:
-    """One for each reason: the row puts its most pressing ask of a reason first."""
+    """One for each reason: the row puts its most pressing cause of a reason first."""
     taken = set()
-    for ask in row.asks:
-        if ask.reason not in taken and _is_for(ask, actor, host):
-            taken.add(ask.reason)
-            yield Need.of(row, ask)
+    for cause in row.causes:
+        if cause.reason not in taken and _is_for(cause, actor, host):
+            taken.add(cause.reason)
+            yield Need.of(row, cause)
 
 
-def _is_for(ask: Ask, actor: str | None, host: bool) -> bool:
+def _is_for(cause: Cause, actor: str | None, host: bool) -> bool:
     steering = host or actor is None
-    match ask.reason:
+    match cause.reason:
         case "decide":
-            return host or actor not in ask.names
+            return host or actor not in cause.names
         case "failed" | "stalled":
-            return (steering or actor in ask.names) and ask.by != actor
+            return (steering or actor in cause.names) and cause.by != actor
         case "rejected":
             return steering
         case "finding" | "resume" | "triage":
             return True
-    return actor in ask.names
+    return actor in cause.names
 
 
 def _unaddressed(need: Need, tables: Tables) -> bool:
@@ -160,18 +161,18 @@ def _unaddressed(need: Need, tables: Tables) -> bool:
         return False
     others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
     return not any(
-        other.work.created >= need.since or f"supersedes:{request.id}" in other.facets for other in others
+        other.work.created >= need.since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
     )
 
 
-def unanswered(request: Row, concern: Ask, tables: Tables) -> bool:
+def unanswered(request: Row, concern: Cause, tables: Tables) -> bool:
     """guild-cli's rule: a concern is answered by a later request or issue of an author that names it."""
     raised = epoch(concern.since)
     if (tables.now.timestamp() - raised) // DAY > _CONCERN_DAYS:
         return False
     for mention in tables.mentions(request):
         other = mention.source
-        if f"answers:{request.id}" in other.facets:
+        if f"{ANSWERS}:{request.id}" in other.facets:
             filing = other.events[0]
             if filing.by in concern.names and epoch(filing.at) > raised:
                 return False

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
 from guildboard.core.errors import UsageError
+from guildboard.core.facets import JOINED, UNCHECKED
 from guildboard.core.kinds import KINDS
 from guildboard.core.rows.row import Row
 from guildboard.core.text import fold, headline, searchable
@@ -34,7 +35,7 @@ _WORDS: dict[str, Sequence[str]] = {
     "is": ("unread", "mine", "new", "snoozed", "unchecked"),
 }
 _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASES, "verdict": VERDICT_ALIASES}
-_INVOLVED = ("from", "to", "executor", "reviewer", "joined")
+_INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
 
 
 def matching_rows(board: Board, view: str, query: str) -> Sequence[Listed]:
@@ -157,7 +158,7 @@ def _quality(value: str, board: Board) -> Test:
     if value == "new":
         return board.is_new
     if value == "unchecked":
-        return lambda row: "is:unchecked" in row.subject.facets
+        return lambda row: UNCHECKED in row.subject.facets
     if value == "snoozed":
         snoozed = {need.id for need in queue(board).snoozed}
         return lambda row: row.subject.id in snoozed

@@ -7,6 +7,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from guildboard.core.facets import TARGET
 from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
 from guildboard.core.references import bare
 from guildboard.core.rows.row import Row
@@ -149,7 +150,7 @@ class Tables:
 
     def rivals(self, row: Row) -> list[str]:
         """The other live requests with this one's target."""
-        for target in row.values("target"):
+        for target in row.values(TARGET):
             table = self.targets
             start = bisect_left(table, (target,))
             end = bisect_left(table, True, start, key=lambda pair: pair[0] != target)
@@ -180,4 +181,4 @@ def _mentions(rows: list[Row]) -> list[Mention]:
 
 
 def _targets(rows: list[Row]) -> list[tuple[str, str]]:
-    return [(target, row.id) for row in rows if not row.done for target in row.values("target")]
+    return [(target, row.id) for row in rows if not row.done for target in row.values(TARGET)]

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from guildboard.core.facets import AWAITS, UNREVIEWED, WORKS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
@@ -49,7 +50,7 @@ def all_duties(tables: Tables) -> list[Duty]:
     hosts = tables.snapshot.config.host_names
 
     def pick(rows: list[Row]) -> list[Duty]:
-        open_rows = [row for row in rows if not row.done or "is:unreviewed" in row.facets]
+        open_rows = [row for row in rows if not row.done or UNREVIEWED in row.facets]
         return [duty for row in open_rows for duty in _duties(row, hosts)]
 
     return tables.derived(("duties", hosts), [REQUESTS], pick, _duty_order)
@@ -63,13 +64,13 @@ def _duties(request: Row, hosts: tuple[str, ...]) -> Iterator[Duty]:
     id, waiting = request.id, set(request.values("from"))
     if request.state == "pending":
         awaited = list(hosts)
-        waiting.update(request.values("works"))
+        waiting.update(request.values(WORKS))
         yield from (Duty(name, "to_decide", id, request) for name in set(hosts))
     elif request.done:
-        awaited = request.values("awaits")
+        awaited = request.values(AWAITS)
         yield from (Duty(name, "to_review", id, request) for name in awaited)
     else:
-        awaited = request.values("works")
+        awaited = request.values(WORKS)
         signs = dict(request.work.workers)
         relation: Relation = "executing" if request.state == "executing" else "to_start"
         yield from (Duty(name, relation, id, request, (), epoch(signs.get(name))) for name in awaited)

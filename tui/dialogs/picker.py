@@ -11,7 +11,7 @@ from guildboard.core.spans import Line, Span
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs.dialog import LineDialog, T
 from guildboard.tui.dialogs.options import Option, matching
-from guildboard.tui.inputs import Pressed
+from guildboard.tui.inputs import HintClicked
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
@@ -68,7 +68,7 @@ class Picker(LineDialog[T]):
             self._rows.cursor.index = message.index
             self._rows.refresh()
             if message.clicks == 1:  # the second of a double click would submit the form that this opens
-                self.post_message(Pressed("enter"))
+                self.post_message(HintClicked("enter"))
 
     def text_changed(self) -> None:
         if self._text.value == self._asked:

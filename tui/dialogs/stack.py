@@ -10,7 +10,7 @@ from textual.widget import Widget
 from guildboard.core.errors import GuildboardError
 from guildboard.core.spans import Role
 from guildboard.tui.dialogs.dialog import Dialog, T
-from guildboard.tui.inputs import Pressed
+from guildboard.tui.inputs import HintClicked
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.flash import Flash
 
@@ -65,7 +65,7 @@ class DialogStack:
             item = await self._shared.inputs.next()
             self.flash("")
             try:
-                if isinstance(item, Pressed):
+                if isinstance(item, HintClicked):
                     await dialog.take_key(events.Key(item.target, None))
                 elif isinstance(item, events.Key):
                     await dialog.take_key(item)

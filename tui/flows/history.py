@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from guildboard.core.doc import Doc
 from guildboard.core.errors import NotFoundError
-from guildboard.core.history.changes import GRAVE, SORTS, Changes, Comparison
+from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison
 from guildboard.core.history.past import repository_of
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import envelope_text
@@ -24,7 +24,7 @@ from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.launch import Shared
 
-_MOST_OF_A_SORT = 500
+_MOST_OF_A_KIND = 500
 _OFFERS = {"follow": "go to a record", "copy_id": "copy as Markdown"}
 
 
@@ -50,9 +50,9 @@ async def show_changes(
     if answer != "follow":
         return report if answer else None
     options = [
-        Option(change.key, change.row, f"{change.sort} · {headline(change.row.title, 120)}")
+        Option(change.key, change.row, f"{change.how} · {headline(change.row.title, 120)}")
         for change in found.items
-        if change.row and change.sort != "removed"
+        if change.row and change.how != "removed"
     ]
     if not options:
         raise NotFoundError("none of them is a record that could be shown")
@@ -64,15 +64,15 @@ def _lines(found: Changes, envelope: Envelope) -> list[Line]:
     doc.line(*separated(envelope_text.judgement(envelope, named=1)))
     for remark in remarks(found):
         doc.prose(remark, "warn" if envelope.alert else "faint")
-    for sort in SORTS:
-        changes = [change for change in found.items if change.sort == sort]
+    for how in CHANGE_KINDS:
+        changes = [change for change in found.items if change.how == how]
         if changes:
-            cut = f"{_MOST_OF_A_SORT} of " if len(changes) > _MOST_OF_A_SORT else ""
-            doc.heading(f"{sort.capitalize()} · {cut}{len(changes):,}")
-        for change in changes[:_MOST_OF_A_SORT]:
-            grave = sort in GRAVE
-            name = f"{'▲' if grave else ' '} {change.key} "
-            doc.line((name, "bad" if grave else "title"), headline(title_of(change), 120), hang=4)
+            cut = f"{_MOST_OF_A_KIND} of " if len(changes) > _MOST_OF_A_KIND else ""
+            doc.heading(f"{how.capitalize()} · {cut}{len(changes):,}")
+        for change in changes[:_MOST_OF_A_KIND]:
+            alarming = how in ALARMING
+            name = f"{'▲' if alarming else ' '} {change.key} "
+            doc.line((name, "bad" if alarming else "title"), headline(title_of(change), 120), hang=4)
             for edit in change.edits:
                 doc.prose(edit_words(edit), "faint" if edit.dropped_on_save else "warn", indent=4)
     return doc.lines

@@ -30,7 +30,7 @@ class Frame(NamedTuple):
     def signature(self) -> object:
         """Equal for two frames that look the same."""
         ages = int(self.now.timestamp()) // _AGES_SECONDS
-        return self.board.substance, self.envelope.alert_reasons, ages, self.waiting, self.theme
+        return self.board.change_key, self.envelope.alert_reasons, ages, self.waiting, self.theme
 
 
 class Pane(Widget):

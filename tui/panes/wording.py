@@ -113,8 +113,8 @@ def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Sp
     elif subject.id in frame.waiting:
         remark = (f"» {frame.waiting[subject.id]} · ", "warn")
     wanted = max(_LEAST_TITLE, width_of([remark]))
-    if isinstance(row, Need) and row.ask.note and not remark[0]:
-        remark = (f"{headline(row.ask.note, max(28, width // 3))} · ", "warn")
+    if isinstance(row, Need) and row.cause.note and not remark[0]:
+        remark = (f"{headline(row.cause.note, max(28, width // 3))} · ", "warn")
     spans: list[Span] = [("■" if subject.id in state.marks else " ", "accent")]
     for number, cell in enumerate(flagged_cells(board, row)):
         if room - cell.width - 1 < (wanted if number else 8):

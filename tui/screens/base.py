@@ -16,7 +16,7 @@ from guildboard.core.errors import GuildboardError
 from guildboard.core.text import headline
 from guildboard.tui import internals
 from guildboard.tui.dialogs.stack import DialogStack
-from guildboard.tui.inputs import Input, Pointed, Pressed
+from guildboard.tui.inputs import HintClicked, Input, RowClicked
 from guildboard.tui.keys import ACTING, BINDINGS
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import copy_text
@@ -206,9 +206,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """A paste is only ever text, and there is no field here."""
         if isinstance(item, events.Key):
             return self.shared.keymap.command(item)
-        if isinstance(item, Pressed):
+        if isinstance(item, HintClicked):
             return item.target if item.target in BINDINGS else None
-        if isinstance(item, Pointed):
+        if isinstance(item, RowClicked):
             item.select()
             return "open" if item.opens else None
         return None

@@ -25,7 +25,7 @@ from guildboard.core.views.needs import Need
 from guildboard.core.views.news import announcement, worth_telling
 from guildboard.core.views.query import expanded
 from guildboard.tui import internals
-from guildboard.tui.inputs import Pointed
+from guildboard.tui.inputs import RowClicked
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.panes.list_pane import ListPane
@@ -197,7 +197,7 @@ class BrowsingScreen(BaseScreen):
             if index is not None:
                 pane.point(index)
 
-        self.shared.inputs.put(Pointed(select, opens=message.clicks > 1))
+        self.shared.inputs.put(RowClicked(select, opens=message.clicks > 1))
 
     async def action_filter(self) -> None:
         from guildboard.tui.dialogs.filter_line import FilterLine

@@ -47,7 +47,7 @@ def git_items(state: "GitState | None") -> list[BarItem]:
         (f"  {headline(state.branch, 24)}", "accent"),
         (" · merging" if state.merging else "", "warn"),
         (f" · {said}", "faint"),
-        (f" · ▲ {state.grave:,} altered" if state.grave else "", "bad"),
+        (f" · ▲ {state.alarming:,} altered" if state.alarming else "", "bad"),
     ]
     return [BarItem([part], "changes") for part in parts if part[0]]
 

@@ -20,7 +20,7 @@ from guildboard.tui import internals
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.inputs import Pointed
+from guildboard.tui.inputs import RowClicked
 from guildboard.tui.launch import Shared
 from guildboard.tui.screens.base import BaseScreen
 from guildboard.tui.screens.workbench import WorkbenchScreen
@@ -98,7 +98,7 @@ class OverviewScreen(BaseScreen):
             if message.index is not None and message.index < len(self._statuses):
                 self.roots.cursor.index = message.index
 
-        self.shared.inputs.put(Pointed(select, opens=message.clicks > 1))
+        self.shared.inputs.put(RowClicked(select, opens=message.clicks > 1))
 
     async def action_open(self) -> None:
         status = self._selected

@@ -8,7 +8,7 @@ from textual.message import Message
 from guildboard.core.spans import Span
 from guildboard.core.text import headline
 from guildboard.tui.cells import clipped
-from guildboard.tui.inputs import Pressed, typed_text
+from guildboard.tui.inputs import HintClicked, typed_text
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
 
@@ -59,7 +59,7 @@ class Chips(SegmentBar, can_focus=True):
             return
         self._changed()
 
-    def on_pressed(self, message: Pressed) -> None:
+    def on_hint_clicked(self, message: HintClicked) -> None:
         message.stop()
         self._cursor = self._words.index(message.target)
         self._toggle(message.target)

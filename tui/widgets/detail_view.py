@@ -8,7 +8,7 @@ from textual import events
 from guildboard.core.spans import Line, Span
 from guildboard.core.text import count
 from guildboard.tui.cells import wrapped
-from guildboard.tui.inputs import Pressed
+from guildboard.tui.inputs import HintClicked
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.text_view import TextView
 
@@ -56,7 +56,7 @@ class DetailView(TextView):
 
     def on_click(self, event: events.Click) -> None:
         if not self._selection:
-            self.post_message(Pressed("open"))
+            self.post_message(HintClicked("open"))
 
     def _stops(self) -> Iterator[int]:
         for number, row in enumerate(wrapped(self.lines, self.size.width)):

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from guildboard.core.spans import Span
 from guildboard.tui.cells import width_of
-from guildboard.tui.inputs import Pressed
+from guildboard.tui.inputs import HintClicked
 from guildboard.tui.span_styles import SpanStyles
 
 
@@ -65,7 +65,7 @@ class SegmentBar(Widget):
             x -= width_of(item.spans)
             if x < 0:
                 if item.target:
-                    self.post_message(Pressed(item.target))
+                    self.post_message(HintClicked(item.target))
                 return
 
     def _lines(self, width: int) -> list[list[BarItem]]:

@@ -240,7 +240,7 @@ def test_at_the_inotify_limit_it_polls_says_so_and_recovers(guild, follow, monke
 def test_an_overflowing_event_queue_means_a_full_read_and_polling(guild, follow):
     live = follow(poll=True)
     key = guild.issue()
-    live.monitor._hear(Hints(lost=True))
+    live.monitor._on_file_event(Hints(lost=True))
     live.until("issues", f"{key} open")
     assert live.update.notices == ("the event queue overflowed",)
 

@@ -265,9 +265,9 @@ def test_a_later_read_has_the_same_substance_until_something_changes(guild, name
     reader = Reader(guild.root, clock)
     first = reader.read()
     clock.advance(60)
-    assert reader.read().substance == first.substance
+    assert reader.read().change_key == first.change_key
     guild.write(name, text)
-    assert reader.read().substance != first.substance
+    assert reader.read().change_key != first.change_key
 
 
 def test_reading_writes_nothing(guild):
