@@ -118,8 +118,8 @@ def test_ctrl_c_is_heard_while_a_write_is_slow_and_later_keys_never_act(guild, t
 
 CRASHING = """
 from guildboard.tui.widgets.editor import Editor
-draw = Editor.render_lines
-Editor.render_lines = lambda self, crop: 1 / 0 if self.text.endswith("!") else draw(self, crop)
+type_in = Editor.type
+Editor.type = lambda self, text: type_in(self, text) or text == "!" and self.app.call_later(lambda: 1 / 0)
 from guildboard.cli.main import main
 main()
 """
