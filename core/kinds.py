@@ -27,6 +27,13 @@ class Numbering(NamedTuple):
         return self.prefix + (rf"{DAY}-[0-9]{{3}}" if self.lowest_free else DAY_AND_NUMBER)
 
 
+class Place(NamedTuple):
+    """Where a file sits in its store; several defaults come from it."""
+
+    folder: str
+    stem: str
+
+
 class Kind(NamedTuple):
     source_id: str
     """Its name in an envelope."""

@@ -72,7 +72,7 @@ def fuzz_load(data: bytes) -> None:
         load(whole)
         for store in KINDS if whole is data else ():
             name = "pending/2026-01-01-001.yaml"
-            parse_packed(store, [(name, data)])
+            parse_packed(store, name, data)
             with contextlib.suppress(UnreadableError):
                 json_text(plain(parse_file(store, name, data).record)).encode()
 

@@ -12,7 +12,7 @@ from guildboard.core.details.detail import detail
 from guildboard.core.errors import GuildboardError
 from guildboard.core.reports.listing import list_report
 from guildboard.core.reports.show import show_report
-from guildboard.core.store.opening import open_row
+from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import VIEWS
 from guildboard.core.views.query import filtered
 from guildboard.tui.cells import wrapped

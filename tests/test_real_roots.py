@@ -7,7 +7,7 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.details.detail import detail
 from guildboard.core.spans import unstyled
-from guildboard.core.store.opening import open_row
+from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import VIEWS, Board
 from guildboard.core.views.counts import counts
 from guildboard.core.views.links import lookup

@@ -12,7 +12,7 @@ from guildboard.core.errors import ConflictError, RefusedError
 from guildboard.core.kinds import Kind
 from guildboard.core.records.base import Raw, plain
 from guildboard.core.store.config import Config
-from guildboard.core.store.opened import Parsed
+from guildboard.core.store.parsing import Parsed
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import headline
 from guildboard.core.write.change import Change

@@ -18,8 +18,7 @@ from guildboard.core.errors import (
 )
 from guildboard.core.interrupts import uninterrupted
 from guildboard.core.store.files import printable
-from guildboard.core.store.opened import Parsed
-from guildboard.core.store.parsing import parse_file
+from guildboard.core.store.parsing import Parsed, parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root, ambient_actor
 from guildboard.core.store.snapshot import Snapshot

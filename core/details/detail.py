@@ -9,7 +9,8 @@ from guildboard.core.doc import Doc
 from guildboard.core.errors import NotFoundError
 from guildboard.core.records.base import plain
 from guildboard.core.spans import Span
-from guildboard.core.store.opened import Opened, Parsed
+from guildboard.core.store.opened import Opened
+from guildboard.core.store.parsing import Parsed
 from guildboard.core.text import headline
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import dead_end, links

@@ -13,8 +13,7 @@ from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import RecordFile
 from guildboard.core.store.files import Files, Form
-from guildboard.core.store.opened import Parsed
-from guildboard.core.store.parsing import parse_file
+from guildboard.core.store.parsing import Parsed, parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Commit, Root
 from guildboard.core.store.scan import is_record_name

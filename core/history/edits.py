@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from guildboard.core import kinds
 from guildboard.core.kinds import Kind
 from guildboard.core.records.inbox import CAPACITY
-from guildboard.core.store.opened import Parsed
+from guildboard.core.store.parsing import Parsed
 
 Place = tuple[str | int, ...]
 

@@ -4,11 +4,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, Future
-from contextlib import suppress
+from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +17,6 @@ from guildboard.core.live.notices import Notices
 from guildboard.core.live.source import EventSource
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
-from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.user.last_look import record_look
 from guildboard.core.views.board import Board
@@ -62,7 +60,7 @@ class RootMonitor:
         poll: bool = False,
         marks_as_seen: bool = True,
     ) -> None:
-        """Unless it `marks_as_seen`, what it reads is still new to the user afterwards."""
+        """Only a workbench on screen `marks_as_seen`, which updates the time of the user's last look."""
         clock = session.clock
         self._session = session
         self._clock = clock
@@ -133,7 +131,7 @@ class RootMonitor:
         return self._request_read()
 
     def _remember_look(self) -> datetime | None:
-        """The user has seen what the oldest read saw, and no more."""
+        """Without a watcher, the user has seen the root only as it was at the oldest read."""
         snapshot = self.latest.board.snapshot
         times = [store.reading.at for store in snapshot.stores.values()]
         if not (all(times) and self._marks_as_seen):
@@ -183,23 +181,17 @@ class RootMonitor:
     def _load(self) -> None:
         # Armed first, so that nothing slips between the read and the watch.
         self._events.arm(self._reader.snapshot.root, self._clock())
-        whole, touched = self._reader, Hints()
-        with suppress(CancelledError):
-            whole.load(self._show_early, partial(self._keep_up, touched))
-            whole.revisit(touched.files)  # or it might undo what the early reader has shown
-            self._reader = whole
-            self._publish()
-            self.locks.look()
-            self._read_at = self._clock()
+        with closing(self._reader.load()) as snapshots:
+            for snapshot in snapshots:
+                if self._stopping:
+                    return
+                if snapshot is not self.latest.board.snapshot:
+                    self._publish()
+                self._read_changes()
+        self._read_at = self._clock()
 
-    def _show_early(self, early: Reader) -> None:
-        self._reader = early
-        self._publish()
-
-    def _keep_up(self, touched: Hints) -> None:
-        """The first rows can be acted on long before the last are read."""
-        if self._stopping:
-            raise CancelledError
+    def _read_changes(self) -> None:
+        """During the first read, since its first rows can be acted on long before the last are read."""
         self.locks.look()
         with self._guard:
             pending, files = self._pending, Hints()
@@ -211,7 +203,6 @@ class RootMonitor:
                 served, pending.waiting = pending.waiting, []
         try:
             if files or served:
-                touched.update(files)
                 self._reader.revisit(files.files)
                 self._publish()
         finally:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from guildboard.core.kinds import GAMES, PLAYS
+from guildboard.core.kinds import GAMES, PLAYS, Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
 
 STATES = f.Vocabulary(PLAYS.states)
 

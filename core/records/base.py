@@ -5,25 +5,19 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from operator import attrgetter
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
+from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from yaml12 import Yaml
 
 from guildboard.core.errors import UnreadableError
+from guildboard.core.kinds import Place
 
 Raw = dict[str, Any]
 Warn = Callable[[str], None]
 UNKNOWN_KEYS = "<unknown keys>"
 _TIME_KEYS = frozenset({"at", "created_at", "started_at", "opened_at"})
 _T = TypeVar("_T")
-
-
-class Place(NamedTuple):
-    """Where a file sits in its store; several defaults come from it."""
-
-    folder: str
-    stem: str
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Annotated
 
+from guildboard.core.kinds import Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Dated, Place, Raw, Warn
+from guildboard.core.records.base import Dated, Raw, Warn
 
 TAG = r"[a-z][a-z0-9-]{0,15}:[a-z0-9][a-z0-9-]{0,47}"
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from guildboard.core.kinds import BUNDLED_LENSES, REVIEWS
+from guildboard.core.kinds import BUNDLED_LENSES, REVIEWS, Place
 from guildboard.core.records import fields as f
 from guildboard.core.records.agora import Resumes, Suspension, Suspensions, open_cliff
-from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
 
 TARGET_TYPES = ("pr", "file", "function", "commit", "system")
 HAND_PERSONAS = ("red-team", "author-defender", "mirror")

@@ -7,8 +7,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from guildboard.core.kinds import Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
 
 CAPACITY = 500
 

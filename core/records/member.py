@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+from guildboard.core.kinds import Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Place, Raw, Record, Warn
+from guildboard.core.records.base import Raw, Record, Warn
 
 LONGEST_DISPLAY_NAME = 64
 CATEGORIES = f.Vocabulary(

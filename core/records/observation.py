@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from guildboard.core.kinds import OBSERVATIONS
+from guildboard.core.kinds import OBSERVATIONS, Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Dated, Place
+from guildboard.core.records.base import Dated
 
 _BLOCKS = ("engine", "cost", "io", "capabilities")
 

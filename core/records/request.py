@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from guildboard.core.kinds import REQUESTS
+from guildboard.core.kinds import REQUESTS, Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Entry, Place, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
 from guildboard.core.text import trim
 from guildboard.core.words import VERDICT_ALIASES, VERDICT_WORDS
 

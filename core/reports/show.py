@@ -5,7 +5,7 @@ from guildboard.core.kernel import Coverage, Envelope
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report, derived
 from guildboard.core.rows.row import Row
-from guildboard.core.store.opening import open_row
+from guildboard.core.store.opened import open_row
 from guildboard.core.text import dotted
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import Link, links

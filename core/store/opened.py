@@ -1,25 +1,12 @@
-"""A row with its whole record: what the user sees, and decides on."""
+"""A row with its whole record, from its file as it is now: what the user sees, and decides on."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from guildboard.core.kinds import Kind
+from guildboard.core.errors import NotFoundError, UnreadableError
+from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.rows.row import Row
-from guildboard.core.store.contents import precedence
-
-
-class Parsed(NamedTuple):
-    kind: Kind
-    name: str
-    """Relative to the store's directory."""
-    digest: bytes
-    record: Any
-    raw: Any
-    """The value that the record was built from."""
-    warnings: tuple[str, ...]
-
-    @property
-    def precedence(self) -> tuple[Any, ...]:
-        return precedence(self.kind, self.name, self.record.key, self.record.revision)
+from guildboard.core.store.parsing import Parsed, parse_recent
+from guildboard.core.store.snapshot import Snapshot
 
 
 class Opened(NamedTuple):
@@ -32,3 +19,27 @@ class Opened(NamedTuple):
     def outdated(self) -> bool:
         """Whether the file has changed since the row was read."""
         return self.parsed is not None and self.parsed.digest != self.row.digest
+
+
+def open_row(snapshot: Snapshot, row: Row) -> Opened:
+    if not row.source_id:
+        return Opened(row)
+    try:
+        return Opened(row, _parse(snapshot, row))
+    except NotFoundError as error:
+        return Opened(row, None, str(error))
+    except UnreadableError as error:
+        return Opened(row, None, f"its file cannot be read now: {error}")
+
+
+def _parse(snapshot: Snapshot, row: Row) -> Parsed:
+    kind = BY_SOURCE[row.source_id]
+    directory = snapshot.config.directory(kind.directory)
+    file = snapshot.records(kind).get(row.key)
+    listed = file.name if file else f"{row.key}.yaml"
+    for name in (listed, *(f"{folder}/{row.key}.yaml" for folder in reversed(kind.lifecycle))):
+        try:
+            return parse_recent(kind, name, snapshot.root.files.read(str(directory / name)))
+        except FileNotFoundError:
+            continue
+    raise NotFoundError("its file is gone")

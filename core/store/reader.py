@@ -1,6 +1,6 @@
 """Turns a root into snapshots. It writes nothing there and never takes the lock."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import timedelta
@@ -13,10 +13,10 @@ from guildboard.core.store.config import read_config
 from guildboard.core.store.contents import Contents, Gaps, Problem, RecordTable
 from guildboard.core.store.index import Index
 from guildboard.core.store.lock import Lock, read_lock
-from guildboard.core.store.parsers import Parsers
 from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
 from guildboard.core.store.scan import Scan
 from guildboard.core.store.snapshot import Reading, Snapshot, StoreState
+from guildboard.core.store.workers import Workers
 from guildboard.core.times import Clock, utc_now
 
 _LARGE_STORE = 2000
@@ -30,47 +30,51 @@ class Reader:
 
     def __init__(self, root: Root, clock: Clock = utc_now, index: Index | None = None) -> None:
         self._index = index
-        self._parsers = Parsers()
         self._clock = clock
         self._had_config = False
+        self._revisited: dict[Kind, set[str]] = {}
+        """The files that were read again while whole stores were being read."""
         now = clock()
         self.snapshot = Snapshot(root, now, Reading(), Reading(), _blank(root), Lock(now))
 
     def read(self, kinds: Iterable[Kind] = KINDS) -> Snapshot:
         """List these stores and read every byte in them."""
-        with self._reading():
+        with self._reading() as workers:
             if self._read_root():
                 kinds = KINDS
-            self._read_stores(kinds)
+            for _ in self._read_stores(kinds, workers):
+                pass
         return self.snapshot
 
-    def load(self, glanced: Callable[["Reader"], None], meanwhile: Callable[[], None]) -> None:
-        """The first read. In a large root, `glanced` is given a reader that has the mail and the open work.
+    def load(self) -> Generator[Snapshot]:
+        """The first read. While a large root is read, it yields its mail and open work again and again.
 
-        That one can `revisit` its files `meanwhile`, while this one reads the rest.
+        The caller may `revisit` files between two snapshots. The last snapshot is whole.
         """
-        with self._reading():
+        with self._reading() as workers:
             self._read_root()
-            if self._has_root and any(self._scan(kind).holds_more_than(_LARGE_STORE) for kind in KINDS):
-                self._put(StoreState(self._scan(REQUESTS).live()))
-                self._read_stores(_READ_EARLY)
-                early = Reader(self.snapshot.root, self._clock)
-                early.snapshot = self.snapshot
-                early._had_config = self._had_config
-                glanced(early)
-                self._read_stores(KINDS, meanwhile)
-            else:
-                self._read_stores(KINDS)
+            scans = (self._scan(kind, workers) for kind in KINDS)
+            large = self._has_root and any(scan.holds_more_than(_LARGE_STORE) for scan in scans)
+            if large:
+                self._put(StoreState(self._scan(REQUESTS, workers).live()))
+                for _ in self._read_stores(_READ_EARLY, workers):
+                    pass
+            for _ in self._read_stores(KINDS, workers):
+                if large:
+                    yield self.snapshot
+        yield self.snapshot
 
     def revisit(self, names: Mapping[Kind, Collection[str]]) -> Snapshot:
-        """Read some files again. That makes no source any younger."""
-        with self._reading():
+        """Read some files again. Their store keeps the time of its last whole read."""
+        with self._reading() as workers:
             for kind, store in self.snapshot.stores.items():
                 begun = store.reading.status == "read" or (
                     kind.live and self._has_root and self.snapshot.loading
                 )
+                if names.get(kind):
+                    self._revisited.setdefault(kind, set()).update(names[kind])
                 if names.get(kind) and begun:
-                    self._put(StoreState(self._scan(kind).only(names[kind]), store.reading))
+                    self._put(StoreState(self._scan(kind, workers).only(names[kind]), store.reading))
         return self.snapshot
 
     def shift(self, step: timedelta) -> None:
@@ -90,31 +94,39 @@ class Reader:
         )
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
-        with building_rows(), closing(self._parsers), closing(self._index) if self._index else nullcontext():
-            yield
+    def _reading(self) -> Iterator[Workers]:
+        index = closing(self._index) if self._index else nullcontext()
+        with building_rows(), index, closing(Workers()) as workers:
+            yield workers
 
-    def _scan(self, kind: Kind) -> Scan:
-        return Scan(self.snapshot.stores[kind].contents, self.snapshot.root, self._index, self._parsers)
+    def _scan(self, kind: Kind, workers: Workers) -> Scan:
+        return Scan(self.snapshot.stores[kind].contents, self.snapshot.root, self._index, workers)
 
     @property
     def _has_root(self) -> bool:
         return self.snapshot.content_root.status == "read"
 
-    def _read_stores(self, kinds: Iterable[Kind], meanwhile: Callable[[], None] | None = None) -> None:
-        # The stores of work are the large ones: workers that they need then parse the others too.
+    def _read_stores(self, kinds: Iterable[Kind], workers: Workers) -> Iterator[None]:
+        """Pauses now and then. The stores enter the snapshot together, at the end."""
+        if not self._has_root:
+            return
+        self._revisited = {}
+        stores = []
+        # Read the large stores first, so that the workers they start can also parse the small ones.
         for kind in sorted(kinds, key=lambda kind: not kind.counted):
-            if self._has_root:
-                self._read_store(kind, meanwhile)
-
-    def _read_store(self, kind: Kind, meanwhile: Callable[[], None] | None) -> None:
-        started = self._clock()
-        contents = self._scan(kind).everything(meanwhile)
-        reading = Reading("unreadable") if "" in contents.gaps.unlisted else Reading("read", started)
-        self._put(StoreState(contents, reading))
-        # A root that went away meanwhile must not pass for a run of empty stores.
-        if not contents.files and _root_status(self.snapshot.root, "read")[0] != "read":
-            self._read_root()
+            started, scan = self._clock(), self._scan(kind, workers)
+            yield from scan.everything()
+            contents = scan.whole()
+            reading = Reading("unreadable") if "" in contents.gaps.unlisted else Reading("read", started)
+            stores.append(StoreState(contents, reading))
+            # A root that went away meanwhile must not pass for a run of empty stores.
+            if not contents.files and _root_status(self.snapshot.root, "read")[0] != "read":
+                self._read_root()
+                return
+        for store in stores:
+            self._put(store)
+        if self._revisited:  # a store may have read them before they changed
+            self.revisit(self._revisited)
 
     def _put(self, store: StoreState) -> None:
         stores = {**self.snapshot.stores, store.contents.kind: store}

@@ -2,18 +2,17 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from hashlib import sha256
 from itertools import accumulate, chain
 
 from guildboard.core.errors import UnreadableError
-from guildboard.core.store.batches import ReadFile, batched
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
 from guildboard.core.store.index import Index
 from guildboard.core.store.packing import FileResult, Packed, unpack
-from guildboard.core.store.parsers import Parsers
 from guildboard.core.store.root import Root
+from guildboard.core.store.workers import Done, ReadFile, Workers, batched
 
 _SECOND_LOOK_SECONDS = 0.05
 _FILES_IN_A_PIECE = 200
@@ -26,8 +25,8 @@ def is_record_name(name: str) -> bool:
 
 
 class Scan:
-    def __init__(self, previous: Contents, root: Root, index: Index | None, parsers: Parsers) -> None:
-        self._parsers = parsers
+    def __init__(self, previous: Contents, root: Root, index: Index | None, workers: Workers) -> None:
+        self._workers = workers
         self._index = index
         self._is_today = root.as_of is None
         self._previous = previous
@@ -53,10 +52,14 @@ class Scan:
         self._take([name for folder in self._kind.live for name in self._list(folder)[0]])
         return self._contents(self._previous.files)
 
-    def everything(self, meanwhile: Callable[[], None] | None = None) -> Contents:
-        """`meanwhile` is called between files, now and then."""
-        if gone := self._take(self._listing(), meanwhile):
+    def everything(self) -> Iterator[None]:
+        """Pauses after each piece of the store. `whole` then gives the result."""
+        gone: list[str] = []
+        yield from self._take_in_pieces(self._listing(), gone)
+        if gone:
             self._look_again(gone)
+
+    def whole(self) -> Contents:
         self._retry_empty()
         if self._index and self._is_today and not self._unlisted:
             self._index.prune(self._kind, len(self._files) + len(self._broken), self._digests)
@@ -144,23 +147,31 @@ class Scan:
     def _digests(self) -> list[bytes]:
         return [file.digest for files in (self._files, self._broken) for file in files.values()]
 
-    def _take(self, names: list[str], meanwhile: Callable[[], None] | None = None) -> list[str]:
-        """Returns those that are not there."""
-        gone: list[str] = []
+    def _take(self, names: list[str]) -> None:
+        for _ in self._take_in_pieces(names, []):
+            pass
+
+    def _take_in_pieces(self, names: list[str], gone: list[str]) -> Iterator[None]:
+        """Those that are not there are added to `gone`."""
         unkept: dict[bytes, Packed] = {}
-        searching = self._index is None or self._index.searching
         if not self._previous.files:
-            self._parsers.expect(len(names) - (self._index.size(self._kind) if self._index else 0))
-        changed = self._changed(_in_pieces(names, meanwhile) if meanwhile else names, gone)
-        unknown = self._not_indexed(self._index, changed) if self._index else changed
-        for (name, digest, _), packed in self._parsers.parse(self._kind, unknown):
+            self._workers.expect(len(names) - (self._index.size(self._kind) if self._index else 0))
+        for start in range(0, len(names), _FILES_IN_A_PIECE):
+            yield
+            changed = self._changed(names[start : start + _FILES_IN_A_PIECE], gone)
+            unknown = self._not_indexed(self._index, changed) if self._index else changed
+            self._add_parsed(self._workers.give(self._kind, unknown), unkept)
+        self._add_parsed(self._workers.rest(), unkept)
+        self._keep(unkept)
+
+    def _add_parsed(self, done: Done, unkept: dict[bytes, Packed]) -> None:
+        searching = self._index is None or self._index.searching
+        for (name, digest, _), packed in done:
             rows, texts = packed
             self._add(unpack(self._kind.source_id, name, digest, rows, texts if searching else None))
             unkept[digest] = packed
             if len(unkept) == _FILES_IN_A_TRANSACTION:
                 self._keep(unkept)
-        self._keep(unkept)
-        return gone
 
     def _keep(self, files: dict[bytes, Packed]) -> None:
         if self._index and files:
@@ -170,7 +181,7 @@ class Scan:
     def _not_indexed(self, index: Index, files: Iterable[ReadFile]) -> Iterator[ReadFile]:
         """Takes those that the index has, and yields the rest."""
         source_id = self._kind.source_id
-        for batch in batched(files):
+        for batch in batched(self._kind, files):
             found = index.find(self._kind, [digest for _, digest, _ in batch])
             for name, digest, data in batch:
                 if packed := found.get(digest):
@@ -234,9 +245,3 @@ class Scan:
 
 def _folder(name: str) -> str:
     return name.rpartition("/")[0]
-
-
-def _in_pieces(names: list[str], between: Callable[[], None]) -> Iterator[str]:
-    for start in range(0, len(names), _FILES_IN_A_PIECE):
-        between()
-        yield from names[start : start + _FILES_IN_A_PIECE]

@@ -3,11 +3,10 @@
 import re
 from typing import Any
 
-from yaml12 import Yaml
+from yaml12 import Yaml, parse_yaml
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.store.yaml_limits import MAX_DEPTH, TOO_DEEP, screen
-from guildboard.core.store.yaml_parser import parse_documents
 
 _POSITION = re.compile(r"(?:YAML parse error: )?(.*?)(?: at byte \d+ line (\d+) column \d+)?", re.DOTALL)
 _CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |\r?$)", re.MULTILINE)
@@ -17,6 +16,12 @@ _KEY_END = re.compile(r"""(?<=[^\s"':,\\\[\]{}?-])(?=["'][ \t]*:|[ \t]*:(?:[\s,\
 _MARKED = re.compile("\ue000([0-9]+)\ue001")
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_SHAPE = bytes(set(range(256)) - set(b'[]{}"'))
+
+_SURROGATES = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}(?:\\u[dD][c-fC-F][0-9a-fA-F]{2})?")
+_STAND_IN = re.compile("(\\\\?)/\ue002([^\ue003]*)\ue003")
+_TAB_AFTER_COLON = re.compile(r":(?=\t+[^\s])")
+_PADDING = " \t \t\t   \t  \t\t\t "
+"""Blanks that nobody would type."""
 
 
 def load(data: bytes, *, alone: bool = False) -> Any:
@@ -142,3 +147,35 @@ def _check_keys(text: str) -> None:
                     raise UnreadableError(f"the key `{key}` appears twice; keep one", line)
                 seen.add(key)
         level = _below(level)
+
+
+def parse_documents(text: str) -> list[Any]:
+    """Raises `ValueError` or `TypeError`, as py-yaml12 does.
+
+    It rejects two forms that guild-cli reads. Each is swapped for a stand-in that parses, and is put back
+    where the stand-in turns out to be a part of some text.
+    """
+    try:
+        return list(parse_yaml(text, multi=True))
+    except ValueError:
+        swapped = _SURROGATES.sub(lambda found: f"\\/\ue002{found[0].replace(chr(92), '')}\ue003", text)
+        swapped = _TAB_AFTER_COLON.sub(f":{_PADDING}", swapped)
+        if swapped == text or _PADDING in text or "\ue002" in text:
+            raise
+    return list(_restored(parse_yaml(swapped, multi=True)))
+
+
+def _restored(value: Any) -> Any:
+    if type(value) is str:
+        return _STAND_IN.sub(_character, value.replace(f":{_PADDING}", ":"))
+    if type(value) is dict:
+        return {_restored(key): _restored(item) for key, item in value.items()}
+    if type(value) is Yaml:
+        return Yaml(_restored(value.value), tag=value.tag)  # type: ignore[call-arg]
+    return [_restored(item) for item in value] if type(value) is list else value
+
+
+def _character(found: re.Match[str]) -> str:
+    if found[1]:  # not in double quotes, so it was no escape
+        return found[2].replace("u", "\\u")
+    return bytes.fromhex(found[2].replace("u", "")).decode("utf-16-be", errors="replace")

@@ -12,8 +12,7 @@ from guildboard.core.records.base import Raw
 from guildboard.core.references import bare, shown_as
 from guildboard.core.store.config import Config
 from guildboard.core.store.files import read_file
-from guildboard.core.store.opened import Parsed
-from guildboard.core.store.parsing import parse_file
+from guildboard.core.store.parsing import Parsed, parse_file
 from guildboard.core.write.change import Change
 from guildboard.core.write.patch import patch, render
 

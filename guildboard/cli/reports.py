@@ -162,7 +162,7 @@ def changes(call: Call, since: str) -> None:
 @with_call
 def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout: float | None) -> None:
     """Print a line whenever a row enters a list or changes, or the alert does."""
-    from guildboard.core.live.row_changes import row_changes
+    from guildboard.core.live.streams import row_changes
     from guildboard.core.reports.watch import watch_line
     from guildboard.core.views.query import expanded
 
@@ -198,7 +198,7 @@ def lock(call: Call, watch: bool) -> None:
         now = call.clock()
         call.show(lock_report(call.root, read_lock(call.root.config.content_root, now), now, call.window))
         return
-    from guildboard.core.live.lock_changes import lock_changes
+    from guildboard.core.live.streams import lock_changes
 
     collector.long_run()
     with closing(lock_changes(call.root, call.clock, stop=reader_has_gone)) as changes:

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from guildboard.core.folders import FOLDERS
-from guildboard.core.store import parsers, pool
+from guildboard.core.store import workers
 from guildboard.core.user.last_look import last_look, record_look
 from guildboard.core.user.settings import read_settings
 from guildboard.core.user.snoozes import Snooze, read_snoozes, save_snoozes
@@ -30,10 +30,10 @@ def test_all_with_another_command_says_that_it_read_one_root(guild, cli):
 
 
 def test_workers_do_not_follow_the_number_of_cores(guild, monkeypatch):
-    started, start = [], pool.Pool._start
+    started, start = [], workers.Workers._start
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(48), raising=False)
-    monkeypatch.setattr(parsers, "_MANY_FILES", 1)
-    monkeypatch.setattr(pool.Pool, "_start", lambda self: (started.append(1), start(self)))
+    monkeypatch.setattr(workers, "_MANY_FILES", 1)
+    monkeypatch.setattr(workers.Workers, "_start", lambda self: (started.append(1), start(self)))
     guild.request()
     assert not guild.snapshot().problems
     assert len(started) == 4

@@ -6,7 +6,7 @@ import pytest
 
 from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
-from guildboard.core.store.opening import open_row
+from guildboard.core.store.opened import open_row
 from guildboard.core.write import locking
 from tests.support.guild import ago, finding, message
 from tests.support.screen import NARROW, opened

@@ -163,7 +163,7 @@ class BrowsingScreen(BaseScreen):
             deck.detail.show_record(None, [], [])
             return
         from guildboard.core.details.detail import detail
-        from guildboard.core.store.opening import open_row
+        from guildboard.core.store.opened import open_row
 
         before = self.opened
         shown = (frame.signature, deck.in_detail)

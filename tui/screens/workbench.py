@@ -187,7 +187,7 @@ class WorkbenchScreen(HistoryScreen):
 
     async def action_mark_all_read(self) -> None:
         from guildboard.core.actions.mail import MARK_READ
-        from guildboard.core.store.opening import open_row
+        from guildboard.core.store.opened import open_row
 
         selected = self._selection_in_a_list()
         if selected.kind != "message":
@@ -206,7 +206,7 @@ class WorkbenchScreen(HistoryScreen):
             return_to_it()
 
     async def action_unwritten(self) -> None:
-        from guildboard.core.store.opening import open_row
+        from guildboard.core.store.opened import open_row
         from guildboard.tui.flows.unwritten import ask_about
 
         pending = self.triage.writes.unwritten
@@ -304,7 +304,7 @@ class WorkbenchScreen(HistoryScreen):
 
     async def _settle(self) -> None:
         """A second action on a record is weighed against what the first one makes of it."""
-        from guildboard.core.store.opening import open_row
+        from guildboard.core.store.opened import open_row
 
         if await self.triage.settle([each.row for each in self._targets()]):
             self.tick()

@@ -19,7 +19,7 @@ from guildboard.core.errors import (
     RefusedError,
 )
 from guildboard.core.kinds import BUNDLED_LENSES
-from guildboard.core.store.opening import open_row
+from guildboard.core.store.opened import open_row
 from guildboard.core.write import change
 from tests.support.guild import FakeClock, ago, finding, message
 

@@ -17,7 +17,7 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.store import batches, index, parsers, parsing, pool, worker
+from guildboard.core.store import index, parsing, workers
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.reader import Reader
 from tests.support.guild import Guild, write_settings
@@ -48,9 +48,9 @@ def parsed(monkeypatch):
     """The names of the files that this process parses."""
     names, parse_packed = [], parsing.parse_packed
 
-    def noting(kind, files):
-        names.extend(name for name, _ in files)
-        return parse_packed(kind, files)
+    def noting(kind, name, data):
+        names.append(name)
+        return parse_packed(kind, name, data)
 
     monkeypatch.setattr(parsing, "parse_packed", noting)
     return names
@@ -95,7 +95,7 @@ def disturb(guild, chance):
 @pytest.mark.parametrize("seed", range(4))
 def test_every_report_equals_one_made_without_it(demo, cli, seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr(batches, "_BATCH_FILES", 100 if seed % 2 else 3)
+    monkeypatch.setattr(workers, "_BATCH_FILES", 100 if seed % 2 else 3)
     place = ("--root", demo.path, "--actor", "mika")
     for step in range(15):
         for words in REPORTS if step == 14 else chance.sample(REPORTS, 2):
@@ -167,7 +167,7 @@ def test_an_index_that_cannot_be_used_blocks_nobody(guild, trouble):
     assert not done.stderr
 
 
-@pytest.mark.parametrize("start", [pool._START, "import sys; sys.exit(1)"])
+@pytest.mark.parametrize("start", [workers._START, "import sys; sys.exit(1)"])
 def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, monkeypatch, start):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("there is one core")
@@ -175,9 +175,9 @@ def test_many_files_are_parsed_by_workers_or_here_if_they_die(guild, parsed, mon
         guild.issue(number)
     expected = Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES)
     parsed.clear()
-    alive = start == pool._START
-    monkeypatch.setattr(batches, "_BATCH_FILES", 3)
-    monkeypatch.setattr(pool, "_START", start)
+    alive = start == workers._START
+    monkeypatch.setattr(workers, "_BATCH_FILES", 3)
+    monkeypatch.setattr(workers, "_START", start)
     children = psutil.Process().children()
     assert Reader(guild.root).read([kinds.ISSUES]).records(kinds.ISSUES) == expected
     assert len(parsed) == (0 if alive else 60)
@@ -188,8 +188,8 @@ def test_workers_start_only_for_many_files_that_the_index_lacks(guild, parsed, m
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("there is one core")
     started = guild.path.parent / "started"
-    monkeypatch.setattr(pool, "_START", f"open({str(started)!r}, 'w'); {pool._START}")
-    monkeypatch.setattr(parsers, "_MANY_FILES", 20)
+    monkeypatch.setattr(workers, "_START", f"open({str(started)!r}, 'w'); {workers._START}")
+    monkeypatch.setattr(workers, "_MANY_FILES", 20)
     for number in range(1, 21):
         guild.issue(number)
     read(guild)
@@ -206,8 +206,8 @@ def test_workers_start_only_for_many_files_that_the_index_lacks(guild, parsed, m
 def test_a_worker_that_is_stopped_in_the_middle_of_an_answer_finishes_it(guild, tmp_path):
     name = f"{guild.issue(text='tide ' * 60_000)}.yaml"
     with (tmp_path / "question").open("w+b") as question:
-        worker.send(question, ("issues", [(name, (guild.path / "issues" / name).read_bytes())]))
+        workers.send(question, ("issues", [(name, (guild.path / "issues" / name).read_bytes())]))
         question.seek(0)
-        answer = output_despite_a_stop(["-c", pool._START, code_version().hex()], question)
-    [(_, texts)] = worker.receive(io.BytesIO(answer))
+        answer = output_despite_a_stop(["-c", workers._START, code_version().hex()], question)
+    [(_, texts)] = workers.receive(io.BytesIO(answer))
     assert texts.count(b"tide") == 60_000

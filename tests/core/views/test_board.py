@@ -7,7 +7,7 @@ import pytest
 from guildboard.core.details.detail import detail
 from guildboard.core.errors import AmbiguousError, NotFoundError, UsageError
 from guildboard.core.references import ids_in
-from guildboard.core.store.opening import open_row
+from guildboard.core.store.opened import open_row
 from guildboard.core.views.activity import sparkline
 from guildboard.core.views.links import links, lookup
 from guildboard.core.views.query import filtered, narrowing

@@ -1,14 +1,21 @@
-"""A list's changes as a stream, for `watch`."""
+"""Changes as streams: those of a list for `watch`, and those of the lock for `lock --watch`."""
 
+import os
+import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from guildboard.core.kernel import Envelope
+from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.root_monitor import RootMonitor
+from guildboard.core.live.source import EventSource
 from guildboard.core.session import Session
+from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
+from guildboard.core.times import Clock
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
@@ -78,3 +85,24 @@ def _identity(row: Listed) -> object:
 def _content(row: Listed) -> Any:
     subject = row.subject
     return () if isinstance(row, ActivityRow) else (subject.state, subject.times, subject.search)
+
+
+def lock_changes(root: Root, clock: Clock, *, stop: Callable[[], bool]) -> Generator[Lock]:
+    """The lock now, then after each change. One that was too brief to read has no holder."""
+    seen: queue.SimpleQueue[Lock] = queue.SimpleQueue()
+    monitor = LockMonitor(root.config.content_root, clock, seen.put)
+    events = EventSource(False, lambda _: None, monitor.look)
+    first, there = monitor.current, True
+    try:
+        events.arm(root, clock())
+        yield first
+        while not stop():
+            with suppress(queue.Empty):
+                yield seen.get(timeout=_LOOK_SECONDS)
+                continue
+            events.arm(root, clock())
+            monitor.look()
+            if there != (there := os.path.isdir(root.config.content_root)):
+                yield monitor.current
+    finally:
+        events.stop()
