@@ -62,7 +62,8 @@ class Kind(NamedTuple):
     """Whether guild-cli stops listing a large directory."""
     counted: bool = False
     """Whether `status` counts its states."""
-    in_directory: bool = False
+    in_directory: bool = True
+    """False for a kind that has a pane of its own."""
     linked: bool = True
     """Whether an id in prose can mean a record of this kind."""
     replaced_by: str = ""
@@ -115,7 +116,6 @@ KINDS: tuple[Kind, ...] = (
         tolerated=("rejected",),
         movable=True,
         capped=True,
-        in_directory=True,
     ),
     REQUESTS := Kind(
         "requests",
@@ -132,6 +132,7 @@ KINDS: tuple[Kind, ...] = (
         movable=True,
         capped=True,
         counted=True,
+        in_directory=False,
     ),
     ISSUES := Kind(
         "issues",
@@ -146,6 +147,7 @@ KINDS: tuple[Kind, ...] = (
         movable=True,
         capped=True,
         counted=True,
+        in_directory=False,
     ),
     INBOXES := Kind(
         "inbox",
@@ -157,6 +159,7 @@ KINDS: tuple[Kind, ...] = (
         states=("unread", "read"),
         filter_keys=("to",),
         movable=True,
+        in_directory=False,
     ),
     GAMES := Kind(
         "agora_games",
@@ -167,7 +170,6 @@ KINDS: tuple[Kind, ...] = (
         ids=SLUG,
         states=("quest", "sandbox"),
         filter_keys=("game",),
-        in_directory=True,
     ),
     PLAYS := Kind(
         "agora_plays",
@@ -180,6 +182,7 @@ KINDS: tuple[Kind, ...] = (
         filter_keys=("game",),
         folders="game",
         counted=True,
+        in_directory=False,
     ),
     REVIEWS := Kind(
         "devil_reviews",
@@ -192,6 +195,7 @@ KINDS: tuple[Kind, ...] = (
         tolerated=("suspended", "paused"),
         filter_keys=("severity", "lense"),
         counted=True,
+        in_directory=False,
     ),
     LENSES := Kind(
         "devil_lenses",
@@ -203,7 +207,6 @@ KINDS: tuple[Kind, ...] = (
         states=("custom", "bundled", "config"),
         filter_keys=("lense",),
         suffix="ya?ml",
-        in_directory=True,
     ),
     CTX := Kind(
         "ctx",
@@ -214,7 +217,6 @@ KINDS: tuple[Kind, ...] = (
         ids=Numbering("ctx-", digits=3, lowest_free=True),
         states=("fact", "superseded"),
         filter_keys=("tag",),
-        in_directory=True,
     ),
     SESSIONS := Kind(
         "sessions",
@@ -226,7 +228,6 @@ KINDS: tuple[Kind, ...] = (
         states=("rest", "wake", "farewell"),
         movable=True,
         capped=True,
-        in_directory=True,
         linked=False,
     ),
     OBSERVATIONS := Kind(
@@ -239,7 +240,6 @@ KINDS: tuple[Kind, ...] = (
         states=("rom",),
         movable=True,
         capped=True,
-        in_directory=True,
     ),
     DELTA := Kind(
         "delta",
@@ -250,7 +250,6 @@ KINDS: tuple[Kind, ...] = (
         ids=Numbering("delta-", digits=3, lowest_free=True),
         states=("pending", "delivered"),
         filter_keys=("to",),
-        in_directory=True,
         replaced_by="GUILD_DELTA_LEDGER",
     ),
 )

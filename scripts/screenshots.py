@@ -54,7 +54,7 @@ async def shoot(
     moments = [now]
     app = GuildboardApp(Launch(root, Session(OPERATOR, clock=lambda: moments[-1]), theme))
     async with app.run_test(size=size) as pilot:
-        while not app.shared.inputs.idle or app.screen.board.snapshot.loading:
+        while not app.shared.inputs.idle or app.screen.parts.root.board.snapshot.loading:
             await pilot.pause(0.01)
         moments.append(now + timedelta(seconds=4))
         app.screen.tick()

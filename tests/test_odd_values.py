@@ -88,11 +88,12 @@ def test_odd_values_everywhere(demo, seed):
     for view in VIEWS:
         state = ListState(view, Cursor())
         state.show(board)
-        assert wording.title("0 Any", view, state, focused=True)
+        picture = state.picture(frame, focused=True)
+        assert wording.title("0 Any", view, picture)
         assert list_report(board, envelope, view).render("markdown")
         filtered(state.rows, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a", board)
         for index, row in enumerate(state.rows):
-            assert wording.row_spans(state, frame, index, 80)
+            assert wording.row_spans(picture, index, 80)
             assert list(wrapped(detail(board, open_row(snapshot, row.subject)).lines, 40))
             shown = show_report(board, envelope, row.subject).render("json")
             json.loads(shown.encode(), parse_constant=pytest.fail)

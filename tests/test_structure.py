@@ -8,7 +8,8 @@ from collections import Counter
 
 import pytest
 
-from guildboard.core.kinds import KINDS
+from guildboard.core.kinds import KINDS, Kind
+from guildboard.core.views.board import HOME_VIEWS, VIEWS
 from tests.support import CHECKOUT
 
 FOLDERS = ("core", "tui", "themes", "guildboard/cli")
@@ -24,6 +25,19 @@ def test_a_kind_has_its_modules(kind):
     assert kind.code("rows").MODEL
     assert callable(kind.code("rows").rows)
     assert callable(kind.code("details").describe)
+
+
+def test_every_kind_is_in_a_pane_and_in_the_jump():
+    shown = {kind for view in HOME_VIEWS for kind in VIEWS[view].kinds}
+    assert shown == set(KINDS)
+    assert Kind("new", "new", "new", "new", "new", "new").in_directory
+
+
+def test_the_workbench_imports_late_in_one_place():
+    late = [name for name, text in SOURCES.items() for _ in re.finditer(r"(?m)^ {8,}from guildboard", text)]
+    assert [name for name in late if name.startswith(("tui/workbench", "tui/panes", "tui/dialogs"))] == [
+        "tui/workbench/screen.py"
+    ]
 
 
 def test_no_class_name_stands_for_two_things():
@@ -54,5 +68,5 @@ print(*sys.modules)
 """
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     slow = ("pydantic", "sqlite3", "watchdog", "textual.widgets._text_area", "guildboard.tui.dialogs.picker")
-    assert "guildboard.tui.screens.workbench" in imported
+    assert "guildboard.tui.workbench.screen" in imported
     assert [name for name in imported if name.startswith(slow)] == []

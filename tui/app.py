@@ -9,13 +9,13 @@ from textual import events
 from textual.app import App
 
 from guildboard.core.store.root import Root
+from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.inputs import HintClicked, InputQueue, typed_text
 from guildboard.tui.internals import DRIVER
 from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
-from guildboard.tui.screens.base import BaseScreen
-from guildboard.tui.screens.workbench import WorkbenchScreen
 from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.workbench.screen import WorkbenchScreen
 
 _CTRL_C_PATIENCE_SECONDS = 0.3
 

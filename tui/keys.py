@@ -28,7 +28,10 @@ def _act(id: str, keys: str, description: str) -> Binding:
 
 GROUPS: dict[str, tuple[Binding, ...]] = {
     "Panes": (
-        *(_command(f"pane_{n}", str(n), pane.name, f"pane({n})") for n, pane in enumerate(PANES)),
+        *(
+            _command(f"pane_{n}", str(n) if n < 10 else "", pane.name, f"pane({n})")
+            for n, pane in enumerate(PANES)
+        ),
         _command("previous_pane", "[ shift+tab", "Previous pane"),
         _command("next_pane", "] tab", "Next pane"),
         _command(

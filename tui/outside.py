@@ -1,4 +1,4 @@
-"""What lies outside the workbench: the programs that take the terminal, and the clipboard."""
+"""What lies outside the workbench: the programs that take the terminal, the clipboard, and the bell."""
 
 import os
 import signal
@@ -6,16 +6,24 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import oslex
 from textual.app import App, SuspendNotSupported
+from textual.widget import Widget
 
 from guildboard.core.errors import GuildboardError
 from guildboard.core.programs import command_line
+from guildboard.core.session import Session
+from guildboard.core.views.needs import Need
+from guildboard.core.views.news import announcement, worth_telling
+from guildboard.tui import internals
 
+_ONE_BURST = timedelta(seconds=5)
 _AT_ONCE_SECONDS = 1.0
 _LINE_AFTER_PATH = {
     "code": ["--goto"],
@@ -25,6 +33,26 @@ _LINE_AFTER_PATH = {
     "zed": [],
     "hx": [],
 }
+
+
+class Announcer:
+    """Tells the user of what has entered Needs me, once for a burst."""
+
+    def __init__(self, screen: Widget, session: Session) -> None:
+        self._screen = screen
+        self._session = session
+        self._told_at: datetime | None = None
+
+    def tell(self, new: Sequence[Need]) -> None:
+        notify, now = self._session.settings.notify, self._session.clock()
+        told = worth_telling(new, notify)
+        if not told or (self._told_at and abs(now - self._told_at) < _ONE_BURST):
+            return
+        self._told_at = now
+        if notify == "terminal":
+            internals.write_to_terminal(self._screen.app, f"\x1b]9;guildboard: {announcement(told)}\x07")
+        if notify != "terminal" or os.environ.get("TMUX") or os.environ.get("STY"):  # those swallow OSC 9
+            self._screen.app.bell()
 
 
 def copy_text(app: App[Any], text: str) -> None:

@@ -1,5 +1,6 @@
 """The user's writes: made one at a time on a thread of their own, and final ones only after a wait."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -93,7 +94,7 @@ class _RecentWrite:
     outcome: Outcome
     until: datetime
     missed: bool = False
-    """It must be missed twice: an editor takes a file away for a moment."""
+    """A write counts as lost only when it is missed twice, since an editor takes a file away for a moment."""
 
     @cached_property
     def traces(self) -> list[Trace]:
@@ -130,6 +131,16 @@ class WriteQueue:
         """Those that wait, and those whose wait is over and that are not written yet."""
         with self._guard:
             return [*self._released, *self._waiting]
+
+    def labels(self) -> dict[str, str]:
+        """For each row that a write waits for, what is about to happen."""
+        labels = {}
+        for batch in self.unfinished:
+            if batch.due:
+                seconds = math.ceil((batch.due - self._clock()).total_seconds())
+                when = f"in {seconds}s" if seconds > 0 and batch in self._waiting else "now"
+                labels.update({row.id: f"will {batch.intents[0].action.label} {when}" for row in batch.rows})
+        return labels
 
     def rehearse(self, batch: Batch) -> Future[Results]:
         """What would happen, once the writes before it are done."""

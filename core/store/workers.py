@@ -33,7 +33,7 @@ _BATCHES_AHEAD = 6
 _START = "from guildboard.core.store.workers import serve; serve()"
 
 
-class Batch:
+class FileBatch:
     """Files of one store that are looked up, or parsed, together."""
 
     def __init__(self, kind: Kind) -> None:
@@ -60,12 +60,12 @@ class Batch:
 
 
 def batched(kind: Kind, files: Iterable[ReadFile]) -> Iterator[list[ReadFile]]:
-    batch = Batch(kind)
+    batch = FileBatch(kind)
     for file in files:
         batch.add(file)
         if batch.full:
             yield batch.files
-            batch = Batch(kind)
+            batch = FileBatch(kind)
     if batch.files:
         yield batch.files
 
@@ -74,9 +74,9 @@ class Workers:
     """Takes the files of one store at a time. Processes that one store needed serve the later ones too."""
 
     def __init__(self) -> None:
-        self._filling: Batch | None = None
-        self._full: deque[Batch] = deque()
-        self._jobs: SimpleQueue[Batch | None] = SimpleQueue()
+        self._filling: FileBatch | None = None
+        self._full: deque[FileBatch] = deque()
+        self._jobs: SimpleQueue[FileBatch | None] = SimpleQueue()
         self._started: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
         self._tried = False
 
@@ -88,7 +88,7 @@ class Workers:
     def give(self, kind: Kind, files: Iterable[ReadFile]) -> Done:
         """Yields earlier files as they are done. `rest` yields the others."""
         for file in files:
-            self._filling = self._filling or Batch(kind)
+            self._filling = self._filling or FileBatch(kind)
             self._filling.add(file)
             if self._filling.full:
                 self._end_batch()

@@ -3,7 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
-from guildboard.core.kinds import CTX, INBOXES, KINDS, LENSES, MEMBERS, REVIEWS, Kind
+from guildboard.core.kinds import (
+    CTX,
+    DELTA,
+    GAMES,
+    INBOXES,
+    ISSUES,
+    KINDS,
+    LENSES,
+    MEMBERS,
+    PLAYS,
+    REQUESTS,
+    REVIEWS,
+    Kind,
+)
 from guildboard.core.rows.row import Rank, Row, newest_first
 from guildboard.core.times import MINUTE
 from guildboard.core.views import directory
@@ -22,14 +35,30 @@ class View(NamedTuple):
     """The stores whose rows and errors it shows."""
     build: Callable[[Tables], Sequence[Listed]]
 
+    plural: str = ""
+    """What it lists, where its name does not say so."""
+    urgent_state: str = ""
+    """The rows in this state come first, and call for attention."""
+    invitation: Callable[[Tables], str] = lambda _: ""
+    """What the key for a new record does, for when the list is empty."""
+    fixed_order: bool = False
+
     def holds(self, row: Row) -> bool:
         """Whether it is where a row of this kind is at home."""
         noun = "review" if row.kind == "finding" else row.kind
         return self.kinds != KINDS and any(kind.noun == noun for kind in self.kinds)
 
 
-def _whole_store(kind: Kind) -> View:
-    return View((kind,), lambda tables: tables.records(kind))
+def _store(kind: Kind, first: str = "", urgent_state: str = "", plural: str = "") -> View:
+    return View((kind,), lambda tables: tables.records(kind), plural, urgent_state, lambda _: first)
+
+
+def _first_record(tables: Tables) -> str:
+    return "" if tables.by_recency else "adds a member, a request or any other record"
+
+
+def _first_play(tables: Tables) -> str:
+    return "starts a play" if tables.records(GAMES) else "makes a game, and then a play of it"
 
 
 def _own_mail(tables: Tables) -> list[Row]:
@@ -67,18 +96,30 @@ def _built(tables: Tables, view: str) -> Sequence[Listed]:
     return tables.once(("built", view), lambda: VIEWS[view].build(tables))
 
 
+_MAIL = _store(INBOXES, "sends a message", "unread", "mail")
+
 VIEWS: dict[str, View] = {
-    "needs-me": View(KINDS, lambda tables: queue(tables).needs),
-    **{kind.listed_as: _whole_store(kind) for kind in KINDS},
-    "members": View((MEMBERS,), directory.people),
+    "needs-me": View(KINDS, lambda tables: queue(tables).needs, invitation=_first_record),
+    **{kind.listed_as: _store(kind) for kind in KINDS},
+    "requests": _store(REQUESTS, "makes a request", "pending"),
+    "issues": _store(ISSUES, "adds an issue", "open"),
+    "plays": _store(PLAYS, urgent_state="suspended")._replace(invitation=_first_play),
+    "reviews": _store(REVIEWS, "opens a review"),
+    "games": _store(GAMES, "makes a game"),
+    "delta": _store(DELTA, "parks a conclusion"),
+    "members": _store(MEMBERS, "registers a member")._replace(build=directory.people),
     "lenses": View((LENSES,), directory.lenses),
-    "ctx": View((CTX,), directory.facts),
-    "inbox": View((INBOXES,), _own_mail),
-    "sent": View((INBOXES,), _sent_mail),
-    "findings": View((REVIEWS,), _open_findings),
-    "activity": View(KINDS, activity),
+    "ctx": _store(CTX, "records a fact", plural="ctx facts")._replace(build=directory.facts),
+    "all-mail": _MAIL,
+    "inbox": _MAIL._replace(build=_own_mail),
+    "sent": _MAIL._replace(build=_sent_mail, plural="sent mail", urgent_state=""),
+    "findings": View((REVIEWS,), _open_findings, "open findings"),
+    "activity": View(KINDS, activity, invitation=_first_record, fixed_order=True),
     "directory": View(tuple(kind for kind in KINDS if kind.in_directory), _directory),
 }
+
+HOME_VIEWS = (*(kind.listed_as for kind in KINDS if kind.counted), "findings", "directory", "all-mail")
+"""Together they hold every record once, with the work first."""
 
 
 class Board(Tables):

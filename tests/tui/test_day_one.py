@@ -23,7 +23,7 @@ async def make_guild(folder):
                 await screen.press("tab")
             await screen.press("enter")
             await screen.until(lambda: guild.files() != before and not (folder / ".guild-lock").exists())
-            await screen.until(lambda: not screen.bench.triage.writes.unfinished)
+            await screen.until(lambda: not screen.bench.parts.root.writes.unfinished)
 
         await screen.until("There is no guild here")
         await screen.press("enter")

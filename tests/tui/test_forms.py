@@ -84,12 +84,14 @@ async def test_every_action_has_a_form_that_fits_a_small_screen(demo):
         *(finding(n, lense=each) for n, each in enumerate(demo.snapshot().lense_catalog, 1)), number=51
     )
     async with opened(demo, "mika", NARROW) as screen:
-        board, triage = screen.bench.board, screen.bench.triage
+        board, triage = screen.bench.parts.root.board, screen.bench.parts.triage
         rows = [row for kind in kinds.KINDS for row in board.rows(kind.listed_as)]
         for action in ACTIONS.values():
             choices = [[open_row(board.snapshot, row)] for row in rows] if action.target else [[]]
             for targets in (each for each in choices if not triage.refusal(action, each)):
-                screen.bench.action_undo = partial(triage.take, action, targets, confirm=True)
+                screen.bench.target_of("undo").action_undo = partial(
+                    triage.take, action, targets, confirm=True
+                )
                 await screen.press("u")
                 await screen.until(f"╭─ {action.label}")
                 assert action.effect[:30] in screen.text

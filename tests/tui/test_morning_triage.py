@@ -38,8 +38,8 @@ async def triage(guild, actor, size):
             for reason in ("decide", "review")
         }
         [_, approved, denied, _], [reviewed] = waiting.values()
-        issues = [row.id for row in screen.bench.board.rows("issues")[:3]]
-        play = record(kinds.PLAYS, screen.bench.board.rows("plays")[0].id)
+        issues = [row.id for row in screen.bench.parts.root.board.rows("issues")[:3]]
+        play = record(kinds.PLAYS, screen.bench.parts.root.board.rows("plays")[0].id)
         read = [reads(each.text) for each in mail]
         await task("3", read[0], "m", read[1], "m", read[2], "m", read[3], "j", read[4])
         await task(

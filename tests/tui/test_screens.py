@@ -3,19 +3,25 @@
 import asyncio
 import gc
 import inspect
+import re
 import threading
 
 import pytest
+from textual._compositor import Compositor
 from textual.drivers import linux_driver
 from textual.geometry import Region
-from textual.widgets import TextArea
+from textual.widgets import DataTable, TextArea
 
 from guildboard.core.live import registry_monitor, writes
+from guildboard.core.spans import Line
 from guildboard.core.store import files
 from guildboard.tui import internals
+from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.panes import deck, table
 from guildboard.tui.panes.pane import Pane
 from guildboard.tui.widgets.editor import Editor
+from guildboard.tui.workbench import commands
+from guildboard.tui.workbench.parts import CommandGroup, using
 from tests.support.screen import NARROW, opened
 from tests.support.terminal import states
 
@@ -27,7 +33,7 @@ async def test_choosing_a_record_that_has_just_gone_is_refused(guild, opening):
     async with opened(guild) as screen:
         await screen.press(opening)
         (guild.path / f"issues/{target}.yaml").unlink()
-        await screen.until(lambda: not screen.bench.board.rows("issues"))
+        await screen.until(lambda: not screen.bench.parts.root.board.rows("issues"))
         await screen.press("enter")
         assert f"{target} is no longer there" in screen.text
 
@@ -35,7 +41,7 @@ async def test_choosing_a_record_that_has_just_gone_is_refused(guild, opening):
 async def test_an_unforeseen_error_in_a_command_is_shown_and_the_app_goes_on(guild, monkeypatch):
     guild.request()
     async with opened(guild) as screen:
-        monkeypatch.setattr(screen.bench, "action_copy_id", lambda: 1 / 0)
+        monkeypatch.setattr(screen.bench.target_of("copy_id"), "action_copy_id", lambda: 1 / 0)
         await screen.press("y")
         assert "ZeroDivisionError" in screen.text
         await screen.press("enter a enter")
@@ -79,22 +85,54 @@ async def test_while_a_write_is_slow_the_screen_is_live_and_later_keys_wait(guil
     assert states(guild) == ["approved", "denied"]
 
 
-async def test_a_pane_is_any_widget_and_one_line_of_the_table(guild, monkeypatch):
-    class Clock(Pane):
+async def test_a_pane_of_a_stock_widget_is_one_line_of_the_table_and_has_its_own_keys(guild, monkeypatch):
+    class Members(DataTable, Pane):
         whole_width = True
-        said = ""
 
         def show(self, frame):
-            self.said = f"it is {frame.now:%Y}"
-            self.refresh()
+            if not self.row_count and frame.board.snapshot.members:
+                self.add_columns("name", "role")
+                self.add_rows((name, "member") for name in frame.board.snapshot.members)
 
-        def render(self):
-            return self.said
-
-    monkeypatch.setattr(deck, "PANES", (*table.PANES, table.PaneEntry("Clock", "Clk", lambda _: Clock())))
+    monkeypatch.setattr(deck, "PANES", (*table.PANES, table.PaneEntry("Table", "Tab", lambda _: Members())))
     async with opened(guild) as screen:
-        await screen.press("[")
-        await screen.until("it is 2026")
+        await screen.press("[ down down right")
+        assert screen.bench.deck.pane.cursor_coordinate == (2, 1)
+        await screen.until("cy ")
+        assert "─ Table ─" in screen.text
+        await screen.press("1")
+        assert screen.bench.deck.pane.heading == "1 Requests"
+
+
+async def test_a_group_of_commands_is_one_line(guild, monkeypatch):
+    class Greeting(CommandGroup):
+        def palette(self):
+            return [using(Option("greet", self.root.board.actor), self.dialogs.flash)]
+
+        def banner(self):
+            return [Line((("good morning", ""),))]
+
+    monkeypatch.setattr(commands, "GROUPS", (*commands.GROUPS, Greeting))
+    async with opened(guild) as screen:
+        await screen.command("greet")
+        assert "good morning" in screen.text
+        assert screen.part(screen.bench._flash).strip() == "ada"
+
+
+async def test_a_dialog_blanks_no_wide_character_at_the_edge_of_a_pane_behind_it(guild):
+    text = "潮" * 44
+    guild.issue(1, text=text)
+    guild.issue(2, text=f"a{text}")
+    async with opened(guild) as screen:
+        for shift in ("", "a"):
+            await screen.press("ctrl+p")
+            await screen.type(f"{shift}潮")
+            lines = [line for line in screen.text.split("\n") if "open · " in line and "潮" in line]
+            assert lines
+            assert not any(
+                re.search("潮 +潮", line.partition("open · ")[2].partition("│")[0]) for line in lines
+            )
+            await screen.press("escape")
 
 
 async def test_the_overview_reads_nothing_while_drawing_survives_an_error_and_lists_only_its_keys(
@@ -149,6 +187,11 @@ async def test_textual_still_has_what_we_reach_for(guild):
     assert 'self.write(f"\\x1b[>{KITTY_PROTOCOL_FLAG}u")' in driver
     flags = ("DISAMBIGUATE_ESCAPE_CODES", "REPORT_ALL_KEYS", "REPORT_ASSOCIATED_TEXT")
     assert sum(getattr(linux_driver, f"KITTY_{flag}") for flag in flags) == 25
+    for name in ("_get_renders", "_render_chops"):
+        theirs, ours = (getattr(each, name) for each in (Compositor, internals._WideSafeCompositor))
+        assert list(inspect.signature(theirs).parameters) == list(inspect.signature(ours).parameters)
+    assert "self._get_renders(crop)" in inspect.getsource(Compositor._render_chops)
+    assert "self._render_chops(" in inspect.getsource(Compositor.render_partial_update)
     assert 'self.watch(self.app, "theme"' in inspect.getsource(TextArea)
     async with opened(guild) as screen:
         await screen.press("/")

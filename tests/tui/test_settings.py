@@ -59,7 +59,7 @@ async def test_the_bell_rings_only_for_something_new_that_needs_me(guild):
         screen = Display(pilot)
         await screen.loaded()
         guild.request(1, "completed")
-        await screen.until(lambda: app.screen.board.rows("requests"))
+        await screen.until(lambda: app.screen.parts.root.board.rows("requests"))
         assert not rings
         guild.inbox("ada", message("hi"))
         await screen.until(lambda: rings == [1])

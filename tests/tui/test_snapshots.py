@@ -15,7 +15,7 @@ async def unreadable(screen, guild):
 
 async def stale(screen, guild):
     await screen.press("p")
-    screen.bench.monitor.stop()  # a jump of the test's clock would pass for sleep
+    screen.bench.parts.root.monitor.stop()  # a jump of the test's clock would pass for sleep
     await screen.later(360)
 
 

@@ -35,7 +35,7 @@ def test_an_exit_during_a_write_finishes_it_and_leaves_nothing_behind(guild, tmp
     key, gate = guild.issue(), tmp_path / "gate"
     with workbench(guild, start=("-c", HELD_AT_RENAME, gate)) as terminal:
         terminal.send("c\r")
-        wait_for(lambda: terminal.read(0) or gate.exists())
+        terminal.until(gate.exists)
         assert ".guild-lock" in guild.files()
         if how == "closed":
             terminal.hang_up()

@@ -80,18 +80,3 @@ class Dialog(VerticalGroup, Generic[T]):
         if self.editor:
             self.editor.take_paste(text)
             self.text_changed()
-
-
-class LineDialog(Dialog[T]):
-    """One in which a single line is typed."""
-
-    def __init__(self, span_styles: SpanStyles, title: str, text: str = "", hint: str = "") -> None:
-        # Textual's text area is slow to import, and the first frame has none.
-        from guildboard.tui.widgets.editor import Editor
-
-        super().__init__(span_styles, title)
-        self._text = Editor(text, hint, one_line=True)
-
-    @property
-    def editor(self) -> "Editor":
-        return self._text

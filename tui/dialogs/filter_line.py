@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.app import ComposeResult
 
-from guildboard.tui.dialogs.dialog import LineDialog
+from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 

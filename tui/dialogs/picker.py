@@ -1,16 +1,19 @@
 """Choosing from a list that narrows as you type: the action menu, the palette, links, actors, themes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import Generic
 
 from textual import events
 from textual.app import ComposeResult
 
 from guildboard.core.errors import RefusedError
 from guildboard.core.spans import Line, Span
+from guildboard.core.text import fold
 from guildboard.tui.cells import fit, width_of
-from guildboard.tui.dialogs.dialog import LineDialog, T
-from guildboard.tui.dialogs.options import Option, matching
+from guildboard.tui.dialogs.dialog import T
+from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.inputs import HintClicked
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList
@@ -23,6 +26,23 @@ _MOVES = {
     "pageup": "page_up",
 }
 _WIDEST_LABEL = 34
+
+
+@dataclass(frozen=True)
+class Option(Generic[T]):
+    label: str
+    value: T
+    note: str = ""
+    key: str = ""
+    refusal: str | None = None
+    """Why it cannot be chosen."""
+
+
+def matching(options: Iterable[Option[T]], text: str) -> list[Option[T]]:
+    """Those with every word in their label come before those that need their note too."""
+    words = fold(text).split()
+    found = [each for each in options if all(word in fold(f"{each.label} {each.note}") for word in words)]
+    return sorted(found, key=lambda each: not all(word in fold(each.label) for word in words))
 
 
 class Picker(LineDialog[T]):

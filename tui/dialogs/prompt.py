@@ -5,9 +5,22 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.app import ComposeResult
 
-from guildboard.tui.dialogs.dialog import LineDialog, T
+from guildboard.tui.dialogs.dialog import Dialog, T
 from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.widgets.segment_bar import BarItem, hint
+
+
+class LineDialog(Dialog[T]):
+    """One in which a single line is typed."""
+
+    def __init__(self, span_styles: SpanStyles, title: str, text: str = "", hint: str = "") -> None:
+        super().__init__(span_styles, title)
+        self._text = Editor(text, hint, one_line=True)
+
+    @property
+    def editor(self) -> Editor:
+        return self._text
 
 
 class Prompt(LineDialog[T]):

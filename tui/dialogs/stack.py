@@ -10,6 +10,7 @@ from textual.widget import Widget
 from guildboard.core.errors import GuildboardError
 from guildboard.core.spans import Role
 from guildboard.tui.dialogs.dialog import Dialog, T
+from guildboard.tui.dialogs.notice import Notice
 from guildboard.tui.inputs import HintClicked
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.flash import Flash
@@ -32,8 +33,6 @@ class DialogStack:
             return await self.answer(dialog)
 
     async def tell(self, title: str, text: str) -> None:
-        from guildboard.tui.dialogs.notice import Notice
-
         await self.ask(Notice(self._shared.span_styles, title, text))
 
     @asynccontextmanager

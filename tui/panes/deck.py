@@ -1,19 +1,20 @@
 """The panes and the detail: which is in use, where they sit at each size, and the way back."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
+from textual.geometry import Size
 from textual.widget import Widget
 
 from guildboard.core.errors import NotFoundError, RefusedError
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.tui.cells import width_of
-from guildboard.tui.panes.list_pane import ListPane
 from guildboard.tui.panes.pane import Frame, Pane
-from guildboard.tui.panes.table import PANES
+from guildboard.tui.panes.table import PANES, PaneEntry
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.detail_view import DetailView
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
@@ -31,6 +32,19 @@ class _Origin(NamedTuple):
     in_detail: bool
     detail_top: int
     restore: list[Callable[[], None]]
+
+
+class _Arrangement(NamedTuple):
+    size: Size
+    pane: Pane
+    in_detail: bool
+    zoomed: bool
+
+
+class _Tab(NamedTuple):
+    entry: PaneEntry
+    badge: str
+    active: bool
 
 
 _TAB_FORMS = (
@@ -51,7 +65,7 @@ class PaneDeck(Container):
         super().__init__()
         self.panes = [entry.make(span_styles) for entry in PANES]
         for number, (pane, entry) in enumerate(zip(self.panes, PANES, strict=True)):
-            pane.heading = pane.border_title = f"{number} {entry.name}"
+            pane.heading = pane.border_title = f"{_key(number)} {entry.name}".strip()
         self.strip = SegmentBar(span_styles, id="strip")
         """The names of the panes, for the screen to put above the deck."""
         self.detail = DetailView(span_styles)
@@ -60,8 +74,8 @@ class PaneDeck(Container):
         self.in_detail = False
         self.zoomed = False
         self.trail: list[_Origin] = []
-        self._arranged: object = None
-        self._strip_shown: object = None
+        self._arranged: _Arrangement | None = None
+        self._tabs: list[_Tab] = []
 
     def compose(self) -> ComposeResult:
         self.lay_out()
@@ -80,14 +94,15 @@ class PaneDeck(Container):
         self.lay_out()
         for pane in self.panes:
             pane.show(frame)
-        shown = (frame.signature, self.pane, self.pane.badge())
-        if self.strip.display and shown != self._strip_shown:
-            self._strip_shown = shown
-            self.strip.show(self._tabs)
+        pairs = zip(PANES, self.panes, strict=True) if self.strip.display else ()
+        tabs = [_Tab(entry, pane.badge(), pane.active) for entry, pane in pairs]
+        if tabs != self._tabs:
+            self._tabs = tabs
+            self.strip.show(partial(_tab_items, tabs))
 
     def lay_out(self) -> None:
         height = self.app.size.height
-        state = (self.app.size, self.pane, self.in_detail, self.zoomed)
+        state = _Arrangement(self.app.size, self.pane, self.in_detail, self.zoomed)
         if state == self._arranged:
             return
         self._arranged = state
@@ -154,10 +169,10 @@ class PaneDeck(Container):
             self.in_detail = False
         elif self.zoomed:
             self.zoomed = False
-        elif isinstance(self.pane, ListPane) and self.pane.state.marks:
-            self.pane.state.marks = {}
-        elif isinstance(self.pane, ListPane) and self.pane.state.query:
-            self.pane.state.set_query("")
+        elif self.pane.marks:
+            self.pane.marks.clear()
+        elif self.pane.filter:
+            self.pane.set_filter("")
 
     def action_detail_down(self) -> None:
         self.detail.action_move("page_down")
@@ -171,26 +186,28 @@ class PaneDeck(Container):
     def action_previous_entry(self) -> None:
         self.detail.jump("up")
 
-    def _tabs(self, width: int) -> Sequence[BarItem]:
-        """The names in full, shortened, or left out, whichever fits."""
-        badges = [pane.badge() for pane in self.panes]
-        for brevity, joint, gap in _TAB_FORMS:
-            tabs = []
-            for number, (pane, entry, badge) in enumerate(zip(self.panes, PANES, badges, strict=True)):
-                short = entry.short_name
-                name = (entry.name, short, short[:3], short if pane.active else "", "")[brevity]
-                spans: list[Span] = [
-                    (" " * (gap if number else 1), ""),
-                    (
-                        f"{number}{joint}{name}".strip(),
-                        "chosen" if pane.active else "faint",
-                    ),
-                    (f"·{badge}" if badge else "", "warn"),
-                ]
-                tabs.append(BarItem(spans, f"pane_{number}"))
-            if sum(width_of(tab.spans) for tab in tabs) <= width:
-                break
-        return tabs
+
+def _key(number: int) -> str:
+    """Later panes are reached by the palette, or from their neighbours."""
+    return str(number) if number < 10 else ""
+
+
+def _tab_items(tabs: Sequence[_Tab], width: int) -> Sequence[BarItem]:
+    """The names in full, shortened, or left out, whichever fits."""
+    for brevity, joint, gap in _TAB_FORMS:
+        items = []
+        for number, (entry, badge, active) in enumerate(tabs):
+            short = entry.short_name
+            name = (entry.name, short, short[:3], short if active else "", "")[brevity]
+            spans: list[Span] = [
+                (" " * (gap if number else 1), ""),
+                (f"{_key(number)}{joint}{name}".strip(), "chosen" if active else "faint"),
+                (f"·{badge}" if badge else "", "warn"),
+            ]
+            items.append(BarItem(spans, f"pane_{number}"))
+        if sum(width_of(item.spans) for item in items) <= width:
+            break
+    return items
 
 
 def _set_classes(widget: Widget, classes: Mapping[str, bool]) -> None:

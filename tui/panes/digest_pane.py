@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from guildboard.core.references import short_id
+from guildboard.core.reports.digest import SECTIONS, digest_report, totals
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Role, Span
@@ -25,7 +26,6 @@ _MOST_LISTED = 12
 
 
 class DigestPane(OutlinePane):
-    _turns = 0
     _looked_before = True
 
     @property
@@ -34,11 +34,8 @@ class DigestPane(OutlinePane):
 
     def action_switch(self) -> None:
         self._turns += 1
-        self.invalidate()
 
     def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
-        from guildboard.core.reports.digest import SECTIONS, totals
-
         since, until = self._window(frame)
         found = digest(frame.board, since, until)
         lines = [OutlineLine([(f" {totals(found)}", "")])]
@@ -55,8 +52,6 @@ class DigestPane(OutlinePane):
         return span if _SPANS[span] else f"{span}, {duration(max(0, until - since))} ago", lines
 
     def report(self, frame: Frame) -> Report:
-        from guildboard.core.reports.digest import digest_report
-
         return digest_report(frame.board, frame.envelope, *self._window(frame))
 
     def _span(self, ahead: int) -> str:

@@ -1,17 +1,18 @@
 """A pane that lists one of the board's views."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import partial
 
 from guildboard.core.errors import RefusedError
+from guildboard.core.reports.listing import list_report
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
-from guildboard.core.views.board import VIEWS
+from guildboard.core.views.board import VIEWS, Listed, View
 from guildboard.core.views.ordering import OTHER_ORDERS
 from guildboard.tui.panes import wording
-from guildboard.tui.panes.list_state import ListState
+from guildboard.tui.panes.list_state import ListPicture, ListState
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList, distance
@@ -22,7 +23,39 @@ class ListPane(RowList, Pane):
         super().__init__(span_styles)
         self.views = views
         self.state = ListState(views[0], self.cursor)
-        self._shown: tuple[object, ...] = ()
+        self._picture: ListPicture | None = None
+
+    @property
+    def view(self) -> View:
+        return VIEWS[self.state.view]
+
+    @property
+    def view_name(self) -> str:
+        return self.state.view
+
+    @property
+    def listed(self) -> Sequence[Listed]:
+        return self.state.rows
+
+    @property
+    def under_cursor(self) -> Listed | None:
+        return self.state.under_cursor
+
+    @property
+    def departed(self) -> bool:
+        return self.state.departed is not None
+
+    @property
+    def marks(self) -> dict[str, Opened]:
+        return self.state.marks
+
+    @property
+    def hidden_marks(self) -> set[str]:
+        return self.state.hidden_marks
+
+    @property
+    def filter(self) -> str:
+        return self.state.query
 
     @property
     def selected(self) -> Row | None:
@@ -38,33 +71,33 @@ class ListPane(RowList, Pane):
         if frame.board is not state.board:
             state.show(frame.board)
         state.entered = state.entered or self.active
-        shown = (
-            frame.signature,
-            state.view,
-            state.query,
-            state.order,
-            state.departed,
-            list(state.marks),
-            self.active,
-        )
-        if shown != self._shown and self.display:
-            self._shown = shown
-            title = wording.title(self.heading, self.views[0], state, focused=self.active)
-            margin: Span = ("" if self.active else " ", "")
+        picture = state.picture(frame, focused=self.active)
+        if picture != self._picture and self.display:
+            self._picture = picture
+            title = wording.title(self.heading, self.views[0], picture)
+            margin: Span = ("" if picture.focused else " ", "")
             self.border_title = self.span_styles.content([margin, *title, margin])
-            empty = () if state.count else wording.why_empty(state, frame)
-            self.show_rows(state.count, partial(wording.row_spans, state, frame), empty)
+            empty = () if picture.count else wording.why_empty(picture)
+            self.show_rows(picture.count, partial(wording.row_spans, picture), empty)
         place = f"{self.cursor.index + 1:,}/{state.count:,}" if self.active and state.count else ""
         if place != (self.border_subtitle or ""):
             self.border_subtitle = place
 
     def report(self, frame: Frame) -> Report:
-        from guildboard.core.reports.listing import list_report
-
         return list_report(frame.board, frame.envelope, self.state.view, self.state.query)
 
     def badge(self) -> str:
-        return wording.badge(self.state)
+        return wording.badge(self.state.board, self.state.view) if self.state.board else ""
+
+    def set_filter(self, query: str) -> None:
+        if query != self.state.query:
+            self.state.set_query(query)
+
+    def step(self, direction: str) -> None:
+        self.action_move(direction)
+
+    def way_on(self, dealt_with: Set[str]) -> Callable[[], None]:
+        return partial(self.state.move_on, self.state.next_after(dealt_with))
 
     def point(self, index: int) -> None:
         if index != self.cursor.index:
@@ -103,7 +136,7 @@ class ListPane(RowList, Pane):
             self.state.set_view(self.next_view)
 
     def action_order(self) -> None:
-        if self.state.view == "activity":
-            raise RefusedError("Activity is always in the order of time")
+        if self.view.fixed_order:
+            raise RefusedError("this list is always in the order of time")
         orders = ["", *OTHER_ORDERS]
         self.state.set_order(orders[(orders.index(self.state.order) + 1) % len(orders)])

@@ -1,7 +1,7 @@
 """One list's view, filter, marks and selection. A change on disk moves none of them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from guildboard.core.errors import UsageError
@@ -12,6 +12,7 @@ from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.departures import current
 from guildboard.core.views.ordering import OTHER_ORDERS, position
 from guildboard.core.views.query import filtered, matching_rows, narrowing
+from guildboard.tui.panes.pane import Frame
 from guildboard.tui.widgets.row_list import Cursor
 
 
@@ -21,6 +22,36 @@ class Bookmark(NamedTuple):
     marks: dict[str, Opened]
     row: Listed | None
     cursor: Cursor
+
+
+@dataclass(frozen=True)
+class ListPicture:
+    """All that a list draws."""
+
+    frame: Frame
+    view: str
+    query: str
+    order: str
+    rows: Sequence[Listed] = field(compare=False)
+    rows_id: int
+    """Stands for `rows`, which are too many to compare and are never changed in place."""
+    departed: Listed | None
+    departed_at: int
+    marks: frozenset[str]
+    focused: bool
+
+    @property
+    def count(self) -> int:
+        return len(self.rows) + (self.departed is not None)
+
+    def row_at(self, index: int) -> Listed:
+        return _row_at(self.rows, self.departed, self.departed_at, index)
+
+
+def _row_at(rows: Sequence[Listed], departed: Listed | None, departed_at: int, index: int) -> Listed:
+    if departed is None or index < departed_at:
+        return rows[index]
+    return departed if index == departed_at else rows[index - 1]
 
 
 class ListState:
@@ -37,16 +68,30 @@ class ListState:
         self.marks: dict[str, Opened] = {}
         """Each as it was when marked, since that is what the user decided on. Only the user drops one."""
         self.entered = False
-        """Until then nothing in it was selected, and the cursor stays on the first row."""
+        """Whether the user has been in this list. Until then the cursor stays on the first row."""
 
     @property
     def count(self) -> int:
         return len(self.rows) + (self.departed is not None)
 
     def row_at(self, index: int) -> Listed:
-        if self.departed is None or index < self.cursor.index:
-            return self.rows[index]
-        return self.departed if index == self.cursor.index else self.rows[index - 1]
+        return _row_at(self.rows, self.departed, self.cursor.index, index)
+
+    def picture(self, frame: Frame, *, focused: bool) -> ListPicture:
+        departed_at = self.cursor.index if self.departed else 0
+        rows, marks = self.rows, frozenset(self.marks)
+        return ListPicture(
+            frame,
+            self.view,
+            self.query,
+            self.order,
+            rows,
+            id(rows),
+            self.departed,
+            departed_at,
+            marks,
+            focused,
+        )
 
     @property
     def under_cursor(self) -> Listed | None:
@@ -95,7 +140,7 @@ class ListState:
             self.select(kept)
 
     def set_order(self, order: str) -> None:
-        """The point of another order is to see what comes first."""
+        """The cursor goes to the top, since the user wants to see what now comes first."""
         self.order = order
         self.set_view(self.view)
 
@@ -127,7 +172,7 @@ class ListState:
         else:
             self.move_to(self.cursor.index)
 
-    def next_after(self, dealt_with: set[str]) -> Listed | None:
+    def next_after(self, dealt_with: Set[str]) -> Listed | None:
         """Where the cursor goes once the records with these ids are dealt with."""
         index = self.cursor.index
         for indexes in (range(index, self.count), range(min(index, self.count) - 1, -1, -1)):

@@ -1,6 +1,7 @@
 """A pane of composed lines across the whole width, some of which lead to a record."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from guildboard.core.reports.envelope_text import judgement
@@ -16,10 +17,20 @@ class OutlineLine(NamedTuple):
     row: Row | None = None
 
 
+@dataclass(frozen=True)
+class OutlinePicture:
+    frame: Frame
+    width: int
+    active: bool
+    turns: int
+    """How often the user has switched the pane."""
+
+
 class OutlinePane(RowList, Pane):
     whole_width = True
     _lines: Sequence[OutlineLine] = ()
-    _shown: object = None
+    _picture: OutlinePicture | None = None
+    _turns = 0
 
     def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
         """What follows the name in the title, and the lines."""
@@ -29,21 +40,17 @@ class OutlinePane(RowList, Pane):
     def selected(self) -> Row | None:
         return self._lines[self.cursor.index].row if self._lines else None
 
-    def invalidate(self) -> None:
-        self._shown = None
-
     def show(self, frame: Frame) -> None:
         """It is worked out only while it is in use."""
-        width = self.app.size.width - 4
-        shown = (frame.signature, width) if self.active else frame.theme
-        if shown == self._shown:
+        picture = OutlinePicture(frame, self.app.size.width - 4, self.active, self._turns)
+        if picture == self._picture:
             return
-        self._shown = shown
-        if not self.active:
+        self._picture = picture
+        if not picture.active:
             self.border_title = self.span_styles.content([(f" {self.heading} ", "title")])
             return
         kept = self.selected
-        said, lines = ("", []) if frame.board.snapshot.loading else self.outline(frame, width)
+        said, lines = ("", []) if frame.board.snapshot.loading else self.outline(frame, picture.width)
         if frame.envelope.alert:  # before any conclusion
             alerts = separated(span for span in judgement(frame.envelope) if span[1] != "good")
             lines.insert(0, OutlineLine([("▲ ", "bad"), *alerts, (": this is what could be read", "faint")]))

@@ -1,60 +1,119 @@
 """What the workbench asks of a pane, whichever widget it is."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
 
 from textual.widget import Widget
 
+from guildboard.core.errors import RefusedError
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
-from guildboard.core.views.board import Board
+from guildboard.core.store.opened import Opened
+from guildboard.core.views.board import Board, Listed, View
 
 _AGES_SECONDS = 20
 
 
-class Frame(NamedTuple):
-    """All that the screen hands down for one drawing."""
+@dataclass(frozen=True)
+class Frame:
+    """All that the screen hands down for one drawing. Two frames that look the same are equal."""
 
-    board: Board
-    envelope: Envelope
-    now: datetime
+    board: Board = field(compare=False)
+    envelope: Envelope = field(compare=False)
+    now: datetime = field(compare=False)
     waiting: Mapping[str, str]
     """For a row's id, what is about to be done to it."""
     key: Callable[[str], str]
     """The key that a command has."""
     theme: str
+    change_key: object = field(init=False)
+    """Stands for the first three, which are made anew far more often than they change."""
 
-    @property
-    def signature(self) -> object:
-        """Equal for two frames that look the same."""
+    def __post_init__(self) -> None:
         ages = int(self.now.timestamp()) // _AGES_SECONDS
-        return self.board.change_key, self.envelope.alert_reasons, ages, self.waiting, self.theme
+        object.__setattr__(self, "change_key", (self.board.change_key, self.envelope.alert_reasons, ages))
 
 
 class Pane(Widget):
+    """Only `show` is required. A key that no command claims goes to the bindings of `key_widget`."""
+
     whole_width = False
     """Whether it takes the detail's place as well."""
     heading = ""
     """Its number and name."""
     active = False
 
+    def show(self, frame: Frame) -> None:
+        raise NotImplementedError
+
     @property
-    def selected(self) -> Row | None:
+    def key_widget(self) -> Widget | None:
+        return next((each for each in self.walk_children(Widget, with_self=True) if each.can_focus), None)
+
+    @property
+    def view(self) -> View | None:
         return None
+
+    @property
+    def view_name(self) -> str:
+        return self.heading.split()[-1].lower()
 
     @property
     def next_view(self) -> str:
         """What `switch` would show, if the pane has it."""
         return ""
 
-    def show(self, frame: Frame) -> None:
-        raise NotImplementedError
+    @property
+    def listed(self) -> Sequence[Listed]:
+        return ()
+
+    @property
+    def under_cursor(self) -> Listed | None:
+        return self.selected
+
+    @property
+    def selected(self) -> Row | None:
+        return None
+
+    @property
+    def departed(self) -> bool:
+        """Whether the selected row has left the list, and stays only until the user moves."""
+        return False
+
+    @property
+    def marks(self) -> dict[str, Opened]:
+        return {}
+
+    @property
+    def hidden_marks(self) -> Set[str]:
+        return frozenset()
+
+    @property
+    def filter(self) -> str:
+        return ""
+
+    def targets(self, in_view: Opened | None) -> list[Opened]:
+        """What an action would apply to: the marked rows, or else the record in view."""
+        return list(self.marks.values()) or ([in_view] if in_view else [])
+
+    def set_filter(self, query: str) -> None:
+        raise RefusedError("this pane has no filter")
+
+    def toggle_mark(self, opened: Opened) -> None:
+        raise RefusedError("this pane has no marks")
+
+    def step(self, direction: str) -> None:
+        """Move the cursor while a filter is being typed."""
+
+    def way_on(self, dealt_with: Set[str]) -> Callable[[], None]:
+        """Returns what moves the cursor past these ids, to the row that comes next as the list is now."""
+        return lambda: None
 
     def report(self, frame: Frame) -> Report:
         """What copying or saving the view gives."""
-        raise NotImplementedError
+        raise RefusedError("this pane has no report")
 
     def badge(self) -> str:
         """How many things in it call for attention, for the strip of pane names."""

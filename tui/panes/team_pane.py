@@ -4,6 +4,7 @@ from functools import partial
 
 from guildboard.core.references import short_id
 from guildboard.core.reports.report import Report
+from guildboard.core.reports.team import team_report
 from guildboard.core.spans import Role, Span
 from guildboard.core.text import dotted
 from guildboard.core.times import age, duration
@@ -49,8 +50,6 @@ class TeamPane(OutlinePane):
         return "", lines
 
     def report(self, frame: Frame) -> Report:
-        from guildboard.core.reports.team import team_report
-
         return team_report(frame.board, frame.envelope)
 
 

@@ -14,36 +14,9 @@ from guildboard.core.views.departures import what_happened
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.cells import clipped, fit, width_of
-from guildboard.tui.panes.list_state import ListState
+from guildboard.tui.panes.list_state import ListPicture
 from guildboard.tui.panes.pane import Frame
 
-_WAITING = {
-    "requests": "pending",
-    "issues": "open",
-    "inbox": "unread",
-    "all-mail": "unread",
-    "plays": "suspended",
-}
-_NONE = {
-    "inbox": "mail",
-    "all-mail": "mail",
-    "sent": "sent mail",
-    "findings": "open findings",
-    "ctx": "ctx facts",
-}
-_FIRST = {
-    "requests": "makes a request",
-    "issues": "adds an issue",
-    "inbox": "sends a message",
-    "all-mail": "sends a message",
-    "sent": "sends a message",
-    "plays": "starts a play",
-    "reviews": "opens a review",
-    "members": "registers a member",
-    "games": "makes a game",
-    "ctx": "records a fact",
-    "delta": "parks a conclusion",
-}
 _LEAST_TITLE = 26
 
 
@@ -55,9 +28,8 @@ def certainty(board: Board, view: str) -> str:
     return "…" if any(store.reading.status == "not_read" for store in stores) else "?"
 
 
-def title(heading: str, first_view: str, state: ListState, *, focused: bool) -> list[Span]:
-    board, view = state.board, state.view
-    assert board
+def title(heading: str, first_view: str, state: ListPicture) -> list[Span]:
+    board, view, focused = state.frame.board, state.view, state.focused
     rows = board.rows(view)
     doubt = certainty(board, view)
     broken = _broken(rows)
@@ -87,17 +59,14 @@ def title(heading: str, first_view: str, state: ListState, *, focused: bool) -> 
     return separated(parts)
 
 
-def badge(state: ListState) -> str:
-    if state.board is None:
-        return ""
-    urgent, _ = _urgent(state.board, state.view)
-    doubt = certainty(state.board, state.view)
+def badge(board: Board, view: str) -> str:
+    urgent, _ = _urgent(board, view)
+    doubt = certainty(board, view)
     return _number(urgent, doubt) if urgent or doubt else ""
 
 
-def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Span]:
-    if index >= state.count:  # Textual can draw between a change of the state and the next `show`
-        return []
+def row_spans(state: ListPicture, index: int, width: int) -> list[Span]:
+    frame = state.frame
     board, row = frame.board, state.row_at(index)
     subject = row.subject
     new = board.is_new(row)
@@ -127,8 +96,9 @@ def row_spans(state: ListState, frame: Frame, index: int, width: int) -> list[Sp
     return [*spans, title_span, (when, "link" if new else "faint")]
 
 
-def why_empty(state: ListState, frame: Frame) -> list[Line]:
-    """A conclusion never comes without the alert that qualifies it."""
+def why_empty(state: ListPicture) -> list[Line]:
+    """If the bar alerts, so does this text, since the list may only seem empty."""
+    frame = state.frame
     text = _emptiness(state, frame) + _invitation(state, frame)
     if not frame.envelope.alert:
         return [Line(((text, "faint"),))]
@@ -136,22 +106,18 @@ def why_empty(state: ListState, frame: Frame) -> list[Line]:
     return [Line((("▲ ", "bad"), *alerts, (f": {text}", "faint")))]
 
 
-def _invitation(state: ListState, frame: Frame) -> str:
+def _invitation(state: ListPicture, frame: Frame) -> str:
     """The key that makes this pane's first record."""
     board, view = frame.board, state.view
     if state.query or certainty(board, view) or VIEWS[view].kinds[0] in board.snapshot.uncovered:
         return ""
-    first = _FIRST.get(view)
-    if view in ("needs-me", "activity"):
-        first = None if board.rows("activity") else "adds a member, a request or any other record"
-    elif view == "plays" and not board.rows("games"):
-        first = "makes a game, and then a play of it"
+    first = VIEWS[view].invitation(board)
     return f" {frame.key('new') or frame.key('actions')} {first}." if first else ""
 
 
-def _emptiness(state: ListState, frame: Frame) -> str:
+def _emptiness(state: ListPicture, frame: Frame) -> str:
     board, view = frame.board, state.view
-    kinds = VIEWS[view].kinds
+    kinds, noun = VIEWS[view].kinds, VIEWS[view].plural or view
     contents = board.snapshot.stores[kinds[0]].contents
     doubt = certainty(board, view)
     if doubt == "…":
@@ -167,16 +133,16 @@ def _emptiness(state: ListState, frame: Frame) -> str:
     if view == "needs-me":
         return "Nothing was waiting in what was read." if frame.envelope.alert else "Nothing needs you."
     if len(kinds) == 1 and contents.gaps.absent:
-        return f"No {_NONE.get(view, view)}: there is no {contents.path}/ directory yet."
+        return f"No {noun}: there is no {contents.path}/ directory yet."
     if view == "inbox" and board.role == "member":
         return f"No mail for {board.actor}."
-    return "No open findings." if view == "findings" else f"No {_NONE.get(view, view)} yet."
+    return f"No {noun}." if view == "findings" else f"No {noun} yet."
 
 
-def _marks(state: ListState) -> str:
+def _marks(state: ListPicture) -> str:
     if not state.marks:
         return ""
-    hidden = len(state.hidden_marks)
+    hidden = len(state.marks - {row.subject.id for row in state.rows})
     return f"{len(state.marks):,} marked" + (f", {hidden:,} hidden" if hidden else "")
 
 
@@ -188,14 +154,14 @@ def _urgent(board: Board, view: str) -> tuple[int, str]:
     if view in ("reviews", "findings"):
         found = len(board.rows("findings")) - _broken(board.rows("findings"))
         return found, "open finding" if found == 1 else "open findings"
-    if state := _WAITING.get(view):
+    if state := VIEWS[view].urgent_state:
         start = _broken(rows)  # they sort first, after the files that cannot be read
         return bisect_left(rows, True, start, key=lambda row: row.state != state) - start, state
     return (len(rows) if view == "needs-me" else 0), ""
 
 
 def _broken(rows: Sequence[Listed]) -> int:
-    """In Needs me they are needs like any other."""
+    """How many unreadable files head the list. Needs me has none, since there they are `fix` rows."""
     return bisect_left(rows, True, key=lambda row: not isinstance(row, Row) or row.kind != "problem")
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from textual.containers import Container, Vertical
-from textual.dom import DOMNode
 from textual.widget import Widget
 
 from guildboard.core.doc import Doc
@@ -17,17 +16,17 @@ from guildboard.core.reports.shapes import ItemJson
 from guildboard.core.spans import Line, Span, separated
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui import internals
+from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import RowClicked
 from guildboard.tui.launch import Shared
-from guildboard.tui.screens.base import BaseScreen
-from guildboard.tui.screens.workbench import WorkbenchScreen
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, spread
 from guildboard.tui.widgets.text_view import TextView
+from guildboard.tui.workbench.screen import WorkbenchScreen
 
 _MOST_NEEDS = 30
 
@@ -46,7 +45,7 @@ class OverviewScreen(BaseScreen):
     def in_body(self) -> Sequence[Widget]:
         return [Container(Vertical(self.roots, id="list"), self.detail, id="roots")]
 
-    def command_targets(self) -> Sequence[DOMNode]:
+    def command_targets(self) -> Sequence[object]:
         return [self.roots, self]
 
     @property

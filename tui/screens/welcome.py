@@ -7,13 +7,12 @@ from guildboard.core.actions.guild import start_guild
 from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
-from guildboard.tui.dialogs.options import Option
-from guildboard.tui.dialogs.picker import Picker
+from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.launch import Shared
-from guildboard.tui.screens.base import BaseScreen
-from guildboard.tui.screens.workbench import WorkbenchScreen
 from guildboard.tui.widgets.segment_bar import BarItem
+from guildboard.tui.workbench.screen import WorkbenchScreen
 
 
 class WelcomeScreen(BaseScreen):

@@ -1,4 +1,4 @@
-"""What the header and the bar say of one root."""
+"""What the header, the bar and the footer say of one root."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from guildboard.core.spans import Span
 from guildboard.core.store.lock import Lock
 from guildboard.core.text import headline
-from guildboard.core.views.board import Board
+from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.needs import Need
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.panes.wording import certainty
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
@@ -15,6 +16,17 @@ from guildboard.tui.widgets.segment_bar import BarItem, spread
 if TYPE_CHECKING:
     from guildboard.core.live.git_monitor import GitState
     from guildboard.core.live.root_monitor import Update
+    from guildboard.tui.workbench.parts import Parts
+
+_REMEDIES = {
+    "fix": {"edit": "edit"},
+    "failed": {"follow_up": "follow up"},
+    "rejected": {"follow_up": "follow up"},
+    "respond": {"follow_up": "follow up"},
+    "stalled": {"reply": "mail executor", "abort": "abort"},
+}
+"""The keys that clear a row of Needs me."""
+_ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
 
 
 def header_items(
@@ -71,3 +83,35 @@ def terminal_title(board: Board) -> str:
     root = board.snapshot.root
     past = f" as of {root.as_of.label}" if root.as_of else ""
     return f"({size}) guildboard · {root.name}{past}"
+
+
+def footer_items(parts: "Parts", quit_label: str, width: int) -> Sequence[BarItem]:
+    deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
+    labels = {"undo": "undo"} if parts.root.writes.waiting else {}
+    labels |= {} if parts.root.read_only_because else _remedies(pane.under_cursor)
+    offered = parts.triage.offered(targets[0]) if targets else {}
+    labels |= {
+        key: label for key, label in offered.items() if key not in _ONLY_AS_A_REMEDY or label == "reply"
+    }
+    if pane.whole_width and pane.selected:
+        labels["open"] = "go to it"
+    if deck.in_detail or deck.zoomed:
+        labels["leave"] = "back"
+    if pane.selected and pane.selected.references:
+        labels["follow"] = "follow"
+    if deck.trail:
+        labels["back"] = "go back"
+    labels["actions"] = "actions"
+    if pane.next_view:
+        labels["switch"] = pane.next_view.replace("-", " ")
+    usual = ("filter", "thread", "refresh", "sources", "lock", "mark", "order", "zoom")
+    labels |= {name: name for name in (("refresh", "sources") if pane.whole_width else usual)}
+    labels["quit"] = quit_label
+    right = [parts.screen.hint("palette", "commands")] if width >= 120 else []
+    return spread([parts.screen.hint(*each) for each in labels.items()], right, width)
+
+
+def _remedies(row: Listed | None) -> dict[str, str]:
+    if isinstance(row, Need):
+        return {**_REMEDIES[row.reason], "snooze": "snooze"} if row.reason in _REMEDIES else {}
+    return _REMEDIES["fix"] if row and row.subject.kind == "problem" else {}

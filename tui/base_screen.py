@@ -2,11 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from inspect import isawaitable
 
-from textual import events
+from textual import actions, events
 from textual.app import ComposeResult
 from textual.containers import Container
-from textual.dom import DOMNode
 from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
@@ -15,11 +16,13 @@ from guildboard.core import collector
 from guildboard.core.errors import GuildboardError
 from guildboard.core.text import headline
 from guildboard.tui import internals
+from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.stack import DialogStack
+from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import HintClicked, Input, RowClicked
 from guildboard.tui.keys import ACTING, BINDINGS
 from guildboard.tui.launch import Shared
-from guildboard.tui.outside import copy_text
+from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
 from guildboard.tui.widgets.flash import Flash
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
@@ -49,6 +52,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self._footer = SegmentBar(shared.span_styles, id="footer")
         self.dialogs = DialogStack(shared, self.body, self._flash, self.redraw)
         self.header.show(lambda width: [BarItem([(" guildboard", "heading")])])
+        self.announcer = Announcer(self, self.session)
         self._started = False
         self._leaving = False
 
@@ -86,14 +90,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def hints(self, width: int) -> Sequence[BarItem]:
         return ()
 
-    def command_targets(self) -> Sequence[DOMNode]:
+    def command_targets(self) -> Sequence[object]:
         """Where a command's action is looked for, in order."""
         return [self]
 
     def hint(self, command: str, label: str) -> BarItem:
         return hint(self.shared.keymap.key(command), label, command)
 
-    def target_of(self, command: str) -> DOMNode | None:
+    def target_of(self, command: str) -> object:
         name = BINDINGS[command].action.partition("(")[0]
         return next((node for node in self.command_targets() if hasattr(node, f"action_{name}")), None)
 
@@ -153,8 +157,11 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         while not self._leaving:
             item = await self.shared.inputs.next()
             self.dialogs.flash("")
-            if command := self._command_for(item):
+            command = self._command_for(item)
+            if command and self.target_of(command) is not None:
                 await self.run_command(command)
+            elif isinstance(item, events.Key) and (own := self.active_bindings.get(item.key)):
+                await self.attempt(partial(self.app.run_action, own.binding.action, own.node))
             self.redraw()
 
     async def visit(self, screen: "BaseScreen") -> None:
@@ -166,9 +173,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         collector.release_rows()
 
     async def run_command(self, command: str) -> None:
-        if target := self.target_of(command):
-            action = BINDINGS[command].action
-            await self.attempt(lambda: self.app.run_action(action, target), acting=command in ACTING)
+        _, name, arguments = actions.parse(BINDINGS[command].action)
+        method = getattr(self.target_of(command), f"action_{name}")
+
+        async def run() -> None:
+            if isawaitable(result := method(*arguments)):
+                await result
+
+        await self.attempt(run, acting=command in ACTING)
 
     async def attempt(self, command: Callable[[], Awaitable[object]], *, acting: bool = False) -> None:
         """A command refuses by raising, and the user is told why. No error of a command ends the app."""
@@ -184,9 +196,6 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             await self.dialogs.tell("That command failed", f"{error!r}\nWhat you typed in a form is kept.")
 
     async def action_help(self) -> None:
-        from guildboard.tui.dialogs import texts
-        from guildboard.tui.dialogs.text_dialog import TextDialog
-
         available = [command for command in BINDINGS if self.offers(command)]
         lines = texts.help_lines(self.shared.keymap, available)
         await self.dialogs.ask(TextDialog(self.shared, "Help", lambda: lines, opener="help"))

@@ -24,8 +24,8 @@ from guildboard.core.views.board import Board
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.flows import action_texts
 from guildboard.tui.launch import Shared
+from guildboard.tui.workbench import action_texts
 
 _QUICK_SECONDS = 1.0
 

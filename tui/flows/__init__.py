@@ -1,1 +1,0 @@
-"""Exchanges with the user that take several dialogs. They know no screen."""

@@ -1,0 +1,1 @@
+"""The screen of one root, and the parts that it is made of."""

@@ -1,0 +1,45 @@
+"""The workbench's commands, one group in each module."""
+
+from collections.abc import Awaitable, Callable
+
+from guildboard.core.store.root import Root
+from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.panes.deck import PaneDeck
+from guildboard.tui.workbench.commands import (
+    act,
+    export,
+    git,
+    jump,
+    palette,
+    preferences,
+    snooze,
+    unwritten,
+    view,
+)
+from guildboard.tui.workbench.open_root import OpenRoot
+from guildboard.tui.workbench.parts import CommandGroup, Parts
+from guildboard.tui.workbench.selection import Selection
+from guildboard.tui.workbench.triage import Triage
+
+GROUPS: tuple[type[CommandGroup], ...] = (
+    act.Acting,
+    palette.Palette,
+    jump.Jumping,
+    view.Viewing,
+    snooze.Snoozing,
+    unwritten.UnwrittenActions,
+    git.History,
+    export.Exporting,
+    preferences.Preferences,
+)
+"""In the order of the palette."""
+
+
+def assemble(
+    screen: BaseScreen, deck: PaneDeck, root: Root, visit: Callable[[Root], Awaitable[None]]
+) -> Parts:
+    open_root = OpenRoot(screen.shared, root, screen.post_change)
+    selection = Selection(deck, screen.shared.keymap.key("open"))
+    parts = Parts(screen, open_root, deck, selection, Triage(screen, open_root), visit)
+    parts.groups.extend(group(parts) for group in GROUPS)
+    return parts

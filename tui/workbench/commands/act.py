@@ -1,0 +1,133 @@
+"""The keys and menus that take an action on the selection."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from guildboard.core.actions.action import Action
+from guildboard.core.actions.mail import MARK_READ
+from guildboard.core.details.problem import file_of, problem_of
+from guildboard.core.errors import RefusedError
+from guildboard.core.kinds import KINDS
+from guildboard.core.live.writes import Batch
+from guildboard.core.store.opened import Opened, open_row
+from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.outside import edit_file
+from guildboard.tui.workbench.parts import Command, CommandGroup, Parts, using
+
+
+class Acting(CommandGroup):
+    def __init__(self, parts: Parts) -> None:
+        super().__init__(parts)
+        self._ways_back: WeakKeyDictionary[Batch, Callable[[], None]] = WeakKeyDictionary()
+        """For each write that waits, what returns the cursor to its row."""
+
+    def palette(self) -> Sequence[Option[Command]]:
+        def take(action: Action[Any]) -> object:
+            return self.screen.attempt(partial(self._take_chosen, action), acting=True)
+
+        return [using(each, take) for each in self.triage.options(self.selection.targets, every_action=True)]
+
+    async def action_act(self, key: str) -> None:
+        await self._settle()
+        selection = self.selection
+        targets = selection.some_targets()
+        at_first = None if self.deck.pane.marks else selection.opened_at_first
+        selection.opened_at_first = selection.opened
+        await self._take(self.triage.action_for(key, targets, at_first), targets)
+
+    async def action_actions(self) -> None:
+        targets = self.selection.targets
+        about = targets[0].row.id if targets else "the guild"
+        about = f"{len(targets):,} marked rows" if len(targets) > 1 else about
+        picker = Picker(self.span_styles, f"Actions for {about}", self.triage.options(targets))
+        if action := await self.dialogs.ask(picker):
+            await self._take_chosen(action)
+
+    async def action_new(self) -> None:
+        view = self.deck.pane.view
+        kinds = view.kinds if view else KINDS
+        options = [
+            each for each in self.triage.options([]) if len(kinds) > 1 or kinds[0] in each.value.creates
+        ]
+        if not options:
+            raise RefusedError(f"{kinds[0].listed_as} are not made here")
+        if len(kinds) == 1:
+            await self._take(options[0].value, [])
+        elif action := await self.dialogs.ask(Picker(self.span_styles, "New", options)):
+            await self._take(action, [])
+
+    def action_mark(self) -> None:
+        self.selection.some_targets()
+        self.deck.pane.toggle_mark(self.selection.opened or Opened(self.selection.row))
+
+    async def action_mark_all_read(self) -> None:
+        self.selection.some_targets()
+        selected = self.selection.row
+        if selected.kind != "message":
+            raise RefusedError("select a message of the inbox that you want to mark")
+        shown = {
+            row.subject.id: row.subject for row in self.deck.pane.listed if row.subject.key == selected.key
+        }
+        unread = [row for row in shown.values() if row.state == "unread"] or [selected]
+        opened = open_row(self.root.board.snapshot, selected)
+        await self._take(MARK_READ, [opened._replace(row=row) for row in unread], confirm=True)
+
+    async def action_edit(self) -> None:
+        if self.root.read_only_because:
+            raise RefusedError(self.root.read_only_because)
+        self.selection.some_targets()
+        problem = problem_of(self.root.board, self.selection.row)
+        path = file_of(self.root.board, problem)
+        if path is None:
+            raise RefusedError("this row is no broken file that an editor could open")
+        await self.shared.before_pause()
+        edit_file(self.screen.app, path, problem.line or 1)
+        monitor = self.root.monitor
+        await self.caught_up(monitor.refresh() if problem.source_id == "config" else monitor.reread([path]))
+
+    def action_undo(self) -> None:
+        if return_to_it := self._ways_back.pop(self.triage.take_back(), None):
+            return_to_it()
+
+    async def action_actor(self) -> None:
+        await self.triage.ask_actor()
+
+    async def action_quit(self) -> None:
+        await self.root.write_waiting()
+        await self.screen.action_quit()
+
+    async def _settle(self) -> None:
+        """Write what waits for these records, so that a second action sees the result of the first."""
+        if await self.triage.settle([each.row for each in self.selection.targets]):
+            self.screen.tick()
+            self.selection.opened_at_first = self.selection.opened
+            marks = self.deck.pane.marks
+            marks.update({id: open_row(self.root.board.snapshot, each.row) for id, each in marks.items()})
+
+    async def _take_chosen(self, action: Action[Any]) -> None:
+        if action.target:
+            await self._settle()
+        await self._take(action, self.selection.targets if action.target else [])
+
+    async def _take(self, action: Action[Any], targets: list[Opened], *, confirm: bool = False) -> None:
+        pane = self.deck.pane
+        restore = pane.bookmark()
+        ids = {each.row.id for each in targets}
+        move_on = pane.way_on(ids | self.root.writes.labels().keys())
+        batch = await self.triage.take(action, targets, pane.hidden_marks & ids, confirm=confirm)
+        if not (batch and batch.rows):
+            return
+
+        for row in batch.rows:
+            pane.marks.pop(row.id, None)
+        if action.final or action.moves_on or pane.departed:
+            move_on()
+            self.selection.opened = None
+
+        def return_to_it() -> None:
+            self.deck.enter(pane)
+            restore()
+
+        self._ways_back[batch] = return_to_it

@@ -1,0 +1,126 @@
+"""What git adds to a root: the changes since a commit, the past, and the other worktrees."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from guildboard.core.doc import Doc
+from guildboard.core.errors import NotFoundError, RefusedError
+from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison
+from guildboard.core.history.past import repository_of, root_at
+from guildboard.core.kernel import Envelope
+from guildboard.core.reports import envelope_text
+from guildboard.core.reports.changes import changes_envelope, changes_report, edit_words, remarks, title_of
+from guildboard.core.spans import Line, separated
+from guildboard.core.store.files import printable
+from guildboard.core.store.root import Root
+from guildboard.core.text import headline
+from guildboard.core.user.registry import add_root
+from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.prompt import Prompt
+from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.workbench.parts import Command, CommandGroup, using
+
+_MOST_OF_A_KIND = 500
+_OFFERS = {"follow": "go to a record", "copy_id": "copy as Markdown"}
+
+
+class History(CommandGroup):
+    def palette(self) -> Sequence[Option[Command]]:
+        if not (state := self.root.git):
+            return []
+        options: list[Option[Command]] = []
+        for name, root in state.copies:
+            shown, where = printable(name), printable(root.config.content_root)
+            options.append(Option(f"worktree: open {shown}", partial(self.parts.visit, root), where))
+            options.append(Option(f"worktree: register {shown}", partial(self._register, shown, root), where))
+        return [*options, *(using(each, self._open_past) for each in self._commits("as of "))]
+
+    async def action_changes(self, revision: str = "HEAD") -> None:
+        snapshot, session = self.root.board.snapshot, self.session
+        if snapshot.loading:
+            raise RefusedError("the root is still being read")
+
+        def compare() -> Changes:
+            repository = repository_of(snapshot.root)
+            return Comparison(repository, repository.commit(revision), snapshot.root, session.clock).changes(
+                snapshot
+            )
+
+        self.dialogs.flash("comparing…")
+        found = await asyncio.to_thread(compare)
+        self.dialogs.flash("")
+        status = snapshot.envelope(session.clock(), session.window)
+        report = changes_report(found, status, session)
+        lines = _lines(found, changes_envelope(found, status, session))
+        dialog = TextDialog(self.shared, report.title, lambda: lines, _OFFERS, opener="changes")
+        answer = await self.dialogs.ask(dialog)
+        if answer == "follow":
+            await self._go_to_one(found)
+        elif answer:
+            self.screen.copy(report.render("markdown"), f"with its envelope: {report.title}")
+
+    async def action_changes_since(self) -> None:
+        if revision := await self._choose_revision("Changes since"):
+            await self.action_changes(revision)
+
+    async def action_past(self) -> None:
+        if revision := await self._choose_revision("Show the root as of"):
+            await self._open_past(revision)
+
+    async def _go_to_one(self, found: Changes) -> None:
+        options = [
+            Option(change.key, change.row, f"{change.how} · {headline(change.row.title, 120)}")
+            for change in found.items
+            if change.row and change.how != "removed"
+        ]
+        if not options:
+            raise NotFoundError("none of them is a record that could be shown")
+        if row := await self.dialogs.ask(Picker(self.span_styles, "Go to", options)):
+            self.deck.go_to(row)
+
+    def _commits(self, prefix: str = "") -> list[Option[str]]:
+        commits = self.root.git.commits if self.root.git else ()
+        return [Option(f"{prefix}{each.label}", each.id, headline(each.subject, 120)) for each in commits]
+
+    async def _choose_revision(self, title: str) -> str | None:
+        recent = self._commits()
+
+        def options(text: str) -> list[Option[str]]:
+            typed = [Option(text.strip(), text.strip(), "as git understands it")] if text.strip() else []
+            return [*matching(recent, text), *typed]
+
+        return await self.dialogs.ask(
+            Picker(self.span_styles, title, options, "a recent commit, a branch or a tag")
+        )
+
+    async def _open_past(self, revision: str) -> None:
+        await self.parts.visit(await asyncio.to_thread(root_at, self.root.board.snapshot.root, revision))
+
+    async def _register(self, suggestion: str, root: Root) -> None:
+        def add(name: str) -> str:
+            add_root(name, root)
+            return name
+
+        prompt = Prompt(self.span_styles, "Register it under the name", suggestion.lower(), add)
+        if name := await self.dialogs.ask(prompt):
+            self.dialogs.flash(f"registered {name}; `guildboard --all` shows every root", "good")
+
+
+def _lines(found: Changes, envelope: Envelope) -> list[Line]:
+    doc = Doc()
+    doc.line(*separated(envelope_text.judgement(envelope, named=1)))
+    for remark in remarks(found):
+        doc.prose(remark, "warn" if envelope.alert else "faint")
+    for how in CHANGE_KINDS:
+        changes = [change for change in found.items if change.how == how]
+        if changes:
+            cut = f"{_MOST_OF_A_KIND} of " if len(changes) > _MOST_OF_A_KIND else ""
+            doc.heading(f"{how.capitalize()} · {cut}{len(changes):,}")
+        for change in changes[:_MOST_OF_A_KIND]:
+            alarming = how in ALARMING
+            name = f"{'▲' if alarming else ' '} {change.key} "
+            doc.line((name, "bad" if alarming else "title"), headline(title_of(change), 120), hang=4)
+            for edit in change.edits:
+                doc.prose(edit_words(edit), "faint" if edit.dropped_on_save else "warn", indent=4)
+    return doc.lines

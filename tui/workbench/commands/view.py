@@ -1,0 +1,52 @@
+"""How the root is read, and what is known of that: refreshing, pausing, the sources and the lock."""
+
+from functools import partial
+
+from guildboard.core.actions.lock import CLEAR
+from guildboard.core.errors import RefusedError
+from guildboard.core.spans import Line
+from guildboard.core.store.files import printable
+from guildboard.tui.dialogs import texts
+from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.workbench.parts import CommandGroup
+
+
+class Viewing(CommandGroup):
+    def action_refresh(self) -> None:
+        self.root.refresh()
+
+    async def action_pause(self) -> None:
+        await self.caught_up(self.root.monitor.set_paused(self.root.update.mode != "paused"))
+
+    async def action_mark_seen(self) -> None:
+        await self.caught_up(self.root.monitor.mark_seen())
+
+    async def action_sources(self) -> None:
+        dialog = TextDialog(self.shared, "Sources", self._sources, {"refresh": "refresh"}, opener="sources")
+        async with self.dialogs.showing(dialog):
+            while await self.dialogs.answer(dialog):
+                self.root.refresh()
+
+    async def action_lock(self) -> None:
+        if self.root.as_of:
+            raise RefusedError("the past has no lock")
+        dialog = TextDialog(self.shared, "Lock", self._lock, {"close": "clear a stale lock"}, opener="lock")
+        async with self.dialogs.showing(dialog):
+            while await self.dialogs.answer(dialog):
+                await self.screen.attempt(partial(self.triage.take, CLEAR, []), acting=True)
+
+    def _sources(self) -> list[Line]:
+        root, palette = self.root, self.shared.keymap.key("palette")
+        copies = [
+            f"the worktree {printable(name)} has its own copy of this root, in "
+            f"{printable(copy.config.content_root)}; {palette} opens or registers it"
+            for name, copy in (root.git.copies if root.git else ())
+        ]
+        remarks = [*root.update.notices, *copies]
+        return texts.source_lines(root.frame().envelope, root.board.snapshot.problems, remarks)
+
+    def _lock(self) -> list[Line]:
+        monitor = self.root.monitor
+        return texts.lock_lines(
+            self.root.lock, monitor.locks.history, self.session.clock(), monitor.has_events
+        )

@@ -1,0 +1,114 @@
+"""One root while it is open: its monitors, its board and its writes."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import replace
+
+from guildboard.core.live.git_monitor import GitMonitor, GitState
+from guildboard.core.live.root_monitor import RootMonitor
+from guildboard.core.live.writes import Batch, WriteQueue
+from guildboard.core.store.lock import Lock
+from guildboard.core.store.root import Root
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.views.board import Board
+from guildboard.core.views.needs import Need
+from guildboard.tui.launch import Shared
+from guildboard.tui.panes.pane import Frame
+
+_REREAD_PATIENCE_SECONDS = 1.0
+
+
+class OpenRoot:
+    def __init__(self, shared: Shared, root: Root, changed: Callable[[], None]) -> None:
+        """`changed` is called, on any thread, when there is something new to `poll`."""
+        launch = shared.launch
+        self._shared = shared
+        self._session = launch.session
+        self._changed = changed
+        self._git: GitMonitor | None = None
+        self._refresh: Future[None] | None = None
+        self.as_of = root.as_of
+        self.monitor = RootMonitor(root, launch.session, changed, paused=launch.paused, poll=launch.poll)
+        self.update = self.monitor.latest
+        self.writes = WriteQueue(launch.session, self._read_again, changed)
+        self.written: deque[Batch] = deque()
+        """Those that the screen has yet to tell of."""
+
+    @property
+    def board(self) -> Board:
+        return self.update.board
+
+    @property
+    def lock(self) -> Lock:
+        return self.monitor.locks.current
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The board's, with the lock as it is now."""
+        return replace(self.board.snapshot, lock=self.lock)
+
+    @property
+    def git(self) -> GitState | None:
+        return self._git.latest if self._git else None
+
+    @property
+    def refreshing(self) -> bool:
+        return self._refresh is not None and not self._refresh.done()
+
+    @property
+    def read_only_because(self) -> str | None:
+        if self.as_of:
+            return f"this is the past, as of {self.as_of.label}"
+        return "guildboard was started with --read-only" if self._shared.launch.read_only else None
+
+    def start(self) -> None:
+        self._shared.writers.append(self)
+        self.monitor.start()
+
+    def stop(self) -> None:
+        self.writes.close()
+        if self._git:
+            self._git.stop()
+        self.monitor.stop()
+
+    def poll(self) -> list[Need]:
+        """Take what the threads have found. Returns what has entered Needs me."""
+        before = self.board.snapshot
+        self.update = self.monitor.latest
+        now = self.board.snapshot
+        if self._git and now is not before:
+            self._git.wake()
+        elif not (self._git or now.loading or self.as_of):
+            self._git = GitMonitor(lambda: self.board.snapshot, self._session.clock, self._changed)
+            self._git.start()
+        self.writes.tick()
+        news = self.monitor.news
+        return [news.popleft() for _ in range(len(news))]
+
+    def frame(self) -> Frame:
+        now = self._session.clock()
+        envelope = self.board.snapshot.envelope(now, self._session.window)
+        shared, waiting = self._shared, self.writes.labels()
+        now = self.as_of.at if self.as_of else now
+        return Frame(self.board, envelope, now, waiting, shared.keymap.key, shared.span_styles.name)
+
+    def refresh(self) -> None:
+        if not self.refreshing:
+            self._refresh = self.monitor.refresh()
+            self._refresh.add_done_callback(lambda _: self._changed())
+
+    async def write_waiting(self) -> None:
+        if self.writes.unfinished:
+            await asyncio.wrap_future(self.writes.release())
+
+    def close(self) -> list[str]:
+        return [each.text for each in self.writes.close()]
+
+    def _read_again(self, batch: Batch) -> None:
+        """Runs on the writing thread. The screen shows a write only once it has been read back from disk."""
+        self.monitor.locks.look()
+        if not self.writes.closing:
+            wait([self.monitor.reread(batch.touched)], _REREAD_PATIENCE_SECONDS)
+        self.written.append(batch)

@@ -1,0 +1,82 @@
+"""What the workbench is made of, and what a group of commands is."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from inspect import isawaitable
+from typing import Any
+
+from guildboard.core.spans import Line
+from guildboard.core.store.root import Root
+from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.dialogs.picker import Option
+from guildboard.tui.panes.deck import PaneDeck
+from guildboard.tui.workbench.open_root import OpenRoot
+from guildboard.tui.workbench.selection import Selection
+from guildboard.tui.workbench.triage import Triage
+
+Command = Callable[[], Awaitable[object]]
+
+_PATIENCE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Parts:
+    screen: BaseScreen
+    root: OpenRoot
+    deck: PaneDeck
+    selection: Selection
+    triage: Triage
+    visit: Callable[[Root], Awaitable[None]]
+    """Shows another root until the user leaves it."""
+    groups: list["CommandGroup"] = field(default_factory=list)
+
+
+class CommandGroup:
+    """A binding whose action is `name` runs the method `action_name` of the first group that has one."""
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.screen = parts.screen
+        self.shared = parts.screen.shared
+        self.session = parts.screen.session
+        self.dialogs = parts.screen.dialogs
+        self.span_styles = parts.screen.span_styles
+        self.root = parts.root
+        self.deck = parts.deck
+        self.selection = parts.selection
+        self.triage = parts.triage
+
+    def palette(self) -> Sequence[Option[Command]]:
+        """What it adds to the palette, beside its bindings."""
+        return ()
+
+    def palette_for(self, text: str) -> Sequence[Option[Command]]:
+        """What it makes of the text that is typed in the palette."""
+        return ()
+
+    def banner(self) -> Sequence[Line]:
+        """A lasting condition, for the line above the bar."""
+        return ()
+
+    def tick(self) -> None:
+        """Time passed, or a thread has found something."""
+
+    def stop(self) -> None:
+        """The root is being left."""
+
+    async def caught_up(self, reading: Future[None]) -> None:
+        """Hold the next key until the screen shows the result, unless the reader is busy for long."""
+        await asyncio.wait([asyncio.wrap_future(reading)], timeout=_PATIENCE_SECONDS)
+        self.screen.tick()
+
+
+def using(option: Option[Any], use: Callable[[Any], object]) -> Option[Command]:
+    """The option as a command of the palette, which hands its value to `use`."""
+
+    async def command() -> None:
+        if isawaitable(result := use(option.value)):
+            await result
+
+    return replace(option, value=command)

@@ -1,0 +1,104 @@
+"""The workbench: one root, live. It composes its parts, ticks and draws."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.widget import Widget
+
+from guildboard.core.store.root import Root
+from guildboard.tui import internals
+from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.inputs import RowClicked
+from guildboard.tui.launch import Shared
+from guildboard.tui.panes.deck import PaneDeck
+from guildboard.tui.panes.pane import Pane
+from guildboard.tui.widgets.row_list import RowList
+from guildboard.tui.widgets.segment_bar import BarItem
+from guildboard.tui.widgets.text_view import TextView
+from guildboard.tui.workbench import chrome
+
+if TYPE_CHECKING:
+    from guildboard.tui.workbench.parts import Parts
+
+
+class WorkbenchScreen(BaseScreen):
+    parts: "Parts"
+
+    def __init__(self, shared: Shared, root: Root, quit_label: str = "quit") -> None:
+        super().__init__(shared)
+        self._root = root
+        self._quit_label = quit_label
+        self._banner = TextView(shared.span_styles, "surface", id="banner")
+        self.deck = PaneDeck(shared.span_styles)
+
+    def above_body(self) -> Sequence[Widget]:
+        return [self.deck.strip]
+
+    def in_body(self) -> Sequence[Widget]:
+        return [self.deck]
+
+    def above_bar(self) -> Sequence[Widget]:
+        return [self._banner]
+
+    def start(self) -> None:
+        # The models, the watcher and the dialogs come in here alone, after the first frame.
+        from guildboard.tui.workbench.commands import assemble
+
+        self.parts = assemble(self, self.deck, self._root, self._visit_root)
+        self.parts.root.start()
+
+    def stop(self) -> None:
+        for group in self.parts.groups:
+            group.stop()
+        self.parts.root.stop()
+
+    def apply_update(self) -> None:
+        self.announcer.tell(self.parts.root.poll())
+        self.parts.triage.tick()
+        for group in self.parts.groups:
+            group.tick()
+
+    def show_state(self) -> None:
+        root, deck = self.parts.root, self.deck
+        frame = root.frame()
+        self.body.set_class(deck.wide, "-wide")
+        self.header.display = not deck.tiny
+        more, help_hint = chrome.git_items(root.git), self.hint("help", "help")
+        self.header.show(partial(chrome.header_items, root.board, root.read_only_because, more, help_hint))
+        stuck = not self._root.as_of and root.lock.stuck(frame.now)
+        state = chrome.bar_state(frame, root.update, root.lock, refreshing=root.refreshing)
+        self.bar.show(state, lock_below=stuck and not (deck.wide or deck.tiny))
+        internals.set_terminal_title(self.app, chrome.terminal_title(root.board))
+        self._banner.show([line for group in self.parts.groups for line in group.banner()])
+        deck.show(frame)
+        self.parts.selection.show(frame)
+        if not self.dialogs.open:
+            self.set_focus(deck.pane.key_widget)
+
+    def hints(self, width: int) -> Sequence[BarItem]:
+        return chrome.footer_items(self.parts, self._quit_label, width)
+
+    def command_targets(self) -> Sequence[object]:
+        deck = self.deck
+        return [*([deck.detail] if deck.in_detail else []), deck.pane, deck, *self.parts.groups, self]
+
+    def offers(self, command: str) -> bool:
+        return True
+
+    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
+        pane, index = message.row_list, message.index
+        assert isinstance(pane, Pane)
+
+        def select() -> None:
+            self.deck.enter(pane)
+            if index is not None:
+                pane.point(index)
+
+        self.shared.inputs.put(RowClicked(select, opens=message.clicks > 1))
+
+    async def _visit_root(self, root: Root) -> None:
+        session = self.session._replace(actor=self.parts.root.board.actor)
+        shared = replace(self.shared, launch=self.shared.launch._replace(session=session))
+        await self.visit(WorkbenchScreen(shared, root, "back"))
