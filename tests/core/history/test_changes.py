@@ -233,3 +233,19 @@ def test_worktrees_share_a_record_and_clash_on_an_id(guild, cli, tmp_path):
     assert "crew, left, right" in markdown
     risks = [(item["reason"], item["root"], item["id"]) for item in cli.json("global", "risks")["items"]]
     assert risks == [("id_clash", "left", clashing), ("id_clash", "right", clashing)]
+
+
+def test_going_back_is_rewriting(guild, report):
+    key = guild.request(state="executing")
+    guild.play(state="concluded")
+    guild.review(state="concluded")
+    guild.inbox("ada", message("hi", read=True))
+    commit(guild.path)
+    record = guild.value(f"requests/executing/{key}.yaml")
+    (guild.path / f"requests/executing/{key}.yaml").unlink()
+    log = [*record["status_log"], {"state": "pending", "by": "ada", "at": ago(hours=1)}]
+    guild.write(f"requests/pending/{key}.yaml", {**record, "state": "pending", "status_log": log})
+    guild.play(state="playing")
+    guild.review(state="open")
+    guild.inbox("ada", message("hi", read=False), version=2)
+    assert [item["change"] for item in report("changes")["items"]] == ["rewritten"] * 4

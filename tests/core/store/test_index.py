@@ -9,6 +9,7 @@ import stat
 import subprocess
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -17,6 +18,7 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
+from guildboard.core.store import code_version as versioning
 from guildboard.core.store import index, parsing, workers
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.reader import Reader
@@ -211,3 +213,20 @@ def test_a_worker_that_is_stopped_in_the_middle_of_an_answer_finishes_it(guild, 
         answer = output_despite_a_stop(["-c", workers._START, code_version().hex()], question)
     [(_, texts)] = workers.receive(io.BytesIO(answer))
     assert texts.count(b"tide") == 60_000
+
+
+def test_every_module_that_makes_a_row_is_in_the_version(tmp_path, monkeypatch):
+    script = (
+        "import sys; from guildboard.core.store import parsing; from guildboard.core.kinds import KINDS\n"
+        "for kind in KINDS: kind.code('rows')\n"
+        "print(*(each.__file__ for name, each in sys.modules.items() if '.core.' in name), sep='\\n')"
+    )
+    used = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    copy = shutil.copytree(versioning._CORE, tmp_path / "core")
+    paths = [copy / Path(path).resolve().relative_to(versioning._CORE.resolve()) for path in used]
+    monkeypatch.setattr(versioning, "_CORE", copy)
+    versions = {code_version.__wrapped__()}
+    for path in paths:
+        path.write_bytes(path.read_bytes() + b"#")
+        versions.add(code_version.__wrapped__())
+    assert len(versions) == len(paths) + 1 > 30

@@ -11,7 +11,7 @@ from datetime import timedelta
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.errors import LockBusyError, RefusedError
+from guildboard.core.errors import ConflictError, LockBusyError, RefusedError
 from guildboard.core.store.lock import read_lock
 from guildboard.core.times import stamp, utc_now
 from guildboard.core.write import locking
@@ -218,3 +218,33 @@ def test_a_writer_stopped_at_each_step(tmp_path, kind, number):
         ).written
     assert step > 6
     assert seen == ({1, 2} if number == signal.SIGKILL else {2})
+
+
+def test_a_lock_that_was_taken_again_is_not_reclaimed(guild, monkeypatch):
+    guild.lock(dead_pid())
+
+    def read_then_replace(*arguments):
+        lock = read_lock(*arguments)
+        monkeypatch.setattr(locking, "read_lock", read_lock)
+        guild.lock(actor="cy")
+        return lock
+
+    monkeypatch.setattr(locking, "read_lock", read_then_replace)
+    assert locking.reclaim(guild.path) is None
+    assert '"cy"' in guild.text(".guild-lock")
+
+
+@pytest.mark.parametrize(("seen", "error"), [(False, RefusedError), (True, ConflictError)])
+def test_the_record_is_checked_again_under_the_lock(guild, monkeypatch, seen, error):
+    key = guild.request()
+    parsed = guild.parsed(kinds.REQUESTS, key) if seen else None
+
+    def denied_meanwhile(*arguments, **options):
+        (guild.path / f"requests/pending/{key}.yaml").unlink()
+        guild.request(state="denied")
+        return locking.holding_lock(*arguments, **options)
+
+    monkeypatch.setattr("guildboard.core.actions.perform.holding_lock", denied_meanwhile)
+    with pytest.raises(error):
+        guild.do("request.approve", key, seen=parsed)
+    assert [name for name in guild.files() if key in name] == [f"requests/denied/{key}.yaml"]
