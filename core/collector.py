@@ -37,5 +37,7 @@ def building_rows() -> Iterator[None]:
 
 
 def release_rows() -> None:
-    """When a root is left, so that the screen which held its rows can be collected."""
+    """When a root has been left. Its screen is full of cycles, and would keep its rows alive."""
     gc.unfreeze()
+    gc.collect()
+    gc.freeze()

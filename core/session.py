@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from guildboard.core.store.root import Root
 from guildboard.core.times import MINUTE, Clock, utc_now
-from guildboard.core.user.last_look import last_look
+from guildboard.core.user.last_look import last_look, remembered_actor
 from guildboard.core.user.settings import Settings
 from guildboard.core.user.snoozes import read_snoozes
 from guildboard.core.views.tables import Viewer
@@ -17,6 +17,8 @@ class Session(NamedTuple):
     actor: str | None = None
     settings: Settings = Settings()
     clock: Clock = utc_now
+    remembers: bool = False
+    """Whether a missing actor is the one last chosen in that root. Only the workbench does."""
 
     @property
     def window(self) -> int:
@@ -32,7 +34,8 @@ class Session(NamedTuple):
         return Reader(root, self.clock, index)
 
     def viewer(self, root: Root) -> Viewer:
-        stall_seconds = self.settings.stall_minutes * MINUTE
-        if root.as_of:  # what is new, and what is snoozed, are today's matters
-            return Viewer(self.actor, None, stall_seconds)
-        return Viewer(self.actor, last_look(root, self.actor), stall_seconds, read_snoozes(root, self.actor))
+        actor = self.actor or (remembered_actor(root) if self.remembers else None)
+        viewer = Viewer(actor, None, self.settings.stall_minutes * MINUTE, remembered=actor != self.actor)
+        if root.as_of:  # the past has nothing new, and nothing snoozed
+            return viewer
+        return viewer._replace(looked_at=last_look(root, actor), snoozes=read_snoozes(root, actor))

@@ -4,9 +4,10 @@ import asyncio
 import os
 import signal
 from contextlib import suppress
+from typing import TYPE_CHECKING, cast
 
 from textual import events
-from textual.app import App
+from textual.app import App, ScreenStackError
 
 from guildboard.core.store.root import Root
 from guildboard.tui.base_screen import BaseScreen
@@ -16,6 +17,9 @@ from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.workbench.screen import WorkbenchScreen
+
+if TYPE_CHECKING:
+    from guildboard.core.live.outbox import Outbox
 
 _CTRL_C_PATIENCE_SECONDS = 0.3
 
@@ -32,12 +36,16 @@ class GuildboardApp(App[None], inherit_bindings=False):
         if not monochrome:
             os.environ.pop("NO_COLOR", None)  # Textual takes an empty one for set
         super().__init__(driver_class=DRIVER, ansi_color=monochrome)
+        launch = launch._replace(session=launch.session._replace(remembers=True))
         settings = launch.session.settings
+        self._outbox: Outbox | None = None
+        self._is_leaving = False
         self.shared = Shared(
             launch=launch,
             keymap=Keymap(settings.keys),
             span_styles=SpanStyles(launch.theme or settings.theme, monochrome=monochrome),
-            inputs=InputQueue(self._take_global_key),
+            inputs=InputQueue(self._take_global_key, launch.session.clock),
+            outbox=self._the_outbox,
             set_theme=self.set_theme,
             before_pause=self._write_waiting,
         )
@@ -54,9 +62,9 @@ class GuildboardApp(App[None], inherit_bindings=False):
         loop = asyncio.get_running_loop()
         with suppress(RuntimeError, ValueError, AttributeError):  # off the main thread, or on Windows
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
-                loop.add_signal_handler(number, self.exit)
+                loop.add_signal_handler(number, self._interrupt)
             if not self.is_headless:  # not through the loop, which would replay one that an editor got
-                signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self.exit))
+                signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._interrupt))
 
     def get_css_variables(self) -> dict[str, str]:
         """Textual first asks for those of its own theme, which is never shown."""
@@ -72,8 +80,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
         self.run_worker(self._run_screens(), name="keys")
 
     def on_unmount(self) -> None:
-        for writer in self.shared.writers:
-            writer.close()
+        if self._outbox:
+            self._outbox.close()
 
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key | events.Paste):
@@ -81,7 +89,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
             return
         self.shared.inputs.put(event)
         if isinstance(event, events.Key) and event.key == "ctrl+c":  # even if it has to wait behind a write
-            self.set_timer(_CTRL_C_PATIENCE_SECONDS, self.exit)
+            self._hurry()
+            self.set_timer(_CTRL_C_PATIENCE_SECONDS, self._leave)
 
     def on_hint_clicked(self, message: HintClicked) -> None:
         self.shared.inputs.put(message)
@@ -94,7 +103,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
 
     def finish(self) -> list[str]:
         """After the terminal is restored: make the writes that wait. Returns what the user must be told."""
-        told = [text for writer in self.shared.writers for text in writer.close()]
+        told = [each.text for each in self._outbox.close()] if self._outbox else []
         crashed = self.return_code not in (0, None)
         if crashed and (rescued := self.shared.drafts.rescue(self.shared.launch.session.clock())):
             told.append(rescued)
@@ -106,8 +115,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
 
     async def _take_global_key(self, event: events.Key) -> bool:
         if event.key == "ctrl+c":
-            self.exit()
-            await asyncio.Event().wait()  # no key after it may act
+            self._leave()
+            return True
         if typed_text(event) or self.shared.keymap.command(event) != "suspend":
             return False
         await self._write_waiting()
@@ -115,8 +124,36 @@ class GuildboardApp(App[None], inherit_bindings=False):
         return True
 
     async def _write_waiting(self) -> None:
-        for writer in self.shared.writers:
-            await writer.write_waiting()
+        if self._outbox:
+            await asyncio.shield(asyncio.wrap_future(self._outbox.leave()))
+
+    def _the_outbox(self) -> "Outbox":
+        from guildboard.core.live.outbox import Outbox
+
+        self._outbox = self._outbox or Outbox(self.shared.launch.session, self._tell_screen)
+        return self._outbox
+
+    def _tell_screen(self) -> None:
+        with suppress(ScreenStackError):  # the app has ended
+            cast(BaseScreen, self.screen).post_change()
+
+    def _hurry(self) -> None:
+        if self._outbox and self._outbox.leaving:
+            self._outbox.hurry()
+
+    def _interrupt(self) -> None:
+        self._hurry()
+        self._leave()
+
+    def _leave(self) -> None:
+        async def write_and_exit() -> None:
+            await self._write_waiting()
+            self.exit()
+
+        self.shared.inputs.close()
+        if not self._is_leaving:
+            self._is_leaving = True
+            self.run_worker(write_and_exit(), name="leaving")
 
     def _register_span_theme(self) -> None:
         theme = self.shared.span_styles.textual_theme()

@@ -8,6 +8,7 @@ from inspect import isawaitable
 from textual import actions, events
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.errors import NoWidget
 from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
@@ -25,8 +26,12 @@ from guildboard.tui.launch import Shared
 from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
 from guildboard.tui.widgets.flash import Flash
+from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 from guildboard.tui.widgets.text_view import TextView
+
+_UNMOUNTING_SECONDS = 0.2
+"""Textual's tasks let go of a screen a moment after it is popped."""
 
 
 class Changed(Message):
@@ -42,6 +47,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def __init__(self, shared: Shared) -> None:
         super().__init__()
         internals.keep_wide_characters(self)
+        internals.take_mouse_first(self, self._take_mouse)
         self.shared = shared
         self.session = shared.launch.session
         self.span_styles = shared.span_styles
@@ -61,6 +67,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         yield from self.above_body()
         with self.body:
             yield from self.in_body()
+        yield self.dialogs.dropped
         yield self._flash
         yield from self.above_bar()
         yield self.bar
@@ -156,7 +163,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     async def run(self) -> None:
         while not self._leaving:
             item = await self.shared.inputs.next()
-            self.dialogs.flash("")
+            self.dialogs.clear()
             command = self._command_for(item)
             if command and self.target_of(command) is not None:
                 await self.run_command(command)
@@ -170,7 +177,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         await self.app.push_screen(screen)
         await screen.take_keys()
         await self.app.pop_screen()
-        collector.release_rows()
+        self.set_timer(_UNMOUNTING_SECONDS, collector.release_rows)
 
     async def run_command(self, command: str) -> None:
         _, name, arguments = actions.parse(BINDINGS[command].action)
@@ -191,6 +198,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
                 await self.dialogs.tell("Nothing was done", str(error))
             else:
                 self.dialogs.flash(str(error), "warn")
+                await self.dialogs.surprise()
         except Exception as error:
             self.shared.faults.append(error)
             await self.dialogs.tell("That command failed", f"{error!r}\nWhat you typed in a form is kept.")
@@ -211,13 +219,28 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     async def action_quit(self) -> None:
         self._leaving = True
 
+    def clicked(self, click: RowClicked) -> None:
+        click.select()
+
+    def _take_mouse(self, event: events.MouseEvent) -> bool:
+        if not isinstance(event, events.Click | events.MouseScrollUp | events.MouseScrollDown):
+            return False
+        with suppress(NoWidget):
+            widget, _ = self.get_widget_at(int(event.x), int(event.y))
+            if isinstance(widget, RowList | SegmentBar):
+                if item := widget.meaning_of(event, event.offset - widget.content_region.offset):
+                    item.time = event.time
+                    self.shared.inputs.put(item)
+                return True
+        return False
+
     def _command_for(self, item: Input) -> str | None:
         """A paste is only ever text, and there is no field here."""
         if isinstance(item, events.Key):
             return self.shared.keymap.command(item)
         if isinstance(item, HintClicked):
             return item.target if item.target in BINDINGS else None
-        if isinstance(item, RowClicked):
-            item.select()
+        if isinstance(item, RowClicked) and item.widget.is_attached:
+            self.clicked(item)
             return "open" if item.opens else None
         return None

@@ -204,6 +204,17 @@ def keep_wide_characters(screen: Screen[Any]) -> None:
     screen._compositor = _WideSafeCompositor()
 
 
+def take_mouse_first(screen: Screen[Any], take: Callable[[events.MouseEvent], bool]) -> None:
+    """A widget hears of a click several messages later, by when a key may have overtaken it."""
+    forward = screen._forward_event
+
+    def forward_unless_taken(event: events.Event) -> None:
+        if not (isinstance(event, events.MouseEvent) and take(event)):
+            forward(event)
+
+    screen._forward_event = forward_unless_taken  # type: ignore[method-assign]
+
+
 def write_to_terminal(app: App[Any], sequence: str) -> None:
     if app._driver:
         app._driver.write(sequence)

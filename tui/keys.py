@@ -116,6 +116,7 @@ ACTING = {binding.id for binding in GROUPS["Acting"]}
 
 FORM_KEYS = {
     "enter": "Submit, which is the confirmation",
+    "ctrl+g": "Submit after the record has changed",
     "esc": "Close, and keep the draft",
     "tab shift+tab": "Next and previous field",
     "ctrl+j": "New line",

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
@@ -11,6 +11,9 @@ from guildboard.core.user.drafts import Drafts
 from guildboard.tui.inputs import InputQueue
 from guildboard.tui.keys import Keymap
 from guildboard.tui.span_styles import SpanStyles
+
+if TYPE_CHECKING:
+    from guildboard.core.live.outbox import Outbox
 
 
 class Launch(NamedTuple):
@@ -21,15 +24,8 @@ class Launch(NamedTuple):
     read_only: bool = False
     paused: bool = False
     poll: bool = False
-
-
-class Writer(Protocol):
-    """Whoever holds writes that must be made before the app stops."""
-
-    async def write_waiting(self) -> None: ...
-
-    def close(self) -> list[str]:
-        """Returns what could not be written."""
+    reading_seconds: float = 0.5
+    """How long something unexpected is on screen before input can answer it."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +35,10 @@ class Shared:
     span_styles: SpanStyles
     inputs: InputQueue
     set_theme: Callable[[str], None]
+    outbox: Callable[[], "Outbox"]
+    """The app's one, which is made after the first frame."""
     before_pause: Callable[[], Awaitable[None]]
-    """To await before anything that stops the screen, such as an editor."""
+    """Writes what waits. To await before anything that stops the screen, such as an editor."""
     drafts: Drafts = field(default_factory=Drafts)
-    writers: list[Writer] = field(default_factory=list)
     faults: list[Exception] = field(default_factory=list)
     """The unforeseen errors of commands, which the app survived."""

@@ -9,9 +9,9 @@ from guildboard.core.actions.action import Action
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import NEWEST, WITH_CLIFF, Gate, GateCall, Version, shell_command
+from guildboard.core.actions.receipts import entries_by
 from guildboard.core.errors import GuildboardError, HandOverError, PartialError, RefusedError
 from guildboard.core.kinds import REQUESTS
-from guildboard.core.records.request import Request
 from guildboard.core.store.config import Config
 from guildboard.core.write.documents import file_names, open_document
 
@@ -49,7 +49,7 @@ def run_through(
     """Never under our lock, which gate needs for itself. Its exit status proves nothing either way."""
     root, config, actor = context.guild.root, context.config, context.actor
     calls = calls_for(action, context.situation, context.values, gate.version(root))
-    before = _entries_by(actor, context.record) if context.target else 0
+    before = entries_by(actor, context.record) if context.target else 0
     known = set() if context.target else _request_ids(config)
     failure = None
     try:
@@ -61,7 +61,7 @@ def run_through(
         touched(config.directory(REQUESTS.directory) / REQUESTS.states[0] / f"{key}.yaml")
         with suppress(GuildboardError):
             document = open_document(config, REQUESTS, key)
-            if _entries_by(actor, document.record) > before:
+            if entries_by(actor, document.record) > before:
                 break
     else:
         raise failure or GuildboardError("gate reported success, but the request shows no change")
@@ -69,12 +69,6 @@ def run_through(
     if failure:
         raise PartialError(f"{failure}\n  It had already written: {found}. Look at it before you try again")
     return Result(f"ran gate {calls[-1].words[0]}: {found}", key, written=(document.path,))
-
-
-def _entries_by(actor: str, request: Request) -> int:
-    """Counted by name, so that another's write at the same moment is not taken for ours."""
-    steps = [(step.by, step.invoked_by) for step in request.status_log]
-    return sum(actor in names for names in steps) + sum(review.by == actor for review in request.reviews)
 
 
 def _request_ids(config: Config) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from guildboard.core.actions import hand_over
 from guildboard.core.actions.action import Action, Step
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.gate import Gate
+from guildboard.core.actions.receipts import Receipt, entries_by, receipt_for
 from guildboard.core.errors import (
     ConflictError,
     GuildboardError,
@@ -17,6 +19,7 @@ from guildboard.core.errors import (
     UsageError,
 )
 from guildboard.core.interrupts import uninterrupted
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.store.files import printable
 from guildboard.core.store.parsing import Parsed, parse_file
 from guildboard.core.store.reader import Reader
@@ -32,6 +35,16 @@ from guildboard.core.write.locking import holding_lock
 _TRIES = 10
 
 Touched = Callable[[Path], None]
+
+
+class Progress(NamedTuple):
+    """How the caller of `perform` follows the write."""
+
+    touched: Touched = lambda _: None
+    """Hears of each file that was changed, even if the action then fails."""
+    about_to_write: Callable[[Receipt], None] = lambda _: None
+    impatient: Callable[[], bool] = lambda: False
+    """Ends the wait for a busy lock."""
 
 
 class Intent(NamedTuple):
@@ -97,11 +110,11 @@ def perform(
     root: Root,
     intent: Intent,
     clock: Clock = utc_now,
-    touched: Touched = lambda _: None,
+    progress: Progress = Progress(),  # noqa: B008
     *,
     gate: Gate | None = None,
 ) -> Outcome:
-    """Take an action, or raise a `GuildboardError`. `touched` hears of each file changed, even then."""
+    """Take an action, or raise a `GuildboardError`."""
     action = intent.action
     guild = _read_for(root, intent, clock)
     unrelated: set[Path] = set()
@@ -110,16 +123,24 @@ def perform(
         context = _context(intent, guild, clock, unrelated)
         if gate := _needed_gate(action, context, gate):
             gate.version(root)  # while ctrl+c still ends us at once
+            entries = entries_by(context.actor, context.record) if context.target else 0
+            progress.about_to_write(Receipt(REQUESTS.source_id, context.target, True, entries_before=entries))
             with uninterrupted():
-                return _outcome([hand_over.run_through(gate, action, context, touched)], intent, context)
+                return _outcome(
+                    [hand_over.run_through(gate, action, context, progress.touched)], intent, context
+                )
         _decide(context, intent)
         lock = holding_lock(
-            guild.config.content_root, actor=context.actor, passage=action.program, verb=action.verb
+            guild.config.content_root,
+            actor=context.actor,
+            passage=action.program,
+            verb=action.verb,
+            impatient=progress.impatient,
         )
         with uninterrupted(), lock if action.takes_lock else nullcontext() as reclaimed:
             context = _context(intent, guild, clock, unrelated)
             _needed_gate(action, context, None)
-            results = _carry_out(context, intent, touched)
+            results = _carry_out(context, intent, progress)
     if reclaimed:
         results.append(
             Result("", notices=(f"reclaimed the stale lock of {reclaimed.who} ({reclaimed.rule})",))
@@ -210,14 +231,14 @@ def _named(intent: Intent, guild: Snapshot) -> tuple[str, tuple[str, ...]]:
 
 
 def _decide(context: WriteContext[Any], intent: Intent) -> list[Result]:
-    decided, failures = _run_steps(context, intent, lambda step: step(context))
+    decided, failures = _run_steps(context, intent, lambda step, _: step(context))
     if failures and not (decided and intent.action.independent_steps):
         raise failures[0]
     return [*decided, *(Result(f"would fail: {_cause(failure)}") for failure in failures)]
 
 
-def _carry_out(context: WriteContext[Any], intent: Intent, touched: Touched) -> list[Result]:
-    done, failures = _run_steps(context, intent, lambda step: _apply(step, context, touched))
+def _carry_out(context: WriteContext[Any], intent: Intent, progress: Progress) -> list[Result]:
+    done, failures = _run_steps(context, intent, partial(_apply, context, progress))
     if not failures:
         return done
     if not done:
@@ -229,13 +250,14 @@ def _carry_out(context: WriteContext[Any], intent: Intent, touched: Touched) -> 
 
 
 def _run_steps(
-    context: WriteContext[Any], intent: Intent, take: Callable[[Step[Any]], Result]
+    context: WriteContext[Any], intent: Intent, take: Callable[[Step[Any], bool], Result]
 ) -> tuple[list[Result], list[Exception]]:
     results: list[Result] = []
     failures: list[Exception] = []
-    for step in intent.action.steps(context):
+    steps = intent.action.steps(context)
+    for number, step in enumerate(steps, 1):
         try:
-            results.append(take(step))
+            results.append(take(step, number == len(steps)))
         except (GuildboardError, OSError) as error:
             failures.append(error)
             if not intent.action.independent_steps:
@@ -243,13 +265,15 @@ def _run_steps(
     return results, failures
 
 
-def _apply(step: Step[Any], context: WriteContext[Any], touched: Touched) -> Result:
+def _apply(context: WriteContext[Any], progress: Progress, step: Step[Any], last: bool) -> Result:
     for _ in range(_TRIES):
         result = step(context)
         if result.act:
             result.act()
         if result.change is None:
             return result
+        if receipt := receipt_for(result.change, context.now, last=last):
+            progress.about_to_write(receipt)
         try:
             result.change.apply()
             return result
@@ -257,7 +281,7 @@ def _apply(step: Step[Any], context: WriteContext[Any], touched: Touched) -> Res
             context.forget()
         finally:
             for path in (result.change.path, *result.change.removed):
-                touched(path)
+                progress.touched(path)
     raise ConflictError("a writer that ignores the lock kept changing the file, so nothing was written")
 
 

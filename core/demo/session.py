@@ -16,7 +16,7 @@ from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.store.yaml_load import load
 from guildboard.core.times import stamp
-from guildboard.core.user.last_look import forget_looks
+from guildboard.core.user.last_look import forget_root
 from guildboard.core.write.change import Change
 from guildboard.core.write.patch import render
 
@@ -42,7 +42,7 @@ def demo_root(keep: str | None, now: datetime) -> Iterator[Root]:
             try:
                 yield root
             finally:
-                forget_looks(root)
+                forget_root(root)
         return
     folder = Path(os.path.realpath(os.path.expanduser(keep)))
     try:

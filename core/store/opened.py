@@ -20,6 +20,14 @@ class Opened(NamedTuple):
         """Whether the file has changed since the row was read."""
         return self.parsed is not None and self.parsed.digest != self.row.digest
 
+    def as_it_is(self) -> "Opened":
+        """With the row that its record now makes, if it is `outdated`."""
+        if not (self.parsed and self.outdated):
+            return self
+        rows = self.parsed.kind.code("rows").rows(self.parsed.record)
+        row = next((each for each in rows if each.id == self.row.id), self.row)
+        return self._replace(row=row._replace(source_id=self.row.source_id, key=self.row.key))
+
 
 def open_row(snapshot: Snapshot, row: Row) -> Opened:
     if not row.source_id:

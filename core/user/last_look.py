@@ -1,4 +1,4 @@
-"""When an actor last looked at a root. Losing this only makes nothing count as new, once."""
+"""Who last looked at a root, and when. If this is lost, the user is asked again and nothing counts as new."""
 
 import json
 import shutil
@@ -8,9 +8,9 @@ from pathlib import Path
 
 from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.store.root import Root
+from guildboard.core.text import is_name
 from guildboard.core.times import parse_time, stamp
 from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
-from guildboard.core.user.snoozes import snooze_folder
 
 
 def _path(root: Root, actor: str | None) -> Path:
@@ -30,6 +30,21 @@ def record_look(root: Root, actor: str | None, moment: datetime) -> None:
         replace_file(_path(root, actor), json.dumps({"version": FORMAT_VERSION, "looked_at": stamp(moment)}))
 
 
-def forget_looks(root: Root) -> None:
-    for folder in (_path(root, None).parent, snooze_folder(root)):
+def remembered_actor(root: Root) -> str | None:
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        stored = json.loads(_path(root, None).with_name("actor.json").read_bytes())
+        if is_our_format(stored["version"]) and is_name(stored["actor"]):
+            return str(stored["actor"])
+    return None
+
+
+def remember_actor(root: Root, actor: str) -> None:
+    with suppress(OSError):
+        text = json.dumps({"version": FORMAT_VERSION, "actor": actor})
+        replace_file(_path(root, None).with_name("actor.json"), text)
+
+
+def forget_root(root: Root) -> None:
+    """Remove all our state for it."""
+    for folder in FOLDERS.state.glob(f"*/{name_for(root.config_path)}"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -28,6 +28,8 @@ class Viewer(NamedTuple):
     looked_at: datetime | None = None
     stall_seconds: float = 30 * MINUTE
     snoozes: Mapping[str, Snooze] = {}
+    remembered: bool = False
+    """Whether the actor comes from the workbench's memory."""
 
 
 class Mention(NamedTuple):

@@ -7,7 +7,7 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,7 +28,9 @@ _leftovers: dict[Path, bytes] = {}
 
 
 @contextmanager
-def holding_lock(content_root: Path, *, actor: str, passage: str, verb: str) -> Iterator[Lock | None]:
+def holding_lock(
+    content_root: Path, *, actor: str, passage: str, verb: str, impatient: Callable[[], bool] = lambda: False
+) -> Iterator[Lock | None]:
     """Hold the lock, or raise `LockBusyError` naming who does. Gives the stale lock that it took over.
 
     Other processes compare `started_at` with the boot time, so the lock always goes by the real clock.
@@ -45,7 +47,7 @@ def holding_lock(content_root: Path, *, actor: str, passage: str, verb: str) -> 
         if lock.state != "held" and _publish(path, payload):
             break
         # A malformed lock turns stale within its grace period, which is worth waiting out.
-        if time.monotonic() > deadline + (MALFORMED_GRACE_SECONDS if lock.malformed else 0):
+        if impatient() or time.monotonic() > deadline + (MALFORMED_GRACE_SECONDS if lock.malformed else 0):
             holder = "another writer" if lock.state == "free" else lock.describe(utc_now())
             raise LockBusyError(f"the lock is held by {holder}. Nothing was written; try again")
         time.sleep(random.uniform(0.002, 0.02))

@@ -16,10 +16,10 @@ from tests.support.guild import FakeClock
 WIDE, MIDDLE, NARROW = (160, 48), (120, 34), (80, 24)
 
 
-def make_app(guild, actor="ada", *, clock=None, undo=0, **options):
-    """A final action is written at once, unless the test asks for a wait."""
+def make_app(guild, actor="ada", *, clock=None, undo=0, reading_seconds=0, **options):
+    """Unless the test asks for a wait, a final action is written at once and the user reads in no time."""
     session = Session(actor, replace(read_settings(), undo_seconds=undo), clock or FakeClock())
-    return GuildboardApp(Launch(guild and guild.root, session, **options))
+    return GuildboardApp(Launch(guild and guild.root, session, reading_seconds=reading_seconds, **options))
 
 
 class Display:
@@ -71,6 +71,12 @@ class Display:
         """Free text, which is not counted."""
         for character in text:
             self.send(character)
+        await self.settled()
+
+    async def burst(self, keys):
+        """All of them arrive before the first is dealt with."""
+        for key in keys.split():
+            self.send(key)
         await self.settled()
 
     async def paste(self, text):

@@ -11,7 +11,7 @@ from tests.support.screen import WIDE, Display, opened
 
 async def make_guild(folder):
     guild = Guild(folder)
-    app = GuildboardApp(Launch(folder, Session(None, Settings(undo_seconds=0))))
+    app = GuildboardApp(Launch(folder, Session(None, Settings(undo_seconds=0)), reading_seconds=0))
     async with app.run_test(size=WIDE) as pilot:
         screen = Display(pilot)
 
@@ -23,7 +23,7 @@ async def make_guild(folder):
                 await screen.press("tab")
             await screen.press("enter")
             await screen.until(lambda: guild.files() != before and not (folder / ".guild-lock").exists())
-            await screen.until(lambda: not screen.bench.parts.root.writes.unfinished)
+            await screen.until(lambda: not screen.bench.parts.root.outbox.unfinished)
 
         await screen.until("There is no guild here")
         await screen.press("enter")

@@ -12,7 +12,7 @@ from textual.drivers import linux_driver
 from textual.geometry import Region
 from textual.widgets import DataTable, TextArea
 
-from guildboard.core.live import registry_monitor, writes
+from guildboard.core.live import outbox, registry_monitor
 from guildboard.core.spans import Line
 from guildboard.core.store import files
 from guildboard.tui import internals
@@ -69,8 +69,8 @@ async def test_forms_that_are_opened_and_closed_at_once_neither_crash_nor_pile_u
 
 
 async def test_while_a_write_is_slow_the_screen_is_live_and_later_keys_wait(guild, monkeypatch):
-    go, perform = threading.Event(), writes.perform
-    monkeypatch.setattr(writes, "perform", lambda *given, **more: go.wait(30) and perform(*given, **more))
+    go, perform = threading.Event(), outbox.perform
+    monkeypatch.setattr(outbox, "perform", lambda *given, **more: go.wait(30) and perform(*given, **more))
     for number in (1, 2):
         guild.request(number)
     async with opened(guild) as screen:

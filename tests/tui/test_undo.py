@@ -68,7 +68,7 @@ async def test_a_refusal_comes_at_once_from_the_rehearsal(guild):
         guild.do("request.approve", key, "cy")
         await screen.press("enter")
         assert "changed since you saw it" in screen.text
-        assert not screen.bench.parts.root.writes.waiting
+        assert not screen.bench.parts.root.outbox.waiting
 
 
 async def test_notes_and_mark_read_do_not_wait(guild):

@@ -44,6 +44,8 @@ class Dialog(VerticalGroup, Generic[T]):
         spans: list[Span] = [(title, "heading")]
         self.border_title = span_styles.content(spans)
         self.answered = False
+        self.refused = False
+        """Set by a key that it did not accept, where the dialog itself says why."""
         self.answer: T | None = None
         """None if the user backed out."""
 
@@ -67,7 +69,7 @@ class Dialog(VerticalGroup, Generic[T]):
         """Time passed, or something was read."""
 
     def text_changed(self) -> None:
-        pass
+        """Also after a click."""
 
     async def take_key(self, event: events.Key) -> None:
         if event.key == "escape":

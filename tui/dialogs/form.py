@@ -19,6 +19,7 @@ from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 from guildboard.tui.widgets.text_view import TextView
 
+RECONFIRM = "ctrl+g"
 _SCROLL_LINES = {"pagedown": 5, "pageup": -5}
 
 
@@ -77,6 +78,8 @@ class Form(Dialog[dict[str, str]]):
         self._current: _Question | None = None
         self._unfolded = any(each.input.value for each in self._questions if each.field.place == "folded")
         self._tried = False
+        self.submit_key = "enter"
+        """`RECONFIRM` once the record has changed, since no habit ends in that key."""
         self.command: str | None = None
         """A `gate` command that the user may copy."""
 
@@ -89,7 +92,7 @@ class Form(Dialog[dict[str, str]]):
         yield VerticalScroll(*parts, can_focus=False)
 
     def hints(self) -> Sequence[BarItem]:
-        found = [hint("enter", self._title, "enter"), hint("esc", "close", "escape")]
+        found = [hint(self.submit_key, self._title, self.submit_key), hint("esc", "close", "escape")]
         if self.command:
             found.append(hint("ctrl+y", "copy the command", "ctrl+y"))
         if len(self._shown()) > 1:
@@ -117,8 +120,10 @@ class Form(Dialog[dict[str, str]]):
     async def take_key(self, event: events.Key) -> None:
         key, editor = event.key, self.editor
         one_line = editor is None or editor.wrapped_document.height == 1
-        if key == "enter":
+        if key == self.submit_key:
             self._submit()
+        elif key == "enter":
+            raise RefusedError(f"the record has changed; {self.submit_key} confirms it as it is now")
         elif key == "tab" or (key == "down" and one_line):
             self._step(1)
         elif key == "shift+tab" or (key == "up" and one_line):
@@ -137,9 +142,6 @@ class Form(Dialog[dict[str, str]]):
             self._current.input.take_key(event)
         else:
             await super().take_key(event)
-        self._check()
-
-    def on_chips_picked(self) -> None:
         self._check()
 
     def on_descendant_focus(self) -> None:
@@ -187,6 +189,7 @@ class Form(Dialog[dict[str, str]]):
     def _submit(self) -> None:
         self._tried = True
         if wrong := self._check():
+            self.refused = True
             self._focus(wrong[0])
         else:
             self.finish(self._answers())

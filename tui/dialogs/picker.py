@@ -14,7 +14,6 @@ from guildboard.core.text import fold
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs.dialog import T
 from guildboard.tui.dialogs.prompt import LineDialog
-from guildboard.tui.inputs import HintClicked
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
@@ -54,14 +53,19 @@ class Picker(LineDialog[T]):
         title: str,
         options: Sequence[Option[T]] | Callable[[str], Sequence[Option[T]]],
         prompt: str = "type to narrow",
+        *,
+        preselected: bool = True,
     ) -> None:
+        """Unless the first option is `preselected`, enter chooses nothing until the user types or moves."""
         super().__init__(span_styles, title, hint=prompt)
         self._source = options if callable(options) else partial(matching, options)
         self._options: Sequence[Option[T]] = ()
         self._asked: str | None = None
         self._rows = RowList(span_styles, "surface")
-        self._rows.active = True
+        self._rows.aim = self._aim
+        self._rows.opening_clicks = 1  # the second of a double click would submit the form that this opens
         self.text_changed()
+        self._rows.active = preselected
         self._rows.styles.height = max(2, min(len(self._options), 16))
 
     def compose(self) -> ComposeResult:
@@ -73,22 +77,26 @@ class Picker(LineDialog[T]):
 
     async def take_key(self, event: events.Key) -> None:
         if event.key in _MOVES:
-            self._rows.action_move(_MOVES[event.key])
+            self._rows.action_move(_MOVES[event.key] if self._rows.active else "top")
+            self._rows.active = True
         elif event.key != "enter":
             await super().take_key(event)
-        elif self._options:
+        elif not (self._options and self._rows.active):
+            raise RefusedError("nothing is chosen")
+        else:
             option = self._options[self._rows.cursor.index]
             if option.refusal:
                 raise RefusedError(f"{option.label}: {option.refusal}")
             self.finish(option.value)
 
-    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
-        message.stop()
-        if message.index is not None and message.index < len(self._options):
-            self._rows.cursor.index = message.index
-            self._rows.refresh()
-            if message.clicks == 1:  # the second of a double click would submit the form that this opens
-                self.post_message(HintClicked("enter"))
+    def _aim(self, index: int) -> Callable[[], None]:
+        option = self._options[index]
+
+        def select() -> None:
+            self._rows.active = option in self._options
+            self._rows.point(self._options.index(option) if self._rows.active else 0)
+
+        return select
 
     def text_changed(self) -> None:
         if self._text.value == self._asked:
@@ -98,6 +106,7 @@ class Picker(LineDialog[T]):
         widest = max((width_of([(each.label, "")]) for each in self._options[:200]), default=0)
         self._column = min(_WIDEST_LABEL, widest)
         self._rows.cursor.index = 0
+        self._rows.active = True
         self._rows.show_rows(len(self._options), self._draw, [Line((("Nothing matches.", "faint"),))])
 
     def _draw(self, index: int, width: int) -> list[Span]:

@@ -8,12 +8,13 @@ from textual import events
 from textual.widget import Widget
 
 from guildboard.core.errors import GuildboardError
-from guildboard.core.spans import Role
+from guildboard.core.spans import Line, Role
 from guildboard.tui.dialogs.dialog import Dialog, T
 from guildboard.tui.dialogs.notice import Notice
-from guildboard.tui.inputs import HintClicked
+from guildboard.tui.inputs import HintClicked, Input, in_words, moment
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.flash import Flash
+from guildboard.tui.widgets.text_view import TextView
 
 
 class DialogStack:
@@ -23,17 +24,35 @@ class DialogStack:
         self._body = body
         self._flash = flash
         self._changed = changed
+        self._dropped: list[Input] = []
+        self.dropped = TextView(shared.span_styles, id="dropped")
         self.open: list[Dialog[Any]] = []
+        self.on_drop: Callable[[], None] = lambda: None
 
     def flash(self, text: str, role: Role = "") -> None:
         self._flash.say(text, role)
 
-    async def ask(self, dialog: Dialog[T]) -> T | None:
+    def clear(self) -> None:
+        """The user has pressed a key, and so has seen what was said."""
+        self.flash("")
+        if not self.open:
+            self._dropped = []
+            self.dropped.show([])
+
+    async def surprise(self) -> None:
+        """The screen now asks or refuses something unexpected, so nothing typed ahead may answer it."""
+        self._changed()
+        await self._body.screen.wait_for_refresh()
+        self._shared.inputs.drop_before(moment() + self._shared.launch.reading_seconds, self._drop)
+
+    async def ask(self, dialog: Dialog[T], *, unexpected: bool = False) -> T | None:
         async with self.showing(dialog):
+            if unexpected:
+                await self.surprise()
             return await self.answer(dialog)
 
     async def tell(self, title: str, text: str) -> None:
-        await self.ask(Notice(self._shared.span_styles, title, text))
+        await self.ask(Notice(self._shared.span_styles, title, text, self._drop), unexpected=True)
 
     @asynccontextmanager
     async def showing(self, dialog: Dialog[Any]) -> AsyncIterator[None]:
@@ -62,18 +81,24 @@ class DialogStack:
         self._changed()
         while not dialog.answered:
             item = await self._shared.inputs.next()
-            self.flash("")
+            self.clear()
+            dialog.refused = False
             try:
-                if isinstance(item, HintClicked):
-                    await dialog.take_key(events.Key(item.target, None))
-                elif isinstance(item, events.Key):
-                    await dialog.take_key(item)
-                elif isinstance(item, events.Paste):
-                    dialog.take_paste(item.text)
+                await _give(dialog, item)
             except GuildboardError as error:
                 self.flash(str(error), "warn")
+                dialog.refused = not (isinstance(item, events.Key) and item.key != "enter")
+            if dialog.refused:
+                await self.surprise()
             self._changed()
         return dialog.answer
+
+    def _drop(self, item: Input) -> None:
+        self._dropped.append(item)
+        first, *rest = in_words(self._dropped).split("\n")
+        said = Line((("dropped, as it was typed ahead: ", "warn"), (first, "")))
+        self.dropped.show([said, *(Line(((line, ""),)) for line in rest)])
+        self.on_drop()
 
     async def _close(self, dialog: Dialog[Any]) -> None:
         self.open.remove(dialog)
@@ -84,3 +109,17 @@ class DialogStack:
             self._body.set_class(below.has_class("-form"), "-form")
             below.display = True
             below.take_focus()
+
+
+async def _give(dialog: Dialog[Any], item: Input) -> None:
+    if isinstance(item, HintClicked):
+        await dialog.take_key(events.Key(item.target, None))
+    elif isinstance(item, events.Key):
+        await dialog.take_key(item)
+    elif isinstance(item, events.Paste):
+        dialog.take_paste(item.text)
+    elif dialog in item.widget.ancestors:
+        item.select()
+        dialog.text_changed()
+        if item.opens:
+            await dialog.take_key(events.Key("enter", None))

@@ -52,12 +52,6 @@ class ThreadDialog(Dialog[Row]):
         elif command in MOVEMENTS:
             self._rows.action_move(command)
 
-    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
-        message.stop()
-        if message.index is not None:
-            self._rows.cursor.index = message.index
-            self._rows.refresh()
-
     def _draw(self, index: int, width: int) -> list[Span]:
         row, arrow, _, drawing = self._branches[index]
         left: list[Span] = [(f"{drawing}{arrow} " if arrow else "", "faint"), (f"{row.label} ", "link")]

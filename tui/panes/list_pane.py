@@ -23,6 +23,7 @@ class ListPane(RowList, Pane):
         super().__init__(span_styles)
         self.views = views
         self.state = ListState(views[0], self.cursor)
+        self.aim = self._aim
         self._picture: ListPicture | None = None
 
     @property
@@ -99,9 +100,17 @@ class ListPane(RowList, Pane):
     def way_on(self, dealt_with: Set[str]) -> Callable[[], None]:
         return partial(self.state.move_on, self.state.next_after(dealt_with))
 
-    def point(self, index: int) -> None:
-        if index != self.cursor.index:
-            self.state.move_to(index)
+    def _aim(self, index: int) -> Callable[[], None]:
+        assert self._picture
+        view, row = self._picture.view, self._picture.row_at(index)
+
+        def select() -> None:
+            self.state.entered = True
+            if view != self.state.view:
+                self.state.set_view(view)
+            self.state.keep(row)
+
+        return select
 
     def bookmark(self) -> Callable[[], None]:
         return partial(self.state.restore, self.state.bookmark())

@@ -8,6 +8,7 @@ from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span, separated
 from guildboard.tui.panes.pane import Frame, Pane
+from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList, distance
 
 
@@ -31,6 +32,10 @@ class OutlinePane(RowList, Pane):
     _lines: Sequence[OutlineLine] = ()
     _picture: OutlinePicture | None = None
     _turns = 0
+
+    def __init__(self, span_styles: SpanStyles) -> None:
+        super().__init__(span_styles)
+        self.aim = self._aim
 
     def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
         """What follows the name in the title, and the lines."""
@@ -62,9 +67,16 @@ class OutlinePane(RowList, Pane):
         self.border_title = self.span_styles.content(separated([(self.heading, "heading"), (said, "accent")]))
         self.show_rows(len(lines), self._draw_line)
 
-    def point(self, index: int) -> None:
-        self.cursor.index = max(0, min(index, len(self._lines) - 1))
-        self.refresh()
+    def _aim(self, index: int) -> Callable[[], None]:
+        row = self._lines[index].row
+
+        def select() -> None:
+            """A record that has gone meanwhile leaves the cursor on a line that leads nowhere."""
+            ids = [line.row and line.row.id for line in self._lines]
+            places = [n for n, id in enumerate(ids) if id == (row and row.id)] or [ids.index(None)]
+            self.point(min(places, key=lambda n: abs(n - index)))
+
+        return select
 
     def action_move(self, command: str) -> None:
         """A step goes to the next record, if one is within a page."""

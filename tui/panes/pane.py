@@ -119,9 +119,6 @@ class Pane(Widget):
         """How many things in it call for attention, for the strip of pane names."""
         return ""
 
-    def point(self, index: int) -> None:
-        """The mouse chose this line."""
-
     def bookmark(self) -> Callable[[], None]:
         """Returns what puts the pane back as it is now."""
         return lambda: None

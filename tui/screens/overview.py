@@ -1,7 +1,8 @@
 """`--all`: each registered root with its counts, alert and lock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from textual.containers import Container, Vertical
 from textual.widget import Widget
@@ -20,7 +21,6 @@ from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.inputs import RowClicked
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.row_list import RowList
@@ -38,6 +38,8 @@ class OverviewScreen(BaseScreen):
         self._update = self._monitor.latest
         self.roots = RowList(shared.span_styles)
         self.roots.active = True
+        self.roots.aim = self._aim
+        self._recovered: set[Path] = set()
         self.roots.add_class("-focused")
         self.detail = TextView(shared.span_styles, id="detail")
         self.detail.frame = self.detail
@@ -65,6 +67,14 @@ class OverviewScreen(BaseScreen):
     def apply_update(self) -> None:
         name = self._selected.name if self._selected else None
         self._update = self._monitor.latest
+        for each in self._statuses:
+            if each.board and each.config_path not in self._recovered:
+                self._recovered.add(each.config_path)
+                self.shared.outbox().recover(each.board.snapshot.root)
+        self.shared.outbox().tick()
+        self._select(name)
+
+    def _select(self, name: str | None) -> None:
         names = [each.name for each in self._statuses]
         cursor = self.roots.cursor
         cursor.index = names.index(name) if name in names else max(0, min(cursor.index, len(names) - 1))
@@ -92,12 +102,8 @@ class OverviewScreen(BaseScreen):
     def hints(self, width: int) -> Sequence[BarItem]:
         return [self.hint(name, name) for name in ("open", "refresh", "pause", "sources", "quit")]
 
-    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
-        def select() -> None:
-            if message.index is not None and message.index < len(self._statuses):
-                self.roots.cursor.index = message.index
-
-        self.shared.inputs.put(RowClicked(select, opens=message.clicks > 1))
+    def _aim(self, index: int) -> Callable[[], None]:
+        return partial(self._select, self._statuses[index].name)
 
     async def action_open(self) -> None:
         status = self._selected
@@ -137,6 +143,8 @@ class OverviewScreen(BaseScreen):
         await self.dialogs.ask(TextDialog(self.shared, "Sources", lines, opener="sources"))
 
     def _judgement(self, status: RootStatus, *, brief: bool) -> list[Span]:
+        if (unwritten := self.shared.outbox().unwritten(status.config_path)) and brief:
+            return [(f"✗ {len(unwritten):,} not written", "bad")]
         if status.available_board is None:
             return [(f"▲ unavailable: {status.cause}", "bad")]
         envelope = status.available_board.snapshot.envelope(self.session.clock(), self.session.window)
@@ -171,6 +179,8 @@ class OverviewScreen(BaseScreen):
         doc, board = Doc(), status.available_board
         doc.line(*self._judgement(status, brief=False))
         doc.prose(self._update.summaries[self.roots.cursor.index]["path"], "faint")
+        for entry in self.shared.outbox().unwritten(status.config_path):
+            doc.prose(f"✗ {entry.headline}", "bad")
         copies = [each for each in self._statuses if each.family and each.family == status.family]
         width = max(20, self.detail.size.width - 10)
         if len(copies) > 1:

@@ -7,6 +7,7 @@ from guildboard.core.actions.guild import start_guild
 from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
+from guildboard.core.user.last_look import remember_actor
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.dialogs.prompt import Prompt
@@ -39,6 +40,7 @@ class WelcomeScreen(BaseScreen):
                 with demo_root(None, self.session.clock()) as root, agents_at_work(root):
                     await self._open(root, OPERATOR, "back")
             elif started := await self._start():
+                remember_actor(started, started.config.host_names[0])
                 await self._open(started, started.config.host_names[0], "quit")
                 return
 

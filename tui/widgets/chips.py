@@ -3,20 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 from textual import events
-from textual.message import Message
 
 from guildboard.core.spans import Span
 from guildboard.core.text import headline
 from guildboard.tui.cells import clipped
-from guildboard.tui.inputs import HintClicked, typed_text
+from guildboard.tui.inputs import Input, RowClicked, typed_text
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
 
 
 class Chips(SegmentBar, can_focus=True):
-    class Picked(Message):
-        pass
-
     def __init__(
         self,
         span_styles: SpanStyles,
@@ -57,13 +53,15 @@ class Chips(SegmentBar, can_focus=True):
             self._seek(text.lower())
         else:
             return
-        self._changed()
+        self.show(self._items)
 
-    def on_hint_clicked(self, message: HintClicked) -> None:
-        message.stop()
-        self._cursor = self._words.index(message.target)
-        self._toggle(message.target)
-        self._changed()
+    def click_on(self, target: str) -> Input:
+        def pick() -> None:
+            self._cursor = self._words.index(target)
+            self._toggle(target)
+            self.show(self._items)
+
+        return RowClicked(self, pick)
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self._typed = ""
@@ -89,10 +87,6 @@ class Chips(SegmentBar, can_focus=True):
     def _toggle(self, word: str) -> None:
         others = [each for each in self._chosen if each != word and self._many]
         self._chosen = others if word in self._chosen else [*others, word]
-
-    def _changed(self) -> None:
-        self.show(self._items)
-        self.post_message(self.Picked())
 
     def _items(self, width: int) -> list[BarItem]:
         marks = ("□", "■") if self._many else ("○", "●")

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rich.segment import Segment
 from textual import events
 from textual.cache import LRUCache
-from textual.geometry import Size
-from textual.message import Message
+from textual.geometry import Offset, Size
 
 from guildboard.core.spans import Line, Span
 from guildboard.tui.cells import wrapped
+from guildboard.tui.inputs import RowClicked
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.line_widget import LineWidget
 
@@ -34,14 +35,6 @@ class Cursor:
 
 
 class RowList(LineWidget):
-    @dataclass
-    class Clicked(Message):
-        """`index` is None beside the rows. The wheel counts as no click on the next row."""
-
-        row_list: "RowList"
-        index: int | None
-        clicks: int
-
     def __init__(self, span_styles: SpanStyles, ground: str = "background") -> None:
         super().__init__()
         self.span_styles = span_styles
@@ -49,6 +42,9 @@ class RowList(LineWidget):
         self._draw: Callable[[int, int], Sequence[Span]] = lambda index, width: ()
         self._empty: Sequence[Line] = ()
         self._drawn: LRUCache[tuple[int, int, bool], list[Segment]] = LRUCache(256)
+        self.aim: Callable[[int], Callable[[], None]] | None = None
+        """For rows that can move: returns what selects, later, the thing that is at this index now."""
+        self.opening_clicks = 2
         self.count = 0
         self.cursor = Cursor()
         self.active = False
@@ -95,17 +91,19 @@ class RowList(LineWidget):
             self._drawn[key] = self.span_styles.segments(spans, width, ground)
         return self._drawn[key]
 
-    def on_click(self, event: events.Click) -> None:
-        offset = event.get_content_offset(self)
-        index = self.count if offset is None else self._top + offset.y
-        self.post_message(self.Clicked(self, index if index < self.count else None, event.chain))
+    def point(self, index: int) -> None:
+        self.cursor.index = max(0, min(index, self.count - 1))
+        self.refresh()
 
-    def on_mouse_scroll_down(self) -> None:
-        self._wheel(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self._wheel(-1)
-
-    def _wheel(self, step: int) -> None:
-        if self.active and 0 <= self.cursor.index + step < self.count:
-            self.post_message(self.Clicked(self, self.cursor.index + step, 0))
+    def meaning_of(self, event: events.MouseEvent, place: Offset) -> RowClicked | None:
+        """The wheel counts as a click on the next row."""
+        if isinstance(event, events.Click):
+            index = self._top + place.y if self.size.contains_point(place) else self.count
+            opens = event.chain == self.opening_clicks
+        elif self.active:
+            index, opens = self.cursor.index + (1 if isinstance(event, events.MouseScrollDown) else -1), False
+        else:
+            return None
+        if not 0 <= index < self.count:
+            return RowClicked(self, lambda: None)
+        return RowClicked(self, self.aim(index) if self.aim else partial(self.point, index), opens)

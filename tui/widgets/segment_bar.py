@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Offset, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
 from guildboard.core.spans import Span
 from guildboard.tui.cells import width_of
-from guildboard.tui.inputs import HintClicked
+from guildboard.tui.inputs import HintClicked, Input
 from guildboard.tui.span_styles import SpanStyles
 
 
@@ -59,14 +59,17 @@ class SegmentBar(Widget):
         spans = [span for item in lines[y] for span in item.spans] if y < len(lines) else []
         return Strip(self._span_styles.segments(spans, self.size.width, self._ground))
 
-    def on_click(self, event: events.Click) -> None:
-        x, y = event.get_content_offset_capture(self)
-        for item in (item for line in self._lines(self.size.width)[y : y + 1] for item in line):
+    def meaning_of(self, event: events.MouseEvent, place: Offset) -> Input | None:
+        x, y = place
+        lines = self._lines(self.size.width)[y : y + 1] if isinstance(event, events.Click) else []
+        for item in (item for line in lines for item in line):
             x -= width_of(item.spans)
             if x < 0:
-                if item.target:
-                    self.post_message(HintClicked(item.target))
-                return
+                return self.click_on(item.target) if item.target else None
+        return None
+
+    def click_on(self, target: str) -> Input:
+        return HintClicked(target)
 
     def _lines(self, width: int) -> list[list[BarItem]]:
         """With an automatic height, the items flow onto further lines."""

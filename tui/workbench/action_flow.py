@@ -3,173 +3,241 @@
 import asyncio
 import threading
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
-from datetime import timedelta
-from functools import partial
-from typing import Any
+from typing import Any, TypeVar
+
+from textual import events
 
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.availability import intents, situation
+from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
 from guildboard.core.actions.perform import Intent, Outcome
 from guildboard.core.errors import ConflictError, GuildboardError, HandOverError
-from guildboard.core.live.writes import Batch, Results, WriteQueue
+from guildboard.core.live.outbox import Batch, Results
+from guildboard.core.spans import Line
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import ambient_actor
-from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import count
 from guildboard.core.user.drafts import draft_key
-from guildboard.core.views.board import Board
-from guildboard.tui.dialogs.form import Form
-from guildboard.tui.dialogs.stack import DialogStack
+from guildboard.core.user.outbox_files import Confirmed
+from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.dialogs.form import RECONFIRM, Form
 from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.launch import Shared
+from guildboard.tui.inputs import Input, moment
 from guildboard.tui.workbench import action_texts
+from guildboard.tui.workbench.open_root import OpenRoot
+
+T = TypeVar("T")
 
 _QUICK_SECONDS = 1.0
 
 
 class ActionFlow:
     def __init__(
-        self,
-        shared: Shared,
-        dialogs: DialogStack,
-        writes: WriteQueue,
-        board: Board,
-        snapshot: Snapshot,
-        action: Action[Any],
-        targets: Sequence[Opened],
+        self, screen: BaseScreen, root: OpenRoot, action: Action[Any], targets: Sequence[Opened]
     ) -> None:
-        """`snapshot` is the board's, with the lock as it is now."""
-        self._shared = shared
-        self._dialogs = dialogs
-        self._writes = writes
-        self._board = board
+        self._screen = screen
+        self._shared = screen.shared
+        self._dialogs = screen.dialogs
+        self._outbox = root.outbox
+        self._sightings = root.sightings
+        self._board = root.board
+        self._snapshot = root.snapshot
         self._action = action
         self._targets = targets
-        self._situations = [situation(snapshot, board.actor, each) for each in targets]
-        self._situations = self._situations or [situation(snapshot, board.actor, None)]
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
-        self._undo_seconds = shared.launch.session.settings.undo_seconds if action.final else 0
+        self._undo_seconds = screen.session.settings.undo_seconds if action.final else 0
+        self._refused: list[Confirmed] = []
+        """They stay stored for as long as their failure is on screen."""
 
     async def run(self, hidden: Collection[str], *, confirm: bool) -> Batch | None:
         """Returns the rows that were written or now wait to be, unless the user backed out."""
-        if not (confirm or hidden or any(map(self._action.needs_form, self._situations))):
+        if confirm or hidden or self._unseen() or any(map(self._action.needs_form, self._situations())):
+            batch = await self._run_form(hidden)
+        else:
             batch = self._batch({})
-            return await (self._submit_one(batch) if len(batch.intents) == 1 else self._submit_many(batch))
-        gate = self._writes.gate
-        if gate and self._action.hand_over(self._situations[0]):
-            left = threading.Event()
             try:
-                self._gate_version = await asyncio.to_thread(
-                    gate.ask_version, self._board.snapshot.root, left
+                batch = await (
+                    self._submit_one(batch) if len(batch.intents) == 1 else self._submit_many(batch)
                 )
+            except GuildboardError as error:
+                await self._dialogs.tell("Nothing was done", str(error))
+                batch = None
+        self._outbox.dismiss(self._refused)
+        return batch
+
+    async def _run_form(self, hidden: Collection[str]) -> Batch | None:
+        gate, left = self._outbox.gate, threading.Event()
+        if gate and self._action.hand_over(self._situations()[0]):
+            try:
+                self._gate_version = await asyncio.to_thread(gate.ask_version, self._snapshot.root, left)
             finally:
                 left.set()
+
         form = self._form(hidden)
         async with self._dialogs.showing(form):
+            shown_at = moment()
+            if not any(map(self._action.needs_form, self._situations())) and self._unseen():
+                await self._dialogs.surprise()
             while (answers := await self._dialogs.answer(form)) is not None:
-                batch = self._batch(answers)
-                if len(batch.intents) > 1:
-                    break
-                form.say("checking…" if self._undo_seconds else "writing…", "faint")
+                self._outbox.dismiss(self._refused)
                 try:
+                    if self._shared.inputs.latest_time < shown_at and self._unseen():
+                        raise ConflictError("it had not been on screen as it is now when you confirmed")
+                    batch = self._batch(answers)
+                    if len(batch.intents) > 1:
+                        break
+                    form.say("checking…" if self._undo_seconds else "writing…", "faint")
                     return await self._submit_one(batch)
                 except GuildboardError as error:
                     self._explain(form, error)
+                    await self._dialogs.surprise()
             else:
                 return None
         return await self._submit_many(batch)
 
+    def _unseen(self) -> bool:
+        """Whether the latest key arrived before one of the targets had been drawn."""
+        time = self._shared.inputs.latest_time
+        return not all(self._sightings.had_shown(each, time) for each in self._targets)
+
+    def _situations(self) -> list[Situation[Any]]:
+        targets: list[Opened | None] = [*self._targets] or [None]
+        return [situation(self._snapshot, self._board.actor, each) for each in targets]
+
     def _form(self, hidden: Collection[str]) -> Form:
-        action, rows = self._action, [each.row for each in self._targets]
+        action, rows, situations = self._action, [each.row for each in self._targets], self._situations()
         answered = action.part_field if all(row.part for row in rows) else None
         fields = [field for field in action.fields if field.place != "command" and field.name != answered]
-        fields = [field for field in fields if any(map(field.relevant, self._situations))]
+        fields = [field for field in fields if any(map(field.relevant, situations))]
         if len(rows) > 1:  # what suits the first row is no default for the others
             fields = [replace(field, initial=lambda _: "") for field in fields]
-        first = self._situations[0]
-        about = partial(
-            action_texts.preamble, action, self._board, rows, hidden, first, self._undo_seconds, self._command
+
+        def about(answers: Mapping[str, str]) -> list[Line]:
+            now, first = [each.row for each in self._targets], self._situations()[0]
+            return action_texts.preamble(
+                action, self._board, now, hidden, first, self._undo_seconds, self._command, answers
+            )
+
+        self._targets = [each.as_it_is() for each in self._targets]
+        draft = self._shared.drafts.setdefault(
+            draft_key(self._snapshot.root, action.id, (row.id for row in rows)), {}
         )
-        key = draft_key(self._board.snapshot.root, action.id, (row.id for row in rows))
-        form = Form(self._shared, action.label, about, fields, first, self._shared.drafts.setdefault(key, {}))
+        form = Form(self._shared, action.label, about, fields, situations[0], draft)
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
 
     def _command(self, answers: Mapping[str, str]) -> str:
         if self._gate_version is None:
             return ""
-        weighed = replace(self._situations[0], invoked_by=ambient_actor())
+        weighed = replace(self._situations()[0], invoked_by=ambient_actor())
         try:
-            return command_for(self._action, weighed, answers, self._writes.gate, self._gate_version)
+            return command_for(self._action, weighed, answers, self._outbox.gate, self._gate_version)
         except GuildboardError as error:
             return f"nothing: {error}"
 
     def _batch(self, answers: Mapping[str, str]) -> Batch:
         wanted = intents(self._action, self._board.actor, self._targets, answers)
-        return Batch(self._board.snapshot.root, wanted, [each.row for each in self._targets])
+        return Batch(self._snapshot.root, wanted, [each.row for each in self._targets])
 
     def _explain(self, form: Form, error: GuildboardError) -> None:
-        if isinstance(error, ConflictError) and error.current:
-            self._targets = [each._replace(parsed=error.current) for each in self._targets]
-            form.say(f"✗ {error}\nSubmit again if you still mean it.")
-        else:
-            form.command = error.command if isinstance(error, HandOverError) else None
+        form.command = error.command if isinstance(error, HandOverError) else None
+        if not isinstance(error, ConflictError):
             form.say(f"✗ {error}")
+            return
+        if error.current:
+            self._targets = [each._replace(parsed=error.current).as_it_is() for each in self._targets]
+        form.submit_key = RECONFIRM
+        form.text_changed()
+        form.say(f"✗ {error}\nPress {RECONFIRM} if you still mean it.")
 
     async def _submit_one(self, batch: Batch) -> Batch:
         if self._undo_seconds:
             results = await self._hold(batch)
         else:
-            await asyncio.wrap_future(self._writes.write(batch))
+            await self._taking_undo(self._outbox.write(batch))
             results = batch.results
+            self._refused += [entry for entry in batch.entries.values() if batch.failures]
         _, result = results[0]
         if isinstance(result, GuildboardError):
             raise result
         return batch
 
-    async def _submit_many(self, batch: Batch) -> Batch:
+    async def _submit_many(self, batch: Batch) -> Batch | None:
         total, title = len(batch.intents), f"{self._action.label}: results"
-        if self._undo_seconds:
-            results = await self._hold(batch)
-            if len(batch.intents) < total:
-                lines = action_texts.results_lines(results, total, written=False)
-                await self._dialogs.ask(TextDialog(self._shared, title, lambda: lines))
+        if not self._undo_seconds:
+            results = await self._write_many(batch, title)
         else:
-            dialog = TextDialog(
-                self._shared,
-                title,
-                lambda: action_texts.results_lines(list(batch.results), total, written=True),
-            )
-            writing = asyncio.wrap_future(self._writes.write(batch))
-            async with self._dialogs.showing(dialog):
-                # A few rows take no time, and a key typed ahead must not cut them short.
-                await asyncio.wait([writing], timeout=_QUICK_SECONDS)
-                dialog.tick()
-                await self._dialogs.answer(dialog)
-            batch.stopped = True
-            await writing
-            results = batch.results
-            if len(results) < total:
-                self._dialogs.flash(f"stopped after {len(results):,} of {count(total, 'row')}", "warn")
+            results = await self._hold(batch)
+            if len(batch.intents) < total and await self._taken_back(batch, title, results):
+                return None
         self._keep_draft_for_the_rest(
             batch, [intent for intent, result in results if isinstance(result, Outcome)]
         )
         return batch
 
+    async def _write_many(self, batch: Batch, title: str) -> Results:
+        total = len(batch.intents)
+        dialog = TextDialog(
+            self._shared, title, lambda: action_texts.results_lines(list(batch.results), total, written=True)
+        )
+        writing = asyncio.shield(asyncio.wrap_future(self._outbox.write(batch)))
+        async with self._dialogs.showing(dialog):
+            # A few rows take no time, and a key typed ahead must not cut them short.
+            await asyncio.wait([writing], timeout=_QUICK_SECONDS)
+            dialog.tick()
+            if batch.failures or not writing.done():
+                await self._dialogs.surprise()
+            await self._dialogs.answer(dialog)
+            seen = len(batch.failures)
+            batch.stopped = True
+            await writing
+            if len(batch.failures) > seen:
+                dialog.tick()
+                await self._dialogs.surprise()
+                await self._dialogs.answer(dialog)
+        self._refused += batch.entries.values()
+        if len(batch.results) < total:
+            self._dialogs.flash(f"stopped after {len(batch.results):,} of {count(total, 'row')}", "warn")
+        return batch.results
+
+    async def _taken_back(self, batch: Batch, title: str, results: Results) -> bool:
+        """Show which rows were refused. The others start to wait only when the user has closed this."""
+        lines = action_texts.results_lines(results, len(results), written=False)
+        offers = {"undo": "take the others back"} if batch.intents else {}
+        if await self._dialogs.ask(TextDialog(self._shared, title, lambda: lines, offers), unexpected=True):
+            await self._screen.run_command("undo")
+            return True
+        return False
+
     async def _hold(self, batch: Batch) -> Results:
-        """Held from the start, so that leaving during the rehearsal still writes it."""
-        self._writes.hold(batch)
-        results = await asyncio.wrap_future(self._writes.rehearse(batch))
-        batch.intents = [intent for intent, result in results if isinstance(result, Outcome)]
-        if batch.intents:
-            batch.due = self._shared.launch.session.clock() + timedelta(seconds=self._undo_seconds)
-        else:
-            self._writes.take_back()
+        results = await asyncio.shield(asyncio.wrap_future(self._outbox.hold(batch)))
+        if batch in self._outbox.waiting:
+            accepted = [intent for intent, result in results if isinstance(result, Outcome)]
+            self._refused += self._outbox.keep_only(batch, accepted)
         return results
+
+    async def _taking_undo(self, writing: Future[T]) -> T:
+        """An undo that comes next means the same however this write ends, so it is taken at once."""
+
+        def is_undo(item: Input) -> bool:
+            key = isinstance(item, events.Key) and self._shared.keymap.command(item) == "undo"
+            return key and bool(self._outbox.waiting)
+
+        async def take_undo() -> None:
+            while await self._shared.inputs.next(is_undo):
+                await self._screen.run_command("undo")
+                self._screen.redraw()
+
+        undoing = asyncio.create_task(take_undo())
+        try:
+            return await asyncio.shield(asyncio.wrap_future(writing))
+        finally:
+            undoing.cancel()
 
     def _keep_draft_for_the_rest(self, batch: Batch, done: list[Intent]) -> None:
         """The rows that failed stay marked, so the next form is for them."""
@@ -178,9 +246,7 @@ class ActionFlow:
         batch.rows = [row for row in rows if (row.key, row.part) in taken]
         drafts = self._shared.drafts
         draft = drafts.pop(draft_key(batch.root, self._action.id, (row.id for row in rows)), {})
-        for ids in (
-            [row.id for row in batch.rows],
-            [row.id for row in rows if (row.key, row.part) not in taken],
-        ):
-            if ids and (batch.held or ids != [row.id for row in batch.rows]):
-                drafts[draft_key(batch.root, self._action.id, ids)] = dict(draft)
+        failed = [row for row in rows if (row.key, row.part) not in taken]
+        for kept in (batch.rows if batch.held else [], failed):
+            if kept:
+                drafts[draft_key(batch.root, self._action.id, (row.id for row in kept))] = dict(draft)

@@ -7,7 +7,7 @@ from guildboard.core.actions.action import Action
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.perform import Outcome
 from guildboard.core.doc import Doc
-from guildboard.core.live.writes import Results
+from guildboard.core.live.outbox import Results
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line, Span
 from guildboard.core.text import count, dotted, headline

@@ -33,6 +33,8 @@ def header_items(
     board: Board, read_only: str | None, more: Sequence[BarItem], help_hint: BarItem, width: int
 ) -> Sequence[BarItem]:
     who: list[Span] = [("as ", "faint"), (board.actor, "actor")] if board.actor else [("no actor", "warn")]
+    if board.viewer.remembered:
+        who.append((" (remembered)", "faint"))
     if board.role == "host":
         who.append((" (host)", "faint"))
     elif board.actor and not board.role and not certainty(board, "members"):
@@ -87,7 +89,7 @@ def terminal_title(board: Board) -> str:
 
 def footer_items(parts: "Parts", quit_label: str, width: int) -> Sequence[BarItem]:
     deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
-    labels = {"undo": "undo"} if parts.root.writes.waiting else {}
+    labels = {"undo": "undo"} if parts.root.outbox.waiting else {}
     labels |= {} if parts.root.read_only_because else _remedies(pane.under_cursor)
     offered = parts.triage.offered(targets[0]) if targets else {}
     labels |= {

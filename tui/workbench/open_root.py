@@ -1,14 +1,13 @@
 """One root while it is open: its monitors, its board and its writes."""
 
-import asyncio
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
 from guildboard.core.live.git_monitor import GitMonitor, GitState
+from guildboard.core.live.outbox import Batch
 from guildboard.core.live.root_monitor import RootMonitor
-from guildboard.core.live.writes import Batch, WriteQueue
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
@@ -16,6 +15,7 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.pane import Frame
+from guildboard.tui.workbench.sightings import Sightings
 
 _REREAD_PATIENCE_SECONDS = 1.0
 
@@ -32,7 +32,8 @@ class OpenRoot:
         self.as_of = root.as_of
         self.monitor = RootMonitor(root, launch.session, changed, paused=launch.paused, poll=launch.poll)
         self.update = self.monitor.latest
-        self.writes = WriteQueue(launch.session, self._read_again, changed)
+        self.outbox = shared.outbox()
+        self.sightings = Sightings()
         self.written: deque[Batch] = deque()
         """Those that the screen has yet to tell of."""
 
@@ -64,11 +65,13 @@ class OpenRoot:
         return "guildboard was started with --read-only" if self._shared.launch.read_only else None
 
     def start(self) -> None:
-        self._shared.writers.append(self)
+        self.outbox.listeners.append(self._read_again)
+        if not self.read_only_because:
+            self.outbox.recover(self.board.snapshot.root)
         self.monitor.start()
 
     def stop(self) -> None:
-        self.writes.close()
+        self.outbox.listeners.remove(self._read_again)
         if self._git:
             self._git.stop()
         self.monitor.stop()
@@ -83,14 +86,14 @@ class OpenRoot:
         elif not (self._git or now.loading or self.as_of):
             self._git = GitMonitor(lambda: self.board.snapshot, self._session.clock, self._changed)
             self._git.start()
-        self.writes.tick()
+        self.outbox.tick(self._shared.inputs.unanswered_since)
         news = self.monitor.news
         return [news.popleft() for _ in range(len(news))]
 
     def frame(self) -> Frame:
         now = self._session.clock()
         envelope = self.board.snapshot.envelope(now, self._session.window)
-        shared, waiting = self._shared, self.writes.labels()
+        shared, waiting = self._shared, self.outbox.labels()
         now = self.as_of.at if self.as_of else now
         return Frame(self.board, envelope, now, waiting, shared.keymap.key, shared.span_styles.name)
 
@@ -99,16 +102,11 @@ class OpenRoot:
             self._refresh = self.monitor.refresh()
             self._refresh.add_done_callback(lambda _: self._changed())
 
-    async def write_waiting(self) -> None:
-        if self.writes.unfinished:
-            await asyncio.wrap_future(self.writes.release())
-
-    def close(self) -> list[str]:
-        return [each.text for each in self.writes.close()]
-
     def _read_again(self, batch: Batch) -> None:
         """Runs on the writing thread. The screen shows a write only once it has been read back from disk."""
+        if batch.root.config_path != self.board.snapshot.root.config_path or self.as_of:
+            return
+        self.sightings.wrote(change.data for outcome in batch.outcomes for change in outcome.changes)
         self.monitor.locks.look()
-        if not self.writes.closing:
-            wait([self.monitor.reread(batch.touched)], _REREAD_PATIENCE_SECONDS)
+        wait([self.monitor.reread(batch.touched)], _REREAD_PATIENCE_SECONDS)
         self.written.append(batch)

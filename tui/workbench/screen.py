@@ -14,7 +14,6 @@ from guildboard.tui.inputs import RowClicked
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.panes.pane import Pane
-from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem
 from guildboard.tui.widgets.text_view import TextView
 from guildboard.tui.workbench import chrome
@@ -74,6 +73,7 @@ class WorkbenchScreen(BaseScreen):
         self._banner.show([line for group in self.parts.groups for line in group.banner()])
         deck.show(frame)
         self.parts.selection.show(frame)
+        root.sightings.drew(root.board.snapshot, self.parts.selection.opened, idle=self.shared.inputs.idle)
         if not self.dialogs.open:
             self.set_focus(deck.pane.key_widget)
 
@@ -87,18 +87,13 @@ class WorkbenchScreen(BaseScreen):
     def offers(self, command: str) -> bool:
         return True
 
-    def on_row_list_clicked(self, message: RowList.Clicked) -> None:
-        pane, index = message.row_list, message.index
-        assert isinstance(pane, Pane)
-
-        def select() -> None:
-            self.deck.enter(pane)
-            if index is not None:
-                pane.point(index)
-
-        self.shared.inputs.put(RowClicked(select, opens=message.clicks > 1))
+    def clicked(self, click: RowClicked) -> None:
+        if isinstance(click.widget, Pane):
+            self.deck.enter(click.widget)
+        click.select()
 
     async def _visit_root(self, root: Root) -> None:
-        session = self.session._replace(actor=self.parts.root.board.actor)
+        viewer = self.parts.root.board.viewer
+        session = self.session._replace(actor=viewer.actor)
         shared = replace(self.shared, launch=self.shared.launch._replace(session=session))
         await self.visit(WorkbenchScreen(shared, root, "back"))

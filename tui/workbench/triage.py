@@ -8,11 +8,12 @@ from guildboard.core.actions.action import Action
 from guildboard.core.actions.availability import actions_on, key_for, meaning, why_not
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.errors import RefusedError
-from guildboard.core.live.writes import Batch, Unwritten
+from guildboard.core.live.outbox import Batch
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.text import as_name, is_name
 from guildboard.core.user.drafts import draft_key
+from guildboard.core.user.last_look import remember_actor
 from guildboard.core.views.departures import what_happened
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker, matching
@@ -27,7 +28,8 @@ class Triage:
         self._shared = screen.shared
         self._dialogs = screen.dialogs
         self._root = root
-        self._writes = root.writes
+        self._outbox = root.outbox
+        self._dialogs.on_drop = self._wait_anew
 
     def refusal(self, action: Action[Any], targets: Sequence[Opened]) -> str | None:
         return self._root.read_only_because or why_not(
@@ -97,31 +99,34 @@ class Triage:
         confirm: bool = False,
     ) -> Batch | None:
         nameless = action.needs_actor and self._root.board.actor is None
-        if nameless and not self.refusal(action, targets) and not await self.ask_actor():
+        if nameless and not self.refusal(action, targets) and not await self.ask_actor(unexpected=True):
             return None
         if reason := self.refusal(action, targets):
             raise RefusedError(f"cannot {action.label}: {reason}")
-        flow = ActionFlow(
-            self._shared, self._dialogs, self._writes, self._root.board, self._root.snapshot, action, targets
-        )
-        batch = await flow.run(hidden, confirm=confirm)
+        batch = await ActionFlow(self._screen, self._root, action, targets).run(hidden, confirm=confirm)
+        if batch and batch in self._outbox.waiting and not batch.due:
+            self._start_wait(batch)
         self._screen.tick()
-        if batch and batch.due and batch in self._writes.waiting:
-            self._screen.set_timer(self._screen.session.settings.undo_seconds, self._screen.tick)
+        if self._outbox.trouble:
+            self._dialogs.flash(self._outbox.trouble, "warn")
+        elif batch and batch in self._outbox.waiting:
             undo = self._shared.keymap.key("undo")
             self._dialogs.flash(f"» will {batch.name}" + (f" · {undo} takes it back" if undo else ""))
         return batch
 
-    async def ask_actor(self) -> bool:
+    async def ask_actor(self, *, unexpected: bool) -> bool:
         snapshot = self._root.board.snapshot
-        known = [Option(name, name, snapshot.role(name) or "") for name in snapshot.actors]
+        names = dict.fromkeys([*snapshot.config.host_names, *snapshot.members])
+        known = [Option(name, name, snapshot.role(name) or "") for name in names]
 
         def options(text: str) -> list[Option[str]]:
             name = as_name(text)
             stranger = [Option(name, name, "neither a member nor a host")] if is_name(name) else []
             return matching(known, text) or stranger
 
-        if name := await self._dialogs.ask(Picker(self._shared.span_styles, "Who are you?", options)):
+        picker = Picker(self._shared.span_styles, "Who are you?", options, preselected=False)
+        if name := await self._dialogs.ask(picker, unexpected=unexpected):
+            remember_actor(snapshot.root, name)
             await asyncio.wrap_future(self._root.monitor.set_actor(name))
             self._screen.tick()
         return name is not None
@@ -133,8 +138,8 @@ class Triage:
         def concerns(batch: Batch) -> bool:
             return any((row.source_id, row.key) in records for row in batch.rows)
 
-        if waits := any(map(concerns, self._writes.unfinished)):
-            await asyncio.wrap_future(self._writes.release(concerns))
+        if waits := any(map(concerns, self._outbox.unfinished)):
+            await asyncio.wrap_future(self._outbox.release(concerns))
         return waits
 
     def tick(self) -> None:
@@ -149,12 +154,17 @@ class Triage:
                     self._dialogs.flash(batch.summary, "warn" if batch.notices else "good")
 
     def take_back(self) -> Batch:
-        batch = self._writes.take_back()
+        batch = self._outbox.take_back()
         if batch is None:
             raise RefusedError("no action is waiting. What has been written is never reverted")
         self._dialogs.flash(f"took back: {batch.name}. Nothing was written, and the draft is kept", "good")
         return batch
 
-    def keep_draft(self, unwritten: Unwritten, rows: Sequence[Row]) -> None:
-        key = draft_key(unwritten.root, unwritten.intent.action.id, (row.id for row in rows))
-        self._shared.drafts[key] = dict(unwritten.intent.answers)
+    def _start_wait(self, batch: Batch) -> None:
+        self._outbox.start_wait(batch)
+        self._screen.set_timer(self._screen.session.settings.undo_seconds, self._screen.tick)
+
+    def _wait_anew(self) -> None:
+        """Input was dropped, and it may have been the key that takes an action back."""
+        for batch in self._outbox.waiting:
+            self._outbox.start_wait(batch)

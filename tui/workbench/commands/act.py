@@ -10,7 +10,7 @@ from guildboard.core.actions.mail import MARK_READ
 from guildboard.core.details.problem import file_of, problem_of
 from guildboard.core.errors import RefusedError
 from guildboard.core.kinds import KINDS
-from guildboard.core.live.writes import Batch
+from guildboard.core.live.outbox import Batch
 from guildboard.core.store.opened import Opened, open_row
 from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.outside import edit_file
@@ -92,10 +92,10 @@ class Acting(CommandGroup):
             return_to_it()
 
     async def action_actor(self) -> None:
-        await self.triage.ask_actor()
+        await self.triage.ask_actor(unexpected=False)
 
     async def action_quit(self) -> None:
-        await self.root.write_waiting()
+        await self.shared.before_pause()
         await self.screen.action_quit()
 
     async def _settle(self) -> None:
@@ -115,7 +115,7 @@ class Acting(CommandGroup):
         pane = self.deck.pane
         restore = pane.bookmark()
         ids = {each.row.id for each in targets}
-        move_on = pane.way_on(ids | self.root.writes.labels().keys())
+        move_on = pane.way_on(ids | self.root.outbox.labels().keys())
         batch = await self.triage.take(action, targets, pane.hidden_marks & ids, confirm=confirm)
         if not (batch and batch.rows):
             return

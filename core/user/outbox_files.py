@@ -1,0 +1,91 @@
+"""Confirmed actions in the state folder, from their confirmation until they are written or given up."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+
+
+@dataclass(eq=False)
+class Confirmed:
+    root: str
+    """The path of its config."""
+    action: str
+    label: str
+    actor: str | None
+    target: str | None
+    parts: list[str]
+    answers: dict[str, str]
+    at: str
+    cause: str = ""
+    """Why it is not in its file, once that is known."""
+    receipt: dict[str, Any] | None = None
+    owner: str = ""
+    name: str = field(default_factory=lambda: os.urandom(8).hex())
+
+    @property
+    def headline(self) -> str:
+        return f"{self.label} {self.target or ''}".strip() + f" {self.cause}"
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            [self.headline, *(f"{name}: {value}" for name, value in self.answers.items() if value)]
+        )
+
+
+class OutboxFiles:
+    """Those of one workbench. It holds a lock while it runs, which the system frees however it ends."""
+
+    def __init__(self) -> None:
+        self._owner = os.urandom(8).hex()
+        self._running = _lock_of(self._owner)
+
+    def store(self, entry: Confirmed) -> None:
+        """Raises `OSError`."""
+        if not self._running.is_locked:
+            _folder().mkdir(0o700, parents=True, exist_ok=True)
+            self._running.acquire()
+        entry.owner = self._owner
+        replace_file(_path(entry), json.dumps({"version": FORMAT_VERSION, **asdict(entry)}))
+
+    def remove(self, entry: Confirmed) -> None:
+        with suppress(OSError):
+            _path(entry).unlink()
+
+    def left_behind(self, config_path: Path) -> Iterator[Confirmed]:
+        """By workbenches that have ended. A file that we cannot understand is left alone."""
+        for path in (_folder() / name_for(config_path)).glob("*.json"):
+            with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, Timeout):
+                stored = json.loads(path.read_bytes())
+                entry = Confirmed(**{key: value for key, value in stored.items() if key != "version"})
+                if is_our_format(stored["version"]) and entry.owner != self._owner and entry.owner.isalnum():
+                    with _lock_of(entry.owner) as lock:
+                        Path(lock.lock_file).unlink(missing_ok=True)
+                    yield entry
+
+    def close(self) -> None:
+        if self._running.is_locked:
+            self._running.release()
+            with suppress(OSError):
+                os.unlink(self._running.lock_file)
+
+
+def _folder() -> Path:
+    return FOLDERS.state / "outbox"
+
+
+def _path(entry: Confirmed) -> Path:
+    return _folder() / name_for(entry.root) / f"{entry.name}.json"
+
+
+def _lock_of(owner: str) -> FileLock:
+    return FileLock(_folder() / f"{owner}.lock", timeout=0, thread_local=False)

@@ -1,0 +1,49 @@
+"""Which bytes the screen had shown by a given moment. A key decides only on what was there to be seen."""
+
+from collections import deque
+from collections.abc import Iterable
+from hashlib import sha256
+
+from guildboard.core.kinds import BY_SOURCE
+from guildboard.core.store.opened import Opened
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.tui.inputs import moment
+
+_MOST_SNAPSHOTS = 20
+_MOST_FILES = 2000
+
+
+class Sightings:
+    def __init__(self) -> None:
+        self._snapshots: list[tuple[float, Snapshot]] = []
+        self._details: deque[tuple[float, bytes]] = deque(maxlen=_MOST_FILES)
+        self._own: deque[bytes] = deque(maxlen=_MOST_FILES)
+
+    def drew(self, snapshot: Snapshot, in_view: Opened | None, *, idle: bool) -> None:
+        """While the screen is `idle`, no key from before the last drawing can still come."""
+        shown = self._snapshots
+        if not shown or shown[-1][1].change_key != snapshot.change_key:
+            shown.append((moment(), snapshot))
+        del shown[slice(0, -2) if idle else slice(_MOST_SNAPSHOTS, -1)]
+        if in_view and in_view.parsed and in_view.outdated:
+            digest = in_view.parsed.digest
+            if not self._details or self._details[-1][1] != digest:
+                self._details.append((moment(), digest))
+
+    def wrote(self, files: Iterable[bytes]) -> None:
+        """The user knows what their own action made of a record."""
+        self._own.extend(sha256(data).digest() for data in files)
+
+    def had_shown(self, opened: Opened, time: float) -> bool:
+        row, parsed = opened.row, opened.parsed
+        if parsed is None:
+            return True
+        snapshot = next((each for at, each in reversed(self._snapshots) if at <= time), None)
+        file = snapshot.records(BY_SOURCE[row.source_id]).get(row.key) if snapshot else None
+        if file and row.kind == "message":  # it is the same message, whatever other mail has come
+            return any(each.id == row.id for each in file.rows)
+        return (
+            (file is not None and file.digest == parsed.digest)
+            or parsed.digest.endswith(tuple(self._own))
+            or any(digest == parsed.digest and at <= time for at, digest in self._details)
+        )
