@@ -1,19 +1,28 @@
-"""Random keys and pastes, while another process changes the records. Every write is audited.
+"""Random keys, bursts, pastes and clicks, beside a busy lock and another process. Every write is audited.
 
 `RANDOM_KEYS=100000 make test ARGS="-k random_keys -s"` plays that many, over as many seeds as it takes.
 """
 
+import hashlib
+import inspect
+import json
 import os
 import random
 import re
 import subprocess
 import sys
+from collections import Counter
 from itertools import islice
 
 import pytest
 
-from guildboard.core.live import writes
+from guildboard.core.live import outbox
+from guildboard.core.store.lock import read_lock
+from guildboard.core.write import locking
+from guildboard.tui.inputs import InputQueue, moment
 from guildboard.tui.terminal_input import InputDecoder
+from guildboard.tui.workbench.screen import WorkbenchScreen
+from tests.support.guild import NOW
 from tests.support.screen import opened
 from tests.support.terminal import pasted
 
@@ -23,7 +32,19 @@ PHRASES = [
     *"adscPRmMu",
     *("a enter", "d n o enter", "s enter", "c enter", "n x enter", "v o tab x enter", "m", "R x enter"),
     *"jjjkgG0001235tfF",
-    *("space", "space", "backspace", "x enter", "/ e enter", "enter", "escape", "escape escape"),
+    *(
+        "ctrl+g",
+        "! d",
+        "! enter enter",
+        "space",
+        "space",
+        "backspace",
+        "x enter",
+        "/ e enter",
+        "enter",
+        "escape",
+        "escape escape",
+    ),
 ]
 PASTES = ["a\r", "\x1b[31md\x1b[0m no\r\ra\r", "\x1b[201~a\r", "m\rm\r", "\x1b[13u", b"c\xff\r"]
 AGENT = """
@@ -46,6 +67,12 @@ for line in sys.stdin:
     rows = [file.rows[0] for kind in (REQUESTS, ISSUES) for file in snapshot.records(kind).values()]
     live = [row for row in rows if row.state in VERBS]
     row = next((row for row in live if row.id == line.strip()), None) or chance.choice([*live, *[None] * 20])
+    if row and row.state == "pending" and chance.random() < 0.5:
+        path = root.config.content_root / f"requests/pending/{row.id}.yaml"
+        edited = path.with_name(".tmp-edit")
+        edited.write_text(path.read_text().replace("\\naction: ", "\\naction: x", 1))
+        edited.replace(path) if path.exists() else None
+        continue
     name, answers = (VERBS[row.state], {}) if row else chance.choice(NEW)
     try:
         perform(root, Intent(ACTIONS[name], "wren", row and row.id, answers))
@@ -58,45 +85,103 @@ class Audit:
     """Knows only what was typed and what was drawn."""
 
     def __init__(self, monkeypatch):
-        self.typed = None
         self.drawn = ""
-        self.chosen = set()
+        """Before the last key, or burst of keys, was sent."""
+        self.chosen = None
+        """None within a burst, where the user cannot know."""
         self.marked = set()
-        self.submitted = []
-        self.written = []
+        self.frames = []
+        self.own = set()
+        self.key = None
+        self.open = {}
+        """Each confirmed action that has not ended yet, with its intent."""
+        self.counts = Counter()
         self.faults = []
-        for name in ("hold", "write"):
-            monkeypatch.setattr(writes.WriteQueue, name, self.auditing(getattr(writes.WriteQueue, name)))
-        perform = writes.perform
+        self.follow(monkeypatch, InputQueue, "next", self.took)
+        self.follow(monkeypatch, WorkbenchScreen, "show_state", self.drew)
+        self.follow(monkeypatch, outbox.Outbox, "_confirm", self.confirmed)
+        self.follow(monkeypatch, outbox, "perform", self.wrote)
+        dismiss = outbox.Outbox.dismiss
+        monkeypatch.setattr(
+            outbox.Outbox, "dismiss", lambda box, entries: dismiss(box, list(map(self.ended, entries)))
+        )
 
-        def performing(root, intent, *more, **options):
-            outcome = perform(root, intent, *more, **options)
-            self.written.append(intent)
-            if intent._replace(seen=None) not in self.submitted:
-                self.faults.append(f"{intent.action.id} {intent.target} was never submitted")
-            return outcome
+    @staticmethod
+    def follow(monkeypatch, owner, name, note):
+        real = getattr(owner, name)
 
-        monkeypatch.setattr(writes, "perform", performing)
+        def plain(*given, **more):
+            note(result := real(*given, **more), *given)
+            return result
 
-    def auditing(self, submit):
-        def audited(queue, batch):
-            if not batch.held:
-                self.check(batch)
-            return submit(queue, batch)
+        async def awaited(*given, **more):
+            note(result := await real(*given, **more), *given)
+            return result
 
-        return audited
+        monkeypatch.setattr(owner, name, awaited if inspect.iscoroutinefunction(real) else plain)
 
-    def check(self, batch):
-        self.submitted += [intent._replace(seen=None) for intent in batch.intents]
-        if self.typed not in ("enter", "m"):
-            self.faults.append(f"{batch.name} was submitted by {self.typed!r}")
-        for intent in (each for each in batch.intents if each.target):
-            ids = [f"{intent.target}/{part}" for part in intent.parts] or [intent.target]
-            whole_inbox = f"in the inbox of {intent.target}" in self.drawn and self.typed == "enter"
-            if not whole_inbox and not set(ids) <= self.chosen | self.marked:
-                self.faults.append(f"{batch.name} went to {ids}, not to {self.chosen}:\n{self.drawn}")
-            elif self.typed == "enter" and not re.search(f"{ids[0]}|listed below|marked rows", self.drawn):
-                self.faults.append(f"{batch.name}: the form did not show {ids}:\n{self.drawn}")
+    def took(self, item, *_):
+        self.key = item
+
+    def drew(self, _, screen):
+        self.frames.append((moment(), screen.parts.root.board, screen.parts.selection.opened))
+        del self.frames[:-300]
+
+    def wrote(self, outcome, root, intent, *_):
+        self.own |= {hashlib.sha256(change.data).digest() for change in outcome.changes}
+        written = [entry for entry, each in self.open.copy().items() if each == intent._replace(seen=None)]
+        if not written:
+            self.faults.append(f"{intent.action.id} {intent.target} was never confirmed")
+        self.open.pop(written[0])
+        self.counts["written"] += 1
+
+    def ended(self, entry):
+        if self.open.pop(entry, None):
+            taken_back = getattr(self.key, "key", "") == "u"
+            self.counts["taken back" if taken_back else "shown"] += 1
+            if not (taken_back or re.search("✗|Nothing was done|[nN]ot written|: results", self.drawn)):
+                self.faults.append(f"{entry.headline} vanished unseen:\n{self.drawn}")
+        return entry
+
+    def confirmed(self, _, box, batch):
+        self.open.update(
+            zip(batch.entries.values(), (each._replace(seen=None) for each in batch.intents), strict=True)
+        )
+        typed = getattr(self.key, "key", None)
+        if typed not in ("enter", "m", "ctrl+g"):
+            self.faults.append(f"{batch.name} was submitted by {self.key!r}")
+        for intent in batch.intents:
+            if intent.actor and f"as {intent.actor}" not in self.drawn:
+                self.faults.append(f"{batch.name} was made as {intent.actor}:\n{self.drawn}")
+            if (
+                intent.seen
+                and not (typed == "ctrl+g" and "changed since" in self.drawn)
+                and self.unseen(intent)
+            ):
+                self.faults.append(f"{batch.name} was made from bytes that were not shown:\n{self.drawn}")
+            if intent.target and self.chosen is not None:
+                self.check_target(batch, intent, typed)
+
+    def unseen(self, intent):
+        seen = intent.seen
+        for time, board, in_view in self.frames:
+            file = board.snapshot.records(seen.kind).get(intent.target)
+            if time > self.key.time:
+                break
+            if intent.action.on_messages and file and set(intent.parts) <= {row.part for row in file.rows}:
+                return False
+            if seen.digest in (file and file.digest, in_view and in_view.parsed and in_view.parsed.digest):
+                return False
+        in_its_form = re.search(f"(?m)^│ {re.escape(intent.target)}", self.drawn) and self.chosen is not None
+        return not (in_its_form or seen.digest[-32:] in self.own)
+
+    def check_target(self, batch, intent, typed):
+        ids = [f"{intent.target}/{part}" for part in intent.parts] or [intent.target]
+        whole_inbox = f"in the inbox of {intent.target}" in self.drawn and typed != "m"
+        if not whole_inbox and not set(ids) <= self.chosen | self.marked:
+            self.faults.append(f"{batch.name} went to {ids}, not to {self.chosen}:\n{self.drawn}")
+        elif typed == "enter" and not re.search(f"{ids[0]}|listed below|marked rows|✗", self.drawn):
+            self.faults.append(f"{batch.name}: the form did not show {ids}:\n{self.drawn}")
 
 
 def id_in_the_detail(text):
@@ -111,37 +196,69 @@ def random_keys(chance, screen):
         yield from (chance.choice(["enter", "escape"]) if lost else chance.choice(PHRASES)).split()
 
 
+async def play(screen, guild, agent, audit, chance):
+    keys, dialogs = random_keys(chance, screen), screen.bench.dialogs
+    chosen, lock = id_in_the_detail(screen.text), guild.path / ".guild-lock"
+    while audit.counts["keys"] < KEYS_FOR_A_SEED:
+        if chance.random() < 0.15:
+            print(chosen if chance.random() < 0.6 else "", file=agent.stdin)
+        if chance.random() < 0.1:
+            await screen.later(1)
+        if chance.random() < 0.03:
+            guild.lock(verb="busy")
+        elif chance.random() < 0.3 and "busy" in str(read_lock(guild.path, NOW).holder):
+            lock.unlink(missing_ok=True)
+
+        audit.drawn = screen.text
+        if not dialogs.open:
+            # What the user's last key left selected, whatever has happened since.
+            audit.chosen = {chosen or id_in_the_detail(audit.drawn)}
+        elif "Not written" in audit.drawn:
+            audit.chosen = None
+        roll = chance.random()
+        if roll < 0.06:
+            decoder = InputDecoder()
+            for token in [*decoder.feed(pasted(chance.choice(PASTES))), *decoder.flush()]:
+                await (screen.paste if token.form == "paste" else screen.type)(token.text)
+        elif roll < 0.1 and not dialogs.open:
+            await screen.pilot.click(offset=(30, chance.randrange(3, 10)))
+            await screen.settled()
+            audit.counts["clicks"] += 1
+        else:
+            sent = list(islice(keys, chance.randrange(2, 7) if roll < 0.25 else 1))
+            audit.chosen = None if len(sent) > 1 else audit.chosen
+            audit.counts.update(keys=len(sent), bursts=len(sent) > 1)
+            await screen.burst(" ".join(sent))
+            if "space" in sent:
+                audit.marked |= {id for pane in screen.bench.deck.panes for id in pane.marks}
+        audit.counts["conflicts"] += "changed since" in audit.drawn
+        audit.counts["busy locks"] += "lock is held" in audit.drawn
+        if not dialogs.open:
+            chosen = id_in_the_detail(screen.text)
+
+
 @pytest.mark.parametrize("seed", range(SEEDS))
-async def test_every_write_went_to_the_chosen_record_by_a_typed_key(demo, monkeypatch, seed):
+async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatch, seed):
     chance = random.Random(seed)
     audit = Audit(monkeypatch)
-    departures = 0
+    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.03)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen([sys.executable, "-c", AGENT, demo.path, str(seed)], **pipes) as agent:
         agent.stdout.readline()
-        async with opened(demo, "mika", (80, 24), undo=2 * (seed % 2)) as screen:
-            chosen = id_in_the_detail(screen.text)
-            for key in islice(random_keys(chance, screen), KEYS_FOR_A_SEED):
-                if chance.random() < 0.15:
-                    print(chosen if chance.random() < 0.6 else "", file=agent.stdin)
-                if chance.random() < 0.1:
-                    await screen.later(1)
-                audit.drawn = screen.text
-                if not screen.bench.dialogs.open:
-                    # What the user's last key left selected, whatever has happened since.
-                    audit.chosen = {chosen or id_in_the_detail(audit.drawn)}
-                    departures += "↳" in audit.drawn
-                if chance.random() < 0.08:
-                    decoder, audit.typed = InputDecoder(), "a paste"
-                    for token in [*decoder.feed(pasted(chance.choice(PASTES))), *decoder.flush()]:
-                        await (screen.paste if token.form == "paste" else screen.type)(token.text)
-                audit.typed = key
-                if audit.typed == "space":
-                    audit.marked |= audit.chosen
-                await screen.press(audit.typed)
-                if not screen.bench.dialogs.open:
-                    chosen = id_in_the_detail(screen.text)
+        async with opened(demo, "mika", (80, 24), undo=4 * (seed % 2)) as screen:
+            await play(screen, demo, agent, audit, chance)
+            if seed % 4 == 1:  # as after a kill, nothing that waits is written
+                screen.app.shared.outbox()._waiting.clear()
         agent.stdin.close()
-    print(f"seed {seed}: {len(audit.written)} writes audited, {departures} keys on a departed row")
+
+    async with opened(demo, "mika") as screen:
+        box = screen.app.shared.outbox()
+        box.release().result(20)
+        shown = box.unwritten(demo.root.config_path)
+        assert {entry.name for entry in audit.open} <= {entry.name for entry in shown}
+        if shown:
+            await screen.until("write it again, or dismiss")
+    audit.counts["shown at the next start"] = len(audit.open)
+    print(f"seed {seed}: {json.dumps(audit.counts)}")
     assert audit.faults == []
-    assert audit.written
+    assert audit.counts["written"] + audit.counts["shown"] + len(audit.open)
