@@ -39,7 +39,6 @@ class GuildboardApp(App[None], inherit_bindings=False):
         launch = launch._replace(session=launch.session._replace(remembers=True))
         settings = launch.session.settings
         self._outbox: Outbox | None = None
-        self._is_leaving = False
         self.shared = Shared(
             launch=launch,
             keymap=Keymap(settings.keys),
@@ -146,14 +145,9 @@ class GuildboardApp(App[None], inherit_bindings=False):
         self._leave()
 
     def _leave(self) -> None:
-        async def write_and_exit() -> None:
-            await self._write_waiting()
-            self.exit()
-
+        """What waits is written as the app unmounts, when the terminal is already the user's again."""
         self.shared.inputs.close()
-        if not self._is_leaving:
-            self._is_leaving = True
-            self.run_worker(write_and_exit(), name="leaving")
+        self.exit()
 
     def _register_span_theme(self) -> None:
         theme = self.shared.span_styles.textual_theme()

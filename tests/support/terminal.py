@@ -34,7 +34,7 @@ class EmulatedTerminal(Terminal):
 def workbench(guild, *, start=("-m", "guildboard"), **options):
     """Once it has read the root."""
     terminal = EmulatedTerminal([sys.executable, *start, "--root", guild.path, "--actor", "ada"], **options)
-    terminal.shows(" fresh")  # with its space, since the footer offers "refresh" from the start
+    terminal.until(lambda: "lock: " in terminal.display and "loading" not in terminal.display)
     return terminal
 
 

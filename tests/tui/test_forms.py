@@ -164,7 +164,7 @@ async def test_a_change_while_the_form_is_open_is_shown_and_must_be_confirmed_ag
         await screen.press("enter")
         assert "e-002 status: open → dismissed" in screen.text
         assert guild.files() == before
-        await screen.press("enter")
+        await screen.press("ctrl+g")
     assert guild.value(f"devil/reviews/{key}.yaml")["entries"][0]["resolved_by_commit"] == "abc"
 
 

@@ -109,6 +109,7 @@ async def test_who_you_are_is_asked_once_and_only_the_workbench_remembers(guild,
     async with opened(guild, "cy") as screen:
         assert "as cy " in screen.text
     assert guild.records(kinds.REQUESTS)["2026-12-25-0001"].status_log[-1].by == "boss"
+    assert "needs an actor" in cli("list", "requests", "--filter", "is:mine", "--root", guild.path, status=2)
     assert "no actor" in cli("do", "request.approve", "2026-12-25-0002", "--root", guild.path, status=1)
 
 
