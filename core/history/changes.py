@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from guildboard.core.errors import UnreadableError
-from guildboard.core.history.edits import Edit, edits, same, state_of
+from guildboard.core.history.edits import Edit, differences, edits, same
 from guildboard.core.history.git import Repository
 from guildboard.core.history.past import CommitFiles, Tree, tree_of
 from guildboard.core.kinds import KINDS, Kind
@@ -18,6 +18,7 @@ from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Commit, Root
 from guildboard.core.store.scan import is_record_name
 from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.store.yaml_load import load
 from guildboard.core.times import Clock
 
 ChangeKind = Literal["rewritten", "removed", "added", "advanced"]
@@ -27,11 +28,16 @@ ALARMING = CHANGE_KINDS[:2]
 
 class RecordChange(NamedTuple):
     how: ChangeKind
-    kind: Kind
+    kind: Kind | None
+    """None for the config."""
     key: str
     row: Row | None
     """As it is now, or as it last was. An inbox has no row of its own."""
     edits: tuple[Edit, ...] = ()
+
+    @property
+    def source_id(self) -> str:
+        return self.kind.source_id if self.kind else "config"
 
 
 class Changes(NamedTuple):
@@ -41,6 +47,8 @@ class Changes(NamedTuple):
     """The rewritten and the removed come first."""
     not_compared: list[str]
     """The files that cannot be read, then or now."""
+    ignored: int
+    """How many new files git ignores. They are outside git, and not among the items."""
 
 
 class HashingFiles:
@@ -75,25 +83,55 @@ class Comparison:
         self._tree: Tree = tree_of(repository, commit, root) if commit else {}
         self._differing: dict[bytes, bool] = {}
         """By digest."""
-        self._compared: dict[tuple[bytes, bytes], RecordChange | None] = {}
+        self._compared: dict[tuple[bytes, bytes], tuple[Edit, ...] | None] = {}
+        """By both digests. None where only the layout differs."""
 
     def changes(self, now: Snapshot) -> Changes:
         touched = self._touched(now)
 
         def shown(name: str) -> bool:
-            return name in touched or not is_record_name(name)
+            return _stem(name) in touched or not is_record_name(name)
 
         files = CommitFiles(self._repository, self._tree, shown)
         before = Reader(Root(now.root.config_path, now.config, files, as_of=self.commit), self._clock).read()
         items: list[RecordChange] = []
-        not_compared: list[str] = []
+        not_compared = [
+            store.contents.locate(name)
+            for snapshot in (before, now)
+            for store in snapshot.stores.values()
+            for name in store.contents.gaps.broken
+        ]
         for kind in KINDS:
             items += self._of_store(kind, before, now, touched, not_compared)
-        items.sort(key=lambda change: (CHANGE_KINDS.index(change.how), change.kind.source_id, change.key))
-        return Changes(before, items, sorted(set(not_compared)))
+        items += self._of_config(files, now.root, not_compared)
+
+        added = {_path_of(now, change): change for change in items if change.how == "added"}
+        ignored = {id(added[path]) for path in self._repository.ignored(list(added))}
+        items = [change for change in items if id(change) not in ignored]
+        items.sort(key=lambda change: (CHANGE_KINDS.index(change.how), change.source_id, change.key))
+        return Changes(before, items, sorted(set(not_compared)), len(ignored))
+
+    def _of_config(self, then: Files, root: Root, not_compared: list[str]) -> Iterator[RecordChange]:
+        """It is an item too, since it decides who is a host."""
+        if not self._repository.holds(root.config_path):
+            return
+        name, values = root.config.relative(root.config_path), []
+        for files in (then, root.files):
+            try:
+                values.append(load(files.read(str(root.config_path), follow=True), alone=True) or {})
+            except FileNotFoundError:
+                values.append(None)
+            except UnreadableError:
+                not_compared.append(name)
+                return
+        old, new = values
+        if (old is None) != (new is None):
+            yield RecordChange("added" if old is None else "removed", None, name, None)
+        elif found := differences(old, new):
+            yield RecordChange("rewritten", None, name, None, tuple(found))
 
     def _touched(self, now: Snapshot) -> set[str]:
-        """File names without their folders, since a request moves, and may have copies."""
+        """File names without folder and suffix, since a request moves, and a record may have copies."""
         unseen = set(self._tree)
         touched = set()
         known, self._differing = self._differing, {}
@@ -105,9 +143,9 @@ class Comparison:
                 differs = known[file.digest] if file.digest in known else self._differs(path)
                 self._differing[file.digest] = differs
                 if differs:
-                    touched.add(name.rpartition("/")[2])
+                    touched.add(_stem(name))
         self.files.ids.clear()
-        return touched | {path.rpartition(os.sep)[2] for path in unseen}
+        return touched | {_stem(os.path.basename(path)) for path in unseen}
 
     def _differs(self, path: str) -> bool:
         if path not in self._tree:
@@ -123,7 +161,7 @@ class Comparison:
         self, kind: Kind, before: Snapshot, now: Snapshot, touched: set[str], not_compared: list[str]
     ) -> Iterator[RecordChange]:
         old, new = before.records(kind), now.records(kind)
-        keys = old.keys() | {key for key, file in new.items() if _base(file.name) in touched}
+        keys = old.keys() | {key for key, file in new.items() if _stem(file.name) in touched}
         for key in keys:
             was, is_now = old.get(key), new.get(key)
             if was and is_now:
@@ -145,13 +183,37 @@ class Comparison:
         pair = was.digest, is_now.digest
         if pair not in self._compared and was.digest != is_now.digest:
             old, new = _parsed(before, kind, was), _parsed(now, kind, is_now)
-            found = tuple(edits(old, new))
-            change = RecordChange(
-                "rewritten" if found else "advanced", kind, was.key, _own_row(is_now), found
-            )
-            unchanged = same(old.raw, new.raw) and state_of(old) == state_of(new)
-            self._compared[pair] = None if unchanged else change
-        return self._compared.get(pair)
+            self._compared[pair] = None if same(old.raw, new.raw) else tuple(edits(old, new))
+        edited = self._compared.get(pair)
+        found = (*(edited or ()), *_misplaced(kind, before, now, was.key))
+        if edited is None and not found:
+            return None
+        return RecordChange("rewritten" if found else "advanced", kind, was.key, _own_row(is_now), found)
+
+
+def _misplaced(kind: Kind, before: Snapshot, now: Snapshot, key: str) -> Iterator[Edit]:
+    """The one move that a verb makes is that of a request to the folder of its state, as it saves it."""
+    old, new = (
+        [table.winners[key], *table.losers.get(key, ())]
+        for table in (snapshot.stores[kind].contents.table for snapshot in (before, now))
+    )
+    saved = kind.lifecycle and new[0].revision != old[0].revision
+    home = f"{new[0].rows[0].state}/{key}.yaml" if saved else None
+    known = {file.name for file in old}
+    for file in new:
+        if file.name != home and (file.name not in known or (saved and file is new[0])):
+            locate = now.stores[kind].contents.locate
+            yield Edit("file", locate(home or old[0].name), locate(file.name))
+
+
+def _path_of(now: Snapshot, change: RecordChange) -> str:
+    if change.kind is None:
+        return str(now.root.config_path)
+    return str(now.config.directory(change.kind.directory) / now.records(change.kind)[change.key].name)
+
+
+def _stem(name: str) -> str:
+    return _base(name).rpartition(".")[0]
 
 
 def _base(name: str) -> str:

@@ -1,12 +1,12 @@
-"""What a record said before and says no longer, leaving out all that a guild-cli verb does."""
+"""How a record differs from all that guild-cli's verbs could have made of it."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from guildboard.core import kinds
+from guildboard.core.history.verbs import as_saved, replayed
 from guildboard.core.kinds import Kind
-from guildboard.core.records.inbox import CAPACITY
 from guildboard.core.store.parsing import Parsed
 
 Place = tuple[str | int, ...]
@@ -26,22 +26,15 @@ _KEPT_BY_0_4 = {
     },
 }
 """It rebuilds these records from the keys that it knows, at the top and in each list's entries."""
-_NEXT_STATES = {
-    "pending": ("approved", "denied", "executing", "completed", "failed"),
-    "approved": ("executing", "completed", "failed"),
-    "executing": ("completed", "failed"),
-}
-_CLAIM = ("claimed_by", "claimed_at", "claimed_by_session", "claim_note")
-_WITNESSING = ("witnesses", "witness_notes", "witness_sessions", "witness_updated_at")
-_COUNTERS = ("version", "mutation_seq")
-_EMPTY: tuple[Any, ...] = (None, "", [], {})
 _MOST_ALIGNED = 1000
+_ABSENT: Any = object()
 
 
 class Edit(NamedTuple):
     field: str
     """As in `reviews[0].verdict`."""
     old: Any
+    """None where it was put in."""
     new: Any
     """None where it was dropped."""
     dropped_on_save: bool = False
@@ -57,68 +50,26 @@ def same(old: Any, new: Any) -> bool:
     return repr(old) == repr(new)
 
 
-def state_of(parsed: Parsed) -> str | None:
-    """A request whose file gives no state takes its folder's."""
-    return getattr(parsed.record, "state", None)
-
-
 def edits(before: Parsed, after: Parsed) -> list[Edit]:
-    kind, old, new = before.kind, dict(before.raw or {}), dict(after.raw or {})
-    found = []
-    old_state, new_state = state_of(before), state_of(after)
-    if old_state != new_state and not _may_move(kind, old_state, new_state):
-        found.append(Edit("state", old_state, new_state))
-    for key in _changed_by_verbs(kind, old, new, new_state):
-        old.pop(key, None)
-    if kind is kinds.INBOXES:
-        old["messages"] = _untrimmed(old.get("messages"), new.get("messages"))
-    if kind is kinds.REQUESTS and "executors" in new:
-        old["executors"], new["executors"] = _slices(old.get("executors")), _slices(new["executors"])
-    for place, was, now in _differences(old, new, ()):
-        if not _closes(place, was, now):
-            found.append(Edit(_spelled(place), was, now, now is None and _unknown_to_0_4(kind, place)))
+    """Empty if verbs can make the one from the other."""
+    kind, new = before.kind, after.raw or {}
+    expected = replayed(before, new)
+    found = differences(expected, new, kind)
+    if found and not same(expected, before.raw):  # a verb has run, so the record may have been saved anew
+        found = min(found, differences(as_saved(before, expected, new), new, kind), key=len)
     return found
 
 
-def _may_move(kind: Kind, old: str | None, new: str | None) -> bool:
-    return new in _NEXT_STATES.get(old or "", ()) if kind is kinds.REQUESTS else old != "concluded"
-
-
-def _changed_by_verbs(kind: Kind, old: dict[Any, Any], new: dict[Any, Any], state: str | None) -> list[str]:
-    keys = ["state", *_COUNTERS] if state else [*_COUNTERS]
-    if kind is kinds.REQUESTS:
-        closed = state not in _NEXT_STATES
-        if closed or "mutation_seq" in new:  # or it was 0.4, which drops them all
-            keys += _WITNESSING
-        if closed:
-            keys += _CLAIM
-        elif new.get("claimed_by") == old.get("claimed_by"):
-            keys += _CLAIM[2:]
-    return keys
-
-
-def _untrimmed(old: Any, new: Any) -> Any:
-    """A full inbox drops its oldest mail."""
-    if not (isinstance(old, list) and isinstance(new, list) and len(new) >= CAPACITY):
-        return old
-    oldest_left = _identity(new[0])
-    return old[next((n for n, each in enumerate(old) if _identity(each) == oldest_left), len(old)) :]
-
-
-def _slices(executors: Any) -> Any:
-    """A flat list becomes one of mappings when its first slice closes."""
-    if not isinstance(executors, list):
-        return executors
-    return [{"name": each} if isinstance(each, str) else each for each in executors]
-
-
-def _closes(place: Place, old: Any, new: Any) -> bool:
-    where = place[::2] if len(place) == 3 else ()
-    if where == ("messages", "read"):
-        return new is True
-    if where == ("entries", "status"):
-        return old == "open" and new in ("resolved", "dismissed")
-    return where == ("executors", "status") and old in ("pending", "unknown") and new is not None
+def differences(old: Any, new: Any, kind: Kind | None = None) -> list[Edit]:
+    return [
+        Edit(
+            _spelled(place),
+            None if was is _ABSENT else was,
+            None if now is _ABSENT else now,
+            now is _ABSENT and kind is not None and _unknown_to_0_4(kind, place),
+        )
+        for place, was, now in _differences(old, new, ())
+    ]
 
 
 def _unknown_to_0_4(kind: Kind, place: Place) -> bool:
@@ -127,18 +78,14 @@ def _unknown_to_0_4(kind: Kind, place: Place) -> bool:
 
 
 def _differences(old: Any, new: Any, place: Place) -> Iterator[tuple[Place, Any, Any]]:
-    """A new key, or an entry at a list's end, takes nothing back and is left out."""
-    if old in _EMPTY or same(old, new):
+    if same(old, new):
         return
     if isinstance(old, dict) and isinstance(new, dict):
-        for key, value in old.items():
-            yield from _differences(value, new.get(key), (*place, str(key)))
+        for key in {**old, **new}:
+            yield from _differences(old.get(key, _ABSENT), new.get(key, _ABSENT), (*place, str(key)))
     elif isinstance(old, list) and isinstance(new, list):
         for number, was, now in _aligned(old, new):
-            if was is None:
-                yield (*place, number), None, now
-            else:
-                yield from _differences(was, now, (*place, number))
+            yield from _differences(was, now, (*place, number))
     else:
         yield place, old, new
 
@@ -157,9 +104,9 @@ def _aligned(old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
     for _, start, end, new_start, new_end in blocks:
         standing = new[new_start:new_end]
         for offset, entry in enumerate(old[start:end]):
-            yield start + offset, entry, standing[offset] if offset < len(standing) else None
-        if end < len(old):
-            yield from ((end, None, slipped_in) for slipped_in in standing[end - start :])
+            yield start + offset, entry, standing[offset] if offset < len(standing) else _ABSENT
+        put_in = enumerate(standing[end - start :], new_start + end - start)
+        yield from ((number, _ABSENT, entry) for number, entry in put_in)
 
 
 def _spelled(place: Place) -> str:

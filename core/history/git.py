@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Generator, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +15,7 @@ from guildboard.core.store.root import Commit
 from guildboard.core.text import headline
 
 _NO_HOOKS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
-_GIT = ("git", "--no-pager", "--no-optional-locks", *_NO_HOOKS)
+_GIT = ("git", "--no-pager", "--no-optional-locks", "--no-replace-objects", *_NO_HOOKS)
 # A partial clone would fetch what it lacks, through whatever program its config names.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _USERS_OWN = ("GIT_CONFIG", "GIT_CEILING_", "GIT_DISCOVERY_", "GIT_EXEC_")
@@ -40,7 +41,8 @@ class Repository(NamedTuple):
     @property
     def branch(self) -> str:
         try:
-            return printable(os.fsdecode(_run(self.top, "symbolic-ref", "--short", "HEAD"))).strip()
+            name = os.fsdecode(_run(self.top, "symbolic-ref", "HEAD")).strip()
+            return printable(name.removeprefix("refs/heads/"))
         except NotFoundError:
             return f"detached at {self.commit('HEAD').id[:7]}"
 
@@ -53,8 +55,14 @@ class Repository(NamedTuple):
     def merging(self) -> bool:
         return self._object_id("MERGE_HEAD") is not None
 
-    def ignores(self, folder: Path) -> bool:
-        return bool(self._answer("check-ignore", "--", str(folder)))
+    def holds(self, path: Path) -> bool:
+        return real(path).is_relative_to(self.top)
+
+    def ignored(self, paths: Sequence[str]) -> list[str]:
+        """Those of them that git ignores."""
+        inside = {os.fsencode(real(path)): path for path in paths if self.holds(Path(path))}
+        listing = self._answer("check-ignore", "-z", "--stdin", given=b"\0".join(inside)) if inside else b""
+        return [inside[each] for each in listing.split(b"\0") if each in inside]
 
     def commit(self, revision: str) -> Commit:
         # In two steps, since `:/words` would take the suffix for more words.
@@ -62,7 +70,10 @@ class Repository(NamedTuple):
         if not (commit_id := found and self._object_id(f"{found}^{{commit}}")):
             shallow = " (this clone is shallow)" if (self.common / "shallow").exists() else ""
             raise NotFoundError(f"git knows no commit {headline(printable(revision), 80)!r} here{shallow}")
-        return self._commits("--max-count=1", commit_id)[0]
+        name = re.split(r"[~^@:]", revision)[0]
+        both = all(self._object_id(f"refs/{folder}/{name}") for folder in ("tags", "heads"))
+        note = f"the tag {printable(name)}, not the branch heads/{printable(name)}" if both else ""
+        return self._commits("--max-count=1", commit_id)[0]._replace(note=note)
 
     def recent(self, folder: Path, most: int) -> list[Commit]:
         """Those that changed something in `folder`."""
@@ -77,12 +88,10 @@ class Repository(NamedTuple):
             yield top + path.replace("/", os.sep), facts[:6], facts.rpartition(" ")[2]
 
     def blobs(self, ids: Sequence[str]) -> Generator[bytes | None, None, None]:
-        """In order, up to one that is missing or too large, which is None. The ids must fit into a pipe."""
-        with _start(self.top, ["cat-file", "--batch"], subprocess.PIPE, subprocess.DEVNULL) as process:
-            assert process.stdin
+        """In order, up to one that is missing or too large, which is None."""
+        given = "".join(f"{each}\n" for each in ids).encode()
+        with _start(self.top, ["cat-file", "--batch"], given, subprocess.DEVNULL) as process:
             assert process.stdout
-            process.stdin.write("".join(f"{each}\n" for each in ids).encode())
-            process.stdin.close()
             for _ in ids:
                 header = process.stdout.readline().split()
                 if len(header) != 3 or int(header[2]) > MAX_BYTES:
@@ -96,7 +105,7 @@ class Repository(NamedTuple):
         return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
 
     def _pathspec(self, folder: Path) -> str:
-        return f":(top,literal){'/'.join(folder.relative_to(self.top).parts)}"
+        return f":(top,literal){'/'.join(real(folder).relative_to(self.top).parts)}"
 
     def _object_id(self, revision: str) -> str | None:
         if "\0" in revision:
@@ -112,15 +121,20 @@ class Repository(NamedTuple):
             for id, seconds, subject in lines
         ]
 
-    def _answer(self, *arguments: str) -> bytes:
+    def _answer(self, *arguments: str, given: bytes = b"") -> bytes:
         """Empty where git says no."""
         try:
-            return _run(self.top, *arguments)
+            return _run(self.top, *arguments, given=given)
         except NotFoundError:
             return b""
 
 
-def _start(folder: Path, arguments: Sequence[str], stdin: int, stderr: int) -> "subprocess.Popen[bytes]":
+def real(path: Path | str) -> Path:
+    """git knows a path only without its symlinks."""
+    return Path(os.path.realpath(path))
+
+
+def _start(folder: Path, arguments: Sequence[str], given: bytes, stderr: int) -> "subprocess.Popen[bytes]":
     # Inside a hook, GIT_DIR and the like would name another repository than the root's.
     environment = {
         name: value
@@ -128,19 +142,21 @@ def _start(folder: Path, arguments: Sequence[str], stdin: int, stderr: int) -> "
         if not name.startswith("GIT_") or name.startswith(_USERS_OWN)
     }
     try:
-        return subprocess.Popen(
-            [*_GIT, "-C", str(folder), *arguments],
-            env=environment | _OFFLINE,
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-        )
+        # From a file, since a pipe would fill while git waits for us to read its answers.
+        with tempfile.TemporaryFile() if given else open(os.devnull, "rb") as stdin:
+            if given:
+                stdin.write(given)
+                stdin.seek(0)
+            command = [*_GIT, "-C", str(folder), *arguments]
+            return subprocess.Popen(
+                command, env=environment | _OFFLINE, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr
+            )
     except OSError as error:
         raise NotFoundError(f"this needs the `git` program, which cannot be run: {error.strerror}") from None
 
 
-def _run(folder: Path, *arguments: str) -> bytes:
-    with _start(folder, arguments, subprocess.DEVNULL, subprocess.PIPE) as process:
+def _run(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    with _start(folder, arguments, given, subprocess.PIPE) as process:
         output, said = process.communicate()
     if process.returncode:
         raise NotFoundError(f"git said: {headline(said.decode(errors='replace').strip(), 300)}")

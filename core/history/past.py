@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from guildboard.core.errors import UnreadableError
-from guildboard.core.history.git import Repository
+from guildboard.core.history.git import Repository, real
 from guildboard.core.store.files import MAX_BYTES, SYMLINK, Form
 from guildboard.core.store.root import Commit, Root
 
@@ -69,7 +69,7 @@ class CommitFiles:
         places = (Path(path), *Path(path).parents)
         if any(str(place) in self._tree for place in places):
             return UnreadableError("is behind a symlink, a file or a submodule in that commit")
-        if self._repository.top not in places and Path(path).suffix != ".yaml":
+        if not self._repository.holds(Path(path)) and Path(path).suffix != ".yaml":
             return UnreadableError("lies outside the repository")
         return FileNotFoundError(path)
 
@@ -96,9 +96,19 @@ def repository_of(root: Root) -> Repository:
 
 
 def tree_of(repository: Repository, commit: Commit, root: Root) -> Tree:
-    places = (root.config.content_root, root.config_path.parent)
-    inside = [place for place in places if place.is_relative_to(repository.top)] or [repository.top]
-    return {path: (mode, id) for path, mode, id in repository.tree(commit, inside)}
+    """With each path as the root spells it, which may be through a symlink."""
+    places = (root.config_path.parent, root.config.content_root, root.config_path)
+    inside = {place: str(real(place)) for place in places if repository.holds(place)}
+    listing = list(repository.tree(commit, list(inside) or [repository.top]))
+    tree: dict[str, tuple[str, str]] = {}
+    for place, resolved in inside.items() or [(repository.top, str(repository.top))]:
+        for above in (place, *place.parents):  # the links that lead here are followed, and are no files
+            tree.pop(str(above), None)
+        spelled, below = str(place), os.path.join(resolved, "")
+        for path, mode, id in listing:
+            if path == resolved or path.startswith(below):
+                tree[spelled + path[len(resolved) :]] = mode, id
+    return tree
 
 
 def root_at(root: Root, revision: str) -> Root:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from guildboard.core.errors import GuildboardError
-from guildboard.core.history.git import Repository
+from guildboard.core.history.git import Repository, real
 from guildboard.core.history.past import repository_of
 from guildboard.core.kinds import KINDS, PLAYS, Kind, Numbering
 from guildboard.core.rows.row import Row
@@ -20,18 +20,18 @@ Family = tuple[Path, str]
 def family_of(root: Root) -> Family | None:
     with suppress(GuildboardError):
         repository = repository_of(root)
-        return repository.common, os.path.relpath(root.config.content_root, repository.top)
+        return repository.common, os.path.relpath(real(root.config.content_root), repository.top)
     return None
 
 
 def other_copies(repository: Repository, root: Root) -> Iterator[tuple[str, Root]]:
     """Each with its worktree's name. One whose config points at our content root has no copy of its own."""
-    for top in repository.worktrees() if root.config_path.is_relative_to(repository.top) else ():
-        path = top / root.config_path.relative_to(repository.top)
+    for top in repository.worktrees() if repository.holds(root.config_path) else ():
+        path = top / real(root.config_path).relative_to(repository.top)
         with suppress(GuildboardError):
             copy = Root.at(path)
             is_there = os.path.exists(path) or has_stores(path.parent)
-            if is_there and copy.config.content_root != root.config.content_root:
+            if is_there and real(copy.config.content_root) != real(root.config.content_root):
                 yield top.name, copy
 
 

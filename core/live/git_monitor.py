@@ -21,8 +21,9 @@ _REST_PER_SECOND_OF_WORK = 10
 
 class GitState(NamedTuple):
     branch: str
-    uncommitted: int | None
-    """None where git ignores the root."""
+    uncommitted: int
+    ignored: int
+    """How many records git ignores."""
     alarming: int
     """Those of them that were rewritten or removed."""
     whole: bool
@@ -70,11 +71,11 @@ class GitMonitor:
             rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
             found_none = not (self._repository or snapshot.loading)
             self._stopped.wait(_LOOK_SECONDS if found_none else min(_LOOK_SECONDS, rest))
-            self._woken.wait(_LOOK_SECONDS if self._repository else None)
+            self._woken.wait(_LOOK_SECONDS if self._comparison else None)  # a repository may come back
 
     def _look(self, snapshot: Snapshot) -> None:
         root = snapshot.root
-        if not (self._repository and root.config.content_root.is_relative_to(self._repository.top)):
+        if not (self._repository and self._repository.holds(root.config.content_root)):
             self._repository = repository_of(root)
         repository = self._repository
         seen = snapshot.change_key, repository.position
@@ -87,13 +88,11 @@ class GitMonitor:
         if not self._comparison or self._comparison.commit != head or self._comparison.root != root:
             self._comparison = Comparison(repository, head, root, self._clock)
         found = self._comparison.changes(snapshot)
-        ignored = found.before.content_root.status == "missing" and repository.ignores(
-            root.config.content_root
-        )
         self._seen = seen
         self.latest = GitState(
             branch=repository.branch,
-            uncommitted=None if ignored else len(found.items),
+            uncommitted=len(found.items),
+            ignored=found.ignored,
             alarming=sum(change.how in ALARMING for change in found.items),
             whole=not found.not_compared and snapshot.envelope(self._clock()).complete,
             merging=repository.merging,

@@ -18,7 +18,7 @@ CLAIM_KEYS = ("claimed_by", "claimed_at", "claim_note", "claimed_by_session")
 WITNESS_KEYS = ("witnesses", "witness_notes", "witness_sessions", "witness_updated_at")
 VERDICTS = f.Vocabulary(VERDICT_WORDS, VERDICT_ALIASES, open_ended=True)
 _SLICE_STATES = ("pending", "completed", "failed", "unknown")
-_LEGACY_EXECUTOR_KEYS = ("executor", "executor_actual", "executor_preferred")
+LEGACY_EXECUTOR_KEYS = ("executor", "executor_actual", "executor_preferred")
 
 
 @entry
@@ -179,7 +179,7 @@ class Request(Record):
 
 
 def _lift_executors(raw: Raw) -> None:
-    legacy = [raw.pop(key) for key in _LEGACY_EXECUTOR_KEYS if key in raw]
+    legacy = [raw.pop(key) for key in LEGACY_EXECUTOR_KEYS if key in raw]
     listed = raw.get("executors")
     if not isinstance(listed, list):
         listed = listed.split(",") if isinstance(listed, str) else [listed] if listed else legacy[:1]

@@ -11,7 +11,7 @@ from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.text import headline
+from guildboard.core.text import count, headline
 from guildboard.core.times import stamp
 
 DROPPED_ON_SAVE = "guild-cli 0.4 drops this when it saves"
@@ -42,6 +42,7 @@ def changes_report(found: Changes, status: Envelope, session: Session) -> Report
         "since": root.as_of.as_json(),
         "items": [_item(change) for change in found.items],
         "not_compared": found.not_compared,
+        "ignored": found.ignored,
     }
     title = f"Changes in {root.name} since {root.as_of.label}"
     envelope = changes_envelope(found, status, session)
@@ -50,12 +51,16 @@ def changes_report(found: Changes, status: Envelope, session: Session) -> Report
 
 def remarks(found: Changes) -> list[str]:
     said = [f"Not compared, since it cannot be read then or now: {path}" for path in found.not_compared]
-    if found.before.content_root.status == "missing":
+    if found.ignored:
+        said.append(f"Outside git, which ignores them, and so not compared: {count(found.ignored, 'file')}.")
+    elif found.before.content_root.status == "missing":
         said.insert(0, "The root is missing from that commit, so every record counts as added.")
     return said or ([] if found.items else ["No record that was read has changed."])
 
 
 def title_of(change: RecordChange) -> str:
+    if change.kind is None:
+        return "the config, which says who is a host"
     return change.row.title if change.row else f"the {change.kind.source_id} of {change.key}"
 
 
@@ -77,7 +82,7 @@ def _item(change: RecordChange) -> shapes.ChangeJson:
     return {
         "id": change.key,
         "change": change.how,
-        "kind": change.row.kind if change.row else change.kind.source_id,
+        "kind": change.row.kind if change.row else change.source_id,
         "state": change.row.state if change.row else None,
         "title": title_of(change),
         "edits": [
@@ -108,5 +113,5 @@ def edit_words(edit: Edit) -> str:
         cause = f" ({DROPPED_ON_SAVE})" if edit.dropped_on_save else ""
         return f"{edit.field} was dropped{cause}: {_value_words(edit.old)}"
     if edit.old is None:
-        return f"{edit.field} was put in before later entries: {_value_words(edit.new)}"
+        return f"{edit.field} was put in: {_value_words(edit.new)}"
     return f"{edit.field}: {_value_words(edit.old)} → {_value_words(edit.new)}"

@@ -68,6 +68,7 @@ class ChangesJson(TypedDict):
     since: dict[str, str]
     items: list[ChangeJson]
     not_compared: list[str]
+    ignored: int
 
 
 class StatusJson(TypedDict):

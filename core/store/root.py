@@ -20,13 +20,16 @@ class Commit(NamedTuple):
     id: str
     at: datetime
     subject: str
+    note: str = ""
+    """Says which was taken, where the name that was asked for has two meanings."""
 
     @property
     def label(self) -> str:
-        return f"{self.at.astimezone():%Y-%m-%d %H:%M} ({self.id[:7]})"
+        return f"{self.at.astimezone():%Y-%m-%d %H:%M} ({', '.join(filter(None, [self.id[:7], self.note]))})"
 
     def as_json(self) -> dict[str, str]:
-        return {"commit": self.id, "at": stamp(self.at), "subject": self.subject}
+        note = {"note": self.note} if self.note else {}
+        return {"commit": self.id, "at": stamp(self.at), "subject": self.subject, **note}
 
 
 class Root(NamedTuple):

@@ -10,7 +10,7 @@ async def test_the_header_counts_and_the_changes_lead_to_the_record(guild):
     git(guild.path, "init")
     key = guild.issue()
     async with opened(guild, size=NARROW) as screen:
-        await screen.until("main · 4 not committed")
+        await screen.until("main · 5 not committed")
         commit(guild.path)
         await screen.press("r")
         await screen.until("main · all committed")

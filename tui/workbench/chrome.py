@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from guildboard.core.spans import Span
 from guildboard.core.store.lock import Lock
-from guildboard.core.text import headline
+from guildboard.core.text import dotted, headline
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need
 from guildboard.tui.panes.pane import Frame
@@ -51,12 +51,11 @@ def header_items(
 def git_items(state: "GitState | None") -> list[BarItem]:
     if state is None:
         return []
-    if state.uncommitted is None:
-        said = "ignored by git"
-    elif state.uncommitted or not state.whole:
+    if state.uncommitted or not state.whole:
         said = f"{state.uncommitted:,}{'' if state.whole else '+'} not committed"
     else:
-        said = "all committed"
+        said = "" if state.ignored else "all committed"
+    said = dotted([said, f"{state.ignored:,} outside git" if state.ignored else None])
     parts: list[Span] = [
         (f"  {headline(state.branch, 24)}", "accent"),
         (" · merging" if state.merging else "", "warn"),

@@ -5,10 +5,12 @@ import shutil
 
 import pytest
 
+from guildboard.core.history.git import Repository
+from guildboard.core.live import git_monitor
 from guildboard.core.records.inbox import CAPACITY
 from tests.core.actions.test_recorded_cases import CASES
 from tests.support.git import commit, git
-from tests.support.guild import Guild, ago, finding, message
+from tests.support.guild import FakeClock, Guild, ago, finding, message, wait_for
 
 REVIEW = {"by": "cy", "lense": "devil", "verdict": "reject", "comment": "unsafe", "at": ago(hours=2)}
 
@@ -91,7 +93,7 @@ def test_taking_back_is_rewriting(guild, report):
     denied.unlink()
     guild.request(2, "completed", reviews=[{**REVIEW, "by": "ben"}])
     edits = {item["id"]: [edit["field"] for edit in item["edits"]] for item in report("changes")["items"]}
-    assert edits == {"ada": ["messages[0]"], key: ["state"], "2026-12-25-0002": ["reviews[0]"]}
+    assert edits == {"ada": ["messages[0]"], key: ["state", "file"], "2026-12-25-0002": ["reviews[0]"]}
 
 
 def test_what_the_real_gate_drops_is_reported_as_that(guild, report, guild_cli):
@@ -249,3 +251,92 @@ def test_going_back_is_rewriting(guild, report):
     guild.review(state="open")
     guild.inbox("ada", message("hi", read=False), version=2)
     assert [item["change"] for item in report("changes")["items"]] == ["rewritten"] * 4
+
+
+@pytest.mark.parametrize("place", ["archive/{}.yaml", "approved/{}.yaml", "pending/{}.yml"])
+@pytest.mark.parametrize("how", [shutil.move, shutil.copy])
+def test_a_request_that_is_put_elsewhere_is_rewritten(guild, report, place, how):
+    key = guild.request()
+    commit(guild.path)
+    target = guild.path / "requests" / place.format(key)
+    target.parent.mkdir(exist_ok=True)
+    how(guild.path / f"requests/pending/{key}.yaml", target)
+    [item] = report("changes")["items"]
+    assert [(edit["field"], edit["new"]) for edit in item["edits"]] == [
+        ("file", f"requests/{place.format(key)}")
+    ]
+
+
+def test_git_replace_hides_nothing(guild, changes):
+    key = guild.issue()
+    commit(guild.path)
+    guild.issue(text="other words")
+    blobs = (
+        git(guild.path, "rev-parse", f"HEAD:issues/{key}.yaml"),
+        git(guild.path, "hash-object", "-w", f"issues/{key}.yaml"),
+    )
+    git(guild.path, "replace", *blobs)
+    assert changes() == [("rewritten", key)]
+
+
+def test_ignored_files_the_config_and_a_new_broken_file(guild, report, changes):
+    guild.write(".gitignore", "inbox/\n")
+    commit(guild.path)
+    guild.inbox("ada", message("hi"))
+    guild.write("issues/i-2026-12-25-0001.yaml", "a: [")
+    guild.write("guild.config.yaml", "host_names: [boss, ben]\n")
+    found = report("changes")
+    assert (found["ignored"], found["not_compared"]) == (1, ["issues/i-2026-12-25-0001.yaml"])
+    assert [(item["kind"], item["edits"][0]["new"]) for item in found["items"]] == [("config", "ben")]
+    git(guild.path, "rm", "--cached", "guild.config.yaml")
+    git(guild.path, "commit", "-m", "untrack")
+    assert changes() == [("added", "guild.config.yaml")]
+
+
+@pytest.mark.parametrize("link", ["config", "content_root"])
+def test_a_root_behind_a_symlink(guild, cli, tmp_path, monkeypatch, link):
+    key = guild.request()
+    if link == "config":
+        (tmp_path / "link").symlink_to(guild.path)
+        commit(guild.path)
+        monkeypatch.setenv("GUILD_CONFIG", str(tmp_path / "link/guild.config.yaml"))
+    else:
+        config = Guild(tmp_path / "home").write(
+            "guild.config.yaml", "content_root: data\nhost_names: [boss]\n"
+        )
+        (tmp_path / "home/data").symlink_to("../crew")
+        commit(tmp_path)
+        monkeypatch.setenv("GUILD_CONFIG", str(config))
+    guild.do("request.approve", key)
+    assert [(item["change"], item["id"]) for item in cli.json("changes", "--strict")["items"]] == [
+        ("advanced", key)
+    ]
+    assert cli.json("list", "requests", "--at", "HEAD", "--strict")["items"][0]["state"] == "pending"
+
+
+def test_more_ids_than_a_pipe_holds(guild):
+    commit(guild.path)
+    blob = git(guild.path, "rev-parse", "HEAD:guild.config.yaml")
+    assert len(list(Repository.around(guild.path).blobs([blob] * 20_000))) == 20_000
+
+
+def test_a_tag_that_is_named_like_the_branch(guild, report):
+    commit(guild.path)
+    git(guild.path, "tag", "main")
+    assert Repository.around(guild.path).branch == "main"
+    assert report("status", "--at", "main")["as_of"]["note"] == "the tag main, not the branch heads/main"
+    assert "note" not in report("status", "--at", "heads/main")["as_of"]
+
+
+def test_the_header_comes_back_with_the_repository(guild, monkeypatch):
+    monkeypatch.setattr(git_monitor, "_LOOK_SECONDS", 0.01)
+    commit(guild.path)
+    snapshot = guild.snapshot()
+    monitor = git_monitor.GitMonitor(lambda: snapshot, FakeClock(), lambda: None)
+    monitor.start()
+    wait_for(lambda: monitor.latest)
+    (guild.path / ".git").rename(guild.path / "away")
+    wait_for(lambda: not monitor.latest)
+    (guild.path / "away").rename(guild.path / ".git")
+    wait_for(lambda: monitor.latest)
+    monitor.stop()
