@@ -17,6 +17,8 @@ class Session(NamedTuple):
     actor: str | None = None
     settings: Settings = Settings()
     clock: Clock = utc_now
+    code: str | None = None
+    """The folder of `--code`."""
     remembers: bool = False
     """Whether a missing actor is the one last chosen in that root. Only the workbench does."""
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from guildboard.core.code.evidence import Evidence
 from guildboard.core.details import member
+from guildboard.core.details.code import describe_code
 from guildboard.core.details.page import Page
 from guildboard.core.details.problem import describe_problem, problem_of
 from guildboard.core.doc import Doc
@@ -18,7 +20,7 @@ from guildboard.core.views.links import dead_end, links
 _MOST_LINKS = 30
 
 
-def detail(board: Board, opened: Opened, *, unfolded: bool = True) -> Doc:
+def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidence | None = None) -> Doc:
     row, parsed = opened.row, opened.parsed
     page = Page(board, row, unfolded)
     if opened.outdated:
@@ -35,6 +37,8 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True) -> Doc:
     else:
         page.prose(row.id, "title")
         page.prose(f"A {row.kind} {row.title}.")
+    if code:
+        describe_code(page, code)
     _links(page)
     if parsed:
         _warnings(page, parsed)

@@ -15,6 +15,7 @@ _WITH_ENVELOPE = {
     "thread": shapes.ThreadJson,
     "digest": shapes.DigestJson,
     "changes": shapes.ChangesJson,
+    "evidence": shapes.EvidenceJson,
     "watch": shapes.WatchedJson,
     "lock": shapes.LockStateJson,
     "roots": shapes.RootsJson,

@@ -71,6 +71,31 @@ class ChangesJson(TypedDict):
     ignored: int
 
 
+class FileCountJson(TypedDict):
+    """The counts are null for a file that is binary, or too large to compare."""
+
+    path: str
+    added: int | None
+    removed: int | None
+
+
+class CodeLinkJson(TypedDict):
+    kind: Literal["commit", "branch", "file"]
+    ref: str
+    why: str
+    subject: str
+    commit: str
+    line: int | None
+    note: str | None
+    files: list[FileCountJson]
+    patch: NotRequired[str]
+
+
+class EvidenceJson(TypedDict):
+    items: list[CodeLinkJson]
+    unresolved: list[str]
+
+
 class StatusJson(TypedDict):
     counts: CountsJson
     lock: LockStateJson | None

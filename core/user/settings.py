@@ -26,6 +26,8 @@ class Settings:
     gate_seconds: float = 30
     index: bool = True
     """Whether parsed rows are kept in the cache folder."""
+    code: dict[str, str] = field(default_factory=dict)
+    """A root's folder, to the repository that its records speak of."""
     keys: dict[str, str | list[str]] = field(default_factory=dict)
     filters: dict[str, str] = field(default_factory=dict)
 
@@ -38,6 +40,8 @@ class Settings:
             raise ValueError("`undo_seconds` must be from 0 to 3600")
         if not 0 < self.gate_seconds <= 3600:
             raise ValueError("`gate_seconds` must be above 0 and at most 3600")
+        if not all(os.path.isabs(os.path.expanduser(path)) for pair in self.code.items() for path in pair):
+            raise ValueError("`code` needs absolute paths, or ones that start with ~")
         if self.gate and os.sep in self.gate[0] and not os.path.isabs(os.path.expanduser(self.gate[0])):
             raise ValueError("`gate` runs inside the root, so its program must not be a relative path")
 

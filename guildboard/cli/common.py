@@ -43,6 +43,7 @@ class Call:
     read_only: bool = False
     no_index: bool = False
     revision: str | None = None
+    code: str | None = None
     clock: Clock = utc_now
 
     @cached_property
@@ -69,7 +70,7 @@ class Call:
     def session(self) -> "Session":
         from guildboard.core.session import Session
 
-        return Session(self.actor, self.settings, self.clock)
+        return Session(self.actor, self.settings, self.clock, self.code)
 
     def read(self, *, searching: bool = False) -> "tuple[Board, Envelope]":
         from guildboard.core.views.board import Board
@@ -168,6 +169,9 @@ reporting = together(
 )
 at_revision = together(
     _kept("--at", attribute="revision", metavar="REV", help="The root as of this git revision.")
+)
+with_code = together(
+    _kept("--code", attribute="code", metavar="DIR", help="The repository that the records speak of.")
 )
 dated = together(reporting, at_revision)
 with_call = click.make_pass_decorator(Call, ensure=True)

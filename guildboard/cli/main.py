@@ -24,6 +24,7 @@ from guildboard.cli.common import (
     reporting,
     together,
     with_call,
+    with_code,
 )
 from guildboard.core import collector
 from guildboard.core.errors import GuildboardError, NoGuildError, RefusedError, UsageError
@@ -37,6 +38,7 @@ _DATED = ("status", "list", "show", "team", "thread", "digest", "changes")
 _screen_options = together(
     reporting,
     read_only,
+    with_code,
     click.option("--no-watch", "paused", is_flag=True, help="Start paused; `r` reads again."),
     click.option("--poll", is_flag=True, help="Read regularly, for mounts that send no events."),
     click.option("--theme", metavar="T", help="dark, light, high-contrast, or one of your own."),
@@ -134,7 +136,7 @@ def completion(shell: str) -> None:
 
 for each in (
     *(reports.status, reports.list_, reports.show, reports.team, reports.thread, reports.digest),
-    *(reports.changes, reports.watch, reports.lock, reports.envelope, reports.schema),
+    *(reports.changes, reports.evidence, reports.watch, reports.lock, reports.envelope, reports.schema),
     *(do.do, roots.init, roots.roots, roots.global_),
 ):
     guildboard.add_command(each)

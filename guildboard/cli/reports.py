@@ -16,6 +16,7 @@ from guildboard.cli.common import (
     reader_has_gone,
     reporting,
     with_call,
+    with_code,
 )
 from guildboard.core import collector
 from guildboard.core.errors import NotFoundError, UsageError
@@ -150,6 +151,20 @@ def changes(call: Call, since: str) -> None:
     from guildboard.core.reports.changes import read_changes
 
     call.show(read_changes(call.root, since, call.session))
+
+
+@click.command()
+@click.argument("record_id", metavar="ID")
+@click.option("--patch", is_flag=True, help="With the diff of each.")
+@reporting
+@with_code
+@with_call
+def evidence(call: Call, record_id: str, patch: bool) -> None:
+    """The commits, branches and files that a record leads to."""
+    from guildboard.core.reports.evidence import evidence_report
+
+    board, envelope = call.read()
+    call.show(evidence_report(board, envelope, _find(board, envelope, record_id), call.session, patch=patch))
 
 
 @click.command()

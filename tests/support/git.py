@@ -20,3 +20,17 @@ def commit(folder, message="work", at=None):
     git(folder, "init")
     git(folder, "add", "--all")
     git(folder, "commit", "--allow-empty", "--message", message, at=at)
+
+
+def commit_code(folder, message, files):
+    """Returns the commit. A file that is None is removed, and nothing else in the folder is committed."""
+    git(folder, "init")
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink() if content is None else path.write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+    git(folder, "add", "--", *files)
+    git(folder, "commit", "--message", message)
+    return git(folder, "rev-parse", "HEAD")

@@ -1,0 +1,154 @@
+"""A link's diff, file by file, in bounded memory."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from guildboard.core.code.evidence import CodeLink, Evidence
+from guildboard.core.history.git import LARGEST_COMPARED, Repository
+from guildboard.core.store.files import printable
+from guildboard.core.text import dotted, literal
+
+MOST_BYTES = 4 * 2**20
+"""Of one link. The files beyond it are read one at a time, when the user asks."""
+_MANY_LINES = 5000
+_LOCK_FILE = re.compile(r"(?:\.lockb?|[-.]lock\.(?:json|yaml|hcl)|/go\.sum|shrinkwrap\.json)$")
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_STATUSES = {"A": "new", "D": "deleted", "T": "type changed"}
+_MODES = {"120000": "a symlink", "160000": "a submodule"}
+
+
+class DiffLine(NamedTuple):
+    sign: str
+    """`+`, `-`, a space, `@` for the head of a hunk, or a backslash for git's remark."""
+    old: int
+    new: int
+    text: str
+
+
+@dataclass(eq=False)
+class DiffFile:
+    link: CodeLink
+    path: str
+    old_path: str = ""
+    about: str = ""
+    hunks: bytes | None = None
+    """None until it is read."""
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        hunks = self.hunks or b""
+        return hunks.count(b"\n+"), hunks.count(b"\n-")
+
+    @cached_property
+    def lines(self) -> list[DiffLine]:
+        lines, old, new = [], 0, 0
+        for text in (self.hunks or b"").decode(errors="backslashreplace").removesuffix("\n").split("\n"):
+            sign = text[:1] or " "
+            if sign == "@" and (hunk := _HUNK.match(text)):
+                old, new = int(hunk[1]), int(hunk[2])
+                lines.append(DiffLine(sign, old, new, text))
+            else:
+                lines.append(DiffLine(sign, old, new, text[1:]))
+                old += sign in " -"
+                new += sign in " +"
+        return lines if self.hunks else []
+
+    def why_folded(self, own: tuple[str, ...]) -> str:
+        """`own` are the prefixes of the guild's files."""
+        if self.hunks is None or (self.link.base and self.hunks.count(b"\n") > _MANY_LINES):
+            return "very large"
+        if self.link.kind == "file":
+            return ""
+        return (
+            "a guild record"
+            if self.path.startswith(own)
+            else "a lock file"
+            if _LOCK_FILE.search(f"/{self.path}")
+            else ""
+        )
+
+    def take(self, section: bytes, *, whole: bool = True) -> None:
+        """`section` is its part of a patch."""
+        head, found, rest = section.partition(b"\n@@ ")
+        self.hunks = b"@@ " + (rest if whole else rest.rpartition(b"\n")[0]) if found else b""
+        binary = f"binary, or over {LARGEST_COMPARED // 2**20} MiB" if b"\nBinary files " in head else None
+        cut = None if whole else f"cut off after {MOST_BYTES // 2**20} MiB"
+        is_utf_8 = self.hunks.decode(errors="ignore").encode() == self.hunks
+        self.about = dotted([self.about, binary, cut, None if is_utf_8 else "not UTF-8"])
+
+
+def links_to_show(evidence: Evidence) -> list[CodeLink]:
+    """A file that a linked change already shows is not shown twice."""
+    files = {
+        (link.head, link.ref): link for link in evidence.links[::-1] if link.kind == "file" and not link.base
+    }
+    changes = {(link.base, link.head): link for link in evidence.links[::-1] if link.kind != "file"}
+    return [link for link in evidence.links if link in changes.values() or link in files.values()]
+
+
+def read_diff(repository: Repository, link: CodeLink, *, limit: int = MOST_BYTES) -> list[DiffFile]:
+    """Raises `NotFoundError`."""
+    if link.kind == "file":
+        file = DiffFile(link, link.ref)
+        read_rest(repository, file)
+        return [file]
+    if not link.base:
+        return []
+    output, whole = repository.compare("--raw", "--patch", link.base, link.head, limit=limit + 2**20)
+    listing, _, patch = output.partition(b"\0\0")
+    sections = (b"\n" + patch).split(b"\ndiff --git ")[1 : None if whole else -1][::-1]
+    files = []
+    for file, parts in _listed(link, listing):
+        if len(sections) >= parts:
+            file.take(b"\n".join(_without_second_head([sections.pop() for _ in range(parts)])))
+        files.append(file)
+    return files
+
+
+def read_rest(repository: Repository, file: DiffFile) -> None:
+    """One file by itself. One that the link does not change is shown whole, as context."""
+    link = file.link
+    paths = [f":(top,literal){path}" for path in (file.path, file.old_path) if path]
+    base = link.base or repository.empty_tree
+    patch, whole = repository.compare("--patch", base, link.head, "--", *paths, limit=MOST_BYTES)
+    file.take(patch if link.base else patch.replace(b"\n+", b"\n "), whole=whole)
+
+
+def patch_text(files: list[DiffFile]) -> str:
+    """As a unified diff, with all that a terminal would obey made visible."""
+    lines = []
+    for file in files:
+        old, new = printable(file.old_path or file.path), printable(file.path)
+        about = dotted([file.about, "very large, and not read" if file.hunks is None else None])
+        lines += [f"diff --git a/{old} b/{new}", *filter(None, [about]), f"--- a/{old}", f"+++ b/{new}"]
+        lines += [each.text if each.sign == "@" else each.sign + each.text for each in file.lines]
+    return "".join("\t".join(map(literal, line.split("\t"))) + "\n" for line in lines)
+
+
+def _listed(link: CodeLink, listing: bytes) -> Iterator[tuple[DiffFile, int]]:
+    """Each with how many sections of the patch it has."""
+    parts = iter(os.fsdecode(listing).split("\0"))
+    for facts in parts:
+        if facts.count(" ") != 4 or not (path := next(parts, "")):
+            return
+        old_mode, mode, _, _, status = facts.removeprefix(":").split(" ")
+        old_path, about = "", _STATUSES.get(status, "")
+        if status.startswith("R"):
+            old_path, path = path, next(parts, "")
+            about = f"renamed from {printable(old_path)}"
+        changed_mode = (
+            f"mode {old_mode[-3:]} → {mode[-3:]}" if status[0] in "MR" and old_mode != mode else None
+        )
+        yield (
+            DiffFile(link, path, old_path, dotted([about, changed_mode, _MODES.get(mode)])),
+            1 + (status == "T"),
+        )
+
+
+def _without_second_head(sections: list[bytes]) -> list[bytes]:
+    """A file that changes its type is deleted in one section and made in the next."""
+    return [sections[0], *(b"@@ " + each.partition(b"\n@@ ")[2] for each in sections[1:] if b"\n@@ " in each)]
