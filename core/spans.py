@@ -3,7 +3,21 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-Role = Literal["", "title", "heading", "faint", "actor", "link", "accent", "good", "warn", "bad", "chosen"]
+Role = Literal[
+    "",
+    "title",
+    "heading",
+    "faint",
+    "actor",
+    "link",
+    "accent",
+    "good",
+    "warn",
+    "bad",
+    "chosen",
+    "added",
+    "removed",
+]
 Span = tuple[str, Role]
 
 

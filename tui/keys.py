@@ -59,6 +59,8 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("follow", "f", "Follow a reference"),
         _command("links", "F", "Choose among all references and backlinks"),
         _command("thread", "T", "The thread: everything linked to this record"),
+        _command("diff", "D", "The code that this record links to, as a diff"),
+        _command("pager", "|", "In the diff: hand it to your git pager"),
         _command("back", "backspace", "Go back to where you followed from"),
         _command("palette", "ctrl+p", "Commands, and jump to any record"),
         _command("copy_id", "y", "Copy the id"),

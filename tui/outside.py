@@ -17,6 +17,7 @@ from textual.app import App, SuspendNotSupported
 from textual.widget import Widget
 
 from guildboard.core.errors import GuildboardError
+from guildboard.core.history.git import Repository
 from guildboard.core.programs import command_line
 from guildboard.core.session import Session
 from guildboard.core.views.needs import Need
@@ -69,6 +70,27 @@ def _copy_here(text: str) -> None:
         pyperclip.copy(text)
 
 
+def page(app: App[Any], repository: Repository, patch: str) -> None:
+    """In the user's own git pager. The repository's config is not asked, since agents can write it."""
+    scopes = (("--global", "pager.diff"), ("--global", "core.pager"), ("--system", "core.pager"))
+    settings = (
+        os.fsdecode(repository.answer("config", scope, "--includes", key)).strip() for scope, key in scopes
+    )
+    named = [os.environ.get("GIT_PAGER"), *settings, os.environ.get("PAGER")]
+    pager = next((each for each in named if each and each not in ("true", "false", "cat")), "less")
+    colours = {"+": 32, "-": 31, "@": 36, "d": 1}
+    lines = (f"\x1b[{colours.get(line[0], 0)}m{line}\x1b[m\n" for line in patch.split("\n") if line)
+    with tempfile.TemporaryFile() as text:
+        text.write("".join(lines).encode(errors="backslashreplace"))
+        text.seek(0)
+        try:
+            status = hand_terminal_to(app, ["sh", "-c", pager], stdin=text, env={"LESS": "R", **os.environ})
+        except (OSError, SuspendNotSupported) as error:
+            raise GuildboardError(f"The pager could not be started: {error}") from None
+    if status in (126, 127):
+        raise GuildboardError(f"The pager could not be started: {pager}")
+
+
 def edit_text(app: App[Any], text: str) -> str:
     """Raises `GuildboardError` if the editor gave nothing back."""
     with tempfile.TemporaryDirectory(prefix="guildboard-") as folder:
@@ -82,7 +104,7 @@ def edit_file(app: App[Any], path: Path, line: int | None = None) -> None:
     try:
         command = _command(str(path), line)
         before, started = _fingerprint(path), time.monotonic()
-        status = _run(app, command)
+        status = hand_terminal_to(app, command)
     except (OSError, ValueError, SuspendNotSupported) as error:
         raise GuildboardError(f"The editor could not be started: {error}") from None
     if status:
@@ -105,14 +127,14 @@ def _fingerprint(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-def _run(app: App[Any], command: list[str]) -> int:
-    """ctrl+c reaches the whole process group, and is meant for the editor alone."""
+def hand_terminal_to(app: App[Any], command: list[str], **options: Any) -> int:
+    """ctrl+c reaches the whole process group, and is meant for that program alone."""
     result: int | OSError
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         with app.suspend():
             try:
-                result = subprocess.call(command)
+                result = subprocess.call(command, **options)
             except OSError as error:  # leaving `suspend` by an exception would not bring the screen back
                 result = error
     finally:

@@ -17,6 +17,10 @@ from guildboard.tui.cells import clipped, showable
 _BOLD = ("title", "heading", "chosen")
 
 
+_REVERSED = {"chosen": "accent", "added": "good", "removed": "bad"}
+_COLOURS = {"": "text", "title": "text", "heading": "accent", **_REVERSED}
+
+
 class SpanStyles:
     def __init__(self, name: str, *, monochrome: bool) -> None:
         self._monochrome = monochrome
@@ -73,16 +77,15 @@ class SpanStyles:
         )
 
     def _colour(self, role: Role) -> str:
-        named = {"": "text", "title": "text", "heading": "accent", "chosen": "accent"}.get(role, role)
-        return str(getattr(self.colours, named))
+        return str(getattr(self.colours, _COLOURS.get(role, role)))
 
     def _style(self, role: Role, ground: str) -> Style:
         if self._monochrome:
-            reverse = role == "chosen" or ground == "selection"
+            reverse = (role in _REVERSED) != (ground == "selection")
             return Style(bold=role in _BOLD or role == "bad", reverse=reverse)
         background = getattr(self.colours, ground)
         return Style(
-            color=self._colour(role), bgcolor=background, bold=role in _BOLD, reverse=role == "chosen"
+            color=self._colour(role), bgcolor=background, bold=role in _BOLD, reverse=role in _REVERSED
         )
 
 

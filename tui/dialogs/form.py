@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordField
+from guildboard.core.code.mentions import split_commit
 from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.spans import Line, Role
 from guildboard.tui.dialogs.dialog import Dialog
@@ -37,6 +38,7 @@ class _Question(HorizontalGroup):
         else:
             prompt = field.hint or ("" if field.required else "optional")
             self.input = Editor(value, prompt, one_line=isinstance(field, WordField))
+            self.input.put_cursor(len(split_commit(value)[0]))
 
     def compose(self) -> ComposeResult:
         yield self.label

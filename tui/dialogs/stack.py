@@ -56,7 +56,7 @@ class DialogStack:
 
     @asynccontextmanager
     async def showing(self, dialog: Dialog[Any]) -> AsyncIterator[None]:
-        if self.open:
+        if self.open and not dialog.has_class("-inline"):
             self.open[-1].display = False
         self.open.append(dialog)
         self._body.set_class(dialog.has_class("-form"), "-form")

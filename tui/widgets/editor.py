@@ -54,6 +54,10 @@ class Editor(TextArea, inherit_bindings=False):
         self.text = self._showable(text)
         self.move_cursor(self.document.end)
 
+    def put_cursor(self, index: int) -> None:
+        before = self.text[:index]
+        self.move_cursor((before.count("\n"), len(before.rpartition("\n")[2])))
+
     async def take_key(self, event: events.Key) -> None:
         if text := typed_text(event):
             self.type(text)

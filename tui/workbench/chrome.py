@@ -90,6 +90,8 @@ def footer_items(parts: "Parts", quit_label: str, width: int) -> Sequence[BarIte
     deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
     labels = {"undo": "undo"} if parts.root.outbox.waiting else {}
     labels |= {} if parts.root.read_only_because else _remedies(pane.under_cursor)
+    if parts.selection.code and parts.selection.code.links:
+        labels["diff"] = "diff"
     offered = parts.triage.offered(targets[0]) if targets else {}
     labels |= {
         key: label for key, label in offered.items() if key not in _ONLY_AS_A_REMEDY or label == "reply"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
+from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.git_monitor import GitMonitor, GitState
 from guildboard.core.live.outbox import Batch
 from guildboard.core.live.root_monitor import RootMonitor
@@ -34,6 +35,7 @@ class OpenRoot:
         self.update = self.monitor.latest
         self.outbox = shared.outbox()
         self.sightings = Sightings()
+        self.code = CodeMonitor(root, launch.session, changed)
         self.written: deque[Batch] = deque()
         """Those that the screen has yet to tell of."""
 
@@ -69,11 +71,13 @@ class OpenRoot:
         if not self.read_only_because:
             self.outbox.recover(self.board.snapshot.root)
         self.monitor.start()
+        self.code.start()
 
     def stop(self) -> None:
         self.outbox.listeners.remove(self._read_again)
         if self._git:
             self._git.stop()
+        self.code.stop()
         self.monitor.stop()
 
     def poll(self) -> list[Need]:

@@ -1,9 +1,13 @@
 """The record in view, and what an action would apply to."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from guildboard.core.code.evidence import Evidence
 from guildboard.core.details.detail import detail
 from guildboard.core.errors import RefusedError
+from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span, separated
 from guildboard.core.store.opened import Opened, open_row
@@ -17,10 +21,13 @@ class DetailPicture:
     frame: Frame
     opened: Opened
     focused: bool
+    code: Evidence | None
 
 
 class Selection:
-    def __init__(self, deck: PaneDeck, open_key: str) -> None:
+    def __init__(self, deck: PaneDeck, code: CodeMonitor, open_key: str) -> None:
+        self._code = code
+        self._pinned: Opened | None = None
         self._deck = deck
         self._open_key = open_key
         self._picture: DetailPicture | None = None
@@ -37,7 +44,21 @@ class Selection:
 
     @property
     def targets(self) -> list[Opened]:
-        return self._deck.pane.targets(self.opened)
+        return [self._pinned] if self._pinned else self._deck.pane.targets(self.opened)
+
+    @property
+    def code(self) -> Evidence | None:
+        """What the record in view links to, once git has said."""
+        return self._picture.code if self._picture else None
+
+    @contextmanager
+    def pinned(self, opened: Opened) -> Iterator[None]:
+        """While a dialog shows one record, actions apply to that one, whatever is marked behind it."""
+        self._pinned = opened
+        try:
+            yield
+        finally:
+            self._pinned = None
 
     def some_targets(self) -> list[Opened]:
         """For a command that needs at least one."""
@@ -64,7 +85,9 @@ class Selection:
         self.opened = opened
         if before is None or before.row.id != row.id:
             self.opened_at_first = opened
-        picture = DetailPicture(frame, opened, self._deck.in_detail)
+        picture = DetailPicture(
+            frame, opened, self._deck.in_detail, self._code.about(opened, frame.board.actor)
+        )
         if picture != self._picture:
             self._picture = picture
             self._draw(picture)
@@ -76,5 +99,5 @@ class Selection:
             (row.state, ""),
             (age(row.at, picture.frame.now) if row.at else "", "faint"),
         ]
-        lines = detail(picture.frame.board, picture.opened, unfolded=picture.focused).lines
+        lines = detail(picture.frame.board, picture.opened, unfolded=picture.focused, code=picture.code).lines
         self._deck.detail.show_record(row.id, separated(title), lines)

@@ -29,6 +29,8 @@ class Triage:
         self._dialogs = screen.dialogs
         self._root = root
         self._outbox = root.outbox
+        self.taken = 0
+        """How many actions the user has confirmed."""
         self._dialogs.on_drop = self._wait_anew
 
     def refusal(self, action: Action[Any], targets: Sequence[Opened]) -> str | None:
@@ -104,6 +106,7 @@ class Triage:
         if reason := self.refusal(action, targets):
             raise RefusedError(f"cannot {action.label}: {reason}")
         batch = await ActionFlow(self._screen, self._root, action, targets).run(hidden, confirm=confirm)
+        self.taken += batch is not None
         if batch and batch in self._outbox.waiting and not batch.due:
             self._start_wait(batch)
         self._screen.tick()

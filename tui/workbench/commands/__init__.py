@@ -7,6 +7,7 @@ from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.commands import (
     act,
+    evidence,
     export,
     git,
     jump,
@@ -25,6 +26,7 @@ GROUPS: tuple[type[CommandGroup], ...] = (
     act.Acting,
     palette.Palette,
     jump.Jumping,
+    evidence.Diffs,
     view.Viewing,
     snooze.Snoozing,
     unwritten.UnwrittenActions,
@@ -39,7 +41,7 @@ def assemble(
     screen: BaseScreen, deck: PaneDeck, root: Root, visit: Callable[[Root], Awaitable[None]]
 ) -> Parts:
     open_root = OpenRoot(screen.shared, root, screen.post_change)
-    selection = Selection(deck, screen.shared.keymap.key("open"))
+    selection = Selection(deck, open_root.code, screen.shared.keymap.key("open"))
     parts = Parts(screen, open_root, deck, selection, Triage(screen, open_root), visit)
     parts.groups.extend(group(parts) for group in GROUPS)
     return parts

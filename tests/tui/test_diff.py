@@ -1,0 +1,123 @@
+"""`D`: reading a record's change, and judging it from there."""
+
+import pytest
+
+from guildboard.core import kinds
+from guildboard.core.code.diff import DiffLine
+from guildboard.tui.dialogs.code_spans import code_spans
+from tests.support.git import commit_code, git
+from tests.support.guild import finding
+from tests.support.screen import NARROW, WIDE, opened
+from tests.support.terminal import workbench
+
+APP = "".join(f"value_{number} = int(text)\n" for number in range(1, 41))
+CHANGED = APP.replace("_3 = int", "_3 = eval").replace(
+    "_30 = int(text)", "_30 = 0  # " + "long " * 40 + "end"
+)
+
+
+@pytest.fixture
+def change(guild):
+    commit_code(guild.path, "Start", {"app.py": APP})
+    git(guild.path, "switch", "-c", "ben/sums")
+    return commit_code(guild.path, "Allow sums", {"app.py": CHANGED, "uv.lock": "pinned\n"})
+
+
+@pytest.mark.parametrize("size", [NARROW, WIDE])
+async def test_the_diff_is_read_and_a_remark_goes_into_the_verdict(guild, change, size):
+    key = guild.request(1, "completed", completion_note=f"Tests pass, commit {change[:7]}")
+    other = guild.request(2)
+    async with opened(guild, size=size) as screen:
+        await screen.press("1 space G enter G")
+        await screen.until(f"{change[:7]} Allow sums +3 -2")
+        await screen.press("D")
+        for words in ("request 1", "Tests pass", "value_3 = eval(text)", "fresh · complete"):
+            assert words in screen.text
+        await screen.press("] ]")
+        assert "a lock file, folded" in screen.text
+        assert "pinned" not in screen.text
+        await screen.press("enter G")
+        assert "pinned" in screen.text
+        await screen.press("{ {")
+        assert "long end" in screen.text
+        await screen.press("/ e v a l enter n")
+        await screen.type("runs input")
+        await screen.press("enter v r tab")
+        await screen.type(", no")
+        await screen.press("enter")
+        assert not screen.bench.dialogs.open
+    records = guild.records(kinds.REQUESTS)
+    assert [each.comment for each in records[key].reviews] == [
+        f"app.py:3 runs input, no\n(at commit {change[:10]})"
+    ]
+    assert not records[other].reviews
+
+
+async def test_a_branch_that_has_moved_starts_with_what_is_new(guild, change):
+    key = guild.request(state="completed", target="ben/sums")
+    guild.do("request.review", key, lense="devil", verdict="reject", comment=f"no\n(at commit {change[:10]})")
+    commit_code(guild.path, "One", {"new.py": "fresh_line\n"})
+    commit_code(guild.path, "Two", {"newer.py": "x\n"})
+    async with opened(guild) as screen:
+        await screen.press("1")
+        await screen.until("2 commits since your review")
+        await screen.press("D")
+        assert "fresh_line" in screen.text
+        assert "eval" not in screen.text
+        await screen.press("t")
+        assert "eval" in screen.text
+
+
+async def test_in_a_devil_review_a_remark_starts_a_finding(guild, change):
+    key = guild.review(finding(text="see app.py:3"), target={"type": "commit", "ref": change[:7]})
+    async with opened(guild) as screen:
+        await screen.until("▶    3 value_3 = eval(text)")
+        await screen.press("D n c tab tab")
+        await screen.type("unsafe")
+        await screen.press("tab h tab y enter")
+    entry = guild.records(kinds.REVIEWS)[key].entries[-1]
+    assert (entry.kind, entry.text) == ("finding", f"app.py:3 unsafe\n(at commit {change[:10]})")
+
+
+async def test_nothing_is_said_until_it_is_asked_for(guild):
+    guild.request(reason="commit abcdef0")
+    async with opened(guild) as screen:
+        assert "Code" not in screen.text
+        await screen.press("D")
+        assert "there is no code to show" in screen.text
+        commit_code(guild.path, "Start", {"app.py": APP})
+        await screen.press("D")
+        assert "nothing in this record links to code; not found here: abcdef0" in screen.text
+
+
+def test_syntax_is_coloured_and_only_the_changed_word_is_marked():
+    lines = [
+        DiffLine("-", 1, 1, "return int(x)"),
+        DiffLine("+", 2, 1, "return eval(x)"),
+        DiffLine("+", 2, 2, "pass"),
+    ]
+    assert code_spans("a.py", lines, 0, None) == [
+        ("return", "actor"),
+        (" ", ""),
+        ("int", "removed"),
+        ("(x)", ""),
+    ]
+    assert ("eval", "added") in code_spans("a.py", lines, 1, None)
+    assert code_spans("a.py", lines, 2, None) == [("pass", "actor")]
+
+
+def test_the_pager_is_the_users_own_and_code_cannot_steer_the_terminal(guild, change, tmp_path):
+    last = commit_code(guild.path, "Odd", {"odd.py": "\x1b]2;owned\x07\u202eadmin\n"})
+    guild.request(reason=last)
+    git(guild.path, "config", "core.pager", f"touch {tmp_path}/ran")
+    git(guild.path, "config", "--global", "core.pager", f"cat > {tmp_path}/paged")
+    with workbench(guild, env={"GIT_PAGER": ""}) as terminal:
+        terminal.send("D")
+        terminal.shows("\\x1b]2;owned\\x07\\u202eadmin")
+        assert b"]2;owned\x07" not in terminal.output
+        terminal.send("|")
+        terminal.until(lambda: b"\x1b[?1049h" in terminal.output)
+        terminal.send("qq")
+        assert terminal.finish() == 0
+    assert "+\\x1b]2;owned" in (tmp_path / "paged").read_text()
+    assert not (tmp_path / "ran").exists()

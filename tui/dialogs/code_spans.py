@@ -1,0 +1,99 @@
+"""A line of code as spans: its syntax in colour, and the words that changed marked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import accumulate, groupby
+from pathlib import PurePosixPath
+
+from pygments import token
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_for_filename
+
+from guildboard.core.code.diff import DiffLine
+from guildboard.core.spans import Role, Span
+
+_LONGEST = 500
+"""A longer line is left plain, since some lexers and the comparison of words are slow on it."""
+_IN_A_COMMENT = re.compile(r"\s*/\*(?!.*\*/)|\s+\*(?: |/$|$)")
+"""Each line is coloured by itself, so a lexer cannot know that a block comment goes on."""
+_ROLES: Sequence[tuple[tuple[str, ...], Role]] = (
+    (token.Comment, "faint"),
+    (token.Keyword, "actor"),
+    (token.String, "warn"),
+    (token.Number, "link"),
+    (token.Name.Function, "accent"),
+    (token.Name.Class, "accent"),
+    (token.Name.Builtin, "link"),
+    (token.Name.Tag, "accent"),
+)
+
+
+def lexer_for(path: str) -> Lexer | None:
+    """The first of each language is slow, so call it once off the screen's thread."""
+    name = PurePosixPath(path)
+    return _lexer(f"a{name.suffix}" if name.suffix else name.name)
+
+
+@lru_cache(maxsize=200)
+def _lexer(name: str) -> Lexer | None:
+    found = find_lexer_class_for_filename(name)
+    return found() if found else None
+
+
+def code_spans(
+    path: str, lines: Sequence[DiffLine], index: int, search: re.Pattern[str] | None
+) -> list[Span]:
+    line = lines[index]
+    text, lexer = line.text, lexer_for(path)
+    if len(text) > _LONGEST and not search:
+        return [(text, "")]
+    roles: list[Role] = [""] * len(text)
+    for start, kind, part in (
+        lexer.get_tokens_unprocessed(f"{text}\n") if lexer and len(text) <= _LONGEST else ()
+    ):
+        role: Role = next((role for family, role in _ROLES if kind[: len(family)] == family), "")
+        _paint(roles, start, start + len(part), role)
+    if lexer and _IN_A_COMMENT.match(text) and not path.endswith((".md", ".rst", ".txt")):
+        _paint(roles, 0, len(text), "faint")
+    if other := _counterpart(lines, index):
+        for start, end in _changed_words(text, other.text):
+            _paint(roles, start, end, "added" if line.sign == "+" else "removed")
+    for found in search.finditer(text) if search else ():
+        _paint(roles, *found.span(), "chosen")
+    runs = groupby(zip(text, roles, strict=True), key=lambda pair: pair[1])
+    return [("".join(character for character, _ in run), role) for role, run in runs]
+
+
+def _paint(roles: list[Role], start: int, end: int, role: Role) -> None:
+    roles[start:end] = [role] * len(roles[start:end])
+
+
+def _counterpart(lines: Sequence[DiffLine], index: int) -> DiffLine | None:
+    """The nth added line of a change takes the place of its nth removed one."""
+
+    def run_end(at: int, sign: str, step: int) -> int:
+        while 0 <= at + step < len(lines) and lines[at + step].sign == sign:
+            at += step
+        return at
+
+    sign = lines[index].sign
+    if sign not in "+-":
+        return None
+    first = run_end(index, sign, -1)
+    start = run_end(index, "-", 1) + 1 if sign == "-" else run_end(first, "-", -1)
+    other = start + index - first
+    fits = other < len(lines) and all(each.sign == "+-"[sign == "+"] for each in lines[start : other + 1])
+    return lines[other] if fits else None
+
+
+def _changed_words(text: str, other: str) -> Iterator[tuple[int, int]]:
+    """None, where the two lines have little in common."""
+    if max(len(text), len(other)) > _LONGEST:
+        return
+    ours, theirs = (re.findall(r"[A-Za-z0-9_]+|\s+|.", each) for each in (text, other))
+    matcher, places = SequenceMatcher(None, ours, theirs, autojunk=False), [0, *accumulate(map(len, ours))]
+    for how, start, end, _, _ in matcher.get_opcodes() if matcher.ratio() >= 0.4 else ():
+        if how != "equal":
+            yield places[start], places[end]
