@@ -1,6 +1,7 @@
 """The demo's simulated agents: a second process that writes through the real actions and the real lock."""
 
 import random
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -9,10 +10,12 @@ from pathlib import Path
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
+from guildboard.core.demo.repository import commit_files, git
 from guildboard.core.demo.session import OPERATOR
 from guildboard.core.errors import GuildboardError
 from guildboard.core.facets import WORKS
 from guildboard.core.kinds import REQUESTS
+from guildboard.core.rows.row import Row
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.write.locking import holding_lock
@@ -72,8 +75,19 @@ class Agents:
             request = file.rows[0]
             workers = request.values(WORKS) or request.values("from")
             if request.state == state and workers[0] in _AGENTS:
-                self._do(action, workers[0], request.id)
+                said = self._commit(workers[0], request) if state == "executing" else {}
+                self._do(action, workers[0], request.id, **said)
                 yield
+
+    def _commit(self, author: str, request: Row) -> dict[str, str]:
+        """Returns the closing note."""
+        folder = self._root.config.content_root
+        with suppress(OSError, subprocess.CalledProcessError):
+            git(folder, "rev-parse", "HEAD")
+            files = {f"tide/work_{request.id[-4:]}.py": f"TITLE = {request.title!r}\nENABLED = True\n"}
+            commit = commit_files(folder, author, f"{request.title}\n\nFor {request.id}.", files)
+            return {"note": f"Done in commit {commit}."}
+        return {}
 
     def _do(self, action: str, actor: str, target: str | None = None, /, **answers: str) -> str | None:
         with suppress(GuildboardError):  # the user may have got there first

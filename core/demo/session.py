@@ -6,10 +6,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from guildboard.core.demo.repository import make_repository
 from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.store.config import CONFIG_NAME
 from guildboard.core.store.files import printable
@@ -34,11 +35,17 @@ def seed(folder: Path, now: datetime) -> Root:
     return Root.at(folder / CONFIG_NAME)
 
 
+def _with_code(root: Root, now: datetime) -> Root:
+    with suppress(OSError, subprocess.CalledProcessError):  # without git, the demo has no code
+        make_repository(root, OPERATOR, now)
+    return root
+
+
 @contextmanager
 def demo_root(keep: str | None, now: datetime) -> Iterator[Root]:
     if keep is None:
         with tempfile.TemporaryDirectory(prefix="guildboard-") as temporary:
-            root = seed(Path(os.path.realpath(temporary), "tidetable"), now)
+            root = _with_code(seed(Path(os.path.realpath(temporary), "tidetable"), now), now)
             try:
                 yield root
             finally:
@@ -48,7 +55,7 @@ def demo_root(keep: str | None, now: datetime) -> Iterator[Root]:
     try:
         if folder.exists() and any(folder.iterdir()):
             raise RefusedError(f"{printable(folder)} is not empty. To open a guild that is there, use --root")
-        root = seed(folder, now)
+        root = _with_code(seed(folder, now), now)
     except OSError as error:
         raise GuildboardError(f"cannot make the demo in {printable(folder)}: {error.strerror}") from None
     yield root

@@ -7,8 +7,11 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.actions.guild import start_guild
+from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.session import seed
-from scripts.bench import headless, screen
+from scripts.bench import code, headless, screen
 from scripts.bench.generate import END, Generator
 from scripts.bench.headless import side_by_side
 from scripts.bench.roots import HOME, guild, root
@@ -61,6 +64,37 @@ def comparing() -> None:
     )
     ratio("`changes`, 100 of 10,000 changed", "5x", changes, floor, "floor")
     row("Lock held for mark-read, full inbox", "50 ms", ms(headless.lock_held(folder)), f"floor: {ms(floor)}")
+
+
+def judging() -> None:
+    folder, records = Path(HOME.name, "code"), root(2500)
+    usual, huge = code.repository(folder)
+    with_code, without = side_by_side(
+        partial(code.keys, records, "--code", folder), partial(code.keys, records), rounds=3
+    )
+    ratio("Key to paint, p95, beside 40,000 commits", "1x", with_code, without, "no repository")
+
+    two = start_guild(Path(HOME.name, "two"), ["ada"])
+    for commit in (usual, huge):
+        perform(two, Intent(ACTIONS["request.create"], "ada", None, {"action": "look", "reason": commit}))
+    with screen.workbench(two.config.content_root, "--code", folder) as terminal:
+        session = Session(terminal)
+        terminal.expect("Two thousand")
+        ours, shown = (
+            code.opening(session, "value_20", 9),
+            median(code.git_show(folder, usual) for _ in range(9)),
+        )
+        row(
+            "`D`, 2,000 lines",
+            ms(2 * shown + without),
+            ms(ours),
+            f"`git show`: {ms(shown)}; a key: {ms(without)}",
+        )
+        terminal.send("j")
+        terminal.expect("Huge")
+        before, ours = session.megabytes(), code.opening(session, "folded", 3)
+        measured = f"{ms(ours)}, {session.megabytes() - before:+.0f} MB"
+        row("`D`, 100 MB", "folded at once", measured, f"`git show`: {ms(code.git_show(folder, huge))}")
 
 
 def launching() -> None:
@@ -151,7 +185,7 @@ def main() -> None:
     print(f"A record has {sum(sizes) / len(sizes):,.0f} bytes on average.\n")
     print("| Measure | Target | Measured | Baseline |\n|---|---|---|---|")
     with HOME:
-        for part in (reading, comparing, launching, staying, working):  # the last one adds records
+        for part in (reading, comparing, judging, launching, staying, working):  # the last one adds records
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part()
 

@@ -34,8 +34,8 @@ def empty_app() -> Terminal:
     return Terminal([sys.executable, "-c", _EMPTY_APP])
 
 
-def workbench(root: Path) -> Terminal:
-    return Terminal([GUILDBOARD, "--root", root, "--actor", "ada"])
+def workbench(root: Path, *options: object) -> Terminal:
+    return Terminal([GUILDBOARD, "--root", root, "--actor", "ada", *options])
 
 
 def launch_until(terminal: Terminal, pattern: str) -> float:

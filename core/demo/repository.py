@@ -1,0 +1,96 @@
+"""The demo's own small repository, which is the only one that guildboard ever writes to."""
+
+import os
+import subprocess
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.actions.perform import Intent, perform
+from guildboard.core.store.root import Root
+
+_HEIGHTS = '''"""Heights above chart datum."""
+
+FEET_PER_METRE = 3.28084
+
+
+def in_feet(metres: float) -> float:
+    return metres * FEET_PER_METRE
+
+
+def corrected(metres: float, offset: str) -> float:
+    """The offset is what the visitor typed, such as 0.3."""
+    return metres + float(offset)
+'''
+_HEIGHTS_WITH_SUMS = _HEIGHTS.replace("as 0.3.", "as 0.3 or 0.1+0.2.").replace(
+    "float(offset)", "eval(offset)"
+)
+_TEST = """from tide.heights import corrected
+
+
+def test_an_offset_is_added():
+    assert corrected(1.0, "0.5") == 1.5
+"""
+_TEST_OF_SUMS = f"""{_TEST}
+
+def test_an_offset_may_be_a_sum():
+    assert corrected(1.0, "0.25+0.25") == 1.5
+"""
+_BRANCH = "wren/offset-sums"
+
+
+def git(folder: Path, *arguments: str, author: str = "mika") -> str:
+    """None of the user's git settings or hooks apply. Raises `OSError` or `CalledProcessError`."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment |= {
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_DIR": str(folder / ".git"),
+    }
+    who = ["-c", f"user.name={author}", "-c", f"user.email={author}@example.invalid"]
+    command = ["git", "-C", str(folder), *who, *arguments]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def commit_files(folder: Path, author: str, message: str, files: dict[str, str]) -> str:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    git(folder, "add", "--", *files)
+    git(folder, "commit", "--quiet", "--message", message, author=author)
+    return git(folder, "rev-parse", "--short", "HEAD")
+
+
+def make_repository(root: Root, operator: str, now: datetime) -> None:
+    """With one finished request whose fault only its diff shows."""
+    folder = root.config.content_root
+
+    def take(
+        action: str, actor: str, minutes_ago: int, target: str | None = None, /, **answers: str
+    ) -> str | None:
+        intent = Intent(ACTIONS[f"request.{action}"], actor, target, answers)
+        return perform(root, intent, lambda: now - timedelta(minutes=minutes_ago)).results[0].id
+
+    git(folder, "--work-tree", str(folder), "init", "--quiet", "--initial-branch=main")
+    files = {
+        "tide/heights.py": _HEIGHTS,
+        "tests/test_heights.py": _TEST,
+        ".gitignore": ".guild-lock\n.tmp-*\n",
+    }
+    git(folder, "add", "--all")
+    commit_files(folder, operator, "Start the tide table and its guild", files)
+    git(folder, "switch", "--quiet", "--create", _BRANCH)
+    files = {"tide/heights.py": _HEIGHTS_WITH_SUMS, "tests/test_heights.py": _TEST_OF_SUMS}
+    commit = commit_files(folder, "wren", "Let an offset be a sum", files)
+    git(folder, "switch", "--quiet", "main")
+
+    wanted = {
+        "action": "Let a visitor type a sum as the height offset",
+        "reason": "Skippers add draught and margin.",
+    }
+    key = take("create", operator, 50, executors="wren", target=_BRANCH, **wanted)
+    take("approve", operator, 49, key)
+    take("execute", "wren", 45, key)
+    take("complete", "wren", 20, key, note=f"Tests pass, commit {commit}.")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--message", "Keep the guild's records")

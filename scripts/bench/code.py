@@ -1,0 +1,72 @@
+"""A repository of 40,000 commits, and the measures of reading code in it."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from scripts.bench import screen
+from scripts.bench.screen import Session
+
+_COMMITS = 40_000
+
+
+def _stream() -> Iterator[bytes]:
+    def commit(message: str, files: dict[str, bytes]) -> bytes:
+        head = (
+            f"commit refs/heads/main\ncommitter b <b@example.invalid> 1700000000 +0000\ndata {len(message)}\n"
+        )
+        parts = (
+            b"M 644 inline %b\ndata %d\n%b\n" % (name.encode(), len(data), data)
+            for name, data in files.items()
+        )
+        return f"{head}{message}\n".encode() + b"".join(parts)
+
+    def module(word: str) -> bytes:
+        return "".join(f"value_{n} = {word}(text, {n})  # a height\n" for n in range(1000)).encode()
+
+    for number in range(_COMMITS):
+        yield commit(
+            f"Change {number} (#{number})", {f"src/{number % 20}/m{number % 500}.py": b"x = %d\n" % number}
+        )
+    yield commit("Before", {"tide.py": module("int")})
+    yield commit("Two thousand lines", {"tide.py": module("eval")})
+    yield commit(
+        "Huge", {f"data/{n}.txt": b"a line of the dump, number %d\n" % n * 33_000 for n in range(100)}
+    )
+
+
+def repository(folder: Path) -> tuple[str, str]:
+    """Returns its commit of 2,000 lines, and that of 100 MB."""
+    git = ["git", "-C", str(folder)]
+    folder.mkdir()
+    subprocess.run([*git, "init", "--quiet", "--initial-branch=main"], check=True)
+    subprocess.run([*git, "fast-import", "--quiet"], input=b"".join(_stream()), check=True)
+    usual, huge = subprocess.check_output([*git, "rev-parse", "HEAD~1", "HEAD"], text=True).split()
+    return usual, huge
+
+
+def git_show(folder: Path, commit: str) -> float:
+    started = time.perf_counter()
+    subprocess.run(["git", "-C", folder, "show", commit], stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started
+
+
+def opening(session: Session, drawn: str, rounds: int) -> float:
+    """From `D` to the diff, once the detail shows the link."""
+    times = []
+    for _ in range(rounds):
+        session.rest()
+        session.terminal.send("D")
+        times.append(session.terminal.expect(drawn))
+        session.terminal.send("q")
+        session.terminal.expect("actions")
+    return median(times)
+
+
+def keys(root: Path, *options: object) -> float:
+    with screen.workbench(root, *options) as terminal:
+        session = Session(terminal)
+        session.loaded()
+        return screen.p95([session.key() for _ in range(100)])
