@@ -28,6 +28,13 @@ def ids_in(text: str) -> list[str]:
     return list(found)
 
 
+def findings_in(text: str) -> list[str]:
+    """An entry that stands alone, as in `e-002 of rev-…`, belongs to every review that the text names."""
+    reviews = [each for each in ids_in(text) if each.startswith("rev-")]
+    entries = re.findall(r"(?:(rev-[\d-]{14,15})/|(?<![\w/-]))(e-\d{3,4})(?!\d)", text, re.ASCII)
+    return [f"{review}/{entry}" for own, entry in entries for review in ([own] if own else reviews)]
+
+
 def bare(reference: str) -> str:
     return reference.rpartition("/")[2]
 

@@ -1,8 +1,10 @@
 """What one run of guildboard reads and writes with: the user, their settings and the clock."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from guildboard.core.store.root import Root
+from guildboard.core.text import as_name
 from guildboard.core.times import MINUTE, Clock, utc_now
 from guildboard.core.user.last_look import last_look, remembered_actor
 from guildboard.core.user.settings import Settings
@@ -26,6 +28,9 @@ class Session(NamedTuple):
     def window(self) -> int:
         return self.settings.stale_window
 
+    def steered_by(self, name: str) -> "Session":
+        return self._replace(settings=replace(self.settings, steers=[*self.settings.steers, name]))
+
     def reader(self, root: Root, *, searching: bool = True) -> "Reader":
         """It is quicker if no filter will be `searching` the text of its rows."""
         # The first frame needs neither.
@@ -38,6 +43,7 @@ class Session(NamedTuple):
     def viewer(self, root: Root) -> Viewer:
         actor = self.actor or (remembered_actor(root) if self.remembers else None)
         viewer = Viewer(actor, None, self.settings.stall_minutes * MINUTE, remembered=actor != self.actor)
+        viewer = viewer._replace(steers=tuple(map(as_name, self.settings.steers)))
         if root.as_of:  # the past has nothing new, and nothing snoozed
             return viewer
         return viewer._replace(looked_at=last_look(root, actor), snoozes=read_snoozes(root, actor))

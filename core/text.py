@@ -63,6 +63,12 @@ def headline(text: str, limit: int = 400) -> str:
     return f"{start}…" if len(text) > limit else start
 
 
+def gist(text: str, limit: int = 120) -> str:
+    """The one line that says most: the first, or the last of a traceback."""
+    lines = [line.strip() for line in text.split("\n") if line.strip()] or [""]
+    return headline(lines[-1] if lines[0].startswith("Traceback") else lines[0], limit)
+
+
 def fold(text: str) -> str:
     """A form in which case and width do not matter."""
     return unicodedata.normalize("NFKC", text).casefold()

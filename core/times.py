@@ -1,8 +1,9 @@
 """The clock, guild-cli's timestamps, and how long ago things were."""
 
 import re
+import unicodedata
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from guildboard.core.errors import UsageError
@@ -11,6 +12,15 @@ Clock = Callable[[], datetime]
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 _UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_UNIT = "s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?"
+_SPAN = rf"([0-9]{{1,6}}(?:\.[0-9]{{1,3}})?) ?({_UNIT})"
+_DAY_AND_TIME = re.compile(
+    r"(?P<day>[a-z]+|[0-9]{4}-[0-9]{2}-[0-9]{2})? ?"
+    r"(?:(?P<hour>[0-9]{1,2})(?::(?P<minute>[0-9]{2}))? ?(?P<half>am|pm)?)?"
+)
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MORNING_HOUR = 9
+
 UNKNOWN_TIME = 0.0
 """What `epoch` gives for a missing or unparsable time, so that it sorts as the oldest."""
 
@@ -68,6 +78,47 @@ def parse_time_typed(text: str) -> float | None:
     """Unlike a record's time, one with no offset is local."""
     try:
         return datetime.fromisoformat(text.strip().upper()).astimezone().timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def parse_future(typed: str, now: datetime) -> float:
+    """A span from now, a local time of day, a weekday or a date. Raises `UsageError` with the cause."""
+    if re.search(r"[0-9]\s*M(?![A-Za-z])", typed) and not re.search("[0-9]H", typed):
+        raise UsageError("M could be minutes or months; write m or min, or a number of weeks")
+    text = " ".join(unicodedata.normalize("NFKC", typed).lower().split())
+    if re.fullmatch(f"(?:{_SPAN} ?)+", text):
+        moment = now.timestamp() + sum(
+            float(size) * _UNITS[unit[0]] for size, unit in re.findall(_SPAN, text)
+        )
+    else:
+        moment = (
+            _on_a_day(text, now.astimezone().replace(tzinfo=None)) or parse_time_typed(text) or UNKNOWN_TIME
+        )
+    if not stamp_of(moment):
+        raise UsageError("that is no time; try 2 hours, 1h30m, 14:00, 9am, monday or 2027-01-04")
+    if moment <= now.timestamp():
+        raise UsageError("that time has passed")
+    return moment
+
+
+def _on_a_day(text: str, here: datetime) -> float | None:
+    """A day alone means its morning. A time or a weekday alone means the next one."""
+    found = _DAY_AND_TIME.fullmatch(text)
+    if not (text and found) or (found["hour"] and not (found["minute"] or found["half"])):
+        return None
+    day, hour = found["day"] or "", int(found["hour"] or _MORNING_HOUR)
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"] == "pm") if 1 <= hour <= 12 else 24
+    weekday = next((n for n, name in enumerate(_WEEKDAYS) if day in (name, name[:3])), None)
+    try:
+        base = datetime.fromisoformat(day) if day[:1].isdigit() else here
+        moment = base.replace(hour=hour, minute=int(found["minute"] or 0), second=0, microsecond=0)
+        if weekday is not None:
+            return (moment + timedelta(days=(weekday - here.weekday() - 1) % 7 + 1)).timestamp()
+        if day.isalpha() and day not in ("today", "tomorrow"):
+            return None
+        return (moment + timedelta(days=day == "tomorrow" or (not day and moment <= here))).timestamp()
     except (ValueError, OverflowError):
         return None
 

@@ -12,4 +12,5 @@ VERDICT_ALIASES = {
     **dict.fromkeys(("rejected", "block", "blocked", "no", "n", "veto"), "reject"),
 }
 SEVERITY_WORDS = ("critical", "high", "med", "low")
+GRAVE_SEVERITIES = SEVERITY_WORDS[:2]
 VERDICT_WORDS = ("ok", "concern", "reject")

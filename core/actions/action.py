@@ -45,6 +45,8 @@ class Action(Generic[R]):
     """The kinds of row on which the key means this. By default, the target's own."""
     final: bool = False
     """guild-cli has no way back from it, so the workbench waits a moment before it writes."""
+    final_with: tuple[str, ...] = ()
+    """The flags that make it final."""
     moves_on: bool = False
     """It deals with its row, so the cursor goes to the next. A final action always does."""
     needs_form: Callable[[Situation[R]], bool] = lambda _: True
@@ -73,6 +75,9 @@ class Action(Generic[R]):
     @property
     def verb(self) -> str:
         return self.id.partition(".")[2]
+
+    def is_final(self, answers: Mapping[str, str]) -> bool:
+        return self.final or any(map(answers.get, self.final_with))
 
     def why_not(self, situation: Situation[R]) -> str | None:
         guild, actor = situation.guild, situation.actor

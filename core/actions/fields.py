@@ -25,6 +25,9 @@ class Situation(Generic[T]):
     part: str | None = None
     """The message or the entry within the record."""
     invoked_by: str | None = None
+    steers: bool = False
+    """This and `stalled` are what the screen knows. They only choose what a form starts with."""
+    stalled: bool = False
 
     @property
     def invoker(self) -> str:
@@ -52,6 +55,8 @@ class Field:
     """Other fields, any of which makes this one optional."""
     relevant: Callable[[Situation[Any]], bool] = lambda _: True
     """Whether a form has it at all."""
+    first: Callable[[Situation[Any]], bool] = lambda _: False
+    """Whether a form starts in it. A list of choices then takes one, so that a single key replaces it."""
     place: Literal["form", "folded", "command"] = "form"
     """A folded field is in the form only when asked for. Some make sense only on the command line."""
 
@@ -154,12 +159,19 @@ class FlagField(ChoiceField):
 
     required: bool = False
     choices: Choices = lambda _: ("yes",)
+    many: bool = True
+    refusal: Callable[[Situation[Any]], str | None] = lambda _: None
+    """Why it cannot be set."""
 
     def _clean(self, answer: str, situation: Situation[Any]) -> str:
         word = answer.strip().lower()
         if word not in ("yes", "true", "1", "no", "false", "0"):
             raise RefusedError(f"{self.name} must be yes or no")
-        return "yes" if word in ("yes", "true", "1") else ""
+        if word not in ("yes", "true", "1"):
+            return ""
+        if reason := self.refusal(situation):
+            raise RefusedError(f"cannot {self.name} in the same step: {reason}")
+        return "yes"
 
 
 def split(words: str | None) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from guildboard.core.actions.action import Action, only
 from guildboard.core.actions.context import Result, WriteContext, present
 from guildboard.core.actions.fields import ChoiceField, NameField, TextField, fixed
+from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.errors import GuildboardError, RefusedError, UsageError
 from guildboard.core.kinds import MEMBERS
 from guildboard.core.records.member import CATEGORIES, LONGEST_DISPLAY_NAME
@@ -15,15 +16,23 @@ from guildboard.core.store.config import CONFIG_NAME
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root, guild_storing
 from guildboard.core.text import NAME_RULE, as_name, is_name
+from guildboard.core.user.settings import read_settings, save_steering
 from guildboard.core.write.change import Change, RacedError
 from guildboard.core.write.patch import render
 
 
-def start_guild(folder: Path, hosts: Sequence[str]) -> Root:
-    """Write a config in `folder`, which is made if need be."""
+def start_guild(folder: Path, hosts: Sequence[str], members: Sequence[str] = ()) -> Root:
+    """Write a config in `folder`, which is made if need be. These `members` steer the guild."""
+    steering = list(dict.fromkeys(map(as_name, members)))
     names = list(dict.fromkeys(map(as_name, hosts)))
     if not all(map(is_name, names)):
         raise UsageError(f"a host's name must be {NAME_RULE}")
+    if not all(map(is_name, steering)):
+        raise UsageError(f"a member's name must be {NAME_RULE}")
+    if both := set(names) & set(steering):
+        raise UsageError(f"guild-cli lets no name be both host and member: {', '.join(sorted(both))}")
+    if steering:
+        read_settings()  # broken settings must stop us before anything is written
     path = Path(os.path.realpath(folder.expanduser()), CONFIG_NAME)
     taken = RefusedError(f"{printable(path.parent)} already has a {CONFIG_NAME}, which is never overwritten")
     if os.path.lexists(path) or os.path.lexists(path.parent / ".gate-sessions" / CONFIG_NAME):
@@ -40,7 +49,12 @@ def start_guild(folder: Path, hosts: Sequence[str]) -> Root:
         raise taken from None
     except OSError as error:
         raise GuildboardError(f"cannot write in {printable(path.parent)}: {error.strerror}") from None
-    return Root.at(path)
+    root = Root.at(path)
+    for name in steering:
+        if not os.path.lexists(root.config.directory(MEMBERS.directory) / f"{name}.yaml"):
+            perform(root, Intent(ACTIONS[0], None, None, {"name": name, "category": "core"}))
+        save_steering(name, steers=True)
+    return root
 
 
 def _register(context: WriteContext[Any]) -> Result:

@@ -1,16 +1,20 @@
 """The verbs of an issue."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from guildboard.core.actions import new_requests
 from guildboard.core.actions.action import Action, Step, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
-from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, fixed
+from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField, fixed
+from guildboard.core.actions.mail import deliver
 from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.errors import UnreadableError
 from guildboard.core.kinds import ISSUES, REQUESTS
+from guildboard.core.records.base import Raw
 from guildboard.core.records.issue import SEVERITIES, Issue
 from guildboard.core.records.request import Request
 from guildboard.core.store.files import read_file
@@ -35,9 +39,9 @@ def _add(context: WriteContext[Issue]) -> Result:
     return context.created("added", ISSUES, issue_id, value)
 
 
-def _set_state(state: str, summary: str) -> Step[Issue]:
-    def step(context: WriteContext[Issue]) -> Result:
-        raw = put(context.document.raw, "state", state, after=("text",))
+def _set_state(state: str, summary: str) -> Callable[..., Result]:
+    def step(context: WriteContext[Issue], raw: Raw | None = None) -> Result:
+        raw = put(raw or context.document.raw, "state", state, after=("text",))
         logged = present(
             state=state,
             by=context.actor,
@@ -72,13 +76,33 @@ def _state_action(verb: str, state: str, summary: str, key: str) -> Action[Issue
     )
 
 
-def _note(context: WriteContext[Issue]) -> Result:
+def _with_note(context: WriteContext[Issue]) -> Raw:
     note = present(
         by=context.actor, text=context.values["text"], at=context.now, invoked_by=context.invoked_by
     )
-    return context.updated(
-        "added a note to", appended(context.document.raw, "notes", note, 50, ("created_at", "invoked_by"))
-    )
+    return appended(context.document.raw, "notes", note, 50, ("created_at", "invoked_by"))
+
+
+def _answer(context: WriteContext[Issue]) -> list[Step[Issue]]:
+    """An agent reads its inbox, and whoever comes later reads the issue."""
+    resolves = context.values["resolve"] and not context.record.closed
+
+    def record(context: WriteContext[Issue]) -> Result:
+        noted = _with_note(context)
+        return (
+            _set_state("resolved", "resolved")(context, noted)
+            if resolves
+            else context.updated("answered", noted)
+        )
+
+    return [partial(deliver, to=context.record.from_), record]
+
+
+def _cannot_answer(situation: Situation[Issue]) -> str | None:
+    author = situation.record.from_
+    if author == situation.actor:
+        return "you opened it yourself"
+    return None if author in situation.guild.recipients else f"{author} has no inbox"
 
 
 def _promotions(context: WriteContext[Issue]) -> Iterator[Request]:
@@ -147,7 +171,20 @@ ACTIONS: tuple[Action[Any], ...] = (
         effect="Adds a note. The state stays as it is.",
         target=ISSUES,
         fields=(_TEXT,),
-        steps=only(_note),
+        steps=only(lambda context: context.updated("added a note to", _with_note(context))),
+    ),
+    Action(
+        id="issue.answer",
+        label="answer",
+        key="reply",
+        effect="Mails its author, and keeps the answer as a note.",
+        target=ISSUES,
+        fields=(
+            replace(_TEXT, initial=lambda situation: f"Re {situation.record.id}: "),
+            FlagField(name="resolve", initial=lambda _: "yes", notes=lambda _: {"yes": "resolve the issue"}),
+        ),
+        refusal=_cannot_answer,
+        steps=_answer,
     ),
     Action(
         id="issue.promote",
@@ -155,11 +192,12 @@ ACTIONS: tuple[Action[Any], ...] = (
         key="promote",
         final=True,
         cautions=new_requests.several_executors,
-        effect="Creates a pending request from the issue, then resolves the issue.",
+        effect="Creates a request from the issue, then resolves the issue.",
         target=ISSUES,
         fields=(
             new_requests.EXECUTORS,
             new_requests.AUTO_REVIEW,
+            new_requests.APPROVE,
             TextField(name="action", required=False, limit=TEXT_LIMIT, hint="Fix issue …"),
             TextField(name="reason", required=False, limit=TEXT_LIMIT, hint="Promoted from …"),
         ),

@@ -21,7 +21,7 @@ _TYPE = WordField(
 )
 
 
-def _deliver(context: WriteContext[Any], to: str, kind: str = "message") -> Result:
+def deliver(context: WriteContext[Any], to: str, kind: str = "message") -> Result:
     message = {
         **present(
             from_=context.actor,
@@ -57,7 +57,7 @@ def _broadcast(context: WriteContext[Any]) -> list[Step[Any]]:
     recipients = [name for name in guild.recipients if guild.is_active(name) and name != context.actor]
     if not recipients:
         raise RefusedError("there is no other active member to send to")
-    return [partial(_deliver, to=name, kind="broadcast") for name in recipients]
+    return [partial(deliver, to=name, kind="broadcast") for name in recipients]
 
 
 def _mark_read(context: WriteContext[Inbox]) -> Result:
@@ -121,7 +121,7 @@ def _quote_message(situation: Situation[Inbox], answers: Mapping[str, str]) -> d
 
 def _reply(context: WriteContext[Inbox]) -> Result:
     sender = _sender(Situation(context.guild, context.actor, context.record, context.parts[0]))
-    return _deliver(context, context.values["to"] or sender)
+    return deliver(context, context.values["to"] or sender)
 
 
 def _mark_answered(context: WriteContext[Inbox]) -> Result:
@@ -142,7 +142,7 @@ def _write_to_worker(context: WriteContext[Request]) -> Result:
     to = context.values["to"] or _worker(context.situation)
     if not to:
         raise RefusedError("to is required: nobody on this request has an inbox")
-    return _deliver(context, to)
+    return deliver(context, to)
 
 
 def _members(situation: Situation[Any]) -> list[str]:
@@ -208,7 +208,7 @@ ACTIONS: tuple[Action[Any], ...] = (
         effect="Adds a message to one member's inbox.",
         fields=(ChoiceField(name="to", choices=_members), _TEXT, _TYPE),
         refusal=lambda situation: None if _members(situation) else "there is no member to send to yet",
-        steps=only(lambda context: _deliver(context, context.values["to"])),
+        steps=only(lambda context: deliver(context, context.values["to"])),
     ),
     Action(
         id="inbox.broadcast",

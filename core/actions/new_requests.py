@@ -4,18 +4,29 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.action import Action, Step, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
-from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, actors, fixed, split
+from guildboard.core.actions.fields import (
+    ChoiceField,
+    FlagField,
+    Situation,
+    TextField,
+    WordField,
+    actors,
+    fixed,
+    split,
+)
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
-from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry
+from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry, logged
+from guildboard.core.actions.requests import abort
 from guildboard.core.errors import RefusedError
-from guildboard.core.kinds import PLAYS, REQUESTS, SLUG
+from guildboard.core.kinds import PLAYS, REQUESTS, REVIEWS, SLUG
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
+from guildboard.core.records.devil import DevilReview
 from guildboard.core.records.request import Request
 from guildboard.core.store.templates import templates
-from guildboard.core.text import headline
+from guildboard.core.text import gist
 from guildboard.core.write.documents import created, full_id, next_id, open_document
 
 EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)
@@ -25,6 +36,33 @@ _ACTION = TextField(name="action", limit=TEXT_LIMIT, hint="what should be done")
 _REASON = TextField(name="reason", limit=TEXT_LIMIT, hint="why")
 _WITH = ChoiceField(name="with", required=False, choices=actors, many=True)
 _SOURCES = ("template", "from-agora")
+
+
+def _cannot_approve(situation: Situation[Any]) -> str | None:
+    forbidden = situation.guild.config.self_approve == "forbidden"
+    return "self_approve is forbidden in this guild" if forbidden else hooked(situation)
+
+
+def _cannot_abort(situation: Situation[Request]) -> str | None:
+    return needs_state("approved", "executing")(situation) or hooked(situation)
+
+
+APPROVE = FlagField(
+    name="approve",
+    hint="approve it now",
+    initial=lambda situation: "yes" if situation.steers else "",
+    notes=lambda _: {"yes": "approve it now"},
+    refusal=_cannot_approve,
+    relevant=lambda situation: not _cannot_approve(situation),
+)
+_ABORT = FlagField(
+    name="abort",
+    hint="abort the old request",
+    initial=lambda situation: "yes" if situation.stalled else "",
+    notes=lambda situation: {"yes": f"abort {situation.record.id}"},
+    refusal=_cannot_abort,
+    relevant=lambda situation: not _cannot_abort(situation),
+)
 
 
 def several_executors(answers: Mapping[str, str]) -> list[str]:
@@ -37,9 +75,11 @@ def create(context: WriteContext[Any], action: str, reason: str, **origin: Any) 
     parallel = len(context.listed("executors")) > 1 and context.config.worktree_required_for_parallel
     value = _new_request(context, action, reason, context.listed("executors"))
     value |= present(**origin, requires_worktree_isolation=parallel)
-    return Result(
-        f"created {value['id']}", value["id"], created(context.config, REQUESTS, value["id"], value)
-    )
+    done = "created"
+    if context.values.get("approve"):
+        value, done = logged(context, value, log_entry(context, "approved", "")), "created and approved"
+    change = created(context.config, REQUESTS, value["id"], value, value["state"])
+    return Result(f"{done} {value['id']}", value["id"], change)
 
 
 def _new_request(context: WriteContext[Any], action: str, reason: str, executors: list[str]) -> Raw:
@@ -123,19 +163,57 @@ def _fast_track_calls(
     return [GateCall(("fast-track",), flags, situation.invoker)]
 
 
-def _follow_up(context: WriteContext[Request]) -> Result:
-    request, reason = context.record, context.values["reason"]
-    if request.id not in reason:  # 0.4 drops `supersedes` when it saves, and keeps the text
-        reason = _REASON.clean({"reason": f"Follows {request.id}. {reason}"}, context.situation)
-    return create(context, context.values["action"], reason, supersedes=not request.live and request.id)
+def _follow_up(context: WriteContext[Request]) -> list[Step[Request]]:
+    """The new request comes first, so that the work is never left with nobody."""
+    request, values, made = context.record, context.values, []
+
+    def make(context: WriteContext[Request]) -> Result:
+        supersedes = (values["abort"] or not request.live) and request.id
+        made.append(create(context, values["action"], _naming(context, request.id), supersedes=supersedes))
+        return made[-1]
+
+    def end(context: WriteContext[Request]) -> Result:
+        return abort(context, f"handed on as {made[-1].id}")
+
+    return [make, end] if values["abort"] else [make]
+
+
+def _naming(context: WriteContext[Any], id: str) -> str:
+    """0.4 drops `supersedes` when it saves, and keeps the text."""
+    reason = context.values["reason"]
+    return reason if id in reason else _REASON.clean({"reason": f"Follows {id}. {reason}"}, context.situation)
 
 
 def _why_follow_up(situation: Situation[Request]) -> str:
     request = situation.record
     doubts = [review.comment for review in request.reviews if review.verdict != "ok"]
     failed = request.state == "failed" or any(each.status == "failed" for each in request.executors)
-    cause = request.failure if failed else doubts[-1] if doubts else ""
-    return f"Follows {request.id}: {headline(cause, 300)}" if cause else f"Follows {request.id}."
+    cause = gist(request.failure if failed else doubts[-1] if doubts else "")
+    return f"Follows {request.id}: {cause}" if cause else f"Follows {request.id}."
+
+
+def _is_handed_on(situation: Situation[Request]) -> bool:
+    return situation.record.state in ("approved", "executing") and len(situation.record.executors) <= 1
+
+
+def _findings(situation: Situation[DevilReview]) -> list[str]:
+    return [entry.id for entry in situation.record.entries if entry.kind == "finding"]
+
+
+def _fix_action(situation: Situation[DevilReview]) -> str:
+    entry = situation.record.part(situation.part)
+    return f"Fix: {gist(entry.text)}" if entry else ""
+
+
+def _fix_reason(situation: Situation[DevilReview]) -> str:
+    entry = situation.record.part(situation.part)
+    return f"Follows {situation.record.id}/{entry.id}, a {entry.severity} finding." if entry else ""
+
+
+def _for_finding(context: WriteContext[DevilReview]) -> Result:
+    return create(
+        context, context.values["action"], _naming(context, f"{context.target}/{context.values['entry']}")
+    )
 
 
 def _same_executors(situation: Situation[Request]) -> str:
@@ -146,7 +224,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.create",
         label="new request",
-        effect="Creates a pending request.",
+        effect="Creates a request.",
         creates=(REQUESTS,),
         fields=(
             replace(_ACTION, unless=_SOURCES),
@@ -157,6 +235,7 @@ ACTIONS: tuple[Action[Any], ...] = (
             ),
             AUTO_REVIEW,
             _WITH,
+            APPROVE,
             ChoiceField(
                 name="depth", required=False, place="folded", choices=fixed(("shallow", "standard", "deep"))
             ),
@@ -173,6 +252,7 @@ ACTIONS: tuple[Action[Any], ...] = (
             WordField(name="game", required=False, place="command", pattern=SLUG, hint="that play's game"),
         ),
         cautions=several_executors,
+        final_with=("approve",),
         steps=only(_create),
     ),
     Action(
@@ -197,15 +277,39 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="request.follow-up",
         label="follow up",
         key="follow_up",
-        effect="Creates a pending request that names this one, and supersedes it if it is closed.",
+        effect="Creates a request that names this one, and supersedes it if it is closed or aborted.",
         target=REQUESTS,
         fields=(
             replace(_ACTION, initial=lambda situation: situation.record.action),
             replace(_REASON, initial=_why_follow_up),
-            replace(EXECUTORS, initial=_same_executors),
+            replace(EXECUTORS, initial=_same_executors, first=_is_handed_on),
             AUTO_REVIEW,
+            APPROVE,
+            _ABORT,
         ),
         cautions=several_executors,
-        steps=only(_follow_up),
+        final_with=("approve", "abort"),
+        steps=_follow_up,
+    ),
+    Action(
+        id="request.from-finding",
+        label="follow up",
+        key="follow_up",
+        key_rows=("finding",),
+        part_field="entry",
+        effect="Creates a request that names this finding.",
+        target=REVIEWS,
+        fields=(
+            ChoiceField(name="entry", choices=_findings),
+            replace(_ACTION, initial=_fix_action),
+            replace(_REASON, initial=_fix_reason),
+            EXECUTORS,
+            AUTO_REVIEW,
+            APPROVE,
+        ),
+        refusal=lambda situation: None if _findings(situation) else "it has no finding",
+        cautions=several_executors,
+        final_with=("approve",),
+        steps=only(_for_finding),
     ),
 )

@@ -56,9 +56,9 @@ def _close_slice(context: WriteContext[Request], status: str, note: str) -> Resu
     return moved(context, state, logged(context, raw, entry), *notices)
 
 
-def _abort(context: WriteContext[Request]) -> Result:
+def abort(context: WriteContext[Request], reason: str = "") -> Result:
     """guild-cli has no such verb, and would need these steps one by one."""
-    request, raw, reason = context.record, context.document.raw, context.values["reason"]
+    request, raw, reason = context.record, context.document.raw, reason or context.values["reason"]
     if request.state == "approved":
         raw = logged(context, raw, log_entry(context, "executing", _STARTED_TO_ABORT))
     ending = log_entry(context, "failed", reason)
@@ -201,7 +201,7 @@ ACTIONS: tuple[Action[Any], ...] = (
         fields=(_REASON,),
         refusal=needs_state("approved", "executing"),
         gate_calls=_abort_calls,
-        steps=only(_abort),
+        steps=only(abort),
     ),
     Action(
         id="request.review",

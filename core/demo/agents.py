@@ -11,10 +11,10 @@ from pathlib import Path
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.repository import commit_files, git
-from guildboard.core.demo.session import OPERATOR
+from guildboard.core.demo.session import ASKER, OPERATOR
 from guildboard.core.errors import GuildboardError
 from guildboard.core.facets import WORKS
-from guildboard.core.kinds import REQUESTS
+from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
@@ -71,10 +71,13 @@ class Agents:
 
     def _advance(self, state: str, action: str) -> Iterator[None]:
         """Whatever the user approves gets done, too."""
-        for file in self._reader.read([REQUESTS]).records(REQUESTS).values():
+        snapshot = self._reader.read([REQUESTS, ISSUES])
+        issues = (file.rows[0] for file in snapshot.records(ISSUES).values())
+        blocked = any(row.state == "open" and row.values("from") == [ASKER] for row in issues)
+        for file in snapshot.records(REQUESTS).values():
             request = file.rows[0]
             workers = request.values(WORKS) or request.values("from")
-            if request.state == state and workers[0] in _AGENTS:
+            if request.state == state and (workers[0] in _AGENTS or (workers[0] == ASKER and not blocked)):
                 said = self._commit(workers[0], request) if state == "executing" else {}
                 self._do(action, workers[0], request.id, **said)
                 yield

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from guildboard.core.actions.catalog import ACTIONS
@@ -61,16 +62,23 @@ def commit_files(folder: Path, author: str, message: str, files: dict[str, str])
     return git(folder, "rev-parse", "--short", "HEAD")
 
 
+def take_earlier(
+    root: Root,
+    now: datetime,
+    action: str,
+    actor: str,
+    minutes_ago: int,
+    target: str | None = None,
+    /,
+    **answers: str,
+) -> str | None:
+    intent = Intent(ACTIONS[action], actor, target, answers)
+    return perform(root, intent, lambda: now - timedelta(minutes=minutes_ago)).results[0].id
+
+
 def make_repository(root: Root, operator: str, now: datetime) -> None:
     """With one finished request whose fault only its diff shows."""
-    folder = root.config.content_root
-
-    def take(
-        action: str, actor: str, minutes_ago: int, target: str | None = None, /, **answers: str
-    ) -> str | None:
-        intent = Intent(ACTIONS[f"request.{action}"], actor, target, answers)
-        return perform(root, intent, lambda: now - timedelta(minutes=minutes_ago)).results[0].id
-
+    folder, take = root.config.content_root, partial(take_earlier, root, now)
     git(folder, "--work-tree", str(folder), "init", "--quiet", "--initial-branch=main")
     files = {
         "tide/heights.py": _HEIGHTS,
@@ -88,9 +96,8 @@ def make_repository(root: Root, operator: str, now: datetime) -> None:
         "action": "Let a visitor type a sum as the height offset",
         "reason": "Skippers add draught and margin.",
     }
-    key = take("create", operator, 50, executors="wren", target=_BRANCH, **wanted)
-    take("approve", operator, 49, key)
-    take("execute", "wren", 45, key)
-    take("complete", "wren", 20, key, note=f"Tests pass, commit {commit}.")
+    key = take("request.create", operator, 50, executors="wren", target=_BRANCH, approve="yes", **wanted)
+    take("request.execute", "wren", 45, key)
+    take("request.complete", "wren", 20, key, note=f"Tests pass, commit {commit}.")
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "--message", "Keep the guild's records")

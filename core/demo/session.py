@@ -8,9 +8,10 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
-from guildboard.core.demo.repository import make_repository
+from guildboard.core.demo.repository import make_repository, take_earlier
 from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.store.config import CONFIG_NAME
 from guildboard.core.store.files import printable
@@ -22,6 +23,7 @@ from guildboard.core.write.change import Change
 from guildboard.core.write.patch import render
 
 OPERATOR = "mika"
+ASKER = "pike"
 _HOURS_AGO = re.compile(r"\{([td])-([0-9]+)\}")
 
 
@@ -35,7 +37,15 @@ def seed(folder: Path, now: datetime) -> Root:
     return Root.at(folder / CONFIG_NAME)
 
 
-def _with_code(root: Root, now: datetime) -> Root:
+def _with_troubles(root: Root, now: datetime) -> Root:
+    """The day's troubles: an agent that waits for an answer, and a fault in finished work."""
+    take = partial(take_earlier, root, now)
+    take("member.register", OPERATOR, 70, name=ASKER, category="trial")
+    wanted = {"action": "Mark the days of spring tides", "reason": "The slipway floods on those."}
+    key = take("request.create", OPERATOR, 65, executors=ASKER, approve="yes", **wanted)
+    take("request.execute", ASKER, 60, key)
+    question = f"Is a spring tide the day of the full moon, or two days on? {key} is blocked until you say."
+    take("issue.add", ASKER, 40, severity="low", area="question", text=question)
     with suppress(OSError, subprocess.CalledProcessError):  # without git, the demo has no code
         make_repository(root, OPERATOR, now)
     return root
@@ -45,7 +55,7 @@ def _with_code(root: Root, now: datetime) -> Root:
 def demo_root(keep: str | None, now: datetime) -> Iterator[Root]:
     if keep is None:
         with tempfile.TemporaryDirectory(prefix="guildboard-") as temporary:
-            root = _with_code(seed(Path(os.path.realpath(temporary), "tidetable"), now), now)
+            root = _with_troubles(seed(Path(os.path.realpath(temporary), "tidetable"), now), now)
             try:
                 yield root
             finally:
@@ -55,7 +65,7 @@ def demo_root(keep: str | None, now: datetime) -> Iterator[Root]:
     try:
         if folder.exists() and any(folder.iterdir()):
             raise RefusedError(f"{printable(folder)} is not empty. To open a guild that is there, use --root")
-        root = _with_code(seed(folder, now), now)
+        root = _with_troubles(seed(folder, now), now)
     except OSError as error:
         raise GuildboardError(f"cannot make the demo in {printable(folder)}: {error.strerror}") from None
     yield root

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
@@ -18,6 +18,7 @@ from guildboard.core.live.source import EventSource
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
+from guildboard.core.text import as_name
 from guildboard.core.user.last_look import record_look
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
@@ -118,6 +119,11 @@ class RootMonitor:
         self._remember_look()
         self._session = self._session._replace(actor=actor)
         self._viewer = self._session.viewer(self.latest.board.snapshot.root)
+        return self._request_read()
+
+    def set_steers(self, names: list[str]) -> Future[None]:
+        self._session = self._session._replace(settings=replace(self._session.settings, steers=names))
+        self._viewer = self._viewer._replace(steers=tuple(map(as_name, names)))
         return self._request_read()
 
     def reload_snoozes(self) -> Future[None]:

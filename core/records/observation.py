@@ -20,6 +20,19 @@ class Observation(Dated):
     envelope: Any = None
     """Shown as it is. Only its outline is checked; `gate rom verify` checks the rest."""
 
+    @property
+    def troubles(self) -> list[str]:
+        report = self.envelope if isinstance(self.envelope, dict) else {}
+        policy, ending = (
+            block if isinstance(block := report.get(key), dict) else {} for key in ("policy", "exit")
+        )
+        denied = policy["denied"] if isinstance(policy.get("denied"), list) else []
+        names = ", ".join(str(each.get("name") if isinstance(each, dict) else each) for each in denied)
+        return [
+            *([f"denied {names}"] if denied else []),
+            *(["trapped"] if ending.get("trapped") is True else []),
+        ]
+
     def doubts(self, place: Place) -> Iterator[str]:
         yield from super().doubts(place)
         report = self.envelope if isinstance(self.envelope, dict) else {}

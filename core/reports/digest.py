@@ -10,8 +10,11 @@ from guildboard.core.text import headline
 from guildboard.core.times import local_time, long_duration, stamp_of
 from guildboard.core.views.board import Board
 from guildboard.core.views.charts import beam
-from guildboard.core.views.digest import Digest, digest
+from guildboard.core.views.digest import Digest, digest, verdict_of
 
+NEEDS = "What needs you"
+MOST_NEEDS = 8
+GRAVE = "New high and critical issues and findings"
 SECTIONS = {
     "failed": "What failed, and why",
     "completed": "What was finished",
@@ -37,6 +40,9 @@ def digest_report(board: Board, status: Envelope, since: float, until: float) ->
             for name, wait in found.waits.items()
         },
         "days": [{**day._asdict(), "date": str(day.date)} for day in found.days],
+        "needs_me": list(dict.fromkeys(need.id for need in found.needs)),
+        "grave": [row.id for row in found.grave],
+        "verdicts": {row.id: verdict_of(board, row)[0] for row in found.requests["completed"]},
         "period": found.unit,
         "periods": [{**each._asdict(), "date": str(each.date)} for each in found.periods],
     }
@@ -57,13 +63,17 @@ def _body(board: Board, found: Digest) -> list[str]:
         local_time(stamp_of(each), board.now, "%Y-%m-%d %H:%M %Z") for each in (found.since, found.until)
     )
     lines = ["", markdown.escape(f"Requests from {since} to {until}: {totals(found)}.")]
+    needs = [_entry(need.subject, need.label, need.cause.note) for need in found.needs[:MOST_NEEDS]]
+    grave = [_entry(row, row.fields["severity"], row.state) for row in found.grave[:_MOST_LISTED]]
+    lines += _section(NEEDS, needs, "first", len(found.needs))
+    lines += _section(GRAVE, grave, "first", len(found.grave))
     for name, heading in SECTIONS.items():
         rows = found.requests[name]
-        lines += ["", f"## {heading}", "", *map(_entry, rows[-_MOST_LISTED:])]
-        if len(rows) > _MOST_LISTED:
-            lines += ["", f"These are the last {_MOST_LISTED} of {len(rows):,}."]
-        elif not rows:
-            lines.append("None in what was read.")
+        entries = [
+            _entry(row, "", verdict_of(board, row)[0] if name == "completed" else row.work.outcome)
+            for row in rows[-_MOST_LISTED:]
+        ]
+        lines += _section(heading, entries, "last", len(rows))
     if found.periods:
         most = max(max(each.opened, each.closed) for each in found.periods)
         table = (
@@ -76,9 +86,16 @@ def _body(board: Board, found: Digest) -> list[str]:
         (f"to {name}", wait.number, long_duration(wait.median_seconds), long_duration(wait.p90_seconds))
         for name, wait in found.waits.items()
     )
+    if not any(wait.number for wait in found.waits.values()):
+        return lines
     return [*lines, "", "## Waits", *markdown.table(["Wait", "Requests", "Median", "9 in 10 within"], waits)]
 
 
-def _entry(request: Row) -> str:
-    why = f" — {request.work.outcome}" if request.work.outcome else ""
-    return f"- {markdown.inline(f'{request.id} {headline(request.title, 160)}{why}')}"
+def _section(heading: str, entries: list[str], which: str, size: int) -> list[str]:
+    cut = ["", f"These are the {which} {len(entries)} of {size:,}."] if len(entries) < size else []
+    return ["", f"## {heading}", "", *entries, *cut] if entries else []
+
+
+def _entry(row: Row, label: str, remark: str) -> str:
+    words = [label and f"{label}:", row.label, headline(row.title, 160), remark and f"— {remark}"]
+    return f"- {markdown.inline(' '.join(filter(None, words)))}"

@@ -209,6 +209,9 @@ class DigestJson(TypedDict):
     unchecked: list[str]
     waits: dict[Literal["decide", "start", "finish"], WaitJson]
     days: list[DayJson]
+    needs_me: list[str]
+    grave: list[str]
+    verdicts: dict[str, str]
     period: Literal["day", "week", "month", "year"]
     periods: list[DayJson]
 

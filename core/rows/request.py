@@ -3,14 +3,33 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from guildboard.core.facets import ANSWERS, AWAITS, SUPERSEDES, TARGET, UNCHECKED, UNREVIEWED, WORKS
+from guildboard.core.facets import (
+    ANSWERS,
+    AWAITS,
+    FINDING,
+    SESSION,
+    SUPERSEDES,
+    TARGET,
+    UNCHECKED,
+    UNREVIEWED,
+    WORKS,
+)
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
-from guildboard.core.references import ANY_GAME, bare, short_id
-from guildboard.core.rows.row import Cause, Cell, Row, Work, new_row, newest_first, oldest_first
+from guildboard.core.references import ANY_GAME, bare, findings_in, short_id
+from guildboard.core.rows.row import (
+    TROUBLE_SECONDS,
+    Cause,
+    Cell,
+    Row,
+    Work,
+    new_row,
+    newest_first,
+    oldest_first,
+)
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 from guildboard.core.spans import Role
-from guildboard.core.text import headline
+from guildboard.core.text import gist, headline
 from guildboard.core.times import UNKNOWN_TIME, epoch
 
 MODEL = Request
@@ -60,10 +79,14 @@ def rows(request: Request) -> Iterator[Row]:
         SUPERSEDES: [request.supersedes],
         ANSWERS: answered,
     }
+    said = texts(request)
+    if any(each.startswith("rev-") for each in references):
+        facets[FINDING] = findings_in("\n".join(said))
     flags: list[str | None] = []
     if live:
         order = oldest_first(LIVE_STATES.index(state), at, id)
         facets[WORKS] = _loaded(request)
+        facets[SESSION] = [request.opened_by_session]
         facets[TARGET] = [(request.target or "").strip()]
     else:
         order = newest_first(len(LIVE_STATES), at, id)
@@ -88,6 +111,7 @@ def rows(request: Request) -> Iterator[Row]:
             "auto_review": request.auto_review,
             "lenses": lenses,
             "verdicts": verdicts,
+            "verdict": _standing_verdict(request),
             "state_since": since,
         },
         facets=facets,
@@ -96,7 +120,7 @@ def rows(request: Request) -> Iterator[Row]:
         references=references,
         causes=[*_causes(request, at, since, work), *_doubts(request, since)],
         work=work,
-        texts=texts(request),
+        texts=said,
     )
 
 
@@ -124,6 +148,12 @@ def full_events(request: Request) -> Iterator[FullEvent]:
         )
     for n, (name, at) in enumerate((request.witness_updated_at or {}).items(), FirstNumber.WITNESS):
         yield FullEvent(n, at, name, "○", "", "witnessed")
+
+
+def _standing_verdict(request: Request) -> str | None:
+    """The gravest that a reviewer has not taken back since."""
+    latest = {review.by: review.verdict for review in request.reviews}
+    return next((word for word in ("reject", "concern", "ok") if word in latest.values()), None)
 
 
 def _who(request: Request, executors: list[str]) -> str:
@@ -190,6 +220,8 @@ def _causes(request: Request, created: str | None, since: str | None, work: Work
         yield Cause("decide", created, (request.from_,))
     elif state == "completed" and work.reviewer:
         yield Cause("review", since, (work.reviewer,))
+    elif state == "completed" and not request.auto_review:
+        yield from _unseen_result(request, since, work)
     elif state == "executing":
         yield Cause("finish", since, tuple(request.workers))
     elif state == "approved" and request.executors:
@@ -197,6 +229,15 @@ def _causes(request: Request, created: str | None, since: str | None, work: Work
     if state == "failed" or state in LIVE_STATES:
         yield from _failures(request, since)
         yield from _silences(request, work)
+
+
+def _unseen_result(request: Request, since: str | None, work: Work) -> Iterator[Cause]:
+    if work.closed and not any(epoch(review.at) >= work.closed for review in request.reviews):
+        log = request.status_log
+        names = (*request.authors, *(step.by for step in log if step.state == "approved"))
+        yield Cause(
+            "check", since, names, log[-1].invoked_by or log[-1].by, expires=work.closed + TROUBLE_SECONDS
+        )
 
 
 def _doubts(request: Request, since: str | None) -> Iterator[Cause]:
@@ -216,11 +257,11 @@ def _failures(request: Request, since: str | None) -> Iterator[Cause]:
     slices = [each for each in request.executors if each.status == "failed"]
     for each in sorted(slices, key=lambda each: -epoch(each.completed_at)):
         at = (each.completed_at or since) if request.live else since
-        note = headline(each.note or "", _NOTE_LENGTH)
+        note = gist(each.note or "", _NOTE_LENGTH)
         yield Cause("failed", at, request.authors, closers.get(each.name, each.name), note=note)
     if request.state == "failed" and not slices:
         by = closers[request.status_log[-1].by] if request.status_log else "unknown"
-        yield Cause("failed", since, request.authors, by, note=headline(request.failure, _NOTE_LENGTH))
+        yield Cause("failed", since, request.authors, by, note=gist(request.failure, _NOTE_LENGTH))
 
 
 def _silences(request: Request, work: Work) -> Iterator[Cause]:
@@ -243,15 +284,9 @@ def _work(request: Request, steps: list[FullEvent]) -> Work:
         decided=first.get("approved") or first.get("denied", UNKNOWN_TIME),
         started=first.get("executing", UNKNOWN_TIME),
         closed=UNKNOWN_TIME if live else first.get(state, UNKNOWN_TIME),
-        outcome=headline(request.failure, _NOTE_LENGTH) if state == "failed" else "",
-        last_sign=_newest_sign(request, steps) if live else UNKNOWN_TIME,
+        outcome=gist(request.failure, _NOTE_LENGTH) if state == "failed" else "",
         warnings=tuple(_warnings(request)) if live else (),
     )
-
-
-def _newest_sign(request: Request, steps: list[FullEvent]) -> float:
-    signs = [*(step.at for step in steps), *(executor.completed_at for executor in request.executors)]
-    return max(map(epoch, signs), default=UNKNOWN_TIME)
 
 
 def _last_sign(request: Request, name: str, steps: list[FullEvent]) -> str | None:

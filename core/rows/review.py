@@ -8,6 +8,7 @@ from guildboard.core.records.devil import DevilReview, ReviewEntry
 from guildboard.core.references import short_id
 from guildboard.core.rows.row import (
     SEVERITY_RANKS,
+    TROUBLE_SECONDS,
     Cause,
     Cell,
     Rank,
@@ -20,6 +21,8 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 from guildboard.core.text import dotted, headline
+from guildboard.core.times import epoch
+from guildboard.core.words import GRAVE_SEVERITIES
 
 MODEL = DevilReview
 
@@ -120,6 +123,15 @@ def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
         },
         facets={"from": [entry.by], "by": [entry.by], "lense": [entry.lense], "severity": [entry.severity]},
         references=references_in(review.id, entry.text, entry.severity_rationale),
-        causes=[Cause("finding", entry.at, rank=rank)] if entry.open_finding and not review.concluded else [],
+        causes=list(_causes(review, entry)) if entry.open_finding else [],
         texts=texts(entry) if entry.open_finding else [],
     )
+
+
+def _causes(review: DevilReview, entry: ReviewEntry) -> Iterator[Cause]:
+    rank = severity_rank(entry)
+    if not review.concluded:
+        yield Cause("finding", entry.at, rank=rank)
+    elif review.conclusion and entry.severity in GRAVE_SEVERITIES:
+        expires = epoch(review.conclusion.at) + TROUBLE_SECONDS
+        yield Cause("finding", entry.at, rank=rank, note="left open at the conclusion", expires=expires)

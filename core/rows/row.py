@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.spans import Role
 from guildboard.core.text import searchable
-from guildboard.core.times import UNKNOWN_TIME, epoch
+from guildboard.core.times import DAY, UNKNOWN_TIME, epoch
 
 Order = tuple[Any, ...]
 """A rank, a time and an id. Unique within a list, so it also serves as a paging cursor."""
@@ -30,6 +30,9 @@ class Rank:
     MEMBER, HOST, GAME, CUSTOM_LENSE, BUNDLED_LENSE, CONFIG_LENSE = range(6)
     FACT, SESSION, OBSERVATION, PENDING_DELTA, DELIVERED_DELTA = range(6, 11)
 
+
+TROUBLE_SECONDS = 7 * DAY
+"""How long work that has ended can still need someone."""
 
 SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
 _SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
@@ -73,13 +76,15 @@ class Cause(NamedTuple):
     """Who failed the work or rejected it, or who has gone silent."""
     rank: int = 0
     note: str = ""
+    expires: float = 0
+    """When it stops mattering, if it does."""
 
 
 class Work(NamedTuple):
     """How a request stands. Times are in seconds, and 0 where the step was not taken."""
 
     workers: tuple[tuple[str, str | None], ...]
-    """Each whose part is open, with their last sign of life."""
+    """Each whose part is open, with their latest act on it. `views.signs` adds what other records say."""
     reviewer: str | None
     """Who is named to review it, until someone has."""
     created: float
@@ -88,7 +93,6 @@ class Work(NamedTuple):
     closed: float
     outcome: str
     """The words with which it was closed."""
-    last_sign: float
     warnings: tuple[str, ...]
 
 

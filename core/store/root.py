@@ -94,7 +94,7 @@ def _search(start: str | os.PathLike[str] | None) -> Root:
     if not own_stores:
         raise NoGuildError(
             f"no {CONFIG_NAME} and no store in or above {printable(folder)}. "
-            "Pass --root DIR, start one with `guildboard init --host NAME`, or try `guildboard demo`.",
+            "Pass --root DIR, start one with `guildboard init --member NAME`, or try `guildboard demo`.",
             folder,
         )
     return Root.at(folder / CONFIG_NAME)

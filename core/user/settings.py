@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from guildboard.core.folders import FOLDERS
+from guildboard.core.text import as_name
 from guildboard.core.user.files import edit_yaml, read_yaml
 
 
@@ -17,6 +18,8 @@ class Settings:
     stale_window: int = 300
     """Seconds after which a read is stale."""
     notify: Literal["urgent", "bell", "terminal", "off", False] = "urgent"
+    steers: list[str] = field(default_factory=list)
+    """The members who get a host's queue."""
     stall_minutes: float = 30
     """How long work may show no sign of life before it counts as stalled."""
     undo_seconds: float = 5
@@ -57,6 +60,17 @@ def read_settings() -> Settings:
 
 def save_theme(name: str) -> None:
     edit_yaml(settings_path(), Settings, lambda stored: stored.update(theme=name))
+
+
+def save_steering(name: str, *, steers: bool) -> list[str]:
+    """Returns all who steer now."""
+
+    def change(stored: Any) -> None:
+        others = [each for each in stored.get("steers") or [] if as_name(str(each)) != name]
+        stored["steers"] = [*others, name] if steers else others
+
+    edit_yaml(settings_path(), Settings, change)
+    return read_settings().steers
 
 
 def save_filter(name: str, query: str) -> None:

@@ -1,4 +1,4 @@
-"""How the work went in a span of time. It describes requests, and counts nothing for any person."""
+"""How the work went in a span of time. It counts nothing for any person."""
 
 import math
 from collections import Counter
@@ -6,8 +6,14 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from guildboard.core.facets import UNCHECKED
+from guildboard.core.kinds import BY_SOURCE, REVIEWS
 from guildboard.core.rows.row import Row
+from guildboard.core.spans import Role
+from guildboard.core.text import count, dotted
+from guildboard.core.times import epoch
+from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.tables import Tables
+from guildboard.core.words import GRAVE_SEVERITIES
 
 OUTCOMES = ("completed", "failed", "denied")
 
@@ -44,6 +50,10 @@ class Digest(NamedTuple):
     unit: Unit
     periods: list[Period]
     """The same, in `unit`."""
+    needs: list[Need]
+    """What needs the actor now, whatever the span."""
+    grave: list[Row]
+    """The high and critical issues and findings that were raised in the span, the gravest first."""
 
     def label(self, period: Period) -> str:
         return period.date.isoformat()[: {"month": 7, "year": 4}.get(self.unit, 10)]
@@ -77,7 +87,45 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
     days = [Period(day, opened[day], closed[day]) for day in dates]
     fitting: list[Unit] = [unit for unit, longest in _LONGEST_SPANS.items() if span <= longest]
     unit = fitting[0] if fitting else "year"
-    return Digest(since, until, requests, summed, days, unit, _summed(days, unit))
+    return Digest(
+        since,
+        until,
+        requests,
+        summed,
+        days,
+        unit,
+        _summed(days, unit),
+        queue(tables).needs,
+        _grave(tables, since, until),
+    )
+
+
+def verdict_of(tables: Tables, request: Row) -> tuple[str, Role]:
+    """What reviews and open findings say of finished work."""
+    reviews = (mention.source.key for mention in tables.mentions(request) if mention.source.kind == "review")
+    rows = (row for key in dict.fromkeys(reviews) for row in tables.snapshot.records(REVIEWS)[key].rows)
+    findings = [row for row in rows if row.kind == "finding" and not row.done and _is_grave(row)]
+    verdict = request.fields["verdict"]
+    left = count(len(findings), "grave open finding") if findings else None
+    role: Role = "bad" if verdict == "reject" else "warn" if findings or verdict == "concern" else "good"
+    return dotted([verdict, left]) or "not reviewed", role if verdict or findings else "faint"
+
+
+def _is_grave(row: Row) -> bool:
+    return any(f"severity:{word}" in row.facets for word in GRAVE_SEVERITIES)
+
+
+def _grave(tables: Tables, since: float, until: float) -> list[Row]:
+    records = (
+        row for row in tables.active_since(since) if row.kind in ("issue", "review") and _is_grave(row)
+    )
+    rows = (
+        part for row in records for part in tables.snapshot.records(BY_SOURCE[row.source_id])[row.key].rows
+    )
+    raised = [
+        row for row in rows if row.kind != "review" and _is_grave(row) and since <= epoch(row.at) <= until
+    ]
+    return sorted(raised, key=lambda row: (row.done, "severity:critical" not in row.facets, row.id))
 
 
 def _day_of(at: float) -> date:

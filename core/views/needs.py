@@ -1,15 +1,18 @@
 """Needs me: one queue across all stores."""
 
 import math
+from bisect import insort
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from guildboard.core.facets import ANSWERS, AWAITS, MAY_NEED_SOMEONE, SUPERSEDES
-from guildboard.core.kinds import KINDS
-from guildboard.core.rows.row import Cause, Cell, Order, Row
+from guildboard.core.facets import ANSWERS, AWAITS, FINDING, MAY_NEED_SOMEONE, SUPERSEDES
+from guildboard.core.kinds import KINDS, REVIEWS
+from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, Order, Row
 from guildboard.core.spans import Role
-from guildboard.core.times import DAY, epoch
+from guildboard.core.times import DAY, epoch, stamp_of
 from guildboard.core.views.directory import problem_row
+from guildboard.core.views.ordering import by_order
+from guildboard.core.views.signs import Question, questions, signs_of_life
 from guildboard.core.views.tables import Tables
 
 REASONS: dict[str, Role] = {
@@ -19,6 +22,7 @@ REASONS: dict[str, Role] = {
     "rejected": "bad",
     "decide": "warn",
     "review": "accent",
+    "check": "accent",
     "finish": "accent",
     "start": "accent",
     "respond": "warn",
@@ -27,10 +31,12 @@ REASONS: dict[str, Role] = {
     "resume": "accent",
     "triage": "good",
 }
-_RANKS = {reason: rank * 10 for rank, reason in enumerate(REASONS)}
+_RANKS = {reason: rank * 10 for rank, reason in enumerate(each for each in REASONS if each != "check")}
+_RANKS["check"] = _RANKS["review"] + 5  # cursors store these numbers, so the others keep theirs
 _CRITICAL_RANK = _RANKS["fix"] + 1
+_ASKING_RANK = _CRITICAL_RANK + 1
 _CONCERN_DAYS = 30
-_TROUBLE_SECONDS = 7 * DAY
+_MAY_PASS = frozenset(("failed", "rejected", "respond", "check", "finding"))
 
 
 class Need(NamedTuple):
@@ -39,6 +45,8 @@ class Need(NamedTuple):
     cause: Cause
     since: float
     critical: bool
+    asks: str = ""
+    """The id of the request whose executor waits for an answer to this row."""
 
     @classmethod
     def of(cls, row: Row, cause: Cause) -> "Need":
@@ -50,6 +58,10 @@ class Need(NamedTuple):
     @property
     def reason(self) -> str:
         return self.cause.reason
+
+    @property
+    def label(self) -> str:
+        return "asks" if self.asks else self.reason
 
     @property
     def id(self) -> str:
@@ -70,10 +82,14 @@ class Need(NamedTuple):
 
     @property
     def cells(self) -> list[Cell]:
-        return [Cell(self.reason, "bad" if self.critical else REASONS[self.reason], 8), *self.subject.brief]
+        return [
+            Cell(self.label, "bad" if self.critical or self.asks else REASONS[self.reason], 8),
+            *self.subject.brief,
+        ]
 
     def summary(self) -> dict[str, Any]:
         why = {"note": self.cause.note} if self.cause.note else {}
+        why |= {"asks": self.asks} if self.asks else {}
         return {**self.subject.summary(), "at": self.at, "reason": self.reason, **why}
 
 
@@ -93,15 +109,27 @@ def _queue(tables: Tables) -> Queue:
     errors = (problem for problem in tables.snapshot.problems if problem.severity == "error")
     found = sorted(Need.of(problem_row(problem), Cause("fix", None)) for problem in errors)
     changes_at = math.inf
-    for need in _candidates(tables):
-        reason = need.cause.reason
+    asking = {each.row.id: each for each in questions(tables) if _is_asked(each, tables)}
+    waiting = {(each.name, each.request) for each in asking.values()}
+    named = _named_requests(tables)
+    moved: list[Need] = []
+    for candidate in _candidates(tables):
+        need: Need | None = candidate
+        reason = candidate.cause.reason
+        if reason == "stalled" and (candidate.subject.id in named or candidate.subject.latest > now):
+            need = _longest_silence(candidate, tables, waiting)
+        elif asking and reason in ("read", "triage") and (question := asking.get(candidate.subject.id)):
+            rank = min(candidate.order[0], _ASKING_RANK)
+            need = candidate._replace(order=(rank, *candidate.order[1:]), asks=question.request)
+        if need is None or (reason in _MAY_PASS and _has_passed(need, tables)):
+            continue
         if reason == "stalled" and now < need.since + viewer.stall_seconds:
             changes_at = min(changes_at, need.since + viewer.stall_seconds)
-        elif reason in ("failed", "rejected"):
-            if _unaddressed(need, tables):
-                found.append(need)
-        elif reason != "respond" or unanswered(need.subject, need.cause, tables):
-            found.append(need)
+        else:
+            (found if need is candidate else moved).append(need)
+    for need in moved:
+        insort(found, need, key=by_order)
+
     if not viewer.snoozes:
         return Queue(found, [], changes_at)
     awake, snoozed = [], []
@@ -115,10 +143,48 @@ def _queue(tables: Tables) -> Queue:
     return Queue(awake, snoozed, changes_at)
 
 
+def _is_asked(question: Question, tables: Tables) -> bool:
+    return tables.actor in question.to or (tables.actor is None and question.row.kind == "issue")
+
+
+def _named_requests(tables: Tables) -> set[str]:
+    """Those whose own row may not tell their last sign of life."""
+    mentioned = {row.id for row in tables.live_requests if row.state != "pending" and tables.mentions(row)}
+    return mentioned.union(each.request for each in questions(tables))
+
+
+def _longest_silence(need: Need, tables: Tables, waiting: set[tuple[str, str]]) -> Need | None:
+    """Someone who waits for the actor's answer is not silent."""
+    request = need.subject
+    signs = signs_of_life(tables, request)
+    silences = [
+        cause._replace(since=stamp_of(signs.get(cause.by or "") or max(signs.values())))
+        for cause in request.causes
+        if cause.reason == "stalled"
+        and _is_for(cause, tables.actor, tables.steers)
+        and (cause.by, request.id) not in waiting
+    ]
+    return min((Need.of(request, cause) for cause in silences if cause.since), key=by_order, default=None)
+
+
+def _has_passed(need: Need, tables: Tables) -> bool:
+    """Whether time, or another record, has dealt with it."""
+    row, cause = need.subject, need.cause
+    if need.reason in ("failed", "rejected"):
+        return not _unaddressed(need, tables)
+    if need.reason == "respond":
+        return not unanswered(row, cause, tables)
+    if not cause.expires:
+        return False
+    review = tables.row(REVIEWS, row.key) if row.kind == "finding" else None
+    taken_up = review and any(f"{FINDING}:{row.id}" in each.source.facets for each in tables.mentions(review))
+    return bool(taken_up) or tables.now.timestamp() > cause.expires
+
+
 def _candidates(tables: Tables) -> list[Need]:
     """What each row can tell by itself. Closed work is unpacked only if it is recent or awaits the actor."""
     actor = tables.actor
-    host = actor in tables.snapshot.config.host_names
+    host = tables.steers
     horizon = (tables.now.timestamp() // DAY - _CONCERN_DAYS - 1) * DAY
     awaited = f"{AWAITS}:{actor}"
 
@@ -146,6 +212,8 @@ def _is_for(cause: Cause, actor: str | None, host: bool) -> bool:
             return host or actor not in cause.names
         case "failed" | "stalled":
             return (steering or actor in cause.names) and cause.by != actor
+        case "check":
+            return host and actor in cause.names and cause.by != actor
         case "rejected":
             return steering
         case "finding" | "resume" | "triage":
@@ -157,7 +225,7 @@ def _unaddressed(need: Need, tables: Tables) -> bool:
     """Whether a failure or a rejection is recent, and no request has taken it up since."""
     request = need.subject
     happened = request.work.closed if need.reason == "rejected" else need.since
-    if tables.now.timestamp() - happened > _TROUBLE_SECONDS:
+    if tables.now.timestamp() - happened > TROUBLE_SECONDS:
         return False
     others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
     return not any(

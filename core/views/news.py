@@ -18,8 +18,8 @@ def new_needs(before: Board, after: Board) -> list[Need]:
     if not _comparable(before, after):
         return []
     gone, came = _unshared(queue(before).needs, queue(after).needs)
-    known = {(need.reason, need.id) for need in gone}
-    new = [need for need in sorted(came, key=by_order) if (need.reason, need.id) not in known]
+    known = {(label, need.id) for need in gone for label in (need.reason, need.label)}
+    new = [need for need in sorted(came, key=by_order) if (need.label, need.id) not in known]
     return [need for need in new if need.reason == "stalled" or not _last_acted(need, after.actor)]
 
 
@@ -39,7 +39,7 @@ def arrivals(before: Board, after: Board) -> set[str]:
 def worth_telling(needs: Sequence[Need], notify: object) -> list[Need]:
     """`notify` is the setting."""
     if notify == "urgent":
-        return [need for need in needs if need.critical or need.reason in _URGENT]
+        return [need for need in needs if need.critical or need.asks or need.reason in _URGENT]
     return list(needs) if notify in ("bell", "terminal") else []
 
 

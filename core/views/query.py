@@ -32,7 +32,7 @@ _WORDS: dict[str, Sequence[str]] = {
     "severity": (*SEVERITY_WORDS, "info"),
     "verdict": VERDICT_WORDS,
     "reason": list(REASONS),
-    "is": ("unread", "mine", "new", "snoozed", "unchecked"),
+    "is": ("unread", "mine", "new", "snoozed", "unchecked", "asking"),
 }
 _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASES, "verdict": VERDICT_ALIASES}
 _INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
@@ -159,6 +159,9 @@ def _quality(value: str, board: Board) -> Test:
         return board.is_new
     if value == "unchecked":
         return lambda row: UNCHECKED in row.subject.facets
+    if value == "asking":
+        asking = {need.id for need in (*queue(board).needs, *queue(board).snoozed) if need.asks}
+        return lambda row: row.subject.id in asking
     if value == "snoozed":
         snoozed = {need.id for need in queue(board).snoozed}
         return lambda row: row.subject.id in snoozed

@@ -28,6 +28,7 @@ class Viewer(NamedTuple):
     looked_at: datetime | None = None
     stall_seconds: float = 30 * MINUTE
     snoozes: Mapping[str, Snooze] = {}
+    steers: tuple[str, ...] = ()
     remembered: bool = False
     """Whether the actor comes from the workbench's memory."""
 
@@ -50,12 +51,19 @@ class Tables:
         self.viewer = viewer
         self.actor = viewer.actor
         self.role = snapshot.role(viewer.actor)
+        steering = (name for name in viewer.steers if name in snapshot.members)
+        self.steerers = tuple(dict.fromkeys([*snapshot.config.host_names, *steering]))
+        """The hosts, and the members who have a host's queue."""
         self.now = snapshot.root.as_of.at if snapshot.root.as_of else now
         """What ages and stalls are judged by."""
         self._memo: dict[Any, Any] = {}
         self._tables: dict[Any, Any] = {}
         self._inherited: dict[Any, Any] = dict(previous._tables) if previous else {}
         self._before = previous.snapshot if previous else None
+
+    @property
+    def steers(self) -> bool:
+        return self.actor in self.steerers
 
     def once(self, key: Any, build: Callable[[], T]) -> T:
         if key not in self._memo:

@@ -9,6 +9,7 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.views.directory import last_acts
+from guildboard.core.views.signs import Question, questions, signs_of_life
 from guildboard.core.views.tables import Tables
 
 Relation = Literal["executing", "to_start", "to_review", "to_decide", "waiting"]
@@ -26,7 +27,8 @@ class Duty(NamedTuple):
     on: tuple[str, ...] = ()
     """Whom they wait for."""
     sign: float = UNKNOWN_TIME
-    """Their last sign of life on it."""
+    """Their last sign of life on it. Only a lane's duties have it."""
+    question: Question | None = None
 
 
 class Lane(NamedTuple):
@@ -47,7 +49,7 @@ def lanes(tables: Tables) -> list[Lane]:
 
 
 def all_duties(tables: Tables) -> list[Duty]:
-    hosts = tables.snapshot.config.host_names
+    hosts = tables.steerers
 
     def pick(rows: list[Row]) -> list[Duty]:
         open_rows = [row for row in rows if not row.done or UNREVIEWED in row.facets]
@@ -71,9 +73,8 @@ def _duties(request: Row, hosts: tuple[str, ...]) -> Iterator[Duty]:
         yield from (Duty(name, "to_review", id, request) for name in awaited)
     else:
         awaited = request.values(WORKS)
-        signs = dict(request.work.workers)
         relation: Relation = "executing" if request.state == "executing" else "to_start"
-        yield from (Duty(name, relation, id, request, (), epoch(signs.get(name))) for name in awaited)
+        yield from (Duty(name, relation, id, request) for name in awaited)
     for name in waiting:
         others = tuple(each for each in awaited if each != name)
         if others or not awaited:
@@ -89,10 +90,26 @@ def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
         start = bisect_left(table, wanted, key=_duty_order)
         duties[relation] = table[start : bisect_left(table, beyond, start, key=_duty_order)]
     last = last_acts(tables)[name]
-    signs = [duty.sign for duty in (*duties["executing"], *duties["to_start"])]
-    silence = tables.now.timestamp() - max([*signs, last.when if last else UNKNOWN_TIME])
+    asked = {each.request: each for each in questions(tables) if each.name == name}
+    for relation in ("executing", "to_start"):
+        duties[relation] = [
+            duty._replace(
+                sign=signs_of_life(tables, duty.request).get(name, UNKNOWN_TIME), question=asked.get(duty.id)
+            )
+            for duty in duties[relation]
+        ]
+    for duty in duties["executing"]:
+        if duty.question:
+            duties["waiting"].append(duty._replace(relation="waiting", on=duty.question.to))
+    now, limit = tables.now.timestamp(), tables.viewer.stall_seconds
+    # Work that waits for an answer is not stale, however long that takes.
+    signs = [
+        min(now - each.sign, limit - 1) if each.question else now - each.sign
+        for each in (*duties["executing"], *duties["to_start"])
+    ]
+    silence = max(signs, default=0)
     band: Literal["fresh", "in-progress", "stale", "idle"] = "idle"
-    if signs and silence >= tables.viewer.stall_seconds:
+    if signs and silence >= limit:
         band = "stale"
     elif signs:
         band = "fresh" if silence < _FRESH_SECONDS else "in-progress"

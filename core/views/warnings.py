@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.facets import SESSION
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Cell, Row
 from guildboard.core.times import DAY, duration
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
+from guildboard.core.views.signs import signs_of_life
 from guildboard.core.views.tables import Tables
 
 _MOST_RIVALS = 5
@@ -17,11 +20,19 @@ def early_warnings(tables: Tables, row: Row) -> Iterator[str]:
     if rivals := tables.rivals(row):
         more = f" and {len(rivals) - _MOST_RIVALS:,} more" if len(rivals) > _MOST_RIVALS else ""
         yield f"also live on this target: {', '.join(rivals[:_MOST_RIVALS])}{more}"
-    work = row.work
-    silence = tables.now.timestamp() - work.last_sign
-    if row.state == "executing" and work.last_sign and silence >= DAY:
+        yield from _attribution_risks(tables, row, rivals)
+    last_sign = max(signs_of_life(tables, row).values(), default=0) if row.state == "executing" else 0
+    if last_sign and (silence := tables.now.timestamp() - last_sign) >= DAY:
         yield f"executing with no sign of life for {duration(silence)}"
-    yield from work.warnings
+    yield from row.work.warnings
+
+
+def _attribution_risks(tables: Tables, row: Row, rivals: list[str]) -> Iterator[str]:
+    author = row.fields["from"]
+    others = filter(None, (tables.row(REQUESTS, id) for id in rivals)) if row.values(SESSION) else ()
+    sessions = {each for other in others if other.fields["from"] == author for each in other.values(SESSION)}
+    if len(sessions := sessions.union(row.values(SESSION))) > 1:
+        yield f"attribution risk: {author} works on this target from {len(sessions)} sessions"
 
 
 def flagged_cells(tables: Tables, row: Listed) -> list[Cell]:

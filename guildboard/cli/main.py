@@ -104,6 +104,7 @@ def demo(call: Call, /, keep: str | None, **options: Any) -> None:
     from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
 
     call.named_actor = call.named_actor or OPERATOR
+    call.settings = call.session.steered_by(OPERATOR).settings
     with demo_root(keep, call.clock()) as call.root:
         if not _has_terminal() or call.form == "json":
             call.show(reports.read_status(call))

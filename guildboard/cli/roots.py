@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from guildboard.cli.common import Call, emit, formatted, located, reporting, with_call
-from guildboard.core.errors import RefusedError
+from guildboard.core.errors import RefusedError, UsageError
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import find_root
 from guildboard.core.text import as_name, json_text, literal
@@ -13,16 +13,19 @@ from guildboard.core.text import as_name, json_text, literal
 
 @click.command()
 @click.argument("directory", metavar="[DIR]", type=click.Path(readable=False), required=False)
-@click.option("--host", "hosts", metavar="NAME", required=True, multiple=True, help="Who steers the guild.")
+@click.option("--member", "members", metavar="NAME", multiple=True, help="Who steers, and gets mail.")
+@click.option("--host", "hosts", metavar="NAME", multiple=True, help="Who steers, with no inbox.")
 @formatted
 @with_call
-def init(call: Call, directory: str | None, hosts: tuple[str, ...]) -> None:
+def init(call: Call, directory: str | None, hosts: tuple[str, ...], members: tuple[str, ...]) -> None:
     """Start a guild: write guild.config.yaml in DIR, or here."""
     from guildboard.core.actions.guild import start_guild
 
+    if not (hosts or members):
+        raise UsageError("say who steers the guild, with --member NAME or --host NAME")
     if call.read_only:
         raise RefusedError("--read-only disables every write")
-    root = start_guild(Path(directory or call.start or "."), hosts)
+    root = start_guild(Path(directory or call.start or "."), hosts, members)
     _done(call, f"wrote {printable(root.config_path)}")
 
 

@@ -34,7 +34,8 @@ class _Question(HorizontalGroup):
         self.input: Chips | Editor
         if isinstance(field, ChoiceField):
             words = (field.shown or field.choices)(situation)
-            self.input = Chips(span_styles, words, value, field.notes(situation), many=field.many)
+            many = field.many and not field.first(situation)
+            self.input = Chips(span_styles, words, value, field.notes(situation), many=many)
         else:
             prompt = field.hint or ("" if field.required else "optional")
             self.input = Editor(value, prompt, one_line=isinstance(field, WordField))
@@ -108,9 +109,10 @@ class Form(Dialog[dict[str, str]]):
     def take_focus(self) -> None:
         self._check()
         shown = self._shown()
+        first = [each for each in shown if each.field.first(self._situation)]
         wanting = [each for each in shown if each.field.required and not each.input.value]
         typed = [each for each in shown if each.field.required and isinstance(each.input, Editor)]
-        self._focus(self._current or next(iter([*wanting, *typed, *shown]), None))
+        self._focus(self._current or next(iter([*first, *wanting, *typed, *shown]), None))
 
     def say(self, text: str, role: Role = "bad") -> None:
         self._said.show([Line(()), *(Line(((line, role),)) for line in text.split("\n"))] if text else [])

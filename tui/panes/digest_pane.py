@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from guildboard.core.references import short_id
-from guildboard.core.reports.digest import SECTIONS, digest_report, totals
+from guildboard.core.reports.digest import GRAVE, MOST_NEEDS, NEEDS, SECTIONS, digest_report, totals
 from guildboard.core.reports.report import Report
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import Cell, Row, severity_cell
 from guildboard.core.spans import Role, Span
 from guildboard.core.times import DAY, age, duration, long_duration
 from guildboard.core.views.charts import beam
-from guildboard.core.views.digest import Digest, digest
+from guildboard.core.views.digest import Digest, digest, verdict_of
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
 from guildboard.tui.panes.pane import Frame
@@ -38,15 +38,22 @@ class DigestPane(OutlinePane):
     def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
         since, until = self._window(frame)
         found = digest(frame.board, since, until)
-        lines = [OutlineLine([(f" {totals(found)}", "")])]
+        lines = [OutlineLine([(f" Requests: {totals(found)}", "")])]
+        lines += _heading(NEEDS, len(found.needs))
+        for need in found.needs[:MOST_NEEDS]:
+            lines.append(
+                OutlineLine(partial(_other, need.cells[0], need.subject, frame, width), need.subject)
+            )
+        lines += _heading(GRAVE, len(found.grave))
+        for row in found.grave[:_MOST_LISTED]:
+            lines.append(
+                OutlineLine(partial(_other, severity_cell(row.fields["severity"]), row, frame, width), row)
+            )
         for name, heading in SECTIONS.items():
-            rows = found.requests[name]
-            if rows or name != "denied":
-                lines += [
-                    OutlineLine(),
-                    OutlineLine([(f" {heading}", "heading"), (f" · {len(rows):,}", "faint")]),
-                ]
-                lines += _listed(name, rows, frame, width)
+            lines += [
+                *_heading(heading, len(found.requests[name])),
+                *_listed(name, found.requests[name], frame, width),
+            ]
         lines += [*_days(found, width), *_waits(found, width)]
         span = self._span(0)
         return span if _SPANS[span] else f"{span}, {duration(max(0, until - since))} ago", lines
@@ -65,6 +72,16 @@ class DigestPane(OutlinePane):
         return looked_at.timestamp() if looked_at and not seconds else now - seconds, now
 
 
+def _heading(text: str, size: int) -> list[OutlineLine]:
+    return [OutlineLine(), OutlineLine([(f" {text}", "heading"), (f" · {size:,}", "faint")])] if size else []
+
+
+def _other(cell: Cell, row: Row, frame: Frame, width: int) -> list[Span]:
+    left: Span = (f" {fit(cell.text, 9)}", "faint" if row.done and row.kind != "request" else cell.role)
+    when: Span = (f" {age(row.at, frame.now):>4}", "faint")
+    return [left, (fit(row.title, width - width_of([left, when])), ""), when]
+
+
 def _listed(name: str, rows: list[Row], frame: Frame, width: int) -> Iterator[OutlineLine]:
     """The newest first. No failure is left out."""
     shown = rows[::-1] if name == "failed" else rows[: -_MOST_LISTED - 1 : -1]
@@ -78,9 +95,13 @@ def _listed(name: str, rows: list[Row], frame: Frame, width: int) -> Iterator[Ou
 
 def _request(name: str, row: Row, frame: Frame, width: int) -> list[Span]:
     mark, role = _MARKS[name]
+    right: list[Span] = [(f" {age(row.fields['state_since'], frame.now):>4}", "faint")]
+    if name == "completed":
+        verdict, role = verdict_of(frame.board, row)
+        mark = {"bad": "✗", "warn": "!"}.get(role, mark)
+        right.insert(0, (f" {verdict}", role))
     left: list[Span] = [(f" {mark} ", role), (f"{short_id(row.id)} ", "faint")]
-    when: Span = (f" {age(row.fields['state_since'], frame.now):>4}", "faint")
-    return [*left, (fit(row.title, width - width_of([*left, when])), ""), when]
+    return [*left, (fit(row.title, width - width_of([*left, *right])), ""), *right]
 
 
 def _why(row: Row) -> list[Span]:
@@ -104,6 +125,8 @@ def _days(found: Digest, width: int) -> Iterator[OutlineLine]:
 
 
 def _waits(found: Digest, width: int) -> Iterator[OutlineLine]:
+    if not any(wait.number for wait in found.waits.values()):
+        return
     room = max(4, width - 44)
     longest = max(wait.p90_seconds or 0 for wait in found.waits.values())
     yield OutlineLine()

@@ -94,6 +94,9 @@ class ListPane(RowList, Pane):
         if query != self.state.query:
             self.state.set_query(query)
 
+    def keep(self, row: Listed) -> None:
+        self.state.keep(row)
+
     def step(self, direction: str) -> None:
         self.action_move(direction)
 

@@ -104,6 +104,9 @@ class Pane(Widget):
     def toggle_mark(self, opened: Opened) -> None:
         raise RefusedError("this pane has no marks")
 
+    def keep(self, row: Listed) -> None:
+        """Select it, even if it has left the list."""
+
     def step(self, direction: str) -> None:
         """Move the cursor while a filter is being typed."""
 

@@ -74,8 +74,9 @@ def _duty(duty: Duty, frame: Frame, width: int) -> list[Span]:
     silence = frame.now.timestamp() - duty.sign
     remark: Span = ("", "")
     if duty.relation == "waiting":
-        remark = (f" for {', '.join(duty.on) or 'anyone'}", "actor")
-    elif duty.sign and silence >= frame.board.viewer.stall_seconds:
+        answer = "an answer from " if duty.question else ""
+        remark = (f" for {answer}{', '.join(duty.on) or 'anyone'}", "actor")
+    elif duty.sign and not duty.question and silence >= frame.board.viewer.stall_seconds:
         remark = (f" silent {duration(silence)}", "bad")
     left: list[Span] = [(f"  {fit(label, 13)}", role), (f"{short_id(request.id)} ", "faint")]
     right: list[Span] = [remark, (f" {age(request.fields['state_since'], frame.now):>4}", "faint")]

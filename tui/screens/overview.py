@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from textual.containers import Container, Vertical
 from textual.widget import Widget
@@ -10,17 +11,18 @@ from textual.widget import Widget
 from guildboard.core.doc import Doc
 from guildboard.core.errors import RefusedError
 from guildboard.core.live.registry_monitor import RegistryMonitor
-from guildboard.core.reports.across import folded, headline_counts, items_across, needs
+from guildboard.core.reports.across import headline_counts
 from guildboard.core.reports.all_roots import RootStatus
 from guildboard.core.reports.envelope_text import judgement, read_age
-from guildboard.core.reports.shapes import ItemJson
 from guildboard.core.spans import Line, Span, separated
+from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui import internals
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.inputs import RowClicked
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.row_list import RowList
@@ -28,7 +30,11 @@ from guildboard.tui.widgets.segment_bar import BarItem, spread
 from guildboard.tui.widgets.text_view import TextView
 from guildboard.tui.workbench.screen import WorkbenchScreen
 
-_MOST_NEEDS = 30
+
+class _Waiting(NamedTuple):
+    need: Need
+    roots: list[RootStatus]
+    """The worktrees that have it, the selected one first."""
 
 
 class OverviewScreen(BaseScreen):
@@ -41,14 +47,17 @@ class OverviewScreen(BaseScreen):
         self.roots.aim = self._aim
         self._recovered: set[Path] = set()
         self.roots.add_class("-focused")
-        self.detail = TextView(shared.span_styles, id="detail")
-        self.detail.frame = self.detail
+        self.facts = TextView(shared.span_styles, id="facts")
+        self.queue = RowList(shared.span_styles)
+        self.queue.aim = lambda index: partial(self._select_need, self._needs[index])
+        self._needs: list[_Waiting] = []
+        self._queue_of: RootStatus | None = None
 
     def in_body(self) -> Sequence[Widget]:
-        return [Container(Vertical(self.roots, id="list"), self.detail, id="roots")]
+        return [Container(Vertical(self.roots, self.facts, self.queue, id="list"), id="roots")]
 
     def command_targets(self) -> Sequence[object]:
-        return [self.roots, self]
+        return [self.queue if self.queue.active else self.roots, self]
 
     @property
     def _statuses(self) -> Sequence[RootStatus]:
@@ -71,6 +80,8 @@ class OverviewScreen(BaseScreen):
             if each.board and each.config_path not in self._recovered:
                 self._recovered.add(each.config_path)
                 self.shared.outbox().recover(each.board.snapshot.root)
+        news = self._monitor.news
+        self.announcer.tell([news.popleft() for _ in range(len(news))])
         self.shared.outbox().tick()
         self._select(name)
 
@@ -84,7 +95,10 @@ class OverviewScreen(BaseScreen):
         who: Span = (f"as {actor}", "actor") if actor else ("no actor", "warn")
         name = BarItem([(" guildboard  ", "heading"), ("all roots  ", "title"), who])
         self.header.show(partial(spread, [name], [self.hint("help", "help")]))
-        internals.set_terminal_title(self.app, "guildboard · all roots")
+        boards = [each.available_board for each in self._statuses]
+        needs = sum(len(board.rows("needs-me")) for board in boards if board)
+        total = f"{needs}{'?' if None in boards else ''}" if roots else "…"
+        internals.set_terminal_title(self.app, f"({total}) guildboard · all roots")
         size = f"{len(self._statuses):,}" if roots and not roots.cause else ""
         self.roots.border_title = self.span_styles.content(separated([("Roots", "heading"), (size, "faint")]))
         empty: Span = ("Still reading…", "faint")
@@ -96,32 +110,78 @@ class OverviewScreen(BaseScreen):
             self.bar.show(BarState(envelope, mode, notices=self._update.notices))
         self.roots.show_rows(len(self._statuses), self._row, [Line((empty,))])
         selected = self._selected
-        self.detail.border_title = self.span_styles.content([(selected.name if selected else "", "title")])
-        self.detail.show(self._describe(selected) if selected else [])
+        self.roots.styles.height = min(max(1, len(self._statuses)), 8) + 2
+        self.facts.show(self._describe(selected) if selected else [])
+        if self._queue_of is not selected or selected is None:
+            self._queue_of = selected
+            self._show_queue(selected)
+        self.queue.refresh()
+        for widget in (self.roots, self.queue):
+            widget.set_class((widget is self.queue) == self.queue.active, "-focused")
+
+    def _show_queue(self, status: RootStatus | None) -> None:
+        """Among the worktrees of one root, an identical record is listed once."""
+        kept = self._needs[self.queue.cursor.index] if self._needs and self.queue.active else None
+        copies = [
+            each
+            for each in self._statuses
+            if status and each is not status and each.family and each.family == status.family
+        ]
+        found: dict[object, _Waiting] = {}
+        for each in [status, *copies] if status else ():
+            for need in queue(each.available_board).needs if each.available_board else ():
+                found.setdefault(
+                    (need.id, need.reason, need.subject.digest), _Waiting(need, [])
+                ).roots.append(each)
+        self._needs = sorted(found.values(), key=lambda each: each.need.order)
+        self._select_need(kept)
+        where = f"Needs me in {len(copies) + 1} worktrees" if copies else "Needs me"
+        title = separated([(where, "heading"), (f"{len(self._needs):,}", "faint")])
+        self.queue.border_title = self.span_styles.content(title)
+        self.queue.show_rows(len(self._needs), partial(_need_row, self._needs, bool(copies)))
+
+    def _select_need(self, wanted: _Waiting | None) -> None:
+        ids = [each.need.id for each in self._needs]
+        place = ids.index(wanted.need.id) if wanted and wanted.need.id in ids else self.queue.cursor.index
+        self.queue.cursor.index = max(0, min(place, len(ids) - 1)) if wanted else 0
 
     def hints(self, width: int) -> Sequence[BarItem]:
-        return [self.hint(name, name) for name in ("open", "refresh", "pause", "sources", "quit")]
+        other = self.hint("next_pane", "roots" if self.queue.active else "queue")
+        return [
+            self.hint("open", "open"),
+            other,
+            *(self.hint(name, name) for name in ("refresh", "pause", "sources", "quit")),
+        ]
+
+    def clicked(self, click: RowClicked) -> None:
+        self.queue.active = click.widget is self.queue
+        click.select()
+
+    def action_next_pane(self) -> None:
+        self.queue.active = not self.queue.active
+
+    action_previous_pane = action_next_pane
 
     def _aim(self, index: int) -> Callable[[], None]:
         return partial(self._select, self._statuses[index].name)
 
     async def action_open(self) -> None:
-        status = self._selected
+        waiting = self._needs[self.queue.cursor.index] if self.queue.active and self._needs else None
+        status = waiting.roots[0] if waiting else self._selected
         if status is None:
             raise RefusedError("there is no root")
         if status.available_board is None:
             raise RefusedError(f"{status.name} is unavailable: {status.cause}")
         was_paused = self._monitor.paused
         self._monitor.paused = True
-        await self.visit(WorkbenchScreen(self.shared, status.available_board.snapshot.root, "all roots"))
+        await self.visit(
+            WorkbenchScreen(
+                self.shared, status.available_board.snapshot.root, "all roots", waiting and waiting.need
+            )
+        )
+        self._monitor.was_away = True
         self._monitor.paused = was_paused
         self._monitor.refresh()
-
-    def action_detail_down(self) -> None:
-        self.detail.action_move("page_down")
-
-    def action_detail_up(self) -> None:
-        self.detail.action_move("page_up")
 
     def action_refresh(self) -> None:
         self._monitor.refresh()
@@ -170,30 +230,22 @@ class OverviewScreen(BaseScreen):
         lock = status.available_board.snapshot.lock
         return [*spans, (" ", ""), *lock_spans(lock, lock.read_at, width - width_of(spans) - 1)]
 
-    def _folded_needs(self, copies: Sequence[RootStatus]) -> list[ItemJson]:
-        board = copies[0].board
-        assert board
-        return board.once("needs in worktrees", lambda: folded(items_across(copies, needs)))
-
     def _describe(self, status: RootStatus) -> list[Line]:
-        doc, board = Doc(), status.available_board
+        doc = Doc()
         doc.line(*self._judgement(status, brief=False))
         doc.prose(self._update.summaries[self.roots.cursor.index]["path"], "faint")
         for entry in self.shared.outbox().unwritten(status.config_path):
             doc.prose(f"✗ {entry.headline}", "bad")
-        copies = [each for each in self._statuses if each.family and each.family == status.family]
-        width = max(20, self.detail.size.width - 10)
-        if len(copies) > 1:
-            items = self._folded_needs(copies)
-            doc.heading(
-                f"Needs me in {len(copies)} worktrees · {min(len(items), _MOST_NEEDS)} of {len(items):,}"
-            )
-            for item in items[:_MOST_NEEDS]:
-                doc.line((fit(item["reason"], 9), "accent"), fit(item["title"], width).rstrip())
-                doc.prose(item["root"], "faint", indent=9)
-        elif board and (rows := board.rows("needs-me")):
-            doc.heading(f"Needs me · {min(len(rows), _MOST_NEEDS)} of {len(rows):,}")
-            for row in rows[:_MOST_NEEDS]:
-                cell = flagged_cells(board, row)[0]
-                doc.line((fit(cell.text, 9), cell.role), fit(row.title, width).rstrip())
         return doc.lines
+
+
+def _need_row(needs: Sequence[_Waiting], with_roots: bool, index: int, width: int) -> list[Span]:
+    need, roots = needs[index]
+    assert roots[0].board
+    cell = flagged_cells(roots[0].board, need)[0]
+    where: Span = (f" {', '.join(sorted(each.name for each in roots))} " if with_roots else "", "faint")
+    return [
+        (f" {fit(cell.text, 9)}", cell.role),
+        (fit(need.title, width - 10 - width_of([where])), ""),
+        where,
+    ]

@@ -7,6 +7,7 @@ from guildboard.core.actions.guild import start_guild
 from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
+from guildboard.core.text import as_name
 from guildboard.core.user.last_look import remember_actor
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker
@@ -28,8 +29,9 @@ class WelcomeScreen(BaseScreen):
         refusal = "guildboard was started with --read-only" if self.shared.launch.read_only else None
         options = [
             Option(
-                "Start a guild here", "start", "writes guild.config.yaml, and nothing else", refusal=refusal
+                "Start a guild here", "member", "as a member who steers: agents can mail you", refusal=refusal
             ),
+            Option("Start one as its host", "host", "guild-cli gives a host no inbox", refusal=refusal),
             Option("Try the demo", "demo", "a made-up guild whose agents are at work"),
             Option("Quit", "quit"),
         ]
@@ -39,18 +41,19 @@ class WelcomeScreen(BaseScreen):
             if choice == "demo":
                 with demo_root(None, self.session.clock()) as root, agents_at_work(root):
                     await self._open(root, OPERATOR, "back")
-            elif started := await self._start():
-                remember_actor(started, started.config.host_names[0])
-                await self._open(started, started.config.host_names[0], "quit")
+            elif started := await self._start(choice):
+                remember_actor(*started)
+                await self._open(*started, "quit")
                 return
 
-    async def _start(self) -> Root | None:
-        title = "Your name, as the guild's host"
-        suggestion = self.session.actor or ""
-        return await self.dialogs.ask(
-            Prompt(self.span_styles, title, suggestion, lambda name: start_guild(self._folder, [name]))
-        )
+    async def _start(self, role: str) -> tuple[Root, str] | None:
+        def start(name: str) -> tuple[Root, str]:
+            hosts, members = ([name], []) if role == "host" else ([], [name])
+            return start_guild(self._folder, hosts, members), as_name(name)
+
+        title = f"Your name, as the guild's {'host' if role == 'host' else 'first member'}"
+        return await self.dialogs.ask(Prompt(self.span_styles, title, self.session.actor or "", start))
 
     async def _open(self, root: Root, actor: str, quit_label: str) -> None:
-        launch = self.shared.launch._replace(session=self.session._replace(actor=actor))
+        launch = self.shared.launch._replace(session=self.session.steered_by(actor)._replace(actor=actor))
         await self.visit(WorkbenchScreen(replace(self.shared, launch=launch), root, quit_label))

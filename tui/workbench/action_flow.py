@@ -14,6 +14,7 @@ from guildboard.core.actions.availability import intents, situation
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
+from guildboard.core.actions.new_requests import APPROVE
 from guildboard.core.actions.perform import Intent, Outcome
 from guildboard.core.errors import ConflictError, GuildboardError, HandOverError
 from guildboard.core.live.outbox import Batch, Results
@@ -23,6 +24,7 @@ from guildboard.core.store.root import ambient_actor
 from guildboard.core.text import count
 from guildboard.core.user.drafts import draft_key
 from guildboard.core.user.outbox_files import Confirmed
+from guildboard.core.views.needs import queue
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.form import RECONFIRM, Form
 from guildboard.tui.dialogs.text_dialog import TextDialog
@@ -50,7 +52,8 @@ class ActionFlow:
         self._targets = targets
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
-        self._undo_seconds = screen.session.settings.undo_seconds if action.final else 0
+        self._undo_seconds = screen.session.settings.undo_seconds
+        self._stalled = {need.id for need in queue(root.board).needs if need.reason == "stalled"}
         self._refused: list[Confirmed] = []
         """They stay stored for as long as their failure is on screen."""
 
@@ -91,7 +94,7 @@ class ActionFlow:
                     batch = self._batch(answers)
                     if len(batch.intents) > 1:
                         break
-                    form.say("checking…" if self._undo_seconds else "writing…", "faint")
+                    form.say("checking…" if self._waits(batch) else "writing…", "faint")
                     return await self._submit_one(batch)
                 except GuildboardError as error:
                     self._explain(form, error)
@@ -107,7 +110,17 @@ class ActionFlow:
 
     def _situations(self) -> list[Situation[Any]]:
         targets: list[Opened | None] = [*self._targets] or [None]
-        return [situation(self._snapshot, self._board.actor, each) for each in targets]
+        return [
+            replace(
+                situation(self._snapshot, self._board.actor, each),
+                steers=self._board.steers,
+                stalled=each is not None and each.row.id in self._stalled,
+            )
+            for each in targets
+        ]
+
+    def _waits(self, batch: Batch) -> bool:
+        return bool(self._undo_seconds) and self._action.is_final(batch.intents[0].answers)
 
     def _form(self, hidden: Collection[str]) -> Form:
         action, rows, situations = self._action, [each.row for each in self._targets], self._situations()
@@ -115,7 +128,9 @@ class ActionFlow:
         fields = [field for field in action.fields if field.place != "command" and field.name != answered]
         fields = [field for field in fields if any(map(field.relevant, situations))]
         if len(rows) > 1:  # what suits the first row is no default for the others
-            fields = [replace(field, initial=lambda _: "") for field in fields]
+            fields = [
+                each if each.name == APPROVE.name else replace(each, initial=lambda _: "") for each in fields
+            ]
 
         def about(answers: Mapping[str, str]) -> list[Line]:
             now, first = [each.row for each in self._targets], self._situations()[0]
@@ -156,7 +171,7 @@ class ActionFlow:
         form.say(f"✗ {error}\nPress {RECONFIRM} if you still mean it.")
 
     async def _submit_one(self, batch: Batch) -> Batch:
-        if self._undo_seconds:
+        if self._waits(batch):
             results = await self._hold(batch)
         else:
             await self._taking_undo(self._outbox.write(batch))
@@ -169,7 +184,7 @@ class ActionFlow:
 
     async def _submit_many(self, batch: Batch) -> Batch | None:
         total, title = len(batch.intents), f"{self._action.label}: results"
-        if not self._undo_seconds:
+        if not self._waits(batch):
             results = await self._write_many(batch, title)
         else:
             results = await self._hold(batch)

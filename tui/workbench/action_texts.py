@@ -44,7 +44,7 @@ def preamble(
     doc.labelled("runs:" if len(rows) <= 1 else "runs, for the first:", command(answers))
     who: list[Span] = [("as ", "faint"), (f"{situation.actor}  ", "actor")] if situation.actor else []
     doc.line(*who, (action.effect, "faint"))
-    if action.final:
+    if action.is_final(answers):
         wait = f" It waits {undo_seconds:g} s, in which you can take it back." if undo_seconds else ""
         doc.line(("This is final.", "warn"), (wait, "faint"))
     if any(field.place != "command" for field in action.fields):

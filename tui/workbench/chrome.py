@@ -23,7 +23,10 @@ _REMEDIES = {
     "failed": {"follow_up": "follow up"},
     "rejected": {"follow_up": "follow up"},
     "respond": {"follow_up": "follow up"},
-    "stalled": {"reply": "mail executor", "abort": "abort"},
+    "stalled": {"follow_up": "reassign", "reply": "mail executor", "abort": "abort"},
+    "asks": {"reply": "answer"},
+    "check": {"review": "review"},
+    "finding": {"follow_up": "follow up"},
 }
 """The keys that clear a row of Needs me."""
 _ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
@@ -37,6 +40,8 @@ def header_items(
         who.append((" (remembered)", "faint"))
     if board.role == "host":
         who.append((" (host)", "faint"))
+    elif board.steers:
+        who.append((" (steers)", "faint"))
     elif board.actor and not board.role and not certainty(board, "members"):
         who.append((" (neither member nor host)", "warn"))
     items = [
@@ -116,5 +121,5 @@ def footer_items(parts: "Parts", quit_label: str, width: int) -> Sequence[BarIte
 
 def _remedies(row: Listed | None) -> dict[str, str]:
     if isinstance(row, Need):
-        return {**_REMEDIES[row.reason], "snooze": "snooze"} if row.reason in _REMEDIES else {}
+        return {**_REMEDIES[row.label], "snooze": "snooze"} if row.label in _REMEDIES else {}
     return _REMEDIES["fix"] if row and row.subject.kind == "problem" else {}

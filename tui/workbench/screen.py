@@ -1,5 +1,6 @@
 """The workbench: one root, live. It composes its parts, ticks and draws."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from guildboard.core.store.root import Root
+from guildboard.core.views.needs import Need
 from guildboard.tui import internals
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.inputs import RowClicked
@@ -22,11 +24,17 @@ if TYPE_CHECKING:
     from guildboard.tui.workbench.parts import Parts
 
 
+_LOOK_SECONDS = 0.02
+
+
 class WorkbenchScreen(BaseScreen):
     parts: "Parts"
 
-    def __init__(self, shared: Shared, root: Root, quit_label: str = "quit") -> None:
+    def __init__(
+        self, shared: Shared, root: Root, quit_label: str = "quit", start_at: Need | None = None
+    ) -> None:
         super().__init__(shared)
+        self._start_at = start_at
         self._root = root
         self._quit_label = quit_label
         self._banner = TextView(shared.span_styles, "surface", id="banner")
@@ -72,10 +80,19 @@ class WorkbenchScreen(BaseScreen):
         internals.set_terminal_title(self.app, chrome.terminal_title(root.board))
         self._banner.show([line for group in self.parts.groups for line in group.banner()])
         deck.show(frame)
+        if self._start_at and not root.board.snapshot.loading:
+            deck.panes[0].keep(self._start_at)
+            self._start_at = None
+            deck.show(frame)
         self.parts.selection.show(frame)
         root.sightings.drew(root.board.snapshot, self.parts.selection.opened, idle=self.shared.inputs.idle)
         if not self.dialogs.open:
             self.set_focus(deck.pane.key_widget)
+
+    async def run(self) -> None:
+        while self._start_at:  # a key must not land on the first row instead of the chosen one
+            await asyncio.sleep(_LOOK_SECONDS)
+        await super().run()
 
     def hints(self, width: int) -> Sequence[BarItem]:
         return chrome.footer_items(self.parts, self._quit_label, width)

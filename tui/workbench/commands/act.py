@@ -122,7 +122,7 @@ class Acting(CommandGroup):
 
         for row in batch.rows:
             pane.marks.pop(row.id, None)
-        if action.final or action.moves_on or pane.departed:
+        if batch.held or action.final or action.moves_on or pane.departed:
             move_on()
             self.selection.opened = None
 

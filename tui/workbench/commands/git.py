@@ -27,10 +27,11 @@ _OFFERS = {"follow": "go to a record", "copy_id": "copy as Markdown"}
 
 class History(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
-        if not (state := self.root.git):
-            return []
-        options: list[Option[Command]] = []
-        for name, root in state.copies:
+        own = self.root.board.snapshot.root
+        options: list[Option[Command]] = [
+            Option("Register this root", partial(self._register, own.name, own), "for --all")
+        ]
+        for name, root in self.root.git.copies if self.root.git else ():
             shown, where = printable(name), printable(root.config.content_root)
             options.append(Option(f"worktree: open {shown}", partial(self.parts.visit, root), where))
             options.append(Option(f"worktree: register {shown}", partial(self._register, shown, root), where))

@@ -1,4 +1,4 @@
-"""Filters and themes, which the user can keep in the settings."""
+"""What the user can keep in their own files: filters, a theme, and who steers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,11 @@ class Preferences(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
         filters = (Option(f"filter: {name}", query, query) for name, query in self._filters.items())
         themes = (replace(each, label=f"theme: {each.label}") for each in self._themes())
+        board = self.root.board
+        steers = Option("Stop steering" if board.steers else "Steer: see a host's queue", not board.steers)
+        steers = replace(steers, refusal=None if board.role == "member" else "it is for a member")
         return [
+            using(steers, self._steer),
             *(using(each, self._filter) for each in filters),
             *(using(each, self._use_theme) for each in themes),
         ]
@@ -55,6 +59,10 @@ class Preferences(CommandGroup):
     async def action_theme(self) -> None:
         if name := await self.dialogs.ask(Picker(self.span_styles, "Theme", self._themes())):
             self._use_theme(name)
+
+    async def _steer(self, steers: bool) -> None:
+        names = settings.save_steering(self.root.board.actor or "", steers=steers)
+        await self.caught_up(self.root.monitor.set_steers(names))
 
     def _filter(self, query: str) -> None:
         self.deck.pane.set_filter(expanded(query, self._filters).strip())

@@ -1,0 +1,81 @@
+"""Signs of life, and questions that wait for an answer: one rule for Needs me, Team and the warnings."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from guildboard.core.facets import WORKS
+from guildboard.core.kinds import REQUESTS
+from guildboard.core.rows.row import Row
+from guildboard.core.times import MINUTE, UNKNOWN_TIME, epoch
+from guildboard.core.views.directory import last_acts
+from guildboard.core.views.tables import Tables
+
+
+class Question(NamedTuple):
+    """The last thing that a member with executing work did."""
+
+    row: Row
+    """An unread message, or an open issue."""
+    name: str
+    request: str
+    to: tuple[str, ...]
+
+
+def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
+    """For each whose part is open: their last act on it, or their last mail or record that names it.
+
+    Silence counts at most from when the request entered its state. A time in the future is no sign.
+    """
+    latest = tables.now.timestamp() + MINUTE  # clocks differ a little
+    signs = {name: epoch(sign) for name, sign in request.work.workers}
+    if request.latest > latest:
+        past = [(epoch(each.at), each) for each in request.events if epoch(each.at) <= latest]
+        floor = max(
+            (at for at, each in past if each.verb in ("created", "approved", request.state)),
+            default=UNKNOWN_TIME,
+        )
+        anyone = not request.values("executor")
+        signs = {
+            name: max([floor, *(at for at, each in past if anyone or each.by == name)]) for name in signs
+        }
+    for mention in tables.mentions(request):
+        for first in mention.source.events[:1]:
+            if first.by in signs and epoch(first.at) <= latest:
+                signs[first.by] = max(signs[first.by], epoch(first.at))
+    return signs
+
+
+def questions(tables: Tables) -> list[Question]:
+    return tables.once("questions", lambda: list(_questions(tables)))
+
+
+def _questions(tables: Tables) -> Iterator[Question]:
+    executing = tables.derived(
+        "executing", [REQUESTS], lambda rows: [row for row in rows if row.state == "executing"]
+    )
+    for name in tables.snapshot.members if executing else ():
+        last = last_acts(tables)[name]
+        sent = _sent_at(tables, name, last.subject, last.when) if last else []
+        work = [row.id for row in executing if f"{WORKS}:{name}" in row.facets] if sent else []
+        for row in sent if work else ():
+            named = [id for id in row.references if id in work]
+            if row.state == "open" and named:
+                yield Question(row, name, named[0], tables.steerers)
+            elif row.state == "unread" and row.key != name and _is_direct(row, sent):
+                yield Question(row, name, [*named, work[-1]][0], (row.key,))
+
+
+def _sent_at(tables: Tables, name: str, last: Row, when: float) -> list[Row]:
+    """Their mail and their issues of that very moment."""
+    rows = tables.by_recency
+    start = bisect_left(rows, True, key=lambda row: row.latest <= when)
+    end = bisect_left(rows, True, start, key=lambda row: row.latest < when)
+    own = (row for row in dict.fromkeys([last, *rows[start:end]]) if f"from:{name}" in row.facets)
+    return [row for row in own if row.kind in ("message", "issue") and epoch(row.at) == when]
+
+
+def _is_direct(message: Row, sent: list[Row]) -> bool:
+    """A broadcast may have any type, but its copies share a time."""
+    copies = sum(row.kind == "message" and row.title == message.title for row in sent)
+    return copies == 1 and message.fields["type"] != "broadcast"
