@@ -86,5 +86,13 @@ class UnreadableError(GuildboardError):
         return f"line {self.line}: {self.cause}" if self.line else self.cause
 
 
+class SettingError(ValueError):
+    """A mistake at one place in one of our YAML files, given by its keys and list positions."""
+
+    def __init__(self, place: tuple[str | int, ...], cause: str) -> None:
+        super().__init__(cause)
+        self.place = place
+
+
 class DeniedError(UnreadableError):
     """The system would not let us read a file, so nothing is known of what it holds."""

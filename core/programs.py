@@ -5,7 +5,8 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 _DYING_SECONDS = 1
@@ -27,8 +28,14 @@ def end(process: "subprocess.Popen[bytes]") -> None:
     """With whatever it started. It must lead a session of its own."""
     if not hasattr(os, "killpg"):
         process.kill()
-        return
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, number)
-            process.wait(_DYING_SECONDS)
+    else:
+        end_session(process.pid, lambda: process.poll() is not None)
+
+
+def end_session(pid: int, has_ended: Callable[[], bool]) -> None:
+    for number in (signal.SIGTERM, signal.SIGKILL) if hasattr(os, "killpg") else ():
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, number)
+        deadline = time.monotonic() + _DYING_SECONDS
+        while not has_ended() and time.monotonic() < deadline:
+            time.sleep(0.01)

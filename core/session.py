@@ -7,6 +7,7 @@ from guildboard.core.store.root import Root
 from guildboard.core.text import as_name
 from guildboard.core.times import MINUTE, Clock, utc_now
 from guildboard.core.user.last_look import last_look, remembered_actor
+from guildboard.core.user.runs import read_runs
 from guildboard.core.user.settings import Settings
 from guildboard.core.user.snoozes import read_snoozes
 from guildboard.core.views.tables import Viewer
@@ -46,4 +47,8 @@ class Session(NamedTuple):
         viewer = viewer._replace(steers=tuple(map(as_name, self.settings.steers)))
         if root.as_of:  # the past has nothing new, and nothing snoozed
             return viewer
-        return viewer._replace(looked_at=last_look(root, actor), snoozes=read_snoozes(root, actor))
+        return viewer._replace(
+            looked_at=last_look(root, actor),
+            snoozes=read_snoozes(root, actor),
+            runs=read_runs(root.config_path),
+        )

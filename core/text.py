@@ -22,6 +22,7 @@ INVISIBLE = re.compile(rf"[\x00-\x1f{_BEYOND_C0}]")
 _IN_URL = r"[\w\-.~:/?#@!$&*+,;=%]"
 _BRACKETED = rf"\({_IN_URL}{{0,200}}\)"
 URL = re.compile(rf"https?://(?:{_IN_URL}|{_BRACKETED}){{0,2000}}(?:[\w/#=%&~+\-]|{_BRACKETED})", re.ASCII)
+COLOUR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B")
 TAB_SIZE = 4
 _UNESCAPED_BY_JSON = re.compile(f"[{_BEYOND_C0}]")
 
@@ -49,6 +50,12 @@ def literal(text: str) -> str:
 
 def literal_lines(text: str) -> str:
     return "\n".join(map(literal, text.split("\n")))
+
+
+def without_colours(output: str) -> str:
+    """A program's output as text: of a line that it wrote over, the last state."""
+    plain = COLOUR_CODE.sub("", output).replace("\r\n", "\n")
+    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n"))
 
 
 def json_text(value: object, indent: int | None = 2) -> str:

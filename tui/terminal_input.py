@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from guildboard.core.text import COLOUR_CODE
+
 _PASTE_START = "\x1b[200~"
 _PASTE_END = "\x1b[201~"
 _SEQUENCE = re.compile(
@@ -13,7 +15,6 @@ _SEQUENCE = re.compile(
     re.DOTALL,
 )
 _UNFINISHED = re.compile(r"\x1b(?:\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*)?", re.DOTALL)
-_COLOUR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B")
 _KITTY_KEY = re.compile(
     r"\x1b\[(\d{1,7})(?::(\d{0,7}))?(?::(\d{0,7}))?(?:;(\d{0,9})(?::(\d))?)?(?:;([\d:]*))?u"
 )
@@ -145,7 +146,7 @@ class InputDecoder:
 
 
 def _paste(text: str) -> list[Token]:
-    return [Token("paste", _COLOUR_CODE.sub("", text).replace("\0", ""))] if text else []
+    return [Token("paste", COLOUR_CODE.sub("", text).replace("\0", ""))] if text else []
 
 
 def _other_key(sequence: str) -> list[Token]:

@@ -13,7 +13,7 @@ from guildboard.core.records.base import plain
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.parsing import Parsed
-from guildboard.core.text import headline
+from guildboard.core.text import headline, without_colours
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import dead_end, links
 
@@ -32,6 +32,12 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
         parsed.kind.code("details").describe(page, parsed.record)
     elif row.kind == "problem":
         describe_problem(page)
+    elif row.kind == "run":
+        page.prose(row.title, "title")
+        page.labelled("log:", row.fields["log"])
+        if output := row.fields["output"]:
+            page.heading("The end of its output")
+            page.prose(without_colours(output))
     elif row.kind == "member":
         member.describe(page, None)
     else:
@@ -53,6 +59,8 @@ def stored(board: Board, opened: Opened) -> dict[str, Any]:
     row = opened.row
     if row.kind == "problem":
         return problem_of(board, row)._asdict()
+    if row.kind == "run":
+        return row.fields
     if not row.source_id:
         return {"name": row.id, "category": "host"} if row.kind == "member" else {"name": row.id}
     content = _content(opened)

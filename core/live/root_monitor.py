@@ -20,6 +20,7 @@ from guildboard.core.session import Session
 from guildboard.core.store.root import Root
 from guildboard.core.text import as_name
 from guildboard.core.user.last_look import record_look
+from guildboard.core.user.runs import read_runs
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.news import arrivals, new_needs
@@ -241,6 +242,8 @@ class RootMonitor:
             reader.revisit(pending.own.files)
             if hints.stores:  # arming again drops the events that the old watcher had not yet delivered
                 self._read_at = now - timedelta(seconds=_BACKUP_SECONDS)
+        if not self._is_past and (runs := read_runs(reader.snapshot.root.config_path)) != self._viewer.runs:
+            self._viewer = self._viewer._replace(runs=runs)
         self.locks.content_root = reader.snapshot.config.content_root
         self._publish()
 
@@ -270,7 +273,9 @@ class RootMonitor:
             before = board
             with building_rows():
                 board = Board(snapshot, viewer, now, None if before.snapshot.loading else before).prepare()
-            new = new_needs(before, board) if viewer == before.viewer else []
+            new = (
+                new_needs(before, board) if viewer._replace(runs=before.viewer.runs) == before.viewer else []
+            )
             self._arrived = board.arrived = self._arrived.union(
                 arrivals(before, board), (each.id for each in new)
             )

@@ -30,6 +30,7 @@ def schema() -> dict[str, Any]:
     models: dict[str, Any] = {
         **_WITH_ENVELOPE,
         "do": shapes.WrittenJson,
+        "dispatch": shapes.DispatchedJson,
         "error": shapes.FailureJson,
         "": EnvelopeModel,
     }

@@ -172,6 +172,7 @@ class LaneJson(TypedDict):
     to_review: list[str]
     to_decide: list[str]
     waiting: list[WaitingJson]
+    running: list[dict[str, str]]
 
 
 class TeamJson(TypedDict):
@@ -259,6 +260,18 @@ class WrittenJson(TypedDict):
     removed: list[str]
     dry_run: bool
     diff: NotRequired[str]
+
+
+class DispatchedJson(TypedDict):
+    """`event` is due, started, finished, failed, unknown or limit."""
+
+    event: str
+    root: str
+    command: str
+    actor: str
+    id: str
+    reason: str
+    ending: str | None
 
 
 class ErrorJson(TypedDict):

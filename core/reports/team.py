@@ -35,12 +35,18 @@ def _lane(lane: Lane) -> shapes.LaneJson:
         "to_start": ids["to_start"],
         "to_review": ids["to_review"],
         "to_decide": ids["to_decide"],
+        "running": [{"command": run.command, "id": run.record, "since": run.at} for run in lane.running],
         "waiting": [{"id": duty.id, "on": list(duty.on)} for duty in lane.duties["waiting"]],
     }
 
 
 def _cells(board: Board, lane: Lane) -> list[str]:
-    cells = [lane.name, f"{lane.band}, resting" if lane.resting else lane.band]
+    doing = [
+        lane.band,
+        *(["resting"] if lane.resting else []),
+        *(f"running {run.command}" for run in lane.running),
+    ]
+    cells = [lane.name, ", ".join(doing)]
     cells.append(age(lane.last_seen, board.now) if lane.last_seen else "never")
     for duties in lane.duties.values():
         named = [

@@ -2,11 +2,13 @@
 
 import io
 import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from guildboard.core.errors import BadConfigError, UnreadableError
+from guildboard.core.errors import BadConfigError, SettingError, UnreadableError
 from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable, read_file
 from guildboard.core.store.yaml_load import line_of_key, load
@@ -45,9 +47,27 @@ def read_yaml(path: Path, shape: type[T]) -> T:
             cause = f"`version` is {version}, and this guildboard reads format {FORMAT_VERSION}; upgrade it"
             raise UnreadableError(cause, key="version")
         return _checked(given, shape)
+    except SettingError as error:
+        raise mistake(path, error) from None
     except UnreadableError as error:
         error.line = error.line or line_of_key(data, error.key)
         raise BadConfigError(f"{printable(path)}: {error}") from error
+
+
+def mistake(path: Path, error: SettingError) -> BadConfigError:
+    """It names the key and the line."""
+    from ruamel.yaml import YAML  # which knows where each value is
+
+    line = ""
+    with suppress(Exception):  # the line is only a help
+        node = YAML(pure=True).load(path.read_bytes())
+        for step in error.place:
+            line = f"line {node.lc.data[step][0] + 1}: "
+            node = node[step]
+    key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.place).removeprefix(
+        "."
+    )
+    return BadConfigError(f"{printable(path)}: {line}`{key}`: {error}")
 
 
 def edit_yaml(path: Path, shape: type[Any], change: Callable[[Any], None]) -> None:
@@ -81,9 +101,14 @@ def _checked(given: dict[str, Any], shape: type[T]) -> T:
         return TypeAdapter(shape).validate_python(given)
     except ValidationError as error:
         first = error.errors()[0]
-        where = [str(part) for part in first["loc"]]
-        cause = first["msg"].removeprefix("Value error, ")
+        place, cause = tuple(first["loc"]), first["msg"].removeprefix("Value error, ")
+        if isinstance(own := first.get("ctx", {}).get("error"), SettingError):
+            place += own.place
         if first["type"] == "unexpected_keyword_argument":
-            cause = f"no such key; there are {', '.join(shape.__annotations__)}"
-        named = f"`{'.'.join(where)}`: " if where else ""
-        raise UnreadableError(named + cause, key=where[-1] if where else None) from None
+            cause = "no such key" + (
+                f"; there are {', '.join(shape.__annotations__)}" if len(place) == 1 else ""
+            )
+        if place:
+            raise SettingError(place, cause) from None
+        named = re.match(r"`(\w+)`", cause)
+        raise UnreadableError(cause, key=named[1] if named else None) from None

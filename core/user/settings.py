@@ -2,12 +2,54 @@
 
 import os
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
+from guildboard.core.errors import SettingError
 from guildboard.core.folders import FOLDERS
-from guildboard.core.text import as_name
+from guildboard.core.kinds import KINDS
+from guildboard.core.text import NAME, as_name, is_name
 from guildboard.core.user.files import edit_yaml, read_yaml
+
+_ROW_KINDS = (*(kind.noun for kind in KINDS), "finding", "problem", "run")
+
+
+@dataclass(frozen=True)
+class UserCommand:
+    __pydantic_config__ = {"extra": "forbid", "coerce_numbers_to_str": True}
+
+    run: list[str]
+    key: str | None = None
+    kinds: list[str] = field(default_factory=list)
+    output: Literal["background", "window", "terminal"] = "background"
+    confirm: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.run and self.run[0]) or any("\0" in word for word in self.run):
+            raise SettingError(("run",), "must be a program and its arguments, such as [make, test]")
+        for number, kind in enumerate(self.kinds):
+            if kind not in _ROW_KINDS:
+                raise SettingError(("kinds", number), f"{kind} is not one of {', '.join(_ROW_KINDS)}")
+
+
+@dataclass(frozen=True)
+class Rule:
+    __pydantic_config__ = {"extra": "forbid", "coerce_numbers_to_str": True}
+
+    root: str
+    actors: list[str]
+    command: str
+    filter: str = ""
+    per_hour: int = 30
+
+    def __post_init__(self) -> None:
+        if self.root != "*" and not is_name(self.root):
+            raise SettingError(("root",), 'must be the name of a registered root, or "*"')
+        if not self.actors or not all(is_name(as_name(name)) for name in self.actors):
+            raise SettingError(("actors",), "must be one or more names")
+        if self.per_hour < 1:
+            raise SettingError(("per_hour",), "must be 1 or more")
 
 
 @dataclass(frozen=True)
@@ -33,8 +75,17 @@ class Settings:
     """A root's folder, to the repository that its records speak of."""
     keys: dict[str, str | list[str]] = field(default_factory=dict)
     filters: dict[str, str] = field(default_factory=dict)
+    commands: dict[str, UserCommand] = field(default_factory=dict)
+    rules: list[Rule] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        for name in filterfalse(NAME.fullmatch, self.commands):
+            raise SettingError(("commands", name), "a name has lower-case letters, digits, `_` and `-`")
+        for number, rule in enumerate(self.rules):
+            if rule.command not in self.commands:
+                raise SettingError(("rules", number, "command"), f"there is no command {rule.command}")
+            if self.commands[rule.command].output == "terminal":
+                raise SettingError(("rules", number, "command"), "a rule has no terminal to hand over")
         if self.stale_window < 2:
             raise ValueError("`stale_window` must be 2 seconds or more")
         if not self.stall_minutes > 0:

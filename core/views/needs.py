@@ -10,7 +10,7 @@ from guildboard.core.kinds import KINDS, REVIEWS
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, Order, Row
 from guildboard.core.spans import Role
 from guildboard.core.times import DAY, epoch, stamp_of
-from guildboard.core.views.directory import problem_row
+from guildboard.core.views.directory import problem_row, run_rows
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.signs import Question, questions, signs_of_life
 from guildboard.core.views.tables import Tables
@@ -108,6 +108,8 @@ def _queue(tables: Tables) -> Queue:
     now, viewer = tables.now.timestamp(), tables.viewer
     errors = (problem for problem in tables.snapshot.problems if problem.severity == "error")
     found = sorted(Need.of(problem_row(problem), Cause("fix", None)) for problem in errors)
+    found += [Need.of(row, Cause("fix", row.at)) for row in run_rows(tables)]
+    found.sort(key=by_order)
     changes_at = math.inf
     asking = {each.row.id: each for each in questions(tables) if _is_asked(each, tables)}
     waiting = {(each.name, each.request) for each in asking.values()}

@@ -39,7 +39,11 @@ def arrivals(before: Board, after: Board) -> set[str]:
 def worth_telling(needs: Sequence[Need], notify: object) -> list[Need]:
     """`notify` is the setting."""
     if notify == "urgent":
-        return [need for need in needs if need.critical or need.asks or need.reason in _URGENT]
+        return [
+            need
+            for need in needs
+            if need.critical or need.asks or need.subject.kind == "run" or need.reason in _URGENT
+        ]
     return list(needs) if notify in ("bell", "terminal") else []
 
 

@@ -13,6 +13,7 @@ from guildboard.core.references import bare
 from guildboard.core.rows.row import Row
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.times import MINUTE
+from guildboard.core.user.runs import Run
 from guildboard.core.user.snoozes import Snooze
 from guildboard.core.views.ordering import by_order, merged
 
@@ -29,6 +30,7 @@ class Viewer(NamedTuple):
     stall_seconds: float = 30 * MINUTE
     snoozes: Mapping[str, Snooze] = {}
     steers: tuple[str, ...] = ()
+    runs: tuple[Run, ...] = ()
     remembered: bool = False
     """Whether the actor comes from the workbench's memory."""
 

@@ -8,6 +8,7 @@ from guildboard.core.facets import AWAITS, UNREVIEWED, WORKS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
+from guildboard.core.user.runs import Run
 from guildboard.core.views.directory import last_acts
 from guildboard.core.views.signs import Question, questions, signs_of_life
 from guildboard.core.views.tables import Tables
@@ -40,6 +41,7 @@ class Lane(NamedTuple):
     duties: dict[Relation, list[Duty]]
     hours: list[int]
     """How much they did in each of the last 24 hours."""
+    running: list[Run]
 
 
 def lanes(tables: Tables) -> list[Lane]:
@@ -114,8 +116,16 @@ def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
     elif signs:
         band = "fresh" if silence < _FRESH_SECONDS else "in-progress"
     resting = last is not None and last.subject.kind == "session" and last.subject.state != "wake"
+    running = [run for run in tables.viewer.runs if (run.state, run.actor) == ("running", name)]
     return Lane(
-        name, tables.snapshot.role(name) or "", last.at if last else None, band, resting, duties, hours
+        name,
+        tables.snapshot.role(name) or "",
+        last.at if last else None,
+        band,
+        resting,
+        duties,
+        hours,
+        running,
     )
 
 

@@ -55,6 +55,11 @@ def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None
         root = None if every_root else call.root
     except NoGuildError as error:
         root = error.folder
+    if call.settings.rules:
+        from guildboard.core.commands.dispatcher import check_filters
+
+        check_filters(call.session)
+
     from guildboard.tui.app import GuildboardApp
     from guildboard.tui.launch import Launch
 
@@ -138,7 +143,7 @@ def completion(shell: str) -> None:
 for each in (
     *(reports.status, reports.list_, reports.show, reports.team, reports.thread, reports.digest),
     *(reports.changes, reports.evidence, reports.watch, reports.lock, reports.envelope, reports.schema),
-    *(do.do, roots.init, roots.roots, roots.global_),
+    *(do.do, roots.init, roots.roots, roots.global_, roots.dispatch),
 ):
     guildboard.add_command(each)
 

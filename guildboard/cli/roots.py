@@ -1,14 +1,20 @@
 """The commands that start a root, register it, or read many."""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from guildboard.cli.common import Call, emit, formatted, located, reporting, with_call
+from guildboard.cli.common import Call, complain, emit, formatted, located, reporting, with_call
+from guildboard.core import collector
 from guildboard.core.errors import RefusedError, UsageError
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import find_root
-from guildboard.core.text import as_name, json_text, literal
+from guildboard.core.text import as_name, dotted, json_text, literal
+
+if TYPE_CHECKING:
+    from guildboard.core.reports.shapes import DispatchedJson
 
 
 @click.command()
@@ -90,3 +96,45 @@ def print_global(call: Call, kind: str = "summary") -> None:
     from guildboard.core.reports.all_roots import RegistryReader
 
     call.show(global_report(RegistryReader(call.session).read(), kind, call.clock(), call.window))
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Start what is due, wait for it, and exit.")
+@click.option("--dry-run", is_flag=True, help="Only list what is due.")
+@click.option("--existing", is_flag=True, help="Rows that were there when a rule was first seen are due too.")
+@formatted
+@with_call
+def dispatch(call: Call, once: bool, dry_run: bool, existing: bool) -> None:
+    """Run the rules of your settings for every registered root, with no screen."""
+    from guildboard.core.commands.dispatcher import check_filters, registered
+    from guildboard.core.live.dispatching import dispatch_all
+
+    if call.read_only and not dry_run:
+        raise RefusedError("--read-only runs no command")
+    if not call.settings.rules:
+        raise RefusedError("your settings have no `rules`")
+    check_filters(call.session)
+    for name in sorted({rule.root for rule in call.settings.rules} - {"*", *registered()}):
+        complain(f"a rule names {name}, which is not registered; use `guildboard roots add {name} DIR`")
+
+    collector.long_run()
+    troubles: list[str] = []
+
+    def trouble(text: str) -> None:
+        troubles.append(text)
+        complain(text)
+
+    for root, what, run in dispatch_all(call.session, trouble, once=once, existing=existing, dry_run=dry_run):
+        event: DispatchedJson = {
+            "event": what,
+            "root": root,
+            "command": run.command,
+            "actor": run.actor,
+            "id": run.record,
+            "reason": run.values.get("GUILDBOARD_REASON", ""),
+            "ending": run.ending or None,
+        }
+        words = dotted([f"{what} {run.command} for {run.actor} on {run.record} in {root}", run.ending])
+        emit((json_text(event, None) if call.form == "json" else literal(words)) + "\n")
+        troubles += [words] if run.ending and once else []
+    sys.exit(1 if troubles else 0)

@@ -1,0 +1,62 @@
+"""Which rows each rule has dealt with. It is changed under a lock, so that a row runs at most once."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from guildboard.core.errors import BadConfigError
+from guildboard.core.folders import FOLDERS
+from guildboard.core.store.files import printable
+from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+
+_PATIENCE_SECONDS = 10
+
+
+@dataclass
+class Account:
+    """Of one rule, for one actor in one root. Each row has the day on which it was last in the queue."""
+
+    started: dict[str, int] = field(default_factory=dict)
+    existing: dict[str, int] = field(default_factory=dict)
+    """The rows that were there when the rule was first seen."""
+    unread: list[str] = field(default_factory=list)
+    """The files that could not be read then, whose rows count as existing too."""
+
+
+@dataclass
+class Ledger:
+    accounts: dict[str, Account] = field(default_factory=dict)
+    starts: list[float] = field(default_factory=list)
+    """Those of the last hour."""
+    limited_at: float = 0
+
+
+@contextmanager
+def ledger_of(rule: str, *, saving: bool = True) -> Iterator[Ledger]:
+    """Raises `BadConfigError`. One that is damaged starts anew, which runs nothing twice."""
+    path = FOLDERS.state / "rules" / f"{rule}.json"
+    try:
+        with FileLock(path.with_suffix(".lock"), timeout=_PATIENCE_SECONDS):
+            ledger = _read(path)
+            before = asdict(ledger)
+            yield ledger
+            if saving and (after := asdict(ledger)) != before:
+                replace_file(path, json.dumps({"version": FORMAT_VERSION, **after}))
+    except OSError as error:
+        raise BadConfigError(f"rules cannot run, since {printable(path)} cannot be kept: {error}") from None
+
+
+def _read(path: Path) -> Ledger:
+    try:
+        stored = json.loads(path.read_bytes())
+        if not is_our_format(stored.pop("version")):
+            raise BadConfigError(f"{printable(path)} is from a later guildboard; upgrade, or remove it")
+        return Ledger(
+            **{**stored, "accounts": {key: Account(**each) for key, each in stored["accounts"].items()}}
+        )
+    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+        return Ledger()
