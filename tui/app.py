@@ -41,7 +41,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
         self._outbox: Outbox | None = None
         self.shared = Shared(
             launch=launch,
-            keymap=Keymap(settings.keys),
+            keymap=Keymap(settings.keys, settings.commands),
             span_styles=SpanStyles(launch.theme or settings.theme, monochrome=monochrome),
             inputs=InputQueue(self._take_global_key, launch.session.clock),
             outbox=self._the_outbox,

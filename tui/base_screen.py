@@ -21,7 +21,6 @@ from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import HintClicked, Input, RowClicked
-from guildboard.tui.keys import ACTING, BINDINGS
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
@@ -105,7 +104,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         return hint(self.shared.keymap.key(command), label, command)
 
     def target_of(self, command: str) -> object:
-        name = BINDINGS[command].action.partition("(")[0]
+        name = self.shared.keymap.bindings[command].action.partition("(")[0]
         return next((node for node in self.command_targets() if hasattr(node, f"action_{name}")), None)
 
     def post_change(self) -> None:
@@ -180,14 +179,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.set_timer(_UNMOUNTING_SECONDS, collector.release_rows)
 
     async def run_command(self, command: str) -> None:
-        _, name, arguments = actions.parse(BINDINGS[command].action)
+        _, name, arguments = actions.parse(self.shared.keymap.bindings[command].action)
         method = getattr(self.target_of(command), f"action_{name}")
 
         async def run() -> None:
             if isawaitable(result := method(*arguments)):
                 await result
 
-        await self.attempt(run, acting=command in ACTING)
+        await self.attempt(run, acting=self.shared.keymap.acts(command))
 
     async def attempt(self, command: Callable[[], Awaitable[object]], *, acting: bool = False) -> None:
         """A command refuses by raising, and the user is told why. No error of a command ends the app."""
@@ -204,7 +203,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             await self.dialogs.tell("That command failed", f"{error!r}\nWhat you typed in a form is kept.")
 
     async def action_help(self) -> None:
-        available = [command for command in BINDINGS if self.offers(command)]
+        available = [command for command in self.shared.keymap.bindings if self.offers(command)]
         lines = texts.help_lines(self.shared.keymap, available)
         await self.dialogs.ask(TextDialog(self.shared, "Help", lambda: lines, opener="help"))
 
@@ -239,7 +238,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         if isinstance(item, events.Key):
             return self.shared.keymap.command(item)
         if isinstance(item, HintClicked):
-            return item.target if item.target in BINDINGS else None
+            return item.target if item.target in self.shared.keymap.bindings else None
         if isinstance(item, RowClicked) and item.widget.is_attached:
             self.clicked(item)
             return "open" if item.opens else None

@@ -1,13 +1,15 @@
 """Every key, declared once. Dispatch, the footer, help, the palette and the reference all come from here."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 
 from textual import events
 from textual.binding import Binding
 
-from guildboard.core.errors import BadConfigError
-from guildboard.core.user.settings import settings_path
+from guildboard.core.errors import SettingError
+from guildboard.core.user.files import mistake
+from guildboard.core.user.settings import UserCommand, settings_path
 from guildboard.tui.inputs import typed_text
 from guildboard.tui.panes.table import PANES
 
@@ -113,8 +115,6 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
     ),
 }
 BINDINGS = {str(binding.id): binding for group in GROUPS.values() for binding in group}
-ACTING = {binding.id for binding in GROUPS["Acting"]}
-"""The user may already be typing an answer when one of these is refused."""
 
 FORM_KEYS = {
     "enter": "Submit, which is the confirmation",
@@ -146,19 +146,44 @@ _NEEDS_KITTY = re.compile(
 
 
 class Keymap:
-    def __init__(self, overrides: Mapping[str, str | Sequence[str]]) -> None:
+    def __init__(
+        self, overrides: Mapping[str, str | Sequence[str]], commands: Mapping[str, UserCommand] = {}
+    ) -> None:
         """A key that the user binds is taken from whatever had it. Raises `BadConfigError`."""
-        own = {name: _keys(name, given) for name, given in overrides.items()}
+        yours = tuple(
+            _command(f"command:{name}", "", f"{name}: {shlex.join(each.run)}", f"user_command('{name}')")
+            for name, each in commands.items()
+        )
+        self.groups = {**GROUPS, "Your commands": yours}
+        self.bindings = {**BINDINGS, **{str(each.id): each for each in yours}}
         self._commands = {
-            key: name for name, binding in BINDINGS.items() if name not in own for key in binding.key.split()
+            key: name
+            for name, binding in BINDINGS.items()
+            if name not in overrides
+            for key in binding.key.split()
         }
+        wanted: list[tuple[tuple[str, ...], str, str | Sequence[str]]]
+        wanted = [(("keys", name), name, given) for name, given in overrides.items()]
+        wanted += [
+            (("commands", name, "key"), f"command:{name}", each.key)
+            for name, each in commands.items()
+            if each.key
+        ]
         claimed: dict[str, str] = {}
-        for name, key in ((name, key) for name, keys in own.items() for key in keys):
-            if claimed.setdefault(key, name) != name:
-                raise BadConfigError(
-                    f"{settings_path()}: `keys.{name}`: {key} is also bound to {claimed[key]}"
-                )
+        for place, name, given in wanted:
+            try:
+                if name not in self.bindings:
+                    raise ValueError(f"no such command; there are {', '.join(self.bindings)}")
+                for key in _keys(given):
+                    if claimed.setdefault(key, name) != name:
+                        raise ValueError(f"{key} is also bound to {claimed[key]}")
+            except ValueError as error:
+                raise mistake(settings_path(), SettingError(place, str(error))) from None
         self._commands |= claimed
+
+    def acts(self, command: str) -> bool:
+        """Whether the user may already be typing an answer when it is refused."""
+        return self.bindings[command] in (*GROUPS["Acting"], *self.groups["Your commands"])
 
     def command(self, event: events.Key) -> str | None:
         if (text := typed_text(event)) and not text.isspace():
@@ -188,22 +213,15 @@ def _spelled(modifiers: str, base: str) -> str:
     return _SAME_BYTE.get(key, key)
 
 
-def _keys(name: str, given: str | Sequence[str]) -> list[str]:
-    where = f"{settings_path()}: `keys.{name}`"
-    if name not in BINDINGS:
-        raise BadConfigError(f"{where}: no such command; there are {', '.join(BINDINGS)}")
+def _keys(given: str | Sequence[str]) -> list[str]:
     words = re.split(r"(?<=\S),\s*|\s+", given.strip()) if isinstance(given, str) else given
     keys = []
     for word in filter(None, words):
         found = _KEY.fullmatch(word if len(word) == 1 else re.sub("^esc$", "escape", word.lower()))
         key = _spelled(found[1], found[2]) if found else ""
         if key in ("", "ctrl+c"):
-            raise BadConfigError(
-                f"{where}: {word} is not a key that can be bound, such as a, G, ctrl+r or f5"
-            )
+            raise ValueError(f"{word} is not a key that can be bound, such as a, G, ctrl+r or f5")
         if re.fullmatch(r"(?:alt\+)?shift\+.", key):
-            raise BadConfigError(
-                f"{where}: {word} depends on the keyboard; write the character that it types"
-            )
+            raise ValueError(f"{word} depends on the keyboard; write the character that it types")
         keys.append(key)
     return keys

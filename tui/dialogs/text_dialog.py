@@ -1,5 +1,6 @@
 """Text to read, kept current while it is open."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 
 from textual import events
@@ -21,13 +22,19 @@ class TextDialog(Dialog[str]):
         lines: Callable[[], Sequence[Line]],
         offers: Mapping[str, str] = {},
         opener: str | None = None,
+        *,
+        follows: bool = False,
     ) -> None:
-        """Its answer is one of `offers`: commands, each with its label. The `opener` closes it too."""
+        """Its answer is one of `offers`: commands, each with its label. The `opener` closes it too.
+
+        One that `follows` stays at its end as the text grows, until the user scrolls up.
+        """
         super().__init__(shared.span_styles, title)
         self._keymap = shared.keymap
         self._lines = lines
         self._offers = offers
         self._opener = opener
+        self._follows = follows
         self._text = TextView(shared.span_styles, "surface", id="text")
         self._text.frame = self
         self.tick()
@@ -42,6 +49,8 @@ class TextDialog(Dialog[str]):
 
     def tick(self) -> None:
         self._text.show(self._lines())
+        if self._follows:
+            self._text.go_to(sys.maxsize // 2)
 
     async def take_key(self, event: events.Key) -> None:
         command = event.key if event.key in self._offers else self._keymap.command(event) or ""
@@ -50,4 +59,5 @@ class TextDialog(Dialog[str]):
         elif event.key == "escape" or command in ("open", "leave", "quit", self._opener):
             self.finish(None)
         elif command in MOVEMENTS:
+            self._follows &= command in ("down", "page_down", "bottom")
             self._text.action_move(command)

@@ -13,14 +13,14 @@ from guildboard.core.store.lock import FIELDS, LONG_HOLD_SECONDS, Lock
 from guildboard.core.text import count, dotted
 from guildboard.core.times import duration, fine_duration, local_time, stamp
 from guildboard.core.views.query import KEYS
-from guildboard.tui.keys import FORM_KEYS, GROUPS, Keymap, needs_kitty
+from guildboard.tui.keys import FORM_KEYS, Keymap, needs_kitty
 
 _MOST_PROBLEMS = 200
 
 
 def help_lines(keymap: Keymap, commands: Collection[str]) -> list[Line]:
     doc = Doc()
-    for group, bindings in GROUPS.items():
+    for group, bindings in keymap.groups.items():
         offered = [binding for binding in bindings if binding.id in commands]
         if offered:
             doc.heading(group)

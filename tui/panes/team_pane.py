@@ -37,6 +37,17 @@ class TeamPane(OutlinePane):
         lines = []
         for lane in found:
             lines.append(OutlineLine(_heading(lane, frame, longest, width)))
+            for run in lane.running:
+                what = f"{run.command} for {short_id(run.record)}" if run.record else run.command
+                lines.append(
+                    OutlineLine(
+                        [
+                            (f"  {'» running':<13}", "link"),
+                            (f"{what} ", ""),
+                            (age(run.at, frame.now), "faint"),
+                        ]
+                    )
+                )
             for relation, duties in lane.duties.items():
                 lines += [
                     OutlineLine(partial(_duty, duty, frame, width), duty.request)

@@ -120,6 +120,8 @@ def footer_items(parts: "Parts", quit_label: str, width: int) -> Sequence[BarIte
 
 
 def _remedies(row: Listed | None) -> dict[str, str]:
+    if row and row.subject.kind == "run":
+        return {"start": "run it again", "deny": "dismiss"}
     if isinstance(row, Need):
         return {**_REMEDIES[row.label], "snooze": "snooze"} if row.label in _REMEDIES else {}
     return _REMEDIES["fix"] if row and row.subject.kind == "problem" else {}

@@ -6,6 +6,7 @@ from concurrent.futures import Future, wait
 from dataclasses import replace
 
 from guildboard.core.live.code_monitor import CodeMonitor
+from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.live.git_monitor import GitMonitor, GitState
 from guildboard.core.live.outbox import Batch
 from guildboard.core.live.root_monitor import RootMonitor
@@ -36,6 +37,7 @@ class OpenRoot:
         self.outbox = shared.outbox()
         self.sightings = Sightings()
         self.code = CodeMonitor(root, launch.session, changed)
+        self.rules = RuleMonitor(launch.session, self._live_snapshot)
         self.written: deque[Batch] = deque()
         """Those that the screen has yet to tell of."""
 
@@ -70,6 +72,8 @@ class OpenRoot:
         self.outbox.listeners.append(self._read_again)
         if not self.read_only_because:
             self.outbox.recover(self.board.snapshot.root)
+            if self._session.settings.rules:
+                self.rules.start()
         self.monitor.start()
         self.code.start()
 
@@ -78,6 +82,7 @@ class OpenRoot:
         if self._git:
             self._git.stop()
         self.code.stop()
+        self.rules.stop()
         self.monitor.stop()
 
     def poll(self) -> list[Need]:
@@ -85,6 +90,8 @@ class OpenRoot:
         before = self.board.snapshot
         self.update = self.monitor.latest
         now = self.board.snapshot
+        if now is not before:
+            self.rules.wake()
         if self._git and now is not before:
             self._git.wake()
         elif not (self._git or now.loading or self.as_of):
@@ -105,6 +112,10 @@ class OpenRoot:
         if not self.refreshing:
             self._refresh = self.monitor.refresh()
             self._refresh.add_done_callback(lambda _: self._changed())
+
+    def _live_snapshot(self) -> Snapshot | None:
+        latest = self.monitor.latest
+        return None if latest.mode == "paused" else latest.board.snapshot
 
     def _read_again(self, batch: Batch) -> None:
         """Runs on the writing thread. The screen shows a write only once it has been read back from disk."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from inspect import isawaitable
 from typing import Any
 
+from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line
 from guildboard.core.store.root import Root
 from guildboard.tui.base_screen import BaseScreen
@@ -55,6 +56,14 @@ class CommandGroup:
     def palette_for(self, text: str) -> Sequence[Option[Command]]:
         """What it makes of the text that is typed in the palette."""
         return ()
+
+    def menu(self) -> Sequence[Option[Command]]:
+        """What it adds to the actions for the selection."""
+        return ()
+
+    async def act_on(self, key: str, row: Row) -> bool:
+        """True if it has taken an action's key for a row that is no record."""
+        return False
 
     def banner(self) -> Sequence[Line]:
         """A lasting condition, for the line above the bar."""

@@ -6,6 +6,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from guildboard.core.actions.action import Action
+from guildboard.core.actions.availability import actions_on
 from guildboard.core.actions.mail import MARK_READ
 from guildboard.core.details.problem import file_of, problem_of
 from guildboard.core.errors import RefusedError
@@ -33,6 +34,9 @@ class Acting(CommandGroup):
         await self._settle()
         selection = self.selection
         targets = selection.some_targets()
+        for group in self.parts.groups if len(targets) == 1 else ():
+            if await group.act_on(key, targets[0].row):
+                return
         at_first = None if self.deck.pane.marks else selection.opened_at_first
         selection.opened_at_first = selection.opened
         await self._take(self.triage.action_for(key, targets, at_first), targets)
@@ -41,9 +45,12 @@ class Acting(CommandGroup):
         targets = self.selection.targets
         about = targets[0].row.id if targets else "the guild"
         about = f"{len(targets):,} marked rows" if len(targets) > 1 else about
-        picker = Picker(self.span_styles, f"Actions for {about}", self.triage.options(targets))
-        if action := await self.dialogs.ask(picker):
-            await self._take_chosen(action)
+        actions = [using(each, self._take_chosen) for each in self.triage.options(targets)]
+        own = len(actions_on(targets[0].row)) if targets else 0
+        others = [option for group in self.parts.groups for option in group.menu()]
+        picker = Picker(self.span_styles, f"Actions for {about}", [*actions[:own], *others, *actions[own:]])
+        if command := await self.dialogs.ask(picker):
+            await command()
 
     async def action_new(self) -> None:
         view = self.deck.pane.view

@@ -18,7 +18,6 @@ from guildboard.tui.dialogs.diff_dialog import DiffDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet
 from guildboard.tui.dialogs.filter_line import FilterLine
 from guildboard.tui.dialogs.prompt import Prompt
-from guildboard.tui.keys import BINDINGS
 from guildboard.tui.outside import page
 from guildboard.tui.workbench.parts import CommandGroup
 
@@ -85,7 +84,7 @@ class Diffs(CommandGroup):
                 dialog.go_to(file, max(before, default=-1))
 
     async def _run(self, command: str, dialog: DiffDialog, opened: Opened, evidence: Evidence) -> None:
-        since = evidence.since_review
+        since, bindings = evidence.since_review, self.shared.keymap.bindings
         if command == "open":
             await self._fold(dialog, evidence)
         elif command == "filter":
@@ -99,8 +98,8 @@ class Diffs(CommandGroup):
             )
         elif command == "note" and opened.row.kind == "request":
             await self._remark(dialog, opened)
-        elif command in BINDINGS and (
-            BINDINGS[command].action.startswith("act(") or command in ("actions", "help")
+        elif command in bindings and (
+            bindings[command].action.startswith(("act(", "user_command(")) or command in ("actions", "help")
         ):
             self._prepare(command, dialog, opened)
             with self.selection.pinned(opened):

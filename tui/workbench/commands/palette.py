@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from guildboard.tui.dialogs.picker import Option, Picker, matching
-from guildboard.tui.keys import BINDINGS
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
 _LEFT_OUT = ("palette", "open", "leave", "detail_", "next_entry", "previous_entry", "act(", "move(")
@@ -15,7 +14,7 @@ class Palette(CommandGroup):
             using(
                 Option(binding.description, name, key=self.shared.keymap.key(name)), self.screen.run_command
             )
-            for name, binding in BINDINGS.items()
+            for name, binding in self.shared.keymap.bindings.items()
             if self.screen.target_of(name) and not binding.action.startswith(_LEFT_OUT)
         ]
 
