@@ -97,5 +97,10 @@ def _section(heading: str, entries: list[str], which: str, size: int) -> list[st
 
 
 def _entry(row: Row, label: str, remark: str) -> str:
-    words = [label and f"{label}:", row.label, headline(row.title, 160), remark and f"— {remark}"]
+    words = [
+        label and f"{label}:",
+        row.source_id and row.label,
+        headline(row.title, 160),
+        remark and f"— {remark}",
+    ]
     return f"- {markdown.inline(' '.join(filter(None, words)))}"

@@ -46,7 +46,7 @@ async def make_guild(folder):
 
 async def test_a_guild_is_made_by_keys_alone(tmp_path):
     guild = await make_guild(tmp_path)
-    assert list(guild.records(kinds.MEMBERS)) == ["ben"]
+    assert list(guild.records(kinds.MEMBERS)) == ["ben", "zoe"]
     for kind, state in (
         (kinds.REQUESTS, "completed"),
         (kinds.PLAYS, "playing"),

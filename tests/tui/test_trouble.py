@@ -35,15 +35,15 @@ async def test_each_kind_of_trouble_is_seen_without_a_key_and_cleared_with_keys(
         assert screen.selected == rejected
         await screen.press("Z enter")
         await screen.until("1 snoozed")
-        assert reasons(screen) == ["decide"]
+        assert reasons(screen) == []
         await screen.press("/")
         await screen.type("is:snoozed")
         assert rejected in [row.id for row in screen.state.rows]
     requests = guild.records(kinds.REQUESTS)
     assert requests[stalled].state == "failed"
-    assert failed in guild.text("requests/pending/2026-12-26-0001.yaml")
+    assert failed in guild.text("requests/approved/2026-12-26-0001.yaml")
     async with opened(guild, "boss", size) as screen:
-        assert reasons(screen) == ["decide"]
+        assert reasons(screen) == []
         guild.do("request.review", rejected, actor="ben", verdict="reject", lense="devil", comment="still")
         await screen.until(lambda: "rejected" in reasons(screen))
 

@@ -24,7 +24,7 @@ RECONFIRM = "ctrl+g"
 _SCROLL_LINES = {"pagedown": 5, "pageup": -5}
 
 
-class _Question(HorizontalGroup):
+class _Input(HorizontalGroup):
     def __init__(self, span_styles: SpanStyles, field: Field, value: str, situation: Situation[Any]) -> None:
         super().__init__()
         self.field = field
@@ -75,10 +75,10 @@ class Form(Dialog[dict[str, str]]):
         self._said = TextView(shared.span_styles, "surface")
         self.appendix = TextView(shared.span_styles, "surface")
         self._questions = [
-            _Question(shared.span_styles, field, draft.get(field.name, field.initial(situation)), situation)
+            _Input(shared.span_styles, field, draft.get(field.name, field.initial(situation)), situation)
             for field in fields
         ]
-        self._current: _Question | None = None
+        self._current: _Input | None = None
         self._unfolded = any(each.input.value for each in self._questions if each.field.place == "folded")
         self._tried = False
         self.submit_key = "enter"
@@ -155,7 +155,7 @@ class Form(Dialog[dict[str, str]]):
         )
         self._check()
 
-    def _shown(self) -> list[_Question]:
+    def _shown(self) -> list[_Input]:
         return [each for each in self._questions if each.display]
 
     def _answers(self) -> dict[str, str]:
@@ -165,7 +165,7 @@ class Form(Dialog[dict[str, str]]):
             each.field.name: typed[each.field.name] for each in self._questions if each.field.applies(typed)
         }
 
-    def _check(self) -> list[_Question]:
+    def _check(self) -> list[_Input]:
         """Show what is wrong with each answer. An empty one is not scolded before a first try."""
         answers = self._answers()
         wrong, folded = [], []
@@ -208,7 +208,7 @@ class Form(Dialog[dict[str, str]]):
         self._check()
         self._focus(next((each for each in self._shown() if each.field.place == "folded"), self._current))
 
-    def _focus(self, question: _Question | None) -> None:
+    def _focus(self, question: _Input | None) -> None:
         self._current = question
         self.screen.set_focus(question.input if question else None)
         self._check()

@@ -80,7 +80,7 @@ def test_team(guild, ask):
     guild.issue(author="ada", created_at=ago(minutes=1))
     members = {each["name"]: each for each in ask("team")["members"]}
     assert {name: each["band"] for name, each in members.items()} == {
-        "ada": "fresh",
+        "ada": "stale",  # her issue says nothing of her work
         "ben": "stale",
         "cy": "idle",
     }
