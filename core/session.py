@@ -32,13 +32,12 @@ class Session(NamedTuple):
     def steered_by(self, name: str) -> "Session":
         return self._replace(settings=replace(self.settings, steers=[*self.settings.steers, name]))
 
-    def reader(self, root: Root, *, searching: bool = True) -> "Reader":
-        """It is quicker if no filter will be `searching` the text of its rows."""
+    def reader(self, root: Root) -> "Reader":
         # The first frame needs neither.
         from guildboard.core.store.index import Index
         from guildboard.core.store.reader import Reader
 
-        index = Index(root.config_path, searching=searching) if self.settings.index else None
+        index = Index(root.config_path) if self.settings.index else None
         return Reader(root, self.clock, index)
 
     def viewer(self, root: Root) -> Viewer:

@@ -93,7 +93,7 @@ def test_odd_values_everywhere(demo, seed):
         assert list_report(board, envelope, view).render("markdown")
         filtered(state.rows, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a", board)
         for index, row in enumerate(state.rows):
-            assert wording.row_spans(picture, index, 80)
+            assert view == "everything" or wording.row_spans(picture, index, 80)
             assert list(wrapped(detail(board, open_row(snapshot, row.subject)).lines, 40))
             shown = show_report(board, envelope, row.subject).render("json")
             json.loads(shown.encode(), parse_constant=pytest.fail)

@@ -27,6 +27,8 @@ from guildboard.core.views.news import arrivals, new_needs
 
 _TICK_SECONDS = 1.0
 _GATHER_SECONDS = 0.005
+_DRAWING_SECONDS = 0.15
+"""The screen gets the processor to itself for this long after the first read."""
 _BACKUP_SECONDS = 60
 
 Mode = Literal["watching", "polling", "paused"]
@@ -86,7 +88,7 @@ class RootMonitor:
         self._read_cost = 0.0
         self._checked = 0.0
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
-        board = Board(self._reader.snapshot, self._viewer, clock()).prepare()
+        board = Board(self._reader.snapshot, self._viewer, clock()).prepare(all_of_it=False)
         self.latest = Update(board, "paused" if paused else "watching")
 
     @property
@@ -196,6 +198,9 @@ class RootMonitor:
                     self._publish()
                 self._read_changes()
         self._read_at = self._clock()
+        self._woken.wait(_DRAWING_SECONDS)
+        with building_rows():
+            self.latest.board.prepare()
 
     def _read_changes(self) -> None:
         """During the first read, since its first rows can be acted on long before the last are read."""
@@ -272,7 +277,8 @@ class RootMonitor:
         ):
             before = board
             with building_rows():
-                board = Board(snapshot, viewer, now, None if before.snapshot.loading else before).prepare()
+                first = before.snapshot.loading
+                board = Board(snapshot, viewer, now, None if first else before).prepare(all_of_it=not first)
             new = (
                 new_needs(before, board) if viewer._replace(runs=before.viewer.runs) == before.viewer else []
             )

@@ -6,12 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from guildboard.core.kernel import Envelope
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.live.source import EventSource
+from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
@@ -46,7 +47,7 @@ def row_changes(
     deadline = None if seconds is None else time.monotonic() + seconds
     board = monitor.latest.board
     matching_rows(board, view, query)  # a bad filter is an error at once
-    known: dict[object, object] | None = None
+    known: dict[object, Row] | None = None
     alert: object = ([], [])
     monitor.start()
     try:
@@ -68,11 +69,11 @@ def row_changes(
             rows: Sequence[Listed] = matching_rows(board, view, query)
             for row in rows if known is not None or existing else ():
                 was = (known or {}).get(_identity(row))
-                if was != _content(row):
+                if was is None or _has_changed(was, row):
                     yield RowChange("entered" if was is None else "changed", row, envelope)
             # Rows that were only unreadable for a while do not enter again.
             unread = known if known and not envelope.complete else {}
-            known = unread | {_identity(row): _content(row) for row in rows}
+            known = unread | {_identity(row): row.subject for row in rows}
     finally:
         monitor.stop()
 
@@ -82,9 +83,9 @@ def _identity(row: Listed) -> object:
     return row.subject.id, row.subject.kind, which
 
 
-def _content(row: Listed) -> Any:
-    subject = row.subject
-    return () if isinstance(row, ActivityRow) else (subject.state, subject.times, subject.search)
+def _has_changed(was: Row, row: Listed) -> bool:
+    now = row.subject
+    return not isinstance(row, ActivityRow) and was.packed != now.packed and was.facts != now.facts
 
 
 def lock_changes(root: Root, clock: Clock, *, stop: Callable[[], bool]) -> Generator[Lock]:

@@ -90,7 +90,7 @@ class RegistryReader:
         return AllRoots(self._clock(), Reading("read", started), None, statuses)
 
     def _reader(self, path: Path) -> Reader:
-        return self._session.reader(Root.at(path), searching=False)
+        return self._session.reader(Root.at(path))
 
     def _visit(self, name: str, path: Path, stores: tuple[Kind, ...]) -> RootStatus:
         try:

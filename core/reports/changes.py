@@ -21,7 +21,7 @@ _LONGEST_VALUE = 300
 def read_changes(root: Root, revision: str, session: Session) -> Report:
     repository = repository_of(root)
     comparison = Comparison(repository, repository.commit(revision), root, session.clock)
-    now = session.reader(root._replace(files=comparison.files), searching=False).read()
+    now = session.reader(root._replace(files=comparison.files)).read()
     found = comparison.changes(now)
     return changes_report(found, now.envelope(session.clock(), session.window), session)
 

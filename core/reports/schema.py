@@ -16,6 +16,7 @@ _WITH_ENVELOPE = {
     "digest": shapes.DigestJson,
     "changes": shapes.ChangesJson,
     "evidence": shapes.EvidenceJson,
+    "search": shapes.SearchJson,
     "watch": shapes.WatchedJson,
     "lock": shapes.LockStateJson,
     "roots": shapes.RootsJson,

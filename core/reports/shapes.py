@@ -96,6 +96,17 @@ class EvidenceJson(TypedDict):
     unresolved: list[str]
 
 
+class HitJson(TypedDict):
+    id: str
+    kind: str
+    title: str
+    match: str
+
+
+class SearchJson(TypedDict):
+    items: list[HitJson]
+
+
 class StatusJson(TypedDict):
     counts: CountsJson
     lock: LockStateJson | None

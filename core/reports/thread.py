@@ -3,10 +3,12 @@
 import re
 from typing import cast
 
+from guildboard.core.details.conversation import conversation
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import markdown, shapes
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.rows.row import Row
+from guildboard.core.spans import Line
 from guildboard.core.text import dotted, headline, literal
 from guildboard.core.times import age
 from guildboard.core.views.board import Board
@@ -35,7 +37,8 @@ def thread_report(board: Board, status: Envelope, start: Row) -> Report:
                 [f"{arrow} {row.id}".strip(), row.state, age(row.at, board.now), headline(row.title, 100)]
             )
             lines.append(f"{'  ' * min(depth, _DEEPEST_LIST)}- {markdown.inline(said)}")
-        return [*lines, "", *_mermaid(found)]
+        told = [line for each in conversation(board, found) for line in (*each.lines(board), Line(()))]
+        return [*lines, "", "## What was said", *markdown.paragraphs(told), *_mermaid(found)]
 
     shown = len(found.branches)
     return view_report("thread", f"Thread of {start.id}", data, body, board, status, found.size, shown)

@@ -46,7 +46,7 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         brief=[Cell(label, "faint", 10), actor_cell(message.from_, 13)],
         fields={"from": message.from_, "to": owner, "type": message.type},
         facets={"from": [message.from_], "to": [owner]},
-        events=events,
+        events=[(event, ()) for event in events],
         references=references_in(message.related, message.text),
         causes=[] if message.read else [Cause("read", message.at, (owner,))],
         texts=texts(message),

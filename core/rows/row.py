@@ -7,9 +7,9 @@ rows at a time stays packed, which makes a large root quick to load and small in
 import marshal
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from operator import itemgetter
 from sys import intern
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.spans import Role
@@ -60,10 +60,11 @@ class Event(NamedTuple):
     """Its own words, where the record's title would not tell it from the others."""
 
 
-PlainEvent = tuple[int, str | None, str, str, Role, str, str]
-"""An event's fields, as a row stores them."""
-_EVENT_AT = itemgetter(Event._fields.index("at"))
-_EVENT_BY = itemgetter(Event._fields.index("by"))
+ToldEvent = tuple[Event, Sequence[str]]
+"""With its own texts."""
+
+EVENT_BREAK, VERBS_BREAK = "\x1e", "\x1f"
+"""A row's text is the record's own words and then each event's. After the second break come their verbs."""
 
 
 class Cause(NamedTuple):
@@ -112,6 +113,8 @@ class Row(NamedTuple):
     times: bytes
     """The time of each event, as doubles."""
     packed: bytes
+    name: str
+    """Its id and title, made `searchable`."""
     source_id: str = ""
     """Empty for a row that has no file."""
     key: str = ""
@@ -120,6 +123,7 @@ class Row(NamedTuple):
     fingerprint: bytes = b""
     """Tells a snooze whether the file has changed. Only a record that may need someone has one."""
     search: str = ""
+    """All its text, made `searchable`. Empty where the index has that: see `store.texts`."""
 
     @property
     def subject(self) -> "Row":
@@ -199,6 +203,8 @@ class _Facts(NamedTuple):
     events: tuple[Any, ...]
     causes: tuple[Any, ...]
     work: tuple[Any, ...]
+    text_sum: int
+    """So that two rows with the same facts have the same text."""
 
 
 def new_row(
@@ -215,7 +221,7 @@ def new_row(
     fields: Mapping[str, Any] = {},
     facets: Mapping[str, Iterable[str | None]] = {},
     flags: Iterable[str | None] = (),
-    events: Sequence[PlainEvent] = (),
+    events: Sequence[ToldEvent] = (),
     references: Iterable[str] = (),
     causes: Sequence[Cause] = (),
     work: Work | tuple[()] = (),
@@ -223,13 +229,24 @@ def new_row(
 ) -> Row:
     """`flags` are whole facets. A filter's words search `texts`, by default the title and the state."""
     named = {f"{key}:{value}" for key, values in facets.items() for value in values if value}
-    named.update([f"by:{by}" for by in map(_EVENT_BY, events)])
+    steps = [event for event, _ in events]
+    named.update([f"by:{event.by}" for event in steps])
     named.update([f"state:{state}", *filter(None, flags)])
     if causes:
         named.add(MAY_NEED_SOMEONE)
-    times = _times(events)
-    facts: Any = (title, fields, _plain(cells), _plain(brief), _plain(events), _plain(causes), tuple(work))
-    words = dict.fromkeys([id, *((title, state) if texts is None else texts)])
+    times = _times(steps)
+    search = _text([id, *((title, state) if texts is None else texts)], events)
+    text_sum = crc32(search.encode("latin-1"))
+    facts: Any = (
+        title,
+        fields,
+        _plain(cells),
+        _plain(brief),
+        _plain(steps),
+        _plain(causes),
+        tuple(work),
+        text_sum,
+    )
     return Row(
         intern(kind),
         id,
@@ -242,16 +259,33 @@ def new_row(
         references=tuple(dict.fromkeys(references)),
         times=times.tobytes(),
         packed=marshal.dumps(facts),
-        search=searchable(*words),
+        name=searchable(id, title),
+        search=search,
     )
+
+
+def _text(texts: list[str], events: Sequence[ToldEvent]) -> str:
+    told = {text for _, own in events for text in own}
+    parts = [searchable(*(text for text in dict.fromkeys(texts) if text not in told))]
+    parts += [searchable(*own) if own else "" for _, own in events]
+    verbs = [searchable(f"{event.by} {event.verb}") for event, _ in events]
+    text = EVENT_BREAK.join(parts) + VERBS_BREAK + EVENT_BREAK.join(verbs)
+    if text.count(EVENT_BREAK) + text.count(VERBS_BREAK) > 2 * len(events) + (
+        not events
+    ):  # the texts hold some
+        blanks = str.maketrans(EVENT_BREAK + VERBS_BREAK, "  ")
+        return VERBS_BREAK.join(
+            EVENT_BREAK.join(each.translate(blanks) for each in half) for half in (parts, verbs)
+        )
+    return text
 
 
 def _plain(items: Sequence[tuple[Any, ...]]) -> tuple[tuple[Any, ...], ...]:
     return tuple(map(tuple, items)) if items else ()
 
 
-def _times(events: Iterable[PlainEvent]) -> "array[float]":
-    return array("d", map(epoch, map(_EVENT_AT, events)))
+def _times(events: Iterable[Event]) -> "array[float]":
+    return array("d", [epoch(event.at) for event in events])
 
 
 def oldest_first(rank: int, at: str | None, id: str) -> Order:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from guildboard.core.records.base import Entry
+from guildboard.core.records.base import Entry, texts
 from guildboard.core.references import ids_in
-from guildboard.core.rows.row import PlainEvent
+from guildboard.core.rows.row import Event, ToldEvent
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
 
@@ -42,10 +42,16 @@ class FullEvent(NamedTuple):
     entry: Entry | None = None
 
 
-def events_of(full_events: Iterable[FullEvent], *, own_words: bool = False) -> list[PlainEvent]:
+def events_of(full_events: Iterable[FullEvent], *, own_words: bool = False) -> list[ToldEvent]:
+    """With `own_words`, the record's title would not tell its events apart, and their entries say more."""
     return [
-        (number, at, by, mark, role, verb, headline(text, _GIST_LENGTH) if own_words and text else "")
-        for number, at, by, mark, role, verb, text, _ in sorted(full_events, key=attrgetter("number"))
+        (
+            Event(
+                number, at, by, mark, role, verb, headline(text, _GIST_LENGTH) if own_words and text else ""
+            ),
+            texts(entry) if own_words and entry else [text] if text else (),
+        )
+        for number, at, by, mark, role, verb, text, entry in sorted(full_events, key=attrgetter("number"))
     ]
 
 

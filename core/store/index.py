@@ -6,10 +6,10 @@ which covers its key, is right.
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import cast
+from typing import Literal, cast
 from zlib import crc32
 
 from guildboard.core.folders import FOLDERS, name_for
@@ -17,8 +17,6 @@ from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.packing import Packed
 
-Found = tuple[bytes, bytes | None]
-"""A file's packed rows, and their texts if those are wanted."""
 Table = list[tuple[object, ...]]
 
 FORMAT_VERSION = 1
@@ -28,26 +26,27 @@ _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 class Index:
-    """Of one root. Without `searching`, rows come back without the text that a filter searches."""
+    """Of one root, for one thread."""
 
-    def __init__(self, config_path: Path, *, searching: bool) -> None:
+    def __init__(self, config_path: Path) -> None:
         self._config_path = config_path
         self._folder = FOLDERS.cache / "index" / name_for(config_path)
         self._path = self._folder / f"format-{FORMAT_VERSION}.sqlite3"
-        self.searching = searching
         self._connection: sqlite3.Connection | None = None
         self._failed = False
         self._tidied = False
 
-    def find(self, kind: Kind, digests: Sequence[bytes]) -> dict[bytes, Found]:
-        """Those of them that it has."""
+    @property
+    def usable(self) -> bool:
+        return not self._failed
+
+    def find(
+        self, kind: Kind, part: Literal["rows", "texts"], digests: Iterable[bytes]
+    ) -> dict[bytes, bytes]:
+        """Those of them that it has, packed."""
         version = code_version()
-        keys = [version + digest for digest in digests]
-        rows = self._entries(f"{kind.source_id}_rows", keys)
-        if not (rows and self.searching):
-            return {key[len(version) :]: (packed, None) for key, packed in rows.items()}
-        texts = self._entries(f"{kind.source_id}_texts", keys)
-        return {key[len(version) :]: (packed, texts[key]) for key, packed in rows.items() if key in texts}
+        found = self._entries(f"{kind.source_id}_{part}", [version + digest for digest in digests])
+        return {key[len(version) :]: packed for key, packed in found.items()}
 
     def size(self, kind: Kind) -> int:
         """Entries of other versions count too."""

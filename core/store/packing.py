@@ -9,7 +9,7 @@ from guildboard.core.store.contents import BrokenFile, RecordFile
 
 FileResult = RecordFile | BrokenFile
 Packed = tuple[bytes, bytes]
-"""Its rows, and their texts: those are half of the size, and only a filter needs them."""
+"""Its rows, and their texts: those are half of the size, and stay in the index until a filter needs them."""
 
 _OWN_FIELDS = Row._fields.index("source_id")
 """The later ones come from the file, or from the texts."""
@@ -31,6 +31,11 @@ def pack(
 
 def pack_broken(cause: str, line: int | None) -> Packed:
     return marshal.dumps((cause, line)), marshal.dumps([])
+
+
+def unpack_texts(packed_texts: bytes) -> list[bytes]:
+    texts: list[bytes] = marshal.loads(packed_texts)
+    return texts
 
 
 def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts: bytes | None) -> FileResult:

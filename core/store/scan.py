@@ -165,10 +165,10 @@ class Scan:
         self._keep(unkept)
 
     def _add_parsed(self, done: Done, unkept: dict[bytes, Packed]) -> None:
-        searching = self._index is None or self._index.searching
+        in_memory = not (self._index and self._index.usable)
         for (name, digest, _), packed in done:
             rows, texts = packed
-            self._add(unpack(self._kind.source_id, name, digest, rows, texts if searching else None))
+            self._add(unpack(self._kind.source_id, name, digest, rows, texts if in_memory else None))
             unkept[digest] = packed
             if len(unkept) == _FILES_IN_A_TRANSACTION:
                 self._keep(unkept)
@@ -182,10 +182,10 @@ class Scan:
         """Takes those that the index has, and yields the rest."""
         source_id = self._kind.source_id
         for batch in batched(self._kind, files):
-            found = index.find(self._kind, [digest for _, digest, _ in batch])
+            found = index.find(self._kind, "rows", [digest for _, digest, _ in batch])
             for name, digest, data in batch:
                 if packed := found.get(digest):
-                    self._add(unpack(source_id, name, digest, *packed))
+                    self._add(unpack(source_id, name, digest, packed, None))
                 else:
                     yield name, digest, data
 

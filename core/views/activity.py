@@ -63,7 +63,7 @@ class Activity(Sequence[ActivityRow]):
 
     def __init__(self, subjects: list[Row], slots: "array[int]", ages: "array[float]") -> None:
         self.subjects = subjects
-        self._slots = slots
+        self.slots = slots
         self._ages = ages
         """Negated times, which ascend."""
 
@@ -96,12 +96,12 @@ class Activity(Sequence[ActivityRow]):
         # From the end, so that the places hold. Where a file's events are as they were, nothing moves.
         for old_part, new_part in reversed(_splices(sorted(cuts))):
             result.subjects[old_part] = new.subjects[new_part]
-            result._slots[old_part] = new._slots[new_part]
+            result.slots[old_part] = new.slots[new_part]
             result._ages[old_part] = new._ages[new_part]
         return result
 
-    def where(self, kept: Sequence[bool]) -> "Activity":
-        slots, ages = array("I", compress(self._slots, kept)), array("d", compress(self._ages, kept))
+    def where(self, kept: Sequence[int]) -> "Activity":
+        slots, ages = array("I", compress(self.slots, kept)), array("d", compress(self._ages, kept))
         return Activity(list(compress(self.subjects, kept)), slots, ages)
 
     def count_after(self, moment: float) -> int:
@@ -115,7 +115,7 @@ class Activity(Sequence[ActivityRow]):
         return len(self.subjects)
 
     def __iter__(self) -> Iterator[ActivityRow]:
-        return map(ActivityRow, self.subjects, self._slots, (-age for age in self._ages))
+        return map(ActivityRow, self.subjects, self.slots, (-age for age in self._ages))
 
     @overload
     def __getitem__(self, index: int) -> ActivityRow: ...
@@ -125,15 +125,15 @@ class Activity(Sequence[ActivityRow]):
 
     def __getitem__(self, index: int | slice) -> "ActivityRow | Activity":
         if isinstance(index, slice):
-            return Activity(self.subjects[index], self._slots[index], self._ages[index])
-        return ActivityRow(self.subjects[index], self._slots[index], -self._ages[index])
+            return Activity(self.subjects[index], self.slots[index], self._ages[index])
+        return ActivityRow(self.subjects[index], self.slots[index], -self._ages[index])
 
     def _place(self, row: Row, slot: int, when: float) -> int:
         start = bisect_left(self._ages, -when)
         end = bisect_right(self._ages, -when, start)
         wanted = (_identity(row), -slot)
         return bisect_left(
-            range(end), wanted, start, key=lambda n: (_identity(self.subjects[n]), -self._slots[n])
+            range(end), wanted, start, key=lambda n: (_identity(self.subjects[n]), -self.slots[n])
         )
 
 

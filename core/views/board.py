@@ -23,7 +23,7 @@ from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
-from guildboard.core.views.tables import Tables
+from guildboard.core.views.tables import Tables, recency
 from guildboard.core.views.team import all_duties
 
 Listed = Row | Need | ActivityRow
@@ -87,6 +87,13 @@ def _open_findings(tables: Tables) -> list[Row]:
     )
 
 
+def _everything(tables: Tables) -> list[Row]:
+    """For a search, the most recently active first. A finding's words are its review's too."""
+    return tables.derived(
+        "everything", KINDS, lambda rows: [row for row in rows if row.kind != "finding"], recency
+    )
+
+
 def _directory(tables: Tables) -> list[Listed]:
     parts = [kind.listed_as for kind in KINDS if kind.in_directory]
     return [row for part in parts for row in _built(tables, part)]
@@ -115,8 +122,11 @@ VIEWS: dict[str, View] = {
     "sent": _MAIL._replace(build=_sent_mail, plural="sent mail", urgent_state=""),
     "findings": View((REVIEWS,), _open_findings, "open findings"),
     "activity": View(KINDS, activity, invitation=_first_record, fixed_order=True),
+    "everything": View(KINDS, _everything, "records", fixed_order=True),
     "directory": View(tuple(kind for kind in KINDS if kind.in_directory), _directory),
 }
+
+_ON_SCREEN = ("needs-me", *(kind.listed_as for kind in KINDS if kind.counted), "inbox", "findings")
 
 HOME_VIEWS = (*(kind.listed_as for kind in KINDS if kind.counted), "findings", "directory", "all-mail")
 """Together they hold every record once, with the work first."""
@@ -126,13 +136,16 @@ class Board(Tables):
     arrived: frozenset[str] = frozenset()
     """The ids of the rows that came while the workbench was open."""
 
-    def prepare(self) -> Self:
-        """Build the tables now, so that whoever draws the board does not have to."""
-        for view in VIEWS:
+    def prepare(self, *, all_of_it: bool = True) -> Self:
+        """Build the tables now, so that whoever draws the board does not have to.
+
+        The first screen needs only some. The rest may be built afterwards if there is no previous board.
+        """
+        for view in VIEWS if all_of_it else _ON_SCREEN:
             self.rows(view)
-        _ = self.all_mentions, self.by_recency, self.targets, self.new_ids, self.new_count
-        if not self.snapshot.loading:  # the first rows should not wait for Team
-            all_duties(self)
+        _ = self.all_mentions, self.targets, self.new_ids, self.new_count
+        if all_of_it:
+            _ = self.by_recency, all_duties(self)
         self.forget_previous()
         return self
 
@@ -198,7 +211,7 @@ class Board(Tables):
     def _with_problems(self, view: str) -> Sequence[Listed]:
         rows = _built(self, view)
         errors = [problem for problem in self.snapshot.problems if problem.severity == "error"]
-        if view in ("activity", "needs-me") or not errors:
+        if VIEWS[view].kinds == KINDS or not errors:
             return rows
         sources = {kind.source_id for kind in VIEWS[view].kinds}
         broken = [directory.problem_row(each) for each in errors if each.source_id in sources]

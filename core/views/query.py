@@ -3,13 +3,13 @@
 import math
 import re
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import compress
 
 from guildboard.core.errors import UsageError
 from guildboard.core.facets import JOINED, UNCHECKED
 from guildboard.core.kinds import KINDS
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import EVENT_BREAK, VERBS_BREAK, Row
 from guildboard.core.text import fold, headline, searchable
 from guildboard.core.times import epoch, parse_moment
 from guildboard.core.views.activity import Activity, ActivityRow
@@ -26,6 +26,7 @@ KEYS = (
 Test = Callable[[Listed], bool]
 
 _TERM = re.compile(r'(-?)(?:([a-z]+):(?!//))?(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
+_EVENT_BREAK, _VERBS_BREAK = EVENT_BREAK.encode(), VERBS_BREAK.encode()
 _STATES = [state for kind in KINDS for state in (*kind.states, *kind.tolerated)]
 _WORDS: dict[str, Sequence[str]] = {
     "state": list(dict.fromkeys([*_STATES, "unreadable"])),
@@ -38,49 +39,147 @@ _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASE
 _INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
 
 
+class Filter:
+    """One query. It remembers which rows have its words, since those are slow to look for."""
+
+    def __init__(
+        self, query: str, board: Board, *, events: bool = False, wider: "Filter | None" = None
+    ) -> None:
+        """Raises `UsageError`. `events` is for Activity, and `wider` is the filter before the last key."""
+        self.query = query
+        self._events = events
+        self._terms = _terms(query)
+        self._words = [
+            (not minus, [searchable(value).encode("latin-1") for value in values])
+            for minus, key, values in self._terms
+            if values and not key
+        ]
+        self._known: dict[bytes, int] = {}
+        """By a row's `packed`: a bit for each of its events that has the words, or 1 if the row has."""
+        narrower = wider and wider._events == events and narrows(wider.query, query)
+        self._wider = wider._known if wider and narrower else {}
+        self._tests(board)
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self._words)
+
+    @property
+    def words(self) -> list[str]:
+        """Those that must be there."""
+        return [value for minus, key, values in self._terms if not (minus or key) for value in values]
+
+    def candidates(self, board: Board, view: str) -> Sequence[Listed]:
+        """Snoozed rows are in Needs me only for a filter that asks for them."""
+        if view == "needs-me" and any(key == "is" and "snoozed" in values for _, key, values in self._terms):
+            return sorted([*board.rows(view), *queue(board).snoozed], key=by_order)
+        return board.rows(view)
+
+    def unknown(self, rows: Sequence[Listed]) -> list[Row]:
+        """Those whose text has yet to be looked at."""
+        if not self._words:
+            return []
+        known, wider = self._known, self._wider
+        subjects = {row.packed: row for row in _subjects(rows) if row.packed not in known}
+        known.update({packed: 0 for packed in subjects if wider.get(packed) == 0})
+        self._wider = {}
+        return [row for packed, row in subjects.items() if packed not in known]
+
+    def learn(self, board: Board, rows: Sequence[Row]) -> Iterator[None]:
+        """Pauses after each piece."""
+        from guildboard.core.store.texts import texts_of  # the first frame has no use for SQLite
+
+        judge = self._judge_events if self._events else self._judge
+        for piece in texts_of(board.snapshot, rows):
+            self._known.update([(row.packed, judge(row, text)) for row, text in piece])
+            yield
+
+    def kept(self, rows: Sequence[Listed], board: Board) -> Sequence[Listed]:
+        """The rows that match, of those that have been looked at."""
+        known = self._known.get
+        if self._words and isinstance(rows, Activity):
+            rows = rows.where(
+                [
+                    known(row.packed, 0) >> slot & 1
+                    for row, slot in zip(rows.subjects, rows.slots, strict=True)
+                ]
+            )
+        elif self._words:
+            rows = _kept(rows, [known(row.packed, 0) for row in _subjects(rows)])
+        for wanted, test in self._tests(board):
+            rows = _kept(rows, [test(row) is wanted for row in rows])
+        return rows
+
+    def _judge(self, row: Row, text: bytes) -> int:
+        end = text.rfind(_VERBS_BREAK)
+        for wanted, options in self._words:
+            found = text.find(options[0], 0, end) >= 0 or any(
+                text.find(each, 0, end) >= 0 for each in options[1:]
+            )
+            if found is not wanted:
+                return 0
+        return 1
+
+    def _judge_events(self, row: Row, text: bytes) -> int:
+        """An event has its own words, its actor and its verb. The first has the record's words too."""
+        if any(wanted and not any(word in text for word in options) for wanted, options in self._words):
+            return 0
+        words, _, verbs = text.partition(_VERBS_BREAK)
+        record, *own = words.split(_EVENT_BREAK)
+        id = searchable(row.id).encode("latin-1")
+        pairs = zip(own, verbs.split(_EVENT_BREAK), strict=False)
+        events = [b"\n".join([id if slot else record, *pair]) for slot, pair in enumerate(pairs)]
+        if (
+            row.kind == "message" and row.events[0].number
+        ):  # a broadcast's other copies have no event of sending
+            events = events[1:]
+        return sum(
+            all(any(word in event for word in options) is wanted for wanted, options in self._words) << slot
+            for slot, event in enumerate(events)
+        )
+
+    def _tests(self, board: Board) -> list[tuple[bool, Test]]:
+        tests: list[tuple[bool, Test]] = []
+        spans: list[tuple[float, float]] = []
+        for minus, key, values in self._terms:
+            if key in ("since", "until"):
+                moments = [parse_moment(value, board.now, f"{key}:") for value in _checked(key, values)]
+                span = (min(moments), math.inf) if key == "since" else (-math.inf, max(moments))
+                if minus:
+                    tests.append((False, _happened_within(*span)))
+                else:
+                    spans.append(span)
+            elif key:
+                tests.append((not minus, _test(key, values, board)))
+        if spans:  # together, since and until mean one span
+            tests.append(
+                (True, _happened_within(max(start for start, _ in spans), min(end for _, end in spans)))
+            )
+        return tests
+
+
 def matching_rows(board: Board, view: str, query: str) -> Sequence[Listed]:
-    """Snoozed rows are in Needs me only for a filter that asks for them."""
-    rows = board.rows(view)
-    terms = _TERM.findall(fold(query))
-    if view == "needs-me" and any(
-        key == "is" and "snoozed" in quoted + bare for _, key, quoted, bare in terms
-    ):
-        rows = sorted([*rows, *queue(board).snoozed], key=by_order)
-    return filtered(rows, query, board)
+    return filtered(Filter(query, board).candidates(board, view), query, board)
 
 
 def filtered(rows: Sequence[Listed], query: str, board: Board) -> Sequence[Listed]:
     """The rows that match. Raises `UsageError` for a term that makes no sense."""
-    tests: list[tuple[bool, Test]] = []
-    words: list[tuple[bool, list[str]]] = []
-    spans: list[tuple[float, float]] = []
-    for minus, key, quoted, unquoted in _TERM.findall(fold(query)):
-        values = [quoted] if quoted else [value for value in unquoted.split(",") if value]
-        if key in ("since", "until"):
-            moments = [parse_moment(value, board.now, f"{key}:") for value in _checked(key, values)]
-            span = (min(moments), math.inf) if key == "since" else (-math.inf, max(moments))
-            if minus:
-                tests.append((False, _happened_within(*span)))
-            else:
-                spans.append(span)
-        elif key:
-            tests.append((not minus, _test(key, values, board)))
-        elif values:
-            words.append((not minus, [searchable(value) for value in values]))
-    if spans:  # together, since and until mean one span
-        tests.append((True, _happened_within(max(start for start, _ in spans), min(end for _, end in spans))))
-    for wanted, options in words:
-        rows = _kept(rows, _containing(_subjects(rows), options, wanted))
-    for wanted, test in tests:
-        rows = _kept(rows, [test(row) is wanted for row in rows])
-    return rows
+    wanted = Filter(query, board, events=isinstance(rows, Activity))
+    for _ in wanted.learn(board, wanted.unknown(rows)):
+        pass
+    return wanted.kept(rows, board)
 
 
-def narrowing(old: str, new: str) -> str | None:
-    """The words of `new` that the rows matching `old` must still pass. None if other rows may match too."""
-    if not fold(new).startswith(fold(old)) or re.search(r'[:,"]|(?<!\S)-', fold(new)):
-        return None
-    return " ".join(word for word in new.split() if word not in old.split())
+def narrows(old: str, new: str) -> bool:
+    """Whether a row that lacks the words of `old` lacks those of `new` too."""
+    return fold(new).startswith(fold(old)) and not re.search(r'[:,"]|(?<!\S)-', fold(new))
+
+
+def _terms(query: str) -> list[tuple[str, str, list[str]]]:
+    return [
+        (minus, key, [quoted] if quoted else [value for value in unquoted.split(",") if value])
+        for minus, key, quoted, unquoted in _TERM.findall(fold(query))
+    ]
 
 
 def expanded(query: str, saved: Mapping[str, str]) -> str:
@@ -94,14 +193,7 @@ def _subjects(rows: Sequence[Listed]) -> Sequence[Row]:
     return [row if type(row) is Row else row.subject for row in rows]
 
 
-def _containing(rows: Sequence[Row], options: list[str], wanted: bool) -> list[bool]:
-    if len(options) > 1:
-        return [any(map(row.search.__contains__, options)) is wanted for row in rows]
-    word = options[0]  # by far the commonest term, and a call for each row would double its cost
-    return [(word in row.search) is wanted for row in rows]
-
-
-def _kept(rows: Sequence[Listed], kept: list[bool]) -> Sequence[Listed]:
+def _kept(rows: Sequence[Listed], kept: Sequence[int]) -> Sequence[Listed]:
     return rows.where(kept) if isinstance(rows, Activity) else list(compress(rows, kept))
 
 

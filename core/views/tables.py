@@ -138,7 +138,7 @@ class Tables:
     @property
     def by_recency(self) -> list[Row]:
         """The rows that have events, the most recently active first."""
-        return self.derived("recency", KINDS, lambda rows: [row for row in rows if row.times], _recency)
+        return self.derived("recency", KINDS, lambda rows: [row for row in rows if row.times], recency)
 
     def active_since(self, moment: float) -> list[Row]:
         rows = self.by_recency
@@ -182,7 +182,7 @@ class Tables:
         return self.once("plays by id", group)
 
 
-def _recency(row: Row) -> tuple[float, str, str]:
+def recency(row: Row) -> tuple[float, str, str]:
     return -row.latest, row.id, row.kind
 
 

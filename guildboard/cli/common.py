@@ -72,10 +72,10 @@ class Call:
 
         return Session(self.actor, self.settings, self.clock, self.code)
 
-    def read(self, *, searching: bool = False) -> "tuple[Board, Envelope]":
+    def read(self) -> "tuple[Board, Envelope]":
         from guildboard.core.views.board import Board
 
-        snapshot = self.session.reader(self.root, searching=searching).read()
+        snapshot = self.session.reader(self.root).read()
         now = self.clock()
         return Board(snapshot, self.session.viewer(self.root), now), snapshot.envelope(now, self.window)
 

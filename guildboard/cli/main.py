@@ -32,7 +32,7 @@ from guildboard.core.store.root import Root
 from guildboard.core.text import json_text
 
 _INTERRUPTED = 130
-_DATED = ("status", "list", "show", "team", "thread", "digest", "changes")
+_DATED = ("status", "list", "search", "show", "team", "thread", "digest", "changes")
 
 
 _screen_options = together(
@@ -141,7 +141,15 @@ def completion(shell: str) -> None:
 
 
 for each in (
-    *(reports.status, reports.list_, reports.show, reports.team, reports.thread, reports.digest),
+    *(
+        reports.status,
+        reports.list_,
+        reports.search,
+        reports.show,
+        reports.team,
+        reports.thread,
+        reports.digest,
+    ),
     *(reports.changes, reports.evidence, reports.watch, reports.lock, reports.envelope, reports.schema),
     *(do.do, roots.init, roots.roots, roots.global_, roots.dispatch),
 ):

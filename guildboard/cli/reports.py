@@ -87,7 +87,20 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
     from guildboard.core.views.query import expanded
 
     query = expanded(printable(query), call.settings.filters)
-    call.show(list_report(*call.read(searching=bool(query)), kind, query, limit, cursor))
+    call.show(list_report(*call.read(), kind, query, limit, cursor))
+
+
+@click.command()
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N hits.")
+@dated
+@with_call
+def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
+    """Every record of every kind that matches a filter, the newest first."""
+    from guildboard.core.reports.search import search_report
+    from guildboard.core.views.query import expanded
+
+    call.show(search_report(*call.read(), expanded(printable(" ".join(words)), call.settings.filters), limit))
 
 
 @click.command()

@@ -5,6 +5,8 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.session import Session
+from guildboard.core.views.board import Board
+from guildboard.core.views.tables import Viewer
 from guildboard.core.views.team import all_duties
 from tests.support.guild import NOW, FakeClock, message, wait_for
 from tests.support.slow_root import CLOSED, SlowRoot
@@ -35,6 +37,10 @@ def start(guild):
         monitor.stop()
 
 
+def read_at_once(guild):
+    return Board(Session().reader(guild.root).read(), Viewer("ada"), NOW)
+
+
 def states(board):
     return {row.id: row.state for row in board.rows("requests") if not row.done or row.state == "denied"}
 
@@ -55,8 +61,8 @@ def test_open_work_and_mail_come_first_and_claim_no_more(guild, slow, start):
     wait_for(lambda: not monitor.latest.board.snapshot.loading)
     whole = monitor.latest.board
     assert whole.snapshot.envelope(NOW).complete
-    assert whole.rows("requests") == guild.board().rows("requests")
-    assert list(whole.rows("activity")) == list(guild.board().rows("activity"))
+    assert whole.rows("requests") == read_at_once(guild).rows("requests")
+    assert list(whole.rows("activity")) == list(read_at_once(guild).rows("activity"))
     assert not monitor.news
     assert not whole.arrived
 
@@ -70,7 +76,7 @@ def test_team_has_the_open_work_while_the_rest_is_read(guild, slow, start):
     assert {duty.id for duty in all_duties(early)} == {key}
     slow.finish()
     wait_for(lambda: not monitor.latest.board.snapshot.loading)
-    assert all_duties(monitor.latest.board) == all_duties(guild.board())
+    assert all_duties(monitor.latest.board) == all_duties(read_at_once(guild))
 
 
 @pytest.mark.parametrize("paused", [False, True])

@@ -22,6 +22,7 @@ from guildboard.core.store import code_version as versioning
 from guildboard.core.store import index, parsing, workers
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.reader import Reader
+from guildboard.core.store.texts import texts_of
 from tests.support.guild import Guild, write_settings
 from tests.support.pipes import output_despite_a_stop
 
@@ -43,6 +44,12 @@ def entries(table="issues_rows"):
 
 def read(guild):
     return Session().reader(guild.root).read()
+
+
+def rows_and_texts(snapshot):
+    files = [file for kind in kinds.KINDS for _, file in sorted(snapshot.records(kind).items())]
+    pieces = texts_of(snapshot, [row for file in files for row in file.rows])
+    return snapshot.problems, [(row._replace(search=""), text) for piece in pieces for row, text in piece]
 
 
 @pytest.fixture
@@ -105,8 +112,7 @@ def test_every_report_equals_one_made_without_it(demo, cli, seed, monkeypatch):
         for _ in range(chance.randint(1, 3)):
             with suppress(sqlite3.Error, UnicodeError):  # a damaged index may refuse further damage
                 disturb(demo, chance)
-        with_it, without = read(demo), Reader(demo.root).read()
-        assert all(with_it.stores[k].contents.files == without.stores[k].contents.files for k in kinds.KINDS)
+        assert rows_and_texts(read(demo)) == rows_and_texts(Reader(demo.root).read())
 
 
 def test_the_same_bytes_are_parsed_once_for_each_version_of_ours(guild, parsed, monkeypatch):

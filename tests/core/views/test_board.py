@@ -10,7 +10,7 @@ from guildboard.core.references import ids_in
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.activity import sparkline
 from guildboard.core.views.links import links, lookup
-from guildboard.core.views.query import filtered, narrowing
+from guildboard.core.views.query import filtered, narrows
 from tests.support.guild import NOW, ago, finding, message
 
 PAUSE = {"at": ago(hours=2), "by": "cy", "cliff": "stuck here", "invitation": "try this"}
@@ -221,15 +221,7 @@ def test_a_bad_term_says_what_would_do(guild, query, hint):
     ("old", "new"), [("a", "a,b"), ("-a", "-ab"), ("state", "state:open"), ("ab", "a"), ("ｶ", "ｶﾞ")]
 )
 def test_a_longer_query_is_not_always_narrower(old, new):
-    assert narrowing(old, new) is None
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "rest"),
-    [("a", "ab c", "ab c"), ("ab", "ab ", ""), ("Ab c", "Ab cd", "cd"), ("", "a", "a")],
-)
-def test_a_narrower_query_tests_only_its_new_words(old, new, rest):
-    assert narrowing(old, new) == rest
+    assert not narrows(old, new)
 
 
 def test_activity_has_every_store_and_marks_what_others_did_since_the_last_look(busy):

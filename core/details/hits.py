@@ -1,0 +1,58 @@
+"""Where in a record a search has found its words."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from guildboard.core.records.base import texts
+from guildboard.core.rows.row import Row
+from guildboard.core.spans import Span
+from guildboard.core.store.opened import open_row
+from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.text import fold
+
+_BEFORE = 30
+_LENGTH = 240
+
+
+class Hit(NamedTuple):
+    spans: list[Span]
+    """The line, or a part of a long one, with the words marked."""
+    word: str
+    """The first of them as the record spells it."""
+    line: str
+
+
+def hit_in(snapshot: Snapshot, row: Row, words: Sequence[str]) -> Hit:
+    """The line with most of the words, which are folded. For a search by keys alone, the title."""
+    parsed = open_row(snapshot, row).parsed
+    record = parsed and (parsed.record.part(row.part) if row.part else parsed.record)
+    lines = [
+        line.strip() for text in (texts(record) if record and words else ()) for line in text.split("\n")
+    ]
+    line = (
+        max([*lines, row.title, row.id], key=lambda line: sum(word in fold(line) for word in words))
+        if words
+        else row.title
+    )
+    places = _places(line, words)
+    start = max(0, places[0][0] - _BEFORE) if places else 0
+    spans: list[Span] = [("…" if start else "", "faint")]
+    at = start
+    for begin, end in places:
+        if at <= begin < start + _LENGTH:
+            spans += [(line[at:begin], ""), (line[begin:end], "chosen")]
+            at = end
+    rest = line[at : max(at, start + _LENGTH)]
+    spans += [(rest, ""), ("…" if at + len(rest) < len(line) else "", "faint")]
+    return Hit(spans, line[slice(*places[0])] if places else "", line)
+
+
+def _places(line: str, words: Sequence[str]) -> list[tuple[int, int]]:
+    """Folding can change a text's length, so each folded character remembers where it came from."""
+    clusters = list(re.finditer("(?s).[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*", line))
+    pieces = [fold(each[0]) for each in clusters]
+    origins = [each for each, piece in zip(clusters, pieces, strict=True) for _ in piece]
+    pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    found = re.finditer(pattern, "".join(pieces)) if words else ()
+    return [(origins[each.start()].start(), origins[each.end() - 1].end()) for each in found]

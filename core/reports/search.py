@@ -1,0 +1,34 @@
+"""The `search` report."""
+
+from typing import cast
+
+from guildboard.core.details.hits import hit_in
+from guildboard.core.kernel import Envelope
+from guildboard.core.reports import markdown, shapes
+from guildboard.core.reports.report import Report, view_report
+from guildboard.core.spans import unstyled
+from guildboard.core.text import dotted, headline
+from guildboard.core.views.board import Board
+from guildboard.core.views.query import Filter, matching_rows
+
+
+def search_report(board: Board, status: Envelope, query: str, limit: int | None) -> Report:
+    found, words = matching_rows(board, "everything", query), Filter(query, board).words
+    rows = [row.subject for row in found[:limit]]
+    matches = [unstyled(hit_in(board.snapshot, row, words).spans) for row in rows]
+    items = [
+        cast(shapes.HitJson, {**row.summary(), "match": match})
+        for row, match in zip(rows, matches, strict=True)
+    ]
+
+    def body() -> list[str]:
+        lines = [""]
+        for item in items:
+            lines.append(
+                f"- {markdown.inline(dotted([item['id'], item['kind'], headline(item['title'], 100)]))}"
+            )
+            lines.append(f"  - {markdown.inline(item['match'])}")
+        return lines if items else ["", "No match in what could be read." if status.alert else "No match."]
+
+    title = f"Search in {board.snapshot.root.name}: {query}"
+    return view_report("search", title, {"items": items}, body, board, status, len(found), len(items))
