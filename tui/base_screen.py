@@ -9,7 +9,6 @@ from textual import actions, events
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.errors import NoWidget
-from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -20,7 +19,7 @@ from guildboard.tui import internals
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.inputs import HintClicked, Input, RowClicked
+from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked, tell_of_change
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
@@ -31,13 +30,6 @@ from guildboard.tui.widgets.text_view import TextView
 
 _UNMOUNTING_SECONDS = 0.2
 """Textual's tasks let go of a screen a moment after it is popped."""
-
-
-class Changed(Message):
-    """Another thread has something new to show."""
-
-    def can_replace(self, message: Message) -> bool:
-        return isinstance(message, Changed)
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
@@ -109,8 +101,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def post_change(self) -> None:
         """Safe to call from any thread."""
-        with suppress(RuntimeError):  # the loop has closed
-            self.post_message(Changed())
+        tell_of_change(self)
 
     def on_changed(self, message: Changed) -> None:
         message.stop()

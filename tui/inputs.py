@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -30,6 +31,19 @@ class RowClicked(Message):
 
 
 Input = events.Key | events.Paste | HintClicked | RowClicked
+
+
+class Changed(Message):
+    """Another thread has something new to show."""
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, Changed)
+
+
+def tell_of_change(widget: Widget) -> None:
+    """Safe to call from any thread."""
+    with suppress(RuntimeError):  # the loop has closed
+        widget.post_message(Changed())
 
 
 def moment() -> float:

@@ -58,6 +58,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
     ),
     "Finding": (
         _command("filter", "/", "Filter this pane, or search the detail"),
+        _command("search", "S", "Search every record"),
         _command("follow", "f", "Follow a reference"),
         _command("links", "F", "Choose among all references and backlinks"),
         _command("thread", "T", "The thread: everything linked to this record"),

@@ -30,6 +30,10 @@ def ratio(measure: str, target: str, ours: float, base: float, name: str) -> Non
     row(measure, target, f"{ms(ours)}, {ours / base:.2f}x", f"{name}: {ms(base)}")
 
 
+def spread(times: list[float]) -> str:
+    return f"{ms(median(times))}, slowest {ms(max(times))}"
+
+
 def reading() -> None:
     for records, target in ((10_000, "3x"), (50_000, "2x")):
         folder = root(records)
@@ -98,6 +102,13 @@ def judging() -> None:
 
 
 def launching() -> None:
+    folder = root(2500)
+    headless.command(folder, "status")
+    empty, whole = side_by_side(
+        lambda: launch_until(screen.empty_app(), "first frame"),
+        lambda: launch_until(screen.workbench(folder), screen.LOADED),
+    )
+    ratio("Launch to complete, 2,500", "2.5x", whole, empty, "empty app")
     folder = root(50_000)
     headless.command(folder, "status")
     empty, first, floor, whole = side_by_side(
@@ -132,8 +143,10 @@ def working() -> None:
             ms(session.changes(generator.pending[0], 15)),
             floor,
         )
-        typed = session.filter("migration 排他制御")
-        row("Filter keystroke, 50,000", "50 ms", f"{ms(median(typed))}, slowest {ms(max(typed))}", empty)
+        for name, keys in (("filter", "1/"), ("search", "S")):
+            drawn, found = session.type_query(keys, "migration 排他制御")
+            row(f"A character typed in a {name}, 50,000", "25 ms", spread(drawn), empty)
+            row("All its hits", "250 ms", spread(found), floor)
         for name, seconds in session.views().items():
             row(f"{name} opens, 50,000", "100 ms", ms(seconds), empty)
         settled, slowest = session.burst(generator)
@@ -156,7 +169,7 @@ def staying() -> None:
                 idle = session.idle_share(60)
                 row(
                     "Idle for a minute, 10,000",
-                    "0.5%",
+                    "0.7%",
                     f"{idle:.2%} of a core",
                     f"empty app: {base_idle:.2%}",
                 )

@@ -110,20 +110,22 @@ class Session:
             self.terminal.read(pause)
         return median(times)
 
-    def filter(self, text: str) -> list[float]:
-        self.terminal.send("1/")
-        self.terminal.expect("esc clear")
-        times = []
+    def type_query(self, opening_keys: str, text: str) -> tuple[list[float], list[float]]:
+        """For each letter, the seconds until it is drawn, and until the count of hits is final."""
+        self.terminal.send(opening_keys)
+        self.rest()
+        drawn, found = [], []
         for n, letter in enumerate(text, 1):
-            self.terminal.read(0.1)
             self.terminal.send(letter)
             if letter != " ":
-                times.append(self.terminal.expect(f" · /{re.escape(text[:n])}"))
+                drawn.append(self.terminal.expect(re.escape(text[:n])))
+                found.append(self.terminal.expect(r" [0-9,]+ (of [0-9]|records? )"))
+            self.terminal.read(0.1)
         self.terminal.send("\x1b")
         self.terminal.expect("actions")
         self.terminal.send("g0")
         self.rest()
-        return times
+        return drawn, found
 
     def views(self) -> dict[str, float]:
         """The first time that each is opened."""

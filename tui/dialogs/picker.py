@@ -18,7 +18,7 @@ from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
-_MOVES = {
+MOVES = {
     **dict.fromkeys(("down", "tab", "ctrl+n"), "down"),
     **dict.fromkeys(("up", "shift+tab", "ctrl+p"), "up"),
     "pagedown": "page_down",
@@ -76,8 +76,8 @@ class Picker(LineDialog[T]):
         return [hint("enter", "choose", "enter"), hint("↑ ↓", "move"), *super().hints()]
 
     async def take_key(self, event: events.Key) -> None:
-        if event.key in _MOVES:
-            self._rows.action_move(_MOVES[event.key] if self._rows.active else "top")
+        if event.key in MOVES:
+            self._rows.action_move(MOVES[event.key] if self._rows.active else "top")
             self._rows.active = True
         elif event.key != "enter":
             await super().take_key(event)

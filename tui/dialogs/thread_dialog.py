@@ -1,64 +1,99 @@
-"""A record's thread as a tree. Its answer is the record to go to."""
+"""A record's thread: a short tree, then what was said. Its answer is where to go, or a pane's command."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from typing import NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
 
+from guildboard.core.details.conversation import conversation
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.text import count
 from guildboard.core.times import age
-from guildboard.core.views.thread import Thread
-from guildboard.tui.cells import fit, width_of
+from guildboard.core.views.board import Board
+from guildboard.core.views.thread import Branch, Thread
+from guildboard.tui.cells import fit, width_of, wrapped
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
+_WIDTH = 106
+_MOST_BRANCHES = 12
 
-class ThreadDialog(Dialog[Row]):
-    DEFAULT_CSS = """
-    ThreadDialog { width: 140; }
-    ThreadDialog RowList { max-height: 100%; }
+
+class Destination(NamedTuple):
+    row: Row
+    line: str = ""
+    """What the detail should show."""
+
+
+class _ThreadLine(NamedTuple):
+    spans: Sequence[Span]
+    leads_to: Destination | None = None
+    starts_entry: bool = False
+
+
+class ThreadDialog(Dialog[Destination | str]):
+    DEFAULT_CSS = f"""
+    ThreadDialog {{ width: {_WIDTH}; }}
+    ThreadDialog RowList {{ max-height: 100%; }}
     """
 
-    def __init__(self, shared: Shared, thread: Thread, now: datetime) -> None:
+    def __init__(self, shared: Shared, thread: Thread, board: Board, screen_width: int) -> None:
         shown = len(thread.branches)
         size = count(shown, "record") if shown == thread.size else f"{shown:,} of {thread.size:,}"
         super().__init__(shared.span_styles, f"Thread of {thread.branches[0].row.id} · {size}")
         self._keymap = shared.keymap
-        self._branches = thread.branches
-        self._now = now
+        width = min(_WIDTH, screen_width) - 5
+        self._lines = [_branch_line(each, board, width) for each in thread.branches[:_MOST_BRANCHES]]
+        if shown > _MOST_BRANCHES:
+            self._lines.append(
+                _ThreadLine([(f"and {shown - _MOST_BRANCHES:,} more, whose words are below", "faint")])
+            )
+        for said in conversation(board, thread):
+            place = Destination(said.row, (said.event.text or "").strip().partition("\n")[0])
+            self._lines.append(_ThreadLine(()))
+            rows = enumerate(wrapped(said.lines(board), width))
+            self._lines += [_ThreadLine(row.spans, place, number == 0) for number, row in rows]
         self._rows = RowList(shared.span_styles, "surface")
         self._rows.active = True
-        self._rows.styles.height = shown
-        self._rows.show_rows(shown, self._draw)
+        self._rows.styles.height = len(self._lines)
+        self._rows.show_rows(len(self._lines), lambda index, _: self._lines[index].spans)
 
     def compose(self) -> ComposeResult:
         yield self._rows
 
     def hints(self) -> Sequence[BarItem]:
-        legend = BarItem([("  → is named by the one above it  ← names it", "faint")])
-        return [hint("enter", "go there", "enter"), *super().hints(), legend]
+        entries = hint(f"{self._keymap.key('previous_entry')} {self._keymap.key('next_entry')}", "entry")
+        legend = BarItem([("  → named by the one above  ← names it", "faint")])
+        return [hint("enter", "go there", "enter"), entries, *super().hints(), legend]
 
     async def take_key(self, event: events.Key) -> None:
-        command = self._keymap.command(event)
-        if event.key == "enter":
-            self.finish(self._branches[self._rows.cursor.index].row)
+        command, at = self._keymap.command(event) or "", self._rows.cursor.index
+        stops = [n for n, line in enumerate(self._lines) if line.starts_entry]
+        if event.key == "enter" and self._lines[at].leads_to:
+            self.finish(self._lines[at].leads_to)
         elif event.key == "escape" or command in ("quit", "thread"):
             self.finish(None)
         elif command in MOVEMENTS:
             self._rows.action_move(command)
+        elif command == "next_entry":
+            self._rows.point(next((stop for stop in stops if stop > at), at))
+            self._rows.cursor.top = max(0, self._rows.cursor.index - 2)
+        elif command == "previous_entry":
+            self._rows.point(next((stop for stop in reversed(stops) if stop < at), 0))
+        elif command.startswith("pane_") or command.endswith("_pane"):
+            self.finish(command)
 
-    def _draw(self, index: int, width: int) -> list[Span]:
-        row, arrow, _, drawing = self._branches[index]
-        left: list[Span] = [(f"{drawing}{arrow} " if arrow else "", "faint"), (f"{row.label} ", "link")]
-        right: list[Span] = [(f" {row.state:>11}", "faint" if row.done else "warn")]
-        right.append((f" {age(row.at, self._now):>4} ", "faint"))
-        return [
-            *left,
-            (fit(row.title, width - width_of([*left, *right])), "faint" if row.done else ""),
-            *right,
-        ]
+
+def _branch_line(branch: Branch, board: Board, width: int) -> _ThreadLine:
+    row, arrow, _, drawing = branch
+    left: list[Span] = [(f"{drawing}{arrow} " if arrow else "", "faint"), (f"{row.label} ", "link")]
+    right: list[Span] = [
+        (f" {row.state}", "faint" if row.done else "warn"),
+        (f" {age(row.at, board.now):>4}", "faint"),
+    ]
+    title: Span = (fit(row.title, width - width_of([*left, *right])), "faint" if row.done else "")
+    return _ThreadLine([*left, title, *right], Destination(row))

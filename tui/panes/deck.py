@@ -115,7 +115,7 @@ class PaneDeck(Container):
         _set_classes(self.detail, {"-focused": self.in_detail})
         for pane, entry in zip(self.panes, PANES, strict=True):
             pane.active = pane is self.pane
-            folded = entry.folds and not pane.active
+            pane.folded = folded = entry.folds and not pane.active
             pane.display = pane.active or stacked
             pane.styles.height = "1fr" if pane.active else 1 if folded else 3 if height >= _ROOMY_ROWS else 2
             _set_classes(pane, {"-focused": pane.active and not self.in_detail, "-idle": not pane.active})

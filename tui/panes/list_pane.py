@@ -1,5 +1,6 @@
 """A pane that lists one of the board's views."""
 
+import asyncio
 from collections.abc import Callable, Sequence, Set
 from functools import partial
 
@@ -9,8 +10,9 @@ from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
-from guildboard.core.views.board import VIEWS, Listed, View
+from guildboard.core.views.board import VIEWS, Board, Listed, View
 from guildboard.core.views.ordering import OTHER_ORDERS
+from guildboard.tui.inputs import tell_of_change
 from guildboard.tui.panes import wording
 from guildboard.tui.panes.list_state import ListPicture, ListState
 from guildboard.tui.panes.pane import Frame, Pane
@@ -22,7 +24,8 @@ class ListPane(RowList, Pane):
     def __init__(self, views: Sequence[str], span_styles: SpanStyles) -> None:
         super().__init__(span_styles)
         self.views = views
-        self.state = ListState(views[0], self.cursor)
+        self.state = ListState(views[0], self.cursor, lambda: tell_of_change(self))
+        self._board: Board | None = None
         self.aim = self._aim
         self._picture: ListPicture | None = None
 
@@ -69,8 +72,14 @@ class ListPane(RowList, Pane):
 
     def show(self, frame: Frame) -> None:
         state = self.state
-        if frame.board is not state.board:
-            state.show(frame.board)
+        self._board = frame.board
+        if self.folded:  # its tables may not be built yet
+            self._picture = None
+            badge = self.badge()
+            news: Span = (f"· {badge} new " if badge else "", "warn")
+            self.border_title = self.span_styles.content([(f" {self.heading} ", "title"), news])
+            return
+        self._catch_up()
         state.entered = state.entered or self.active
         picture = state.picture(frame, focused=self.active)
         if picture != self._picture and self.display:
@@ -88,7 +97,12 @@ class ListPane(RowList, Pane):
         return list_report(frame.board, frame.envelope, self.state.view, self.state.query)
 
     def badge(self) -> str:
-        return wording.badge(self.state.board, self.state.view) if self.state.board else ""
+        return wording.badge(self._board, self.state.view) if self._board else ""
+
+    async def found_all(self) -> None:
+        while self.state.scan:
+            await asyncio.to_thread(self.state.scan.done.wait)
+            self.state.take_found()
 
     def set_filter(self, query: str) -> None:
         if query != self.state.query:
@@ -102,6 +116,11 @@ class ListPane(RowList, Pane):
 
     def way_on(self, dealt_with: Set[str]) -> Callable[[], None]:
         return partial(self.state.move_on, self.state.next_after(dealt_with))
+
+    def _catch_up(self) -> None:
+        if self._board and self._board is not self.state.board:
+            self.state.show(self._board)
+        self.state.take_found()
 
     def _aim(self, index: int) -> Callable[[], None]:
         assert self._picture
@@ -122,6 +141,7 @@ class ListPane(RowList, Pane):
         state = self.state
         if not any(VIEWS[view].holds(row) for view in self.views):
             return False
+        self._catch_up()
         before = state.bookmark()
         if state.select(row):
             return True
@@ -140,7 +160,7 @@ class ListPane(RowList, Pane):
         self.action_move("down")
 
     def action_move(self, command: str) -> None:
-        self.state.move_to(self.cursor.index + distance(command, self.size.height))
+        self.state.move_to(self.cursor.index + distance(command, self.rows_in_sight))
 
     def action_switch(self) -> None:
         if self.next_view:

@@ -1,19 +1,23 @@
 """One list's view, filter, marks and selection. A change on disk moves none of them."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from guildboard.core.errors import UsageError
+from guildboard.core.live.text_scan import TextScan
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.departures import current
 from guildboard.core.views.ordering import OTHER_ORDERS, position
-from guildboard.core.views.query import filtered, matching_rows, narrowing
+from guildboard.core.views.query import Filter
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.widgets.row_list import Cursor
+
+_FEW = 300
+"""Rows whose text can be searched between a key and its drawing."""
 
 
 class Bookmark(NamedTuple):
@@ -39,6 +43,7 @@ class ListPicture:
     departed_at: int
     marks: frozenset[str]
     focused: bool
+    scanning: bool
 
     @property
     def count(self) -> int:
@@ -55,7 +60,13 @@ def _row_at(rows: Sequence[Listed], departed: Listed | None, departed_at: int, i
 
 
 class ListState:
-    def __init__(self, view: str, cursor: Cursor) -> None:
+    def __init__(self, view: str, cursor: Cursor, changed: Callable[[], None] | None = None) -> None:
+        """With `changed`, which is called on another thread, a long list is searched in the background."""
+        self._changed = changed
+        self._filter: Filter | None = None
+        self.scan: TextScan | None = None
+        self._follows_scan = False
+        """Whether the user has yet to choose among the rows of a new filter."""
         self.view = view
         self.cursor = cursor
         self.board: Board | None = None
@@ -91,6 +102,7 @@ class ListState:
             departed_at,
             marks,
             focused,
+            self.scan is not None,
         )
 
     @property
@@ -121,6 +133,25 @@ class ListState:
         if self.cursor.top:
             self.cursor.top = max(0, self.cursor.index - line)
 
+    @property
+    def words(self) -> list[str]:
+        return self._filter.words if self._filter else []
+
+    def take_found(self) -> None:
+        """What the scan has found since the last call."""
+        if self.scan is None:
+            return
+        done, found = self.scan.done.is_set(), self.scan.found
+        # The rows of an older board stay until those of the new one are all known.
+        if found is not None and found is not self.rows and (done or self._follows_scan):
+            kept = (
+                self.under_cursor if self.cursor.index or (self.entered and not self._follows_scan) else None
+            )
+            self.rows, self.departed = self._ordered(found), None
+            self.keep(kept) if kept else self.move_to(0)
+        if done:
+            self.scan, self._follows_scan = None, False
+
     def move_to(self, index: int) -> None:
         """`index` counts a row that has departed, which now goes."""
         if self.departed and index > self.cursor.index:
@@ -131,10 +162,9 @@ class ListState:
     def set_query(self, query: str) -> None:
         """Raises `UsageError`, and then changes nothing."""
         assert self.board
-        rest = narrowing(self.query, query)
         kept = self.under_cursor
-        self.rows = self._matching(query) if rest is None else filtered(self.rows, rest, self.board)
-        self.query = query
+        self._use(query)
+        self._load(anew=True)
         self.move_to(0)
         if kept and not query:
             self.select(kept)
@@ -146,7 +176,7 @@ class ListState:
 
     def set_view(self, view: str) -> None:
         self.view = view
-        self._load()
+        self._load(anew=True)
         self.move_to(0)
 
     def select(self, row: Listed) -> bool:
@@ -162,7 +192,9 @@ class ListState:
         if not self.select(row):
             self.departed = row
             self.cursor.index = (
-                min(self.cursor.index, len(self.rows)) if self.order else position(self.rows, row.order)
+                min(self.cursor.index, len(self.rows))
+                if self.order or self.view == "everything"
+                else position(self.rows, row.order)
             )
 
     def move_on(self, following: Listed | None) -> None:
@@ -188,31 +220,61 @@ class ListState:
         self.query = bookmark.query
         self.marks = dict(bookmark.marks)
         self.set_view(bookmark.view)
+        self._follows_scan = False
         if bookmark.row:
             self.keep(bookmark.row)
         line = bookmark.cursor.index - bookmark.cursor.top
         self.cursor.top = max(0, self.cursor.index - line) if bookmark.cursor.top else 0
 
-    def _matching(self, query: str) -> Sequence[Listed]:
+    def _use(self, query: str) -> Filter:
+        assert self.board
+        self._filter = Filter(query, self.board, events=self.view == "activity", wider=self._filter)
+        self.query = query
+        return self._filter
+
+    def _load(self, *, anew: bool = False) -> None:
+        """Unless it starts `anew`, the old rows stay for as long as a scan takes."""
         if self.board is None:
-            return ()
-        rows = matching_rows(self.board, self.view, query)
+            return
+        if self.scan:
+            self.scan.cancel()
+        self.scan, self._follows_scan = None, anew or self._follows_scan
+        try:
+            wanted = (
+                self._filter if self._filter and self._filter.query == self.query else self._use(self.query)
+            )
+            rows = wanted.candidates(self.board, self.view)
+            many = (
+                self._changed
+                and wanted.has_words
+                and len(rows) > _FEW
+                and (anew or len(wanted.unknown(rows)) > _FEW)
+            )
+            if self._changed and many:
+                self.scan = TextScan(wanted, rows, self.board, self._changed)
+                self.rows = () if anew else self.rows
+                return
+            for _ in wanted.learn(self.board, wanted.unknown(rows)):
+                pass
+            self.rows, self._follows_scan = self._ordered(wanted.kept(rows, self.board)), False
+        except UsageError:
+            self.query = ""
+            self._load(anew=anew)
+
+    def _ordered(self, rows: Sequence[Listed]) -> Sequence[Listed]:
         if key := OTHER_ORDERS.get(self.order):
             return sorted(rows, key=lambda row: (row.subject.kind != "problem", key(row.subject)))
         return rows
-
-    def _load(self) -> None:
-        try:
-            self.rows = self._matching(self.query)
-        except UsageError:
-            self.query = ""
-            self.rows = self._matching("")
 
     def _find(self, row: Listed) -> int | None:
         rows = self.rows
         if not rows or isinstance(row, ActivityRow) != isinstance(rows[-1], ActivityRow):
             return None
-        at = position(rows, row.order) if type(row) is type(rows[-1]) else len(rows)
+        at = (
+            position(rows, row.order)
+            if type(row) is type(rows[-1]) and self.view != "everything"
+            else len(rows)
+        )
         if at < len(rows) and rows[at].id == row.id and rows[at].subject.kind == row.subject.kind:
             return at
         if isinstance(row, ActivityRow):

@@ -44,6 +44,8 @@ class Pane(Widget):
     heading = ""
     """Its number and name."""
     active = False
+    folded = False
+    """Whether only its name is shown."""
 
     def show(self, frame: Frame) -> None:
         raise NotImplementedError
@@ -100,6 +102,9 @@ class Pane(Widget):
 
     def set_filter(self, query: str) -> None:
         raise RefusedError("this pane has no filter")
+
+    async def found_all(self) -> None:
+        """Waits until its filter has looked at every row."""
 
     def toggle_mark(self, opened: Opened) -> None:
         raise RefusedError("this pane has no marks")

@@ -44,8 +44,12 @@ def title(heading: str, first_view: str, state: ListPicture) -> list[Span]:
         (f"{broken:,} unreadable" if broken else "", "bad"),
     ]
     if state.query:
+        found = f"{len(state.rows):,}{'+…' if state.scanning else ''}"
         parts += [
-            (f"{len(state.rows):,} of {_number(len(rows) + snoozed, doubt)}", ""),
+            (
+                f"{found} of {_number(len(rows) + snoozed, doubt)}",
+                "",
+            ),
             (f"/{state.query}", "accent"),
         ]
     else:
@@ -120,6 +124,8 @@ def _emptiness(state: ListPicture, frame: Frame) -> str:
     kinds, noun = VIEWS[view].kinds, VIEWS[view].plural or view
     contents = board.snapshot.stores[kinds[0]].contents
     doubt = certainty(board, view)
+    if state.scanning:
+        return "Searching…"
     if doubt == "…":
         return "Still reading…"
     if doubt and view != "needs-me":
@@ -148,9 +154,11 @@ def _marks(state: ListPicture) -> str:
 
 def _urgent(board: Board, view: str) -> tuple[int, str]:
     """How many of a view's rows call for attention, and the word for them."""
-    rows = board.rows(view)
     if view == "activity":
         return board.new_count, "new"
+    if view in ("directory", "everything"):
+        return 0, ""
+    rows = board.rows(view)
     if view in ("reviews", "findings"):
         found = len(board.rows("findings")) - _broken(board.rows("findings"))
         return found, "open finding" if found == 1 else "open findings"

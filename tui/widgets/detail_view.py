@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from textual import events
 
-from guildboard.core.spans import Line, Span
+from guildboard.core.spans import Line, Span, unstyled
 from guildboard.core.text import count
 from guildboard.tui.cells import wrapped
 from guildboard.tui.inputs import HintClicked
@@ -18,10 +18,14 @@ class DetailView(TextView):
         super().__init__(span_styles, id="detail")
         self.frame = self
         self.search = ""
+        self.landings = 0
         self._subject: str | None = None
         self._title: Sequence[Span] = ()
         self._plain_lines: Sequence[Line] = ()
         self._returning_to: int | None = None
+        self._landing = ""
+        """A line of the record, to keep at the top until the user scrolls."""
+        self._next_landing: tuple[str, str] | None = None
 
     def show_record(self, subject: str | None, title: Sequence[Span], lines: Sequence[Line]) -> None:
         """Another subject starts at its top, with no search."""
@@ -30,11 +34,37 @@ class DetailView(TextView):
             self.go_to(0)
         if self._returning_to is not None:
             self.go_to(self._returning_to)
+        if self._next_landing:
+            self._landing, self.search = self._next_landing
+        self._next_landing = None
         self._subject = subject
         self._returning_to = None
         self._title = title
         self._plain_lines = lines
         self._show_matches()
+        self._land()
+
+    def land_on(self, line: str, word: str) -> None:
+        """The next record that is shown starts at the entry with this line, and with the word marked."""
+        self._next_landing = line, word
+        self.landings += 1
+
+    def on_resize(self) -> None:
+        self._land()
+
+    def go_to(self, top: int) -> None:
+        self._landing = ""
+        super().go_to(top)
+
+    def _land(self) -> None:
+        if not (self._landing and self.size.width):
+            return
+        holding = [n for n, line in enumerate(self.lines) if self._landing in unstyled(line.spans)]
+        number = holding[-1] if holding else 0
+        entry = next(
+            (n for n in range(number, max(-1, number - 4), -1) if self.lines[n].starts_entry), number
+        )
+        super().go_to(sum(1 for _ in wrapped(self.lines[:entry], self.size.width)))
 
     def return_to(self, top: int) -> None:
         """Where the next record that is shown should be scrolled to."""

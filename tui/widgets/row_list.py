@@ -41,10 +41,12 @@ class RowList(LineWidget):
         self._ground = ground
         self._draw: Callable[[int, int], Sequence[Span]] = lambda index, width: ()
         self._empty: Sequence[Line] = ()
-        self._drawn: LRUCache[tuple[int, int, bool], list[Segment]] = LRUCache(256)
+        self._drawn: LRUCache[tuple[int, int, int, bool], list[Segment]] = LRUCache(256)
         self.aim: Callable[[int], Callable[[], None]] | None = None
         """For rows that can move: returns what selects, later, the thing that is at this index now."""
         self.opening_clicks = 2
+        self.draw_below: Callable[[int, int], Sequence[Span]] | None = None
+        """Gives each row a second line."""
         self.count = 0
         self.cursor = Cursor()
         self.active = False
@@ -60,33 +62,43 @@ class RowList(LineWidget):
         self.refresh()
 
     def action_move(self, command: str) -> None:
-        wanted = self.cursor.index + distance(command, self.size.height)
+        wanted = self.cursor.index + distance(command, self.rows_in_sight)
         self.cursor.index = max(0, min(self.count - 1, wanted))
         self.refresh()
+
+    @property
+    def rows_in_sight(self) -> int:
+        return max(1, self.size.height // self._row_height)
+
+    @property
+    def _row_height(self) -> int:
+        return 2 if self.draw_below else 1
 
     @property
     def _top(self) -> int:
         if not self.active:
             return 0
-        cursor, height = self.cursor, self.size.height
+        cursor, height = self.cursor, self.rows_in_sight
         cursor.top = max(0, cursor.index - height + 1, min(cursor.top, cursor.index, self.count - height))
         return cursor.top
 
     def content_lines(self, wanted: range, size: Size) -> list[list[Segment]]:
         if self.count:
             top = self._top
-            return [self._row(top + y, size.width) for y in wanted]
+            places = (divmod(y, self._row_height) for y in wanted)
+            return [self._row(top + row, line, size.width) for row, line in places]
         said = [[_MARGIN, *line.spans] for line in wrapped(self._empty, size.width - 2)]
         lines = [said[y] if y < len(said) else [] for y in wanted]
         return [self.span_styles.segments(spans, size.width, self._ground) for spans in lines]
 
-    def _row(self, index: int, width: int) -> list[Segment]:
+    def _row(self, index: int, line: int, width: int) -> list[Segment]:
         selected = self.active and index == self.cursor.index
-        key = (index, width, selected)
+        key = (index, line, width, selected)
         if key not in self._drawn:
             spans: list[Span] = []
             if index < self.count:
-                spans = [("▌" if selected else " ", "accent"), *self._draw(index, width - 1)]
+                draw = self.draw_below if line and self.draw_below else self._draw
+                spans = [("▌" if selected else " ", "accent"), *draw(index, width - 1)]
             ground = "selection" if selected else self._ground
             self._drawn[key] = self.span_styles.segments(spans, width, ground)
         return self._drawn[key]
@@ -98,7 +110,7 @@ class RowList(LineWidget):
     def meaning_of(self, event: events.MouseEvent, place: Offset) -> RowClicked | None:
         """The wheel counts as a click on the next row."""
         if isinstance(event, events.Click):
-            index = self._top + place.y if self.size.contains_point(place) else self.count
+            index = self._top + place.y // self._row_height if self.size.contains_point(place) else self.count
             opens = event.chain == self.opening_clicks
         elif self.active:
             index, opens = self.cursor.index + (1 if isinstance(event, events.MouseScrollDown) else -1), False

@@ -22,6 +22,7 @@ class DetailPicture:
     opened: Opened
     focused: bool
     code: Evidence | None
+    landings: int
 
 
 class Selection:
@@ -86,7 +87,11 @@ class Selection:
         if before is None or before.row.id != row.id:
             self.opened_at_first = opened
         picture = DetailPicture(
-            frame, opened, self._deck.in_detail, self._code.about(opened, frame.board.actor)
+            frame,
+            opened,
+            self._deck.in_detail,
+            self._code.about(opened, frame.board.actor),
+            self._deck.detail.landings,
         )
         if picture != self._picture:
             self._picture = picture

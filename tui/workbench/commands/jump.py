@@ -1,4 +1,4 @@
-"""Getting to a record: by a reference, by its thread, or by a part of its id or title."""
+"""Getting to a record: by a reference, by its thread, by a search, or by a part of its id or title."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,6 +10,7 @@ from guildboard.core.views.board import HOME_VIEWS, Board
 from guildboard.core.views.links import Link, dead_end, links
 from guildboard.core.views.thread import thread
 from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.search_dialog import SearchDialog
 from guildboard.tui.dialogs.thread_dialog import ThreadDialog
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
@@ -24,7 +25,15 @@ class Jumping(CommandGroup):
         found = list(islice(_matches(self.root.board, fold(text).split()), _MOST_FOUND))
         found.sort(key=lambda row: not row.id.endswith(text.strip()))
         options = (Option(row.id, row, f"{row.state} · {headline(row.title, 120)}") for row in found)
-        return [using(each, self.deck.go_to) for each in options]
+        search = Option(
+            f"Search for {text.strip()}", text, "in every record", self.shared.keymap.key("search")
+        )
+        return [*(using(each, self.deck.go_to) for each in options), using(search, self.action_search)]
+
+    async def action_search(self, query: str = "") -> None:
+        if found := await self.dialogs.ask(SearchDialog(self.shared, self.root.frame, query)):
+            row, hit = found
+            self._land_on(row, hit.line, hit.word)
 
     async def action_follow(self) -> None:
         found = links(self.root.board, self.selection.row)
@@ -44,9 +53,21 @@ class Jumping(CommandGroup):
             self.deck.go_to(row)
 
     async def action_thread(self) -> None:
-        dialog = ThreadDialog(self.shared, thread(self.root.board, self.selection.row), self.root.frame().now)
-        if row := await self.dialogs.ask(dialog):
-            self.deck.go_to(row)
+        board = self.root.board
+        dialog = ThreadDialog(
+            self.shared, thread(board, self.selection.row), board, self.screen.app.size.width
+        )
+        answer = await self.dialogs.ask(dialog)
+        if isinstance(answer, str):
+            await self.screen.run_command(answer)
+        elif answer:
+            self._land_on(*answer)
+
+    def _land_on(self, row: Row, line: str, word: str = "") -> None:
+        self.deck.go_to(row)
+        if line:
+            self.deck.in_detail = True
+            self.deck.detail.land_on(line, word)
 
     def _option(self, link: Link) -> Option[Row | None]:
         label, row = f"{link.arrow} {link.id}", link.row
@@ -59,8 +80,5 @@ def _matches(board: Board, words: list[str]) -> Iterator[Row]:
     for view in HOME_VIEWS:
         rows = [row for row in board.rows(view) if isinstance(row, Row)]
         for word in map(searchable, words):
-            rows = [row for row in rows if word in row.search]
-        for row in rows:
-            name = fold(f"{row.id} {row.title}")
-            if row.kind != "problem" and all(word in name for word in words):
-                yield row
+            rows = [row for row in rows if word in row.name]
+        yield from (row for row in rows if row.kind != "problem")

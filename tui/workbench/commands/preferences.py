@@ -28,7 +28,7 @@ class Preferences(CommandGroup):
         steers = replace(steers, refusal=None if board.role == "member" else "it is for a member")
         return [
             using(steers, self._steer),
-            *(using(each, self._filter) for each in filters),
+            *(using(each, self._use_filter) for each in filters),
             *(using(each, self._use_theme) for each in themes),
         ]
 
@@ -40,6 +40,11 @@ class Preferences(CommandGroup):
             self._filter(pane.filter)  # a pane that has no filter refuses here
             line = FilterLine(self.span_styles, pane.filter, _FILTER_EXAMPLE, self._filter, pane.step)
         await self.dialogs.ask(line)
+        await pane.found_all()  # so that the next key means the same however long that took
+
+    async def _use_filter(self, query: str) -> None:
+        self._filter(query)
+        await self.deck.pane.found_all()
 
     async def action_save_filter(self) -> None:
         query = self.deck.pane.filter

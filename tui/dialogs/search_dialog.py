@@ -1,0 +1,106 @@
+"""Searching every record. Its answer is the record to go to, and the hit in it."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from textual import events
+from textual.app import ComposeResult
+
+from guildboard.core.details.hits import Hit, hit_in
+from guildboard.core.references import short_id
+from guildboard.core.rows.row import Row
+from guildboard.core.spans import Span
+from guildboard.core.text import count
+from guildboard.core.times import age
+from guildboard.core.views.query import expanded
+from guildboard.tui.cells import fit, width_of
+from guildboard.tui.dialogs.picker import MOVES
+from guildboard.tui.dialogs.prompt import LineDialog
+from guildboard.tui.inputs import tell_of_change
+from guildboard.tui.launch import Shared
+from guildboard.tui.panes import wording
+from guildboard.tui.panes.list_state import ListPicture, ListState
+from guildboard.tui.panes.pane import Frame
+from guildboard.tui.widgets.row_list import RowList, distance
+from guildboard.tui.widgets.segment_bar import BarItem, hint
+
+
+class SearchDialog(LineDialog[tuple[Row, Hit]]):
+    DEFAULT_CSS = """
+    SearchDialog { width: 140; height: 100%; }
+    SearchDialog > RowList { height: 1fr; }
+    """
+
+    def __init__(self, shared: Shared, frame: Callable[[], Frame], query: str) -> None:
+        super().__init__(shared.span_styles, "Search every record", query, "words, from:ada, since:2d")
+        self._saved = shared.launch.session.settings.filters
+        self._frame = frame
+        self._rows = RowList(shared.span_styles, "surface")
+        self._rows.active = True
+        self._state = state = ListState("everything", self._rows.cursor, lambda: tell_of_change(self))
+        self._rows.aim = lambda index: partial(state.keep, state.row_at(index))
+        self._state.show(frame().board)
+        self._picture: ListPicture | None = None
+        self.text_changed()
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+        yield self._rows
+
+    def hints(self) -> Sequence[BarItem]:
+        return [hint("enter", "go there", "enter"), hint("↑ ↓", "move"), *super().hints()]
+
+    def on_unmount(self) -> None:
+        if self._state.scan:
+            self._state.scan.cancel()
+
+    def tick(self) -> None:
+        state, frame = self._state, self._frame()
+        state.entered = bool(state.query)
+        if frame.board is not state.board:
+            state.show(frame.board)
+        state.take_found()
+        picture = state.picture(frame, focused=True)
+        if picture != self._picture:
+            self._picture = picture
+            self._rows.draw_below = partial(self._draw_hit, picture, state.words) if state.words else None
+            self._rows.show_rows(picture.count, partial(_draw_record, picture), wording.why_empty(picture))
+            doubt = "+…" if picture.scanning else wording.certainty(frame.board, "everything")
+            self.border_subtitle = count(len(picture.rows), "record").replace(" ", f"{doubt} ", 1)
+
+    def text_changed(self) -> None:
+        query = expanded(self._text.value, self._saved).strip()
+        if query != self._state.query:
+            self._state.set_query(query)
+        self.tick()
+
+    async def take_key(self, event: events.Key) -> None:
+        state = self._state
+        while (
+            state.scan
+            and (event.key == "enter" or event.key in MOVES)
+            and state.count <= state.cursor.index + 1
+        ):
+            await asyncio.to_thread(state.scan.done.wait)
+            self.tick()
+        if event.key in MOVES:
+            state.move_to(state.cursor.index + distance(MOVES[event.key], self._rows.rows_in_sight))
+            self._rows.refresh()
+        elif event.key != "enter":
+            await super().take_key(event)
+        elif row := state.selected:
+            self.finish((row, hit_in(self._frame().board.snapshot, row, state.words)))
+
+    def _draw_hit(self, picture: ListPicture, words: list[str], index: int, width: int) -> list[Span]:
+        return [
+            ("   ", ""),
+            *hit_in(picture.frame.board.snapshot, picture.row_at(index).subject, words).spans,
+        ]
+
+
+def _draw_record(picture: ListPicture, index: int, width: int) -> list[Span]:
+    row = picture.row_at(index).subject
+    left: Span = (f"{short_id(row.label)} ", "link")
+    right: Span = (f" {row.state} {age(row.at, picture.frame.now) if row.at else '':>4} ", "faint")
+    return [left, (fit(row.title, width - width_of([left, right])), "title"), right]
