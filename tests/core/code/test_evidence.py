@@ -37,7 +37,7 @@ def paths(item):
 
 def test_a_hash_that_names_a_commit(guild, first, evidence):
     second = commit_code(guild.path, "Use eval", {"src/app.py": APP.replace("line 3\n", "eval(x)\n")})
-    git(guild.path, "branch", "deadbeef")
+    git(guild.path, "branch", "deadbeef", first)
     found = evidence(f"修正は{second[:7]}です。commit abcdef0, not 1234567 or deadbeef", "--strict")
     assert refs(found) == [("commit", second)]
     assert paths(found["items"][0]) == [("src/app.py", 1, 1)]
