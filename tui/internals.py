@@ -241,8 +241,8 @@ def has_component_styles(widget: Widget) -> bool:
 def paint_now(screen: Screen[Any]) -> None:
     """Textual would wait for its next frame, which is most of the time from a key to its effect."""
     for widget in screen.walk_children(Widget):
-        if widget._repaint_required and not widget._layout_required and widget.display:
-            widget._repaint_required = False
+        if widget._repaint_required and widget.display:
+            widget._repaint_required = widget._layout_required  # a typed letter need not wait for the layout
             screen._dirty_widgets.add(widget)
     if screen._dirty_widgets and not screen._layout_required:
         screen._on_timer_update()

@@ -11,7 +11,6 @@ from guildboard.core.store.contents import digest_of
 from guildboard.core.store.index import Index
 from guildboard.core.store.packing import unpack_texts
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import searchable
 
 _FIRST_PIECE = 100
 _LARGEST_PIECE = 900
@@ -21,15 +20,24 @@ def texts_of(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[list[tuple[Row
     """Each row with its text, in order and in pieces. What the index lacks is parsed from its file again."""
     with closing(Index(snapshot.root.config_path)) as index:
         start, size = 0, _FIRST_PIECE
+        by_id: dict[bytes, dict[str, bytes]] = {}
+        """For a file of many rows, which may be spread over all the pieces."""
         while piece := rows[start : start + size]:
             wanted: dict[str, dict[bytes, str]] = {}
             for row in piece:
-                if not row.search:
+                if not (row.search or row.digest in by_id):
                     wanted.setdefault(row.source_id, {})[row.digest] = row.key
-            found: dict[bytes, list[bytes]] = {}
+            single: dict[bytes, bytes] = {}
             for source_id, keys in wanted.items():
-                found |= _of_files(snapshot, index, BY_SOURCE[source_id], keys)
-            yield [(row, row.search.encode("latin-1") or _own(row, found[row.digest])) for row in piece]
+                kind = BY_SOURCE[source_id]
+                for digest, texts in _of_files(snapshot, index, kind, keys).items():
+                    if len(texts) == 1:
+                        single[digest] = texts[0]
+                    else:
+                        file = snapshot.records(kind).get(keys[digest])
+                        ids = [row.id for row in file.rows] if file and file.digest == digest else []
+                        by_id[digest] = dict(zip(ids, texts, strict=False))
+            yield [(row, single.get(row.digest) or _own(row, by_id)) for row in piece]
             start, size = start + size, min(3 * size, _LARGEST_PIECE)
 
 
@@ -44,16 +52,16 @@ def _of_files(
             name = snapshot.records(kind)[keys[digest]].name
             data = snapshot.root.files.read(str(snapshot.config.directory(kind.directory) / name))
             again[digest_of(kind, name, data)] = packed = parsing.parse_packed(kind, name, data)
-            found[digest] = unpack_texts(packed[1])
+            texts = unpack_texts(packed[1])
+            if digest in again or len(texts) == 1:  # the parts of a changed file may be in another order
+                found[digest] = texts
     if again:
         index.keep(kind, again)
     return found
 
 
-def _own(row: Row, texts: list[bytes]) -> bytes:
-    """A row's text starts with its id. One whose file has just gone is searched by its name."""
-    if len(texts) == 1 and row.id == row.key:
-        return texts[0]
-    id = searchable(row.id).encode("latin-1")
-    own = (text for text in texts if text.startswith(id) and text[len(id) : len(id) + 1] < b" ")
-    return next(own, texts[0] if texts and row.id == row.key else (row.name + VERBS_BREAK).encode("latin-1"))
+def _own(row: Row, by_id: dict[bytes, dict[str, bytes]]) -> bytes:
+    """A row whose text is neither in the index nor any longer in its file is searched by its name."""
+    if row.search:
+        return row.search.encode("latin-1")
+    return by_id[row.digest].get(row.id) or (row.name + VERBS_BREAK).encode("latin-1")

@@ -113,9 +113,9 @@ class Filter:
     def _judge(self, row: Row, text: bytes) -> int:
         end = text.rfind(_VERBS_BREAK)
         for wanted, options in self._words:
-            found = text.find(options[0], 0, end) >= 0 or any(
-                text.find(each, 0, end) >= 0 for each in options[1:]
-            )
+            found = False
+            for word in options:  # `any` would double the time of a scan
+                found = found or text.find(word, 0, end) >= 0
             if found is not wanted:
                 return 0
         return 1

@@ -42,6 +42,8 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         self._rows.aim = lambda index: partial(state.keep, state.row_at(index))
         self._state.show(frame().board)
         self._picture: ListPicture | None = None
+        self._hits: dict[bytes, Hit] = {}
+        """By a row's `packed`. Each costs the parsing of a file."""
         self.text_changed()
 
     def compose(self) -> ComposeResult:
@@ -73,6 +75,7 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         query = expanded(self._text.value, self._saved).strip()
         if query != self._state.query:
             self._state.set_query(query)
+            self._hits = {}
         self.tick()
 
     async def take_key(self, event: events.Key) -> None:
@@ -93,10 +96,10 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
             self.finish((row, hit_in(self._frame().board.snapshot, row, state.words)))
 
     def _draw_hit(self, picture: ListPicture, words: list[str], index: int, width: int) -> list[Span]:
-        return [
-            ("   ", ""),
-            *hit_in(picture.frame.board.snapshot, picture.row_at(index).subject, words).spans,
-        ]
+        row = picture.row_at(index).subject
+        if row.packed not in self._hits:
+            self._hits[row.packed] = hit_in(picture.frame.board.snapshot, row, words)
+        return [("   ", ""), *self._hits[row.packed].spans]
 
 
 def _draw_record(picture: ListPicture, index: int, width: int) -> list[Span]:
