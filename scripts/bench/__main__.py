@@ -128,6 +128,7 @@ def working() -> None:
         session = Session(terminal)
         session.rest()
         empty = f"empty app, p95: {ms(p95([session.key() for _ in range(100)]))}"
+        few = f"empty app: {session.bytes_of_a_key() / 1000:.1f} KB"
     generator = guild(50_000)
     headless.command(generator.folder, "status")
     floor = f"floor: {ms(headless.floor(generator.folder))}"
@@ -135,7 +136,11 @@ def working() -> None:
         session = Session(terminal)
         session.loaded()
         row("Key to paint, p95, 50,000", "16 ms", ms(p95([session.key() for _ in range(200)])), empty)
-        row("The same during a refresh", "16 ms", ms(p95(session.keys_during_refreshes(100))), empty)
+        sent = [session.bytes_of_a_key() / 1000 for _ in range(50)]
+        row(
+            "Sent for a key, as the list scrolls", "8 KB", f"{median(sent):.1f} KB, most {max(sent):.1f}", few
+        )
+        row("Key to paint during a refresh, p95", "16 ms", ms(p95(session.keys_during_refreshes(100))), empty)
         session.rest()
         row(
             "One file changed, to the screen, 50,000",

@@ -75,6 +75,10 @@ class Session:
         self._row = int(re.findall(r" ([0-9,]+)/[0-9,]+ ", self._seen)[-1].replace(",", ""))
         return seconds
 
+    def bytes_of_a_key(self) -> int:
+        self.key()
+        return len(self.terminal.output)
+
     def keys_until(self, pattern: str, done: Callable[[], bool] = lambda: True) -> list[float]:
         times = [self.key()]
         while not (re.search(pattern, self._seen) and done()):

@@ -1,0 +1,117 @@
+"""Writes to the terminal only what it does not show already, with as few style codes as will do."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.color import Color, ColorSystem
+from rich.segment import Segment
+from rich.style import Style
+
+_ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
+_SEEN_ON_A_BLANK = ("4", "7", "9")
+_MOST_STYLES = 2000
+
+
+class _Pen(NamedTuple):
+    """A style, as the terminal's own codes."""
+
+    attributes: tuple[str, ...] = ()
+    colour: str = "39"
+    ground: str = "49"
+    link: str = ""
+
+
+class _Stretch(NamedTuple):
+    text: str
+    pen: _Pen
+    end: int
+    """The column after it."""
+
+
+class Painter:
+    def __init__(self, colours: ColorSystem) -> None:
+        self._colours = colours
+        self._pens: dict[Style | None, _Pen] = {}
+        self._shown: dict[int, dict[int, _Stretch]] = {}
+        """By line, then by column."""
+
+    def forget(self) -> None:
+        """For when something else may have drawn on the terminal."""
+        self._shown = {}
+
+    def paint(self, pieces: Iterable[tuple[int, int, Iterable[Segment]]]) -> str:
+        """Each piece is a column, a line, and what should stand there."""
+        output: list[str] = []
+        pen = _Pen()
+        for x, y, segments in pieces:
+            changed = self._changed(x, y, segments)
+            if changed:
+                output.append(f"\x1b[{y + 1};{changed[0][0] + 1}H")
+            for _, (text, wanted, _) in changed:
+                if text.isspace() and _blank_looks_alike(pen, wanted):
+                    output.append(text)
+                else:
+                    output += (_codes(pen, wanted), text)
+                    pen = wanted
+            if pen.link:  # not left open across a move
+                output.append(_codes(pen, pen := pen._replace(link="")))
+        return "".join([*output, _codes(pen, _Pen())])
+
+    def _changed(self, left: int, y: int, segments: Iterable[Segment]) -> list[tuple[int, _Stretch]]:
+        """From the first run that differs to the last."""
+        runs: dict[int, _Stretch] = {}
+        right = left
+        for text, style, _ in segments:
+            if width := cell_len(text):
+                runs[right] = _Stretch(text, self._pens.get(style) or self._pen(style), right + width)
+                right += width
+            elif text and runs:  # an accent belongs to the letter before it
+                x, run = runs.popitem()
+                runs[x] = run._replace(text=run.text + text)
+        old = self._shown.get(y, {})
+        differing = [x for x, run in runs.items() if old.get(x) != run]
+        if not differing:
+            return []
+        self._shown[y] = {x: run for x, run in old.items() if run.end <= left or x >= right} | runs
+        changed = [(x, run) for x, run in runs.items() if differing[0] <= x <= differing[-1]]
+        x, last = changed[-1]
+        if last.text.isspace():  # most of a line's padding was padding before
+            for start, run in old.items():
+                if run.end == last.end and run.pen == last.pen and not (run.text + last.text).strip(" "):
+                    changed[-1] = x, last._replace(text=" " * (start - x))
+        return changed
+
+    def _pen(self, style: Style | None) -> _Pen:
+        if len(self._pens) > _MOST_STYLES:  # each link has one
+            self._pens.clear()
+        given = style or Style.null()
+        self._pens[style] = pen = _Pen(
+            tuple(code for name, code in _ATTRIBUTES.items() if getattr(given, name)),
+            self._colour_code(given.color, foreground=True),
+            self._colour_code(given.bgcolor, foreground=False),
+            f"id={given.link_id};{given.link}" if given.link else "",
+        )
+        return pen
+
+    def _colour_code(self, colour: Color | None, *, foreground: bool) -> str:
+        return ";".join((colour or Color.default()).downgrade(self._colours).get_ansi_codes(foreground))
+
+
+def _blank_looks_alike(one: _Pen, other: _Pen) -> bool:
+    seen = any(code in _SEEN_ON_A_BLANK for code in one.attributes + other.attributes)
+    return not seen and one.ground == other.ground and one.link == other.link
+
+
+def _codes(old: _Pen, new: _Pen) -> str:
+    if old == new:
+        return ""
+    link = f"\x1b]8;{new.link or ';'}\x1b\\" if old.link != new.link else ""
+    codes = []
+    if old.attributes and old.attributes != new.attributes:
+        codes, old = ["0"], _Pen()
+    if old.attributes != new.attributes:
+        codes += new.attributes
+    codes += [new.colour] if new.colour != old.colour else []
+    codes += [new.ground] if new.ground != old.ground else []
+    return f"{link}\x1b[{';'.join(codes)}m" if codes else link
