@@ -37,6 +37,7 @@ def private_machine(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     for kind in ("CONFIG", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("COLORTERM", "truecolor")  # which decides the default theme
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
     monkeypatch.chdir(home)

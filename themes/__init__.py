@@ -12,6 +12,7 @@ from guildboard.core.store.yaml_load import load
 from guildboard.core.user.files import read_yaml
 
 _BUNDLED = Path(__file__).parent
+_COLOUR = re.compile("(#[0-9a-fA-F]{6}|default|(bright_)?(black|red|green|yellow|blue|magenta|cyan|white))?")
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,17 @@ class Colours:
 
     def __post_init__(self) -> None:
         for role, colour in asdict(self).items():
-            if role != "dark" and not re.fullmatch("(#[0-9a-fA-F]{6})?", colour):
-                raise ValueError(f'`{role}` must be a quoted colour such as "#7fa7ff"')
+            if role != "dark" and not _COLOUR.fullmatch(colour):
+                raise ValueError(
+                    f'`{role}` must be a quoted colour such as "#7fa7ff", or a name such as cyan'
+                )
+
+
+def fitting_theme(chosen: str, *, sixteen_colours: bool, light: bool) -> str:
+    """The terminal's own colours need other roles on a light background, where its yellow cannot be read."""
+    if chosen == "terminal" or (sixteen_colours and not chosen):
+        return "terminal-light" if light else "terminal"
+    return chosen or ("light" if light else "dark")
 
 
 def theme_files() -> dict[str, Path]:

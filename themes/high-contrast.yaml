@@ -2,7 +2,7 @@ version: 1
 dark: true
 background: "#000000"
 surface: "#161616"
-selection: "#003a75"
+selection: "#002a70"
 border: "#b0b0b0"
 text: "#ffffff"
 faint: "#d0d0d0"

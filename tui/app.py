@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, cast
 from textual import events
 from textual.app import App, ScreenStackError
 
+from guildboard.core.errors import GuildboardError
 from guildboard.core.store.root import Root
+from guildboard.themes import fitting_theme
+from guildboard.tui import internals
 from guildboard.tui.base_screen import BaseScreen
-from guildboard.tui.inputs import HintClicked, InputQueue, typed_text
-from guildboard.tui.internals import DRIVER
+from guildboard.tui.inputs import GroundReported, HintClicked, InputQueue, typed_text
 from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
 from guildboard.tui.span_styles import SpanStyles
@@ -35,14 +37,17 @@ class GuildboardApp(App[None], inherit_bindings=False):
         monochrome = bool(os.environ.get("NO_COLOR"))
         if not monochrome:
             os.environ.pop("NO_COLOR", None)  # Textual takes an empty one for set
-        super().__init__(driver_class=DRIVER, ansi_color=monochrome)
+        super().__init__(driver_class=internals.DRIVER, ansi_color=monochrome or None)
+        internals.paint_only_changes(self)
         launch = launch._replace(session=launch.session._replace(remembers=True))
         settings = launch.session.settings
         self._outbox: Outbox | None = None
+        self._chosen_theme = launch.theme or settings.theme
+        self._light_terminal = False
         self.shared = Shared(
             launch=launch,
             keymap=Keymap(settings.keys, settings.commands),
-            span_styles=SpanStyles(launch.theme or settings.theme, monochrome=monochrome),
+            span_styles=SpanStyles(self._fitting_theme(), monochrome=monochrome),
             inputs=InputQueue(self._take_global_key, launch.session.clock),
             outbox=self._the_outbox,
             set_theme=self.set_theme,
@@ -76,6 +81,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         self._is_drawn = True
+        if self._chosen_theme in ("", "terminal") and not self.no_color:
+            internals.ask_for_ground(self)
         self.run_worker(self._run_screens(), name="keys")
 
     def on_unmount(self) -> None:
@@ -94,11 +101,19 @@ class GuildboardApp(App[None], inherit_bindings=False):
     def on_hint_clicked(self, message: HintClicked) -> None:
         self.shared.inputs.put(message)
 
+    def on_ground_reported(self, message: GroundReported) -> None:
+        self._light_terminal = message.light
+        if self._fitting_theme() != self.shared.span_styles.name:
+            with suppress(GuildboardError):  # the user's own file of that name is broken
+                self.set_theme(self._chosen_theme)
+
     def set_theme(self, name: str) -> None:
-        self.shared.span_styles.use(name)
+        self.shared.span_styles.use(self._fitting_theme(name))
+        self._chosen_theme = name
         self._register_span_theme()
         for widget in self.screen.query("*"):
             widget.refresh()
+        self._tell_screen()
 
     def finish(self) -> list[str]:
         """After the terminal is restored: make the writes that wait. Returns what the user must be told."""
@@ -148,6 +163,11 @@ class GuildboardApp(App[None], inherit_bindings=False):
         """What waits is written as the app unmounts, when the terminal is already the user's again."""
         self.shared.inputs.close()
         self.exit()
+
+    def _fitting_theme(self, name: str | None = None) -> str:
+        sixteen = self.console.color_system in ("standard", "windows")
+        chosen = self._chosen_theme if name is None else name
+        return fitting_theme(chosen, sixteen_colours=sixteen, light=self._light_terminal)
 
     def _register_span_theme(self) -> None:
         theme = self.shared.span_styles.textual_theme()

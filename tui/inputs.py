@@ -120,3 +120,10 @@ def in_words(items: Sequence[Input]) -> str:
         return item.text.replace("\r", "\n") if isinstance(item, events.Paste) else "‹click›"
 
     return "".join(map(words, items))
+
+
+@dataclass
+class GroundReported(Message):
+    """The terminal has said what colour its background is."""
+
+    light: bool

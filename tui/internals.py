@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
+from rich.color import ColorSystem
+from rich.console import Console, RenderableType
 from textual import events, messages
-from textual._compositor import Compositor
+from textual._compositor import ChopsUpdate, Compositor, CompositorUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.geometry import Region
@@ -19,7 +21,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from guildboard.core.text import literal
-from guildboard.tui.terminal_input import InputDecoder, Token
+from guildboard.tui.inputs import GroundReported
+from guildboard.tui.painter import Painter
+from guildboard.tui.terminal_input import ASK_FOR_GROUND, InputDecoder, Token, is_light
 
 if sys.platform == "win32":  # which keeps Textual's own driver
     from textual.driver import Driver as LinuxDriver
@@ -75,8 +79,10 @@ class TerminalDriver(LinuxDriver):
         self._parser = XTermParser()
         self._wake_reader, self._wake_writer = os.pipe()
         self.title = ""
+        self.painter = Painter(app.console._color_system or ColorSystem.TRUECOLOR)
 
     def start_application_mode(self) -> None:
+        self.painter.forget()
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self.write(_SAVE_TITLE)
         self.title = ""
@@ -128,6 +134,8 @@ class TerminalDriver(LinuxDriver):
             yield events.Key(text, " " if text in ("space", "shift+space") else None)
         elif mouse := self._parser.parse_mouse_code(text):
             yield mouse
+        elif (light := is_light(text)) is not None:
+            yield GroundReported(light)
         elif _SYNCHRONIZED_OUTPUT.fullmatch(text):
             yield messages.TerminalSupportsSynchronizedOutput()
         else:
@@ -157,6 +165,7 @@ class TerminalDriver(LinuxDriver):
             self._enable_bracketed_paste()
             self._enable_mouse_support()
             self._disable_line_wrap()
+            self.painter.forget()
         self._app.call_later(self._app.refresh, layout=True)
 
     def resume_application_mode(self) -> None:
@@ -198,6 +207,46 @@ class _WideSafeCompositor(Compositor):
             shown for _, shown, _ in self.layers_visible[y] if shown.x < area.right and area.x < shown.right
         )
         return next(there, None) == area
+
+
+class _SparingUpdate(CompositorUpdate):
+    def __init__(self, painter: Painter, update: LayoutUpdate | ChopsUpdate) -> None:
+        self._painter = painter
+        self._update = update
+
+    def render_segments(self, console: Console) -> str:
+        if isinstance(self._update, LayoutUpdate):  # the whole screen, as after a resize
+            self._painter.forget()
+        return self._painter.paint(self._pieces())
+
+    def _pieces(self) -> Iterator[tuple[int, int, Strip]]:
+        update = self._update
+        if isinstance(update, LayoutUpdate):
+            for y, strips in enumerate(update.strips, update.region.y):
+                yield update.region.x, y, Strip.join(strips)
+            return
+        for y, left, right in update.spans:
+            for end, (x, strip) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
+                if strip and x < right and end > left:
+                    yield x, y, strip if end <= right else strip.crop(0, right - x)
+
+
+def paint_only_changes(app: App[Any]) -> None:
+    """Textual sends every line of a widget that has changed, with all the style codes of each word."""
+    display = app._display
+
+    def display_sparingly(screen: Screen[Any], renderable: RenderableType | None) -> None:
+        if isinstance(app._driver, TerminalDriver) and isinstance(renderable, LayoutUpdate | ChopsUpdate):
+            renderable = cast(RenderableType, _SparingUpdate(app._driver.painter, renderable))
+        display(screen, renderable)
+
+    app._display = display_sparingly  # type: ignore[method-assign]
+
+
+def ask_for_ground(app: App[Any]) -> None:
+    """A terminal that answers does so with a `GroundReported`. Textual's own driver would type the answer."""
+    if isinstance(app._driver, TerminalDriver):
+        app._driver.write(ASK_FOR_GROUND)
 
 
 def keep_wide_characters(screen: Screen[Any]) -> None:

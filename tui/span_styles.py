@@ -1,6 +1,7 @@
 """The current theme, as styles for spans and as a Textual theme."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from functools import lru_cache
 from typing import get_args
 
@@ -8,7 +9,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
 
 from guildboard.core.spans import Role, Span
 from guildboard.themes import Colours, read_theme
@@ -54,39 +55,49 @@ class SpanStyles:
         """For a border's title, where a plain `str` would be read as markup."""
 
         def style(role: Role) -> str:
-            return f"bold {self._colour(role)}" if role in _BOLD else self._colour(role)
+            colour = _css_colour(self._colour(role))
+            return f"bold {colour}" if role in _BOLD else colour
 
         return Content.assemble(*((showable(text), style(role)) for text, role in spans))
 
     def textual_theme(self) -> Theme:
-        colours = self.colours
+        named = {role: _css_colour(each) for role, each in asdict(self.colours).items() if role != "dark"}
+        variables = {"text-muted": named["faint"], "text-disabled": named["faint"]}
+        ansi = not all(each.startswith("#") for each in named.values())
+        stock = BUILTIN_THEMES["ansi-dark" if self.colours.dark else "ansi-light"]
         return Theme(
-            name=f"guildboard-{hash(colours)}",
-            dark=colours.dark,
-            primary=colours.accent,
-            secondary=colours.border,
-            accent=colours.accent,
-            success=colours.good,
-            warning=colours.warn,
-            error=colours.bad,
-            foreground=colours.text,
-            background=colours.background,
-            surface=colours.surface,
-            panel=colours.selection,
-            variables={"text-muted": colours.faint, "text-disabled": colours.faint},
+            name=f"guildboard-{hash(self.colours)}",
+            dark=self.colours.dark,
+            ansi=ansi,
+            primary=named["accent"],
+            secondary=named["border"],
+            accent=named["accent"],
+            success=named["good"],
+            warning=named["warn"],
+            error=named["bad"],
+            foreground=named["text"],
+            background=named["background"],
+            surface=named["surface"],
+            panel=named["selection"],
+            variables={**stock.variables, **variables} if ansi else variables,
         )
 
     def _colour(self, role: Role) -> str:
         return str(getattr(self.colours, _COLOURS.get(role, role)))
 
     def _style(self, role: Role, ground: str) -> Style:
-        if self._monochrome:
+        # A selection that has no colour of its own is shown in reverse.
+        if self._monochrome or (ground == "selection" and self.colours.selection == "default"):
             reverse = (role in _REVERSED) != (ground == "selection")
             return Style(bold=role in _BOLD or role == "bad", reverse=reverse)
         background = getattr(self.colours, ground)
         return Style(
             color=self._colour(role), bgcolor=background, bold=role in _BOLD, reverse=role in _REVERSED
         )
+
+
+def _css_colour(colour: str) -> str:
+    return colour if colour.startswith("#") else f"ansi_{colour}"
 
 
 @lru_cache(maxsize=256)

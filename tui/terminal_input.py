@@ -14,7 +14,11 @@ _SEQUENCE = re.compile(
     r"|[\]P_^][^\x07\x1b]*(?:\x07|\x1b\\))",
     re.DOTALL,
 )
-_UNFINISHED = re.compile(r"\x1b(?:\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*)?", re.DOTALL)
+ASK_FOR_GROUND = "\x1b]11;?\x1b\\"
+_GROUND = re.compile(r"\x1b\]11;rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})", re.IGNORECASE)
+_UNFINISHED = re.compile(
+    r"\x1b(?:\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*|\]1{0,2}|\]11;[\w:/]{0,30}\x1b?)?", re.DOTALL
+)
 _KITTY_KEY = re.compile(
     r"\x1b\[(\d{1,7})(?::(\d{0,7}))?(?::(\d{0,7}))?(?:;(\d{0,9})(?::(\d))?)?(?:;([\d:]*))?u"
 )
@@ -81,11 +85,11 @@ class InputDecoder:
                 return [Token("character", text)]
             self._collect(text)
             return []
-        if self._after_escape and text.startswith(_PASTE_START[1:]):  # a slow line parted it from its ESC
+        if self._after_escape and text.startswith((_PASTE_START[1:], "]11;")):  # a slow line parted them
             text = f"\x1b{text}"
         self._after_escape = False
         tokens = []
-        alone = self._rest in ("\x1b", "\x1b\x1b") and text[:1] not in ("[", "O")
+        alone = self._rest in ("\x1b", "\x1b\x1b") and text[:1] not in ("[", "]", "O")
         if alone and not _ALT_ARROW.match(self._rest + text):  # alt+x arrives in one piece
             tokens = self.flush()
         text, self._rest = self._rest + text, ""
@@ -95,6 +99,8 @@ class InputDecoder:
         if self._pasted is not None:
             return self._flush_paste()
         rest, self._rest = self._rest, ""
+        if rest == "\x1b]":
+            return [Token("chord", "alt+]")]
         self._after_escape = rest in ("\x1b", "\x1b\x1b")
         escapes = len(rest) if self._after_escape else rest.count("\x1b") - 1
         return [Token("chord", "escape")] * escapes
@@ -143,6 +149,14 @@ class InputDecoder:
         pasted, _, typed = text.rpartition(_PASTE_END)
         self._pasted, self._rest, self._paste_may_be_over = None, "", False
         return [*_paste(pasted), *self._keys(typed)]
+
+
+def is_light(sequence: str) -> bool | None:
+    """None unless it is the answer to `ASK_FOR_GROUND`."""
+    if not (found := _GROUND.match(sequence)):
+        return None
+    red, green, blue = (int(part, 16) / int("f" * len(part), 16) for part in found.groups())
+    return 0.3 * red + 0.59 * green + 0.11 * blue > 0.5
 
 
 def _paste(text: str) -> list[Token]:

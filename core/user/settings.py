@@ -56,7 +56,8 @@ class Rule:
 class Settings:
     __pydantic_config__ = {"extra": "forbid", "coerce_numbers_to_str": True}
 
-    theme: str = "dark"
+    theme: str = ""
+    """With none, the one that suits the terminal."""
     stale_window: int = 300
     """Seconds after which a read is stale."""
     notify: Literal["urgent", "bell", "terminal", "off", False] = "urgent"

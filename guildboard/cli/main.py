@@ -41,7 +41,7 @@ _screen_options = together(
     with_code,
     click.option("--no-watch", "paused", is_flag=True, help="Start paused; `r` reads again."),
     click.option("--poll", is_flag=True, help="Read regularly, for mounts that send no events."),
-    click.option("--theme", metavar="T", help="dark, light, high-contrast, or one of your own."),
+    click.option("--theme", metavar="T", help="dark, light, high-contrast, terminal, or one of your own."),
 )
 
 

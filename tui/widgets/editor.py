@@ -36,6 +36,7 @@ class Editor(TextArea, inherit_bindings=False):
         background: $background;
         scrollbar-size: 0 1;
     }
+    Editor .text-area--placeholder { color: $text-muted; }
     """
 
     def __init__(self, text: str = "", hint: str = "", *, one_line: bool = False) -> None:

@@ -1,0 +1,14 @@
+version: 1
+dark: false
+background: default
+surface: default
+selection: default
+border: bright_black
+text: default
+faint: default
+accent: blue
+good: blue
+warn: magenta
+bad: red
+actor: default
+link: blue

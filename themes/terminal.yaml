@@ -1,0 +1,14 @@
+version: 1
+dark: true
+background: default
+surface: default
+selection: default
+border: bright_black
+text: default
+faint: default
+accent: cyan
+good: green
+warn: yellow
+bad: bright_red
+actor: bright_magenta
+link: bright_cyan
