@@ -9,6 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from guildboard.core.spans import Line, Span
 from guildboard.core.text import TAB_SIZE, URL, literal
 
+WIDEST_PROSE = 100
 _WIDE = "\u2e80-\ud7a3\uf900-\ufaff\uff00-\uffef"
 _NEVER_FIRST = "、。，．）」』】〕〉》！？：；ー\u3099\u309a\uff9e\uff9f\ufe0f"
 # Japanese breaks between any two characters. The bound keeps a word without spaces from being one token.
@@ -67,6 +68,7 @@ def clipped(spans: Iterable[Span], width: int) -> list[Span]:
 
 def wrapped(lines: Iterable[Line], width: int) -> Iterator[WrappedLine]:
     """Lazily, so that a long text costs only what is scrolled to. Nothing is lost but a space at a break."""
+    width = min(width, WIDEST_PROSE)
     for number, line in enumerate(lines):
         margin: Span = (" " * min(line.indent, width // 4), "")
         spans: list[Span] = [(text.expandtabs(TAB_SIZE), role) for text, role in line.spans]

@@ -33,6 +33,7 @@ class Page(Doc):
 
     def step(self, event: FullEvent, seconds_later: float = 0) -> None:
         invoked_by = getattr(event.entry, "invoked_by", None)
+        self.start_entry(event.text)
         self.line(
             (f"{event.mark} ", event.role),
             (self.time(event.at), "faint"),

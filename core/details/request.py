@@ -3,7 +3,7 @@
 from guildboard.core.details.page import Page
 from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import full_events, symbol
-from guildboard.core.text import dotted, headline
+from guildboard.core.text import count, dotted, headline
 from guildboard.core.views.warnings import early_warnings
 
 _SUMMARY_LENGTH = 160
@@ -39,15 +39,23 @@ def describe(page: Page, request: Request) -> None:
 
 
 def _trouble(page: Page, request: Request) -> None:
-    """As in guild-cli's summary, a concern stays open whatever is said after it."""
+    """A concern is settled only by a later ok from its own reviewer."""
     if request.state == "failed":
         page.line(("✗ failed: ", "bad"), headline(request.failure, _SUMMARY_LENGTH) or "no reason was given")
+    last_ok = {review.by: number for number, review in enumerate(request.reviews) if review.verdict == "ok"}
+    settled = []
     for number, review in enumerate(request.reviews):
-        if review.verdict in ("concern", "reject"):
+        if review.verdict not in ("concern", "reject"):
+            continue
+        if number < last_ok.get(review.by, 0):
+            settled.append(review.by)
+        else:
             mark, role = symbol(review.verdict)
-            relented = any(each.by == review.by and each.verdict == "ok" for each in request.reviews[number:])
-            said = f"{mark} {review.verdict} from {review.by}{', later ok' if relented else ''}: "
+            said = f"{mark} {review.verdict} from {review.by}: "
             page.line((said, role), headline(review.comment, _SUMMARY_LENGTH))
+    if settled:
+        names = ", ".join(dict.fromkeys(settled))
+        page.prose(f"✓ {count(len(settled), 'concern')} from {names}, later ok", "faint")
 
 
 def _slices(page: Page, request: Request) -> None:

@@ -64,6 +64,7 @@ def _skips(page: Page, skips: list[ReviewEntry]) -> None:
 def _entry(page: Page, entry: ReviewEntry) -> None:
     told = entry_event(0, entry)
     what = dotted([told.verb, entry.status])
+    page.start_entry(entry.text)
     page.line((f"{told.mark} {entry.id}  ", told.role), (what, told.role or "accent"), starts_entry=True)
     about = dotted([entry.persona, page.time(entry.at), entry.addresses and f"addresses {entry.addresses}"])
     page.line((entry.by, "actor"), (f" · {about}", "faint"), indent=2)

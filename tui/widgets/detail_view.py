@@ -1,7 +1,9 @@
 """The one record in view, with a search in it and jumps between its entries."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from textual import events
 
@@ -97,7 +99,7 @@ class DetailView(TextView):
     def _show_matches(self) -> None:
         lines, title = self._plain_lines, list(self._title)
         if self.search:
-            pattern = re.compile(f"({re.escape(self.search)})", re.IGNORECASE)
+            pattern = re.compile(re.escape(self.search), re.IGNORECASE)
             lines = [line._replace(spans=tuple(_marked(line.spans, pattern))) for line in lines]
             found = sum(role == "chosen" for line in lines for _, role in line.spans)
             title += [(" · ", "faint"), (f"{count(found, 'hit')} /{self.search}", "accent")]
@@ -106,6 +108,19 @@ class DetailView(TextView):
 
 
 def _marked(spans: Sequence[Span], pattern: re.Pattern[str]) -> Iterator[Span]:
-    for text, role in spans:
-        for number, part in enumerate(pattern.split(text)):
-            yield part, "chosen" if number % 2 else role
+    """A hit may lie across spans, as when a word of it is bold."""
+    whole = unstyled(spans)
+    ends = list(accumulate(len(text) for text, _ in spans))
+
+    def between(start: int, end: int) -> Iterator[Span]:
+        while start < end:
+            number = bisect_right(ends, start)
+            yield whole[start : min(end, ends[number])], spans[number][1]
+            start = ends[number]
+
+    at = 0
+    for hit in pattern.finditer(whole):
+        yield from between(at, hit.start())
+        yield hit[0], "chosen"
+        at = hit.end()
+    yield from between(at, len(whole))
