@@ -16,7 +16,7 @@ from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import VIEWS
 from guildboard.core.views.query import filtered
 from guildboard.tui.cells import wrapped
-from guildboard.tui.panes import wording
+from guildboard.tui.panes import row_wording, wording
 from guildboard.tui.panes.list_state import ListState
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.widgets.row_list import Cursor
@@ -93,7 +93,7 @@ def test_odd_values_everywhere(demo, seed):
         assert list_report(board, envelope, view).render("markdown")
         filtered(state.rows, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a", board)
         for index, row in enumerate(state.rows):
-            assert view == "everything" or wording.row_spans(picture, index, 80)
+            assert view == "everything" or row_wording.row_spans(picture, index, 80)
             assert list(wrapped(detail(board, open_row(snapshot, row.subject)).lines, 40))
             shown = show_report(board, envelope, row.subject).render("json")
             json.loads(shown.encode(), parse_constant=pytest.fail)

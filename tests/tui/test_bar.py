@@ -49,7 +49,9 @@ async def test_paused_an_edit_shows_on_r_and_not_before_and_the_view_turns_stale
 async def test_nothing_needs_you_never_comes_without_the_alert(guild):
     async with opened(guild, paused=True) as screen:
         assert "Nothing needs you." in screen.list
+        await screen.press("2")
         assert "there is no issues/ directory yet" in screen.text
+        await screen.press("0")
         await screen.later(301)
         assert "▲ stale: Nothing was waiting in what was read." in screen.list
 

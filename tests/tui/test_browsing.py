@@ -29,9 +29,7 @@ async def test_moving_between_panes_and_rows(guild):
         await screen.press("] ] ] ] [")
         for pressed, row in [("j down", 2), ("k", 1), ("ctrl+d", 5), ("G", 59), ("ctrl+u up", 54), ("g", 0)]:
             await screen.press(pressed)
-            assert keys[row][2:].removeprefix("2026-") in next(
-                line for line in screen.list.split("\n") if "▌" in line
-            )
+            assert f"issue {row + 1} more" in screen.cursor_line
         await screen.press("enter G")
         assert screen.selected == keys[0]
         assert "opened" in screen.detail
@@ -59,7 +57,7 @@ async def test_the_mouse_reaches_panes_rows_and_actions(demo):
             await screen.pilot.click(offset=(line.index(text), y))
             await screen.settled()
 
-        await click("1Reqs")
+        await click("1 Requests")
         await click("Delete the tables")
         assert screen.selected == "2026-12-25-0012"
         await click("v review")
@@ -244,7 +242,7 @@ async def test_what_is_new_is_marked_across_restarts_and_losing_the_mark_loses_n
     screen.clock.advance(3600)
     async with opened(guild, clock=screen.clock) as screen:
         assert ["•" in line for line in screen.list.split("\n")[:2]] == [False, True]
-        assert "1 new" in screen.text
+        assert "6 Activity (1)" in screen.text
     [path] = FOLDERS.state.rglob("*.json")
     assert json.loads(path.read_bytes())["version"] == 1
     path.write_bytes(b"{")

@@ -94,7 +94,7 @@ async def test_a_pane_of_a_stock_widget_is_one_line_of_the_table_and_has_its_own
                 self.add_columns("name", "role")
                 self.add_rows((name, "member") for name in frame.board.snapshot.members)
 
-    monkeypatch.setattr(deck, "PANES", (*table.PANES, table.PaneEntry("Table", "Tab", lambda _: Members())))
+    monkeypatch.setattr(deck, "PANES", (*table.PANES, table.PaneEntry("Table", lambda _: Members())))
     async with opened(guild) as screen:
         await screen.press("[ down down right")
         assert screen.bench.deck.pane.cursor_coordinate == (2, 1)

@@ -1,6 +1,6 @@
 """The panes and the detail: which is in use, where they sit at each size, and the way back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -11,13 +11,12 @@ from textual.widget import Widget
 
 from guildboard.core.errors import NotFoundError, RefusedError
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Span
-from guildboard.tui.cells import width_of
 from guildboard.tui.panes.pane import Frame, Pane
-from guildboard.tui.panes.table import PANES, PaneEntry
+from guildboard.tui.panes.strip import Tab, strip_items
+from guildboard.tui.panes.table import PANES
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.detail_view import DetailView
-from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
+from guildboard.tui.widgets.segment_bar import SegmentBar
 
 _SIDE_BY_SIDE_COLUMNS = 120
 _STACKED_ROWS = 34
@@ -39,25 +38,7 @@ class _Arrangement(NamedTuple):
     pane: Pane
     in_detail: bool
     zoomed: bool
-
-
-class _Tab(NamedTuple):
-    entry: PaneEntry
-    badge: str
-    active: bool
-
-
-_TAB_FORMS = (
-    (0, " ", 2),
-    (0, " ", 1),
-    (1, " ", 2),
-    (1, " ", 1),
-    (1, "", 1),
-    (2, "", 1),
-    (3, " ", 1),
-    (4, " ", 1),
-)
-"""From the widest: how brief a name is, what stands before it, and the gap between two tabs."""
+    empty: list[bool]
 
 
 class PaneDeck(Container):
@@ -69,13 +50,13 @@ class PaneDeck(Container):
         self.strip = SegmentBar(span_styles, id="strip")
         """The names of the panes, for the screen to put above the deck."""
         self.detail = DetailView(span_styles)
-        self._list = Vertical(*self.panes, id="list")
+        self._folded = SegmentBar(span_styles, id="folded")
+        self._list = Vertical(*self.panes, self._folded, id="list")
         self.pane = self.panes[0]
         self.in_detail = False
         self.zoomed = False
         self.trail: list[_Origin] = []
         self._arranged: _Arrangement | None = None
-        self._tabs: list[_Tab] = []
 
     def compose(self) -> ComposeResult:
         self.lay_out()
@@ -94,15 +75,15 @@ class PaneDeck(Container):
         self.lay_out()
         for pane in self.panes:
             pane.show(frame)
-        pairs = zip(PANES, self.panes, strict=True) if self.strip.display else ()
-        tabs = [_Tab(entry, pane.badge(), pane.active) for entry, pane in pairs]
-        if tabs != self._tabs:
-            self._tabs = tabs
-            self.strip.show(partial(_tab_items, tabs))
+        self.lay_out()  # a pane may have become empty
+        named = (each for each in enumerate(self.panes) if self.strip.display or each[1].folded)
+        tabs = [Tab(number, pane.heading, pane.badge(), pane.active) for number, pane in named]
+        (self.strip if self.strip.display else self._folded).show(partial(strip_items, tabs))
 
     def lay_out(self) -> None:
         height = self.app.size.height
-        state = _Arrangement(self.app.size, self.pane, self.in_detail, self.zoomed)
+        empty = [pane.empty for pane in self.panes]
+        state = _Arrangement(self.app.size, self.pane, self.in_detail, self.zoomed, empty)
         if state == self._arranged:
             return
         self._arranged = state
@@ -110,14 +91,16 @@ class PaneDeck(Container):
         stacked = self.wide and height >= _STACKED_ROWS and not alone
         self.update_classes({"-wide": self.wide, "-in-detail": self.in_detail})
         self.strip.display = not (stacked or self.tiny)
+        self._folded.display = stacked
         self._list.display = not (alone and self.in_detail)
         self.detail.display = not alone or self.in_detail
         _set_classes(self.detail, {"-focused": self.in_detail})
         for pane, entry in zip(self.panes, PANES, strict=True):
             pane.active = pane is self.pane
-            pane.folded = folded = entry.folds and not pane.active
-            pane.display = pane.active or stacked
-            pane.styles.height = "1fr" if pane.active else 1 if folded else 3 if height >= _ROOMY_ROWS else 2
+            pane.folded = entry.folds and not pane.active
+            pane.display = pane.active or (stacked and not pane.folded)
+            idle_height = 1 if pane.empty else 4 if height >= _ROOMY_ROWS else 3
+            pane.styles.height = "1fr" if pane.active else idle_height
             _set_classes(pane, {"-focused": pane.active and not self.in_detail, "-idle": not pane.active})
 
     def enter(self, pane: Pane) -> None:
@@ -190,24 +173,6 @@ class PaneDeck(Container):
 def _key(number: int) -> str:
     """Later panes are reached by the palette, or from their neighbours."""
     return str(number) if number < 10 else ""
-
-
-def _tab_items(tabs: Sequence[_Tab], width: int) -> Sequence[BarItem]:
-    """The names in full, shortened, or left out, whichever fits."""
-    for brevity, joint, gap in _TAB_FORMS:
-        items = []
-        for number, (entry, badge, active) in enumerate(tabs):
-            short = entry.short_name
-            name = (entry.name, short, short[:3], short if active else "", "")[brevity]
-            spans: list[Span] = [
-                (" " * (gap if number else 1), ""),
-                (f"{_key(number)}{joint}{name}".strip(), "chosen" if active else "faint"),
-                (f"·{badge}" if badge else "", "warn"),
-            ]
-            items.append(BarItem(spans, f"pane_{number}"))
-        if sum(width_of(item.spans) for item in items) <= width:
-            break
-    return items
 
 
 def _set_classes(widget: Widget, classes: Mapping[str, bool]) -> None:

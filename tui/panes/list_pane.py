@@ -13,7 +13,7 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.views.board import VIEWS, Board, Listed, View
 from guildboard.core.views.ordering import OTHER_ORDERS
 from guildboard.tui.inputs import tell_of_change
-from guildboard.tui.panes import wording
+from guildboard.tui.panes import row_wording, wording
 from guildboard.tui.panes.list_state import ListPicture, ListState
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles
@@ -74,27 +74,36 @@ class ListPane(RowList, Pane):
         state = self.state
         self._board = frame.board
         if self.folded:  # its tables may not be built yet
-            self._picture = None
-            badge = self.badge()
-            news: Span = (f"· {badge} new " if badge else "", "warn")
-            self.border_title = self.span_styles.content([(f" {self.heading} ", "title"), news])
             return
         self._catch_up()
         state.entered = state.entered or self.active
-        picture = state.picture(frame, focused=self.active)
+        picture = state.picture(frame, focused=self.active, width=self.size.width)
         if picture != self._picture and self.display:
             self._picture = picture
             title = wording.title(self.heading, self.views[0], picture)
+            if state.view == "needs-me" and self.active:
+                self.draw_below = partial(row_wording.cause_spans, picture)
+                self.has_second_line = partial(row_wording.has_cause, picture)
+            else:
+                self.draw_below = None
             margin: Span = ("" if picture.focused else " ", "")
             self.border_title = self.span_styles.content([margin, *title, margin])
             empty = () if picture.count else wording.why_empty(picture)
-            self.show_rows(picture.count, partial(wording.row_spans, picture), empty)
+            self.show_rows(picture.count, partial(row_wording.row_spans, picture), empty)
         place = f"{self.cursor.index + 1:,}/{state.count:,}" if self.active and state.count else ""
         if place != (self.border_subtitle or ""):
             self.border_subtitle = place
 
     def report(self, frame: Frame) -> Report:
         return list_report(frame.board, frame.envelope, self.state.view, self.state.query)
+
+    @property
+    def empty(self) -> bool:
+        return bool(self._board and not self._board.snapshot.loading and not self.state.count)
+
+    def on_resize(self) -> None:
+        if self.state.view == "activity":  # its title has a sparkline where that fits
+            tell_of_change(self)
 
     def badge(self) -> str:
         return wording.badge(self._board, self.state.view) if self._board else ""

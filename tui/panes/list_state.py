@@ -44,6 +44,7 @@ class ListPicture:
     marks: frozenset[str]
     focused: bool
     scanning: bool
+    width: int
 
     @property
     def count(self) -> int:
@@ -88,7 +89,7 @@ class ListState:
     def row_at(self, index: int) -> Listed:
         return _row_at(self.rows, self.departed, self.cursor.index, index)
 
-    def picture(self, frame: Frame, *, focused: bool) -> ListPicture:
+    def picture(self, frame: Frame, *, focused: bool, width: int = 80) -> ListPicture:
         departed_at = self.cursor.index if self.departed else 0
         rows, marks = self.rows, frozenset(self.marks)
         return ListPicture(
@@ -103,6 +104,7 @@ class ListState:
             marks,
             focused,
             self.scan is not None,
+            width,
         )
 
     @property

@@ -52,7 +52,6 @@ class OutlinePane(RowList, Pane):
             return
         self._picture = picture
         if not picture.active:
-            self.border_title = self.span_styles.content([(f" {self.heading} ", "title")])
             return
         kept = self.selected
         said, lines = ("", []) if frame.board.snapshot.loading else self.outline(frame, picture.width)

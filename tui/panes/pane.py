@@ -45,7 +45,7 @@ class Pane(Widget):
     """Its number and name."""
     active = False
     folded = False
-    """Whether only its name is shown."""
+    """Whether only its name is shown, on the line that it shares with others."""
 
     def show(self, frame: Frame) -> None:
         raise NotImplementedError
@@ -78,6 +78,11 @@ class Pane(Widget):
     @property
     def selected(self) -> Row | None:
         return None
+
+    @property
+    def empty(self) -> bool:
+        """Whether its title says all."""
+        return False
 
     @property
     def departed(self) -> bool:

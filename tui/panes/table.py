@@ -16,21 +16,20 @@ _DIRECTORY = ("directory", *(kind.listed_as for kind in KINDS if kind.in_directo
 
 class PaneEntry(NamedTuple):
     name: str
-    short_name: str
     make: Callable[[SpanStyles], Pane]
     folds: bool = False
-    """Whether it shrinks to its title while another pane is in use."""
+    """Whether it is only a name on a shared line while another pane is in use."""
 
 
 PANES = (
-    PaneEntry("Needs me", "Needs", partial(ListPane, ("needs-me",))),
-    PaneEntry("Requests", "Reqs", partial(ListPane, ("requests",))),
-    PaneEntry("Issues", "Issues", partial(ListPane, ("issues",))),
-    PaneEntry("Inbox", "Inbox", partial(ListPane, ("inbox", "all-mail", "sent"))),
-    PaneEntry("Plays", "Plays", partial(ListPane, ("plays",))),
-    PaneEntry("Reviews", "Revs", partial(ListPane, ("reviews", "findings"))),
-    PaneEntry("Activity", "Act", partial(ListPane, ("activity",)), folds=True),
-    PaneEntry("Directory", "Dir", partial(ListPane, _DIRECTORY), folds=True),
-    PaneEntry("Team", "Team", TeamPane, folds=True),
-    PaneEntry("Digest", "Digest", DigestPane, folds=True),
+    PaneEntry("Needs me", partial(ListPane, ("needs-me",))),
+    PaneEntry("Requests", partial(ListPane, ("requests",))),
+    PaneEntry("Issues", partial(ListPane, ("issues",))),
+    PaneEntry("Inbox", partial(ListPane, ("inbox", "all-mail", "sent"))),
+    PaneEntry("Plays", partial(ListPane, ("plays",))),
+    PaneEntry("Reviews", partial(ListPane, ("reviews", "findings"))),
+    PaneEntry("Activity", partial(ListPane, ("activity",)), folds=True),
+    PaneEntry("Directory", partial(ListPane, _DIRECTORY), folds=True),
+    PaneEntry("Team", TeamPane, folds=True),
+    PaneEntry("Digest", DigestPane, folds=True),
 )

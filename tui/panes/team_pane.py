@@ -14,12 +14,13 @@ from guildboard.tui.cells import fit, width_of
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
 from guildboard.tui.panes.pane import Frame
 
-_BANDS: dict[str, tuple[str, Role]] = {
-    "fresh": ("●", "good"),
-    "in-progress": ("●", "accent"),
-    "stale": ("▲", "bad"),
-    "idle": ("○", "faint"),
+_BANDS: dict[str, tuple[str, str, Role]] = {
+    "fresh": ("●", "active", "good"),
+    "in-progress": ("●", "working", "accent"),
+    "stale": ("▲", "silent", "bad"),
+    "idle": ("○", "idle", "faint"),
 }
+"""For each of gate's words. On screen, fresh and stale are said only of the data."""
 _RELATIONS: dict[Relation, tuple[str, Role]] = {
     "executing": ("▶ executing", "accent"),
     "to_start": ("◆ to start", "accent"),
@@ -65,17 +66,19 @@ class TeamPane(OutlinePane):
 
 
 def _heading(lane: Lane, frame: Frame, longest: int, width: int) -> list[Span]:
-    mark, role = _BANDS[lane.band]
+    mark, word, role = _BANDS[lane.band]
     seen = age(lane.last_seen, frame.now) if lane.last_seen else ""
     seen = {"": "never seen", "now": "seen just now"}.get(seen, f"seen {seen} ago")
     left: list[Span] = [
         (f"{mark} ", role),
         (fit(lane.name, longest), "title"),
-        (f"  {lane.band}", role),
+        (f"  {word}", role),
         (" · resting" if lane.resting else "", "link"),
         (f" · {dotted(['host' if lane.role == 'host' else None, seen])} ", "faint"),
     ]
     right: list[Span] = [(" 24h ", "faint"), (bars(lane.hours), "link")]
+    if width_of([*left, *right]) > width:
+        right = []
     return [*left, ("─" * (width - width_of([*left, *right])), "faint"), *right]
 
 

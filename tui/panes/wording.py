@@ -1,23 +1,20 @@
-"""What a list says: its title, its rows, and why it is empty."""
+"""What a list says of itself: its title, and why it is empty."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 
 from guildboard.core.reports.envelope_text import judgement
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import Rank, Row
 from guildboard.core.spans import Line, Span, separated
-from guildboard.core.text import count, headline
-from guildboard.core.times import age
+from guildboard.core.text import count
 from guildboard.core.views.activity import Activity, sparkline
 from guildboard.core.views.board import VIEWS, Board, Listed
-from guildboard.core.views.departures import what_happened
-from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.warnings import flagged_cells
-from guildboard.tui.cells import clipped, fit, width_of
+from guildboard.core.views.needs import queue
+from guildboard.tui.cells import width_of
 from guildboard.tui.panes.list_state import ListPicture
 from guildboard.tui.panes.pane import Frame
 
-_LEAST_TITLE = 26
+_BORDER_CELLS = 4
 
 
 def certainty(board: Board, view: str) -> str:
@@ -54,12 +51,15 @@ def title(heading: str, first_view: str, state: ListPicture) -> list[Span]:
         ]
     else:
         if view != "findings" or doubt:
-            parts.append((_number(len(rows) - broken, doubt), "warn" if urgent and not word else "faint"))
+            size = len(rows) - broken - (_bundled(rows) if view == "directory" else 0)
+            parts.append((_number(size, doubt), "warn" if urgent and not word else "faint"))
         parts.append((_marks(state), "accent"))
     parts.append((f"{snoozed:,} snoozed" if snoozed else "", "link"))
     parts.append((f"↕ {state.order}" if state.order else "", "accent"))
     if isinstance(rows, Activity):
-        parts.append((sparkline(rows, board.now.timestamp()), "link"))
+        whole = separated([*parts, (sparkline(rows, board.now.timestamp()), "link")])
+        if width_of(whole) <= state.width - _BORDER_CELLS:
+            return whole
     return separated(parts)
 
 
@@ -67,37 +67,6 @@ def badge(board: Board, view: str) -> str:
     urgent, _ = _urgent(board, view)
     doubt = certainty(board, view)
     return _number(urgent, doubt) if urgent or doubt else ""
-
-
-def row_spans(state: ListPicture, index: int, width: int) -> list[Span]:
-    frame = state.frame
-    board, row = frame.board, state.row_at(index)
-    subject = row.subject
-    new = board.is_new(row)
-    timeless = not row.at and subject.kind in ("problem", "lense", "member")
-    mark = "•" if new else ""
-    since = subject.fields.get("state_since", row.at) if row is subject else row.at
-    when = " " if timeless else f" {mark + age(since, frame.now):>4} "
-    room = width - 1 - len(when)
-    departed = row is state.departed
-    remark: Span = ("", "")
-    if departed:
-        remark = (f"↳ {what_happened(board, subject)} · ", "warn")
-    elif subject.id in frame.waiting:
-        remark = (f"» {frame.waiting[subject.id]} · ", "warn")
-    wanted = max(_LEAST_TITLE, width_of([remark]))
-    if isinstance(row, Need) and row.cause.note and not remark[0]:
-        remark = (f"{headline(row.cause.note, max(28, width // 3))} · ", "warn")
-    spans: list[Span] = [("■" if subject.id in state.marks else " ", "accent")]
-    for number, cell in enumerate(flagged_cells(board, row)):
-        if room - cell.width - 1 < (wanted if number else 8):
-            break
-        spans.append((fit(cell.text, cell.width) + " ", "faint" if departed else cell.role))
-        room -= cell.width + 1
-    spans += clipped([remark], room)
-    dimmed = departed or (subject.done and row is subject)
-    title_span: Span = (fit(row.title, room - width_of([remark])), "faint" if dimmed else "")
-    return [*spans, title_span, (when, "link" if new else "faint")]
 
 
 def why_empty(state: ListPicture) -> list[Line]:
@@ -171,6 +140,11 @@ def _urgent(board: Board, view: str) -> tuple[int, str]:
 def _broken(rows: Sequence[Listed]) -> int:
     """How many unreadable files head the list. Needs me has none, since there they are `fix` rows."""
     return bisect_left(rows, True, key=lambda row: not isinstance(row, Row) or row.kind != "problem")
+
+
+def _bundled(rows: Sequence[Listed]) -> int:
+    """The lenses that come with guild-cli are listed, but are no part of this guild."""
+    return sum(row.order[0] == Rank.BUNDLED_LENSE for row in rows)
 
 
 def _number(value: int, doubt: str) -> str:

@@ -1,5 +1,6 @@
 """A list of any length that draws only the rows in sight."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -46,7 +47,8 @@ class RowList(LineWidget):
         """For rows that can move: returns what selects, later, the thing that is at this index now."""
         self.opening_clicks = 2
         self.draw_below: Callable[[int, int], Sequence[Span]] | None = None
-        """Gives each row a second line."""
+        """Draws a row's second line."""
+        self.has_second_line: Callable[[int], bool] = lambda index: True
         self.count = 0
         self.cursor = Cursor()
         self.active = False
@@ -68,25 +70,38 @@ class RowList(LineWidget):
 
     @property
     def rows_in_sight(self) -> int:
-        return max(1, self.size.height // self._row_height)
+        return len({index for index, _ in self._places()}) or 1
 
-    @property
-    def _row_height(self) -> int:
-        return 2 if self.draw_below else 1
+    def _height_of(self, index: int) -> int:
+        return 2 if self.draw_below and index < self.count and self.has_second_line(index) else 1
+
+    def _first_above(self, last: int) -> int:
+        """The first row in sight when this one is at the bottom."""
+        room, first = self.size.height - self._height_of(last), last
+        while first > 0 and (room := room - self._height_of(first - 1)) >= 0:
+            first -= 1
+        return first
 
     @property
     def _top(self) -> int:
-        if not self.active:
+        if not (self.active and self.count):
             return 0
-        cursor, height = self.cursor, self.rows_in_sight
-        cursor.top = max(0, cursor.index - height + 1, min(cursor.top, cursor.index, self.count - height))
+        cursor = self.cursor
+        highest = min(cursor.top, cursor.index, self._first_above(self.count - 1))
+        cursor.top = max(self._first_above(cursor.index), highest)
         return cursor.top
+
+    def _places(self) -> list[tuple[int, int]]:
+        """For each line in sight, its row and which of that row's lines it is."""
+        lines = (
+            (index, line) for index in itertools.count(self._top) for line in range(self._height_of(index))
+        )
+        return list(itertools.islice(lines, self.size.height))
 
     def content_lines(self, wanted: range, size: Size) -> list[list[Segment]]:
         if self.count:
-            top = self._top
-            places = (divmod(y, self._row_height) for y in wanted)
-            return [self._row(top + row, line, size.width) for row, line in places]
+            places = dict(enumerate(self._places()))
+            return [self._row(*places.get(y, (self.count, 0)), size.width) for y in wanted]
         said = [[_MARGIN, *line.spans] for line in wrapped(self._empty, size.width - 2)]
         lines = [said[y] if y < len(said) else [] for y in wanted]
         return [self.span_styles.segments(spans, size.width, self._ground) for spans in lines]
@@ -110,7 +125,7 @@ class RowList(LineWidget):
     def meaning_of(self, event: events.MouseEvent, place: Offset) -> RowClicked | None:
         """The wheel counts as a click on the next row."""
         if isinstance(event, events.Click):
-            index = self._top + place.y // self._row_height if self.size.contains_point(place) else self.count
+            index = self._places()[place.y][0] if self.size.contains_point(place) else self.count
             opens = event.chain == self.opening_clicks
         elif self.active:
             index, opens = self.cursor.index + (1 if isinstance(event, events.MouseScrollDown) else -1), False
