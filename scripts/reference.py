@@ -46,7 +46,7 @@ def actions() -> str:
                 f"`{each.name}`" if each.need == "required" else f"`{each.name}?`" for each in action.fields
             ),
             f"`{keymap.key(action.key)}`" if action.key else "",
-            action.effect,
+            action.description,
         ]
         for action in ACTIONS.values()
     ]

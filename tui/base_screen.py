@@ -1,6 +1,6 @@
 """What every screen has: a header, the envelope bar, a footer, dialogs, and commands taken in order."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from inspect import isawaitable
@@ -16,9 +16,8 @@ from guildboard.core import collector
 from guildboard.core.errors import GuildboardError
 from guildboard.core.text import headline
 from guildboard.tui import internals
-from guildboard.tui.dialogs import texts
+from guildboard.tui.dialogs.help import HelpDialog
 from guildboard.tui.dialogs.stack import DialogStack
-from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked, tell_of_change
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import Announcer, copy_text
@@ -195,8 +194,11 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     async def action_help(self) -> None:
         available = [command for command in self.shared.keymap.bindings if self.offers(command)]
-        lines = texts.help_lines(self.shared.keymap, available)
-        await self.dialogs.ask(TextDialog(self.shared, "Help", lambda: lines, opener="help"))
+        await self.dialogs.ask(HelpDialog(self.shared, self.keys_here(), available))
+
+    def keys_here(self) -> Mapping[str, str]:
+        """The commands that help starts with, each with what it does here if that is not the usual."""
+        return {}
 
     def offers(self, command: str) -> bool:
         """Whether help lists it."""

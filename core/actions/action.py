@@ -76,6 +76,10 @@ class Action(Generic[R]):
     def verb(self) -> str:
         return self.id.partition(".")[2]
 
+    @property
+    def description(self) -> str:
+        return f"{self.effect} Final." if self.final else self.effect
+
     def is_final(self, answers: Mapping[str, str]) -> bool:
         return self.final or any(map(answers.get, self.final_with))
 

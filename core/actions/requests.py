@@ -160,7 +160,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     _decision(
         "deny",
         key="deny",
-        effect="Moves the request from pending to denied, for good.",
+        effect="Moves the request from pending to denied.",
         fields=(_REASON,),
         refusal=needs_state("pending"),
         steps=only(_transition("denied", "denied")),
@@ -178,7 +178,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     _decision(
         "complete",
         key="close",
-        effect="Completes the request, or your slice of it, for good.",
+        effect="Completes the request, or your slice of it.",
         fields=(
             _NOTE,
             TextField(name="cliff", required=False, limit=TEXT_LIMIT, hint="where to go on", place="folded"),
@@ -189,7 +189,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     _decision(
         "fail",
         key="deny",
-        effect="Fails the request, or your slice of it, for good.",
+        effect="Fails the request, or your slice of it.",
         fields=(_REASON,),
         refusal=_cannot_close,
         steps=only(_transition("failed", "failed")),

@@ -37,7 +37,7 @@ def do() -> None:
 
 
 def _command(action: "Action[Any]") -> click.Command:
-    @click.command(action.id, help=action.effect)
+    @click.command(action.id, help=action.description)
     @click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
     @formatted
     @read_only

@@ -72,6 +72,7 @@ async def test_an_unavailable_action_says_why(guild):
         await screen.press("1 a")
         assert "cannot approve: it is approved, not pending" in screen.text
         await screen.press("escape x")
+        await screen.type("complete")
         assert "✗ it is approved, not executing" in screen.text
 
 

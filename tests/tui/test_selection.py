@@ -140,10 +140,10 @@ async def test_a_form_quotes_what_is_decided_and_says_when_it_is_final(guild):
         await screen.type("resolve")
         await screen.press("enter")
         assert "high finding: the name reaches the shell" in screen.text
-        assert "This is final." in screen.text
+        assert "Final." in screen.text
         await screen.press("escape 4 s")
         assert "invitation: try the other door" in screen.text
-        assert "final" not in screen.text
+        assert "Final" not in screen.text
 
 
 async def test_a_paste_outside_a_field_does_nothing(guild):

@@ -1,6 +1,6 @@
-"""The text of the help, sources and lock dialogs."""
+"""The text of the sources and lock dialogs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from guildboard.core.doc import Doc
@@ -12,40 +12,8 @@ from guildboard.core.store.contents import Problem
 from guildboard.core.store.lock import FIELDS, LONG_HOLD_SECONDS, Lock
 from guildboard.core.text import count, dotted
 from guildboard.core.times import duration, fine_duration, local_time, stamp
-from guildboard.core.views.query import KEYS
-from guildboard.tui.keys import FORM_KEYS, Keymap, needs_kitty
 
 _MOST_PROBLEMS = 200
-
-
-def help_lines(keymap: Keymap, commands: Collection[str]) -> list[Line]:
-    doc = Doc()
-    for group, bindings in keymap.groups.items():
-        offered = [binding for binding in bindings if binding.id in commands]
-        if offered:
-            doc.heading(group)
-        for binding in offered:
-            keys = keymap.keys(str(binding.id))
-            caveat = (
-                " (needs a terminal with kitty's keyboard protocol)" if any(map(needs_kitty, keys)) else ""
-            )
-            label = f"{' '.join(keys) or 'palette':<16} "
-            doc.line((label, "accent" if keys else "faint"), binding.description, (caveat, "warn"), hang=17)
-    if "actions" not in commands:
-        return doc.lines
-    doc.heading("In a form")
-    for key, text in FORM_KEYS.items():
-        doc.line((f"{key:<16} ", "accent"), text, hang=17)
-    doc.heading("Filter")
-    doc.prose('Words, "phrases" and key:value terms must all hold. A minus negates; commas mean or.')
-    doc.labelled("keys:", ", ".join(KEYS))
-    doc.labelled("example:", "state:pending -from:ada since:2d is:new @saved")
-    doc.heading("Marks")
-    doc.prose(
-        "• new since you last looked   ■ marked   » about to be written   "
-        "↳ has left this list   ▲ an alert or an early warning"
-    )
-    return doc.lines
 
 
 def source_lines(envelope: Envelope, problems: Sequence[Problem], remarks: Sequence[str]) -> list[Line]:

@@ -176,7 +176,10 @@ class OverviewScreen(BaseScreen):
         self._monitor.paused = True
         await self.visit(
             WorkbenchScreen(
-                self.shared, status.available_board.snapshot.root, "all roots", waiting and waiting.need
+                self.shared,
+                status.available_board.snapshot.root,
+                nested=True,
+                start_at=waiting and waiting.need,
             )
         )
         self._monitor.was_away = True

@@ -40,10 +40,10 @@ class WelcomeScreen(BaseScreen):
                 return
             if choice == "demo":
                 with demo_root(None, self.session.clock()) as root, agents_at_work(root):
-                    await self._open(root, OPERATOR, "back")
+                    await self._open(root, OPERATOR, nested=True)
             elif started := await self._start(choice):
                 remember_actor(*started)
-                await self._open(*started, "quit")
+                await self._open(*started, nested=False)
                 return
 
     async def _start(self, role: str) -> tuple[Root, str] | None:
@@ -54,6 +54,6 @@ class WelcomeScreen(BaseScreen):
         title = f"Your name, as the guild's {'host' if role == 'host' else 'first member'}"
         return await self.dialogs.ask(Prompt(self.span_styles, title, self.session.actor or "", start))
 
-    async def _open(self, root: Root, actor: str, quit_label: str) -> None:
+    async def _open(self, root: Root, actor: str, *, nested: bool) -> None:
         launch = self.shared.launch._replace(session=self.session.steered_by(actor)._replace(actor=actor))
-        await self.visit(WorkbenchScreen(replace(self.shared, launch=launch), root, quit_label))
+        await self.visit(WorkbenchScreen(replace(self.shared, launch=launch), root, nested=nested))

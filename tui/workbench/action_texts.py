@@ -43,10 +43,8 @@ def preamble(
         doc.prose(f"▲ {caution}", "warn")
     doc.labelled("runs:" if len(rows) <= 1 else "runs, for the first:", command(answers))
     who: list[Span] = [("as ", "faint"), (f"{situation.actor}  ", "actor")] if situation.actor else []
-    doc.line(*who, (action.effect, "faint"))
-    if action.is_final(answers):
-        wait = f" It waits {undo_seconds:g} s, in which you can take it back." if undo_seconds else ""
-        doc.line(("This is final.", "warn"), (wait, "faint"))
+    wait = f", after {undo_seconds:g} s to undo" if undo_seconds else ""
+    doc.line(*who, (action.effect, "faint"), (f" Final{wait}." if action.is_final(answers) else "", "warn"))
     if any(field.place != "command" for field in action.fields):
         doc.gap()
     return doc.lines

@@ -1,6 +1,7 @@
 """What the header, the bar and the footer say of one root."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from guildboard.core.spans import Span
@@ -8,6 +9,7 @@ from guildboard.core.store.lock import Lock
 from guildboard.core.text import dotted, headline
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need
+from guildboard.tui.cells import width_of
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.panes.wording import certainty
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
@@ -33,7 +35,7 @@ _ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
 
 
 def header_items(
-    board: Board, read_only: str | None, more: Sequence[BarItem], help_hint: BarItem, width: int
+    board: Board, read_only: str | None, more: Sequence[BarItem], width: int
 ) -> Sequence[BarItem]:
     who: list[Span] = [("as ", "faint"), (board.actor, "actor")] if board.actor else [("no actor", "warn")]
     if board.viewer.remembered:
@@ -50,7 +52,7 @@ def header_items(
     ]
     if read_only:
         items.append(BarItem([("  read-only", "warn")]))
-    return spread([*items, *more], [help_hint], width)
+    return spread([*items, *more], [], width)
 
 
 def git_items(state: "GitState | None") -> list[BarItem]:
@@ -91,10 +93,39 @@ def terminal_title(board: Board) -> str:
     return f"({size}) guildboard · {root.name}{past}"
 
 
-def footer_items(parts: "Parts", quit_label: str, width: int) -> Sequence[BarItem]:
+def footer_items(parts: "Parts", nested: bool, width: int) -> Sequence[BarItem]:
+    """The row's keys give way to those that lead to all others, and to those that an alert calls for."""
+    root = parts.root
+    always = {"actions": "actions", "filter": "filter", "help": "help"}
+    if parts.deck.pane.whole_width:
+        del always["filter"]
+    if root.frame().envelope.alert or root.update.mode == "paused":
+        always |= {"refresh": "refresh", "sources": "sources"}
+    if root.lock.state != "free":
+        always["lock"] = "lock"
+    if nested:
+        always["quit"] = "back"
+    last = [parts.screen.hint(*each) for each in always.items()]
+    room = width - sum(width_of(item.spans) for item in last)
+    first = [parts.screen.hint(*each) for each in row_keys(parts).items()]
+    widths = accumulate(width_of(item.spans) for item in first)
+    return [*(item for item, used in zip(first, widths, strict=True) if used <= room), *last]
+
+
+def pane_keys(parts: "Parts") -> list[str]:
+    """Those that help lists first, after the row's."""
+    pane = parts.deck.pane
+    keys = ["actions", "new", "search"] if pane.whole_width else ["actions", "new", "filter", "search"]
+    keys += ["thread", "mark", "open"] if pane.selected and not pane.whole_width else []
+    keys += ["switch"] if pane.next_view else []
+    return [*keys, "order"] if pane.view and not pane.view.fixed_order else keys
+
+
+def row_keys(parts: "Parts") -> dict[str, str]:
+    """Each command that would do something here, with a word for what. The remedy is first."""
     deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
     labels = {"undo": "undo"} if parts.root.outbox.waiting else {}
-    labels |= {} if parts.root.read_only_because else _remedies(pane.under_cursor)
+    labels |= {} if parts.root.read_only_because else remedies(pane.under_cursor)
     if parts.selection.code and parts.selection.code.links:
         labels["diff"] = "diff"
     offered = parts.triage.offered(targets[0]) if targets else {}
@@ -109,17 +140,12 @@ def footer_items(parts: "Parts", quit_label: str, width: int) -> Sequence[BarIte
         labels["follow"] = "follow"
     if deck.trail:
         labels["back"] = "go back"
-    labels["actions"] = "actions"
-    if pane.next_view:
-        labels["switch"] = pane.next_view.replace("-", " ")
-    usual = ("filter", "thread", "refresh", "sources", "lock", "mark", "order", "zoom")
-    labels |= {name: name for name in (("refresh", "sources") if pane.whole_width else usual)}
-    labels["quit"] = quit_label
-    right = [parts.screen.hint("palette", "commands")] if width >= 120 else []
-    return spread([parts.screen.hint(*each) for each in labels.items()], right, width)
+    if pane.whole_width and pane.next_view:
+        labels["switch"] = pane.next_view
+    return labels
 
 
-def _remedies(row: Listed | None) -> dict[str, str]:
+def remedies(row: Listed | None) -> dict[str, str]:
     if row and row.subject.kind == "run":
         return {"start": "run it again", "deny": "dismiss"}
     if isinstance(row, Need):

@@ -1,7 +1,7 @@
 """The workbench: one root, live. It composes its parts, ticks and draws."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -31,12 +31,13 @@ class WorkbenchScreen(BaseScreen):
     parts: "Parts"
 
     def __init__(
-        self, shared: Shared, root: Root, quit_label: str = "quit", start_at: Need | None = None
+        self, shared: Shared, root: Root, *, nested: bool = False, start_at: Need | None = None
     ) -> None:
         super().__init__(shared)
         self._start_at = start_at
         self._root = root
-        self._quit_label = quit_label
+        self._nested = nested
+        """Whether quitting leads back to another screen."""
         self._banner = TextView(shared.span_styles, "surface", id="banner")
         self.deck = PaneDeck(shared.span_styles)
 
@@ -72,8 +73,8 @@ class WorkbenchScreen(BaseScreen):
         frame = root.frame()
         self.body.set_class(deck.wide, "-wide")
         self.header.display = not deck.tiny
-        more, help_hint = chrome.git_items(root.git), self.hint("help", "help")
-        self.header.show(partial(chrome.header_items, root.board, root.read_only_because, more, help_hint))
+        git = chrome.git_items(root.git)
+        self.header.show(partial(chrome.header_items, root.board, root.read_only_because, git))
         stuck = not self._root.as_of and root.lock.stuck(frame.now)
         state = chrome.bar_state(frame, root.update, root.lock, refreshing=root.refreshing)
         self.bar.show(state, lock_below=stuck and not (deck.wide or deck.tiny))
@@ -95,7 +96,11 @@ class WorkbenchScreen(BaseScreen):
         await super().run()
 
     def hints(self, width: int) -> Sequence[BarItem]:
-        return chrome.footer_items(self.parts, self._quit_label, width)
+        return chrome.footer_items(self.parts, self._nested, width)
+
+    def keys_here(self) -> Mapping[str, str]:
+        row_keys = chrome.row_keys(self.parts)
+        return row_keys | {name: "" for name in chrome.pane_keys(self.parts) if name not in row_keys}
 
     def command_targets(self) -> Sequence[object]:
         deck = self.deck
@@ -113,4 +118,4 @@ class WorkbenchScreen(BaseScreen):
         viewer = self.parts.root.board.viewer
         session = self.session._replace(actor=viewer.actor)
         shared = replace(self.shared, launch=self.shared.launch._replace(session=session))
-        await self.visit(WorkbenchScreen(shared, root, "back"))
+        await self.visit(WorkbenchScreen(shared, root, nested=True))

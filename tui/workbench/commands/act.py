@@ -13,8 +13,10 @@ from guildboard.core.errors import RefusedError
 from guildboard.core.kinds import KINDS
 from guildboard.core.live.outbox import Batch
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.core.text import fold
+from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.outside import edit_file
+from guildboard.tui.workbench.chrome import remedies
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts, using
 
 
@@ -48,7 +50,18 @@ class Acting(CommandGroup):
         actions = [using(each, self._take_chosen) for each in self.triage.options(targets)]
         own = len(actions_on(targets[0].row)) if targets else 0
         others = [option for group in self.parts.groups for option in group.menu()]
-        picker = Picker(self.span_styles, f"Actions for {about}", [*actions[:own], *others, *actions[own:]])
+        remedy_keys = [self.shared.keymap.key(name) for name in remedies(self.deck.pane.under_cursor)]
+        ranks = {key: rank for rank, key in enumerate(remedy_keys) if key}
+        offers = sorted([*actions[:own], *others], key=lambda each: ranks.get(each.key, len(ranks)))
+        offers += actions[own:]
+
+        def options(text: str) -> list[Option[Command]]:
+            """What cannot be done is found by its name, with the reason."""
+            possible = [each for each in offers if not each.refusal]
+            found = matching(offers, text) if text.strip() or not possible else possible
+            return sorted(found, key=lambda each: bool(each.refusal) and fold(text).strip() != each.label)
+
+        picker = Picker(self.span_styles, f"Actions for {about}", options)
         if command := await self.dialogs.ask(picker):
             await command()
 

@@ -1,0 +1,188 @@
+"""Room for what matters, at every size."""
+
+import re
+
+import pytest
+
+from guildboard.core.doc import Doc
+from guildboard.core.spans import unstyled
+from tests.support.guild import ago, finding, message
+from tests.support.screen import MIDDLE, NARROW, WIDE, opened
+
+LONG = "".join(f"{number:02}-" for number in range(60))
+PHONE = (60, 20)
+
+
+def footer(screen):
+    return screen.text.split("\n")[-1].split()
+
+
+@pytest.mark.parametrize("size", [NARROW, MIDDLE, WIDE, (200, 50)])
+async def test_a_row_shows_45_columns_of_its_title_and_one_ellipsis(guild, size):
+    guild.request(1, action=LONG, executors=["someone-with-a-long-name"])
+    guild.request(2, "failed", author="ada", by="cy", action=LONG, failure_reason="no credentials")
+    guild.issue(text=LONG, area="an area with a long name")
+    guild.inbox("ada", message(LONG))
+    guild.review(finding(text=LONG))
+    async with opened(guild, size=size) as screen:
+        assert re.search(r"failed .*00-01-.*\n\W+no credentials", screen.list)
+        for keys in ("0", "enter", "1", "2", "3", "5 t", "6"):
+            await screen.press(keys)
+            rows = [line for line in screen.list.split("\n") if "00-01-" in line]
+            assert rows
+            assert [row for row in rows if row.count("…") > 1] == []
+            assert keys == "6" or all(LONG[:45] in row for row in rows)
+
+
+async def test_rows_of_two_lines_scroll_and_are_clicked_as_one(guild):
+    for number in range(1, 13):
+        guild.request(
+            number,
+            "failed" if number % 3 else "pending",
+            author="ada",
+            by="cy",
+            failure_reason=f"cause {number}.",
+        )
+    async with opened(guild, size=NARROW) as screen:
+        for _ in range(8):
+            assert f"cause {int(screen.selected[-4:])}." in screen.list
+            await screen.press("j")
+        await screen.press("g")
+        await screen.pilot.click(screen.bench.deck.pane, offset=(20, 4))
+        await screen.settled()
+        assert screen.state.cursor.index == 1
+
+
+async def test_an_empty_pane_is_one_line_and_four_share_one(guild):
+    guild.request()
+    async with opened(guild, size=MIDDLE) as screen:
+        lines = [line[:60] for line in screen.text.split("\n")[-7:-2]]
+        assert [re.findall(r"\d [A-Z]\w+", line) for line in lines] == [
+            *([name] for name in ("2 Issues", "3 Inbox", "4 Plays", "5 Reviews")),
+            ["6 Activity", "7 Directory", "8 Team", "9 Digest"],
+        ]
+        guild.issue(text="now there is one")
+        await screen.until(lambda: screen.text.count("now there is one") == 2)
+        await screen.press("7")
+        own = [row for row in screen.state.rows if "bundled" not in row.title]
+        assert len(own) < len(screen.state.rows)
+        assert f"7 Directory · {len(own)} " in screen.text
+
+
+@pytest.mark.parametrize(
+    ("size", "strip"),
+    [
+        ((119, 24), "0 Needs me (2) 1 Requests (1) 2 Issues (1) 3 Inbox 4 Plays 5 Reviews 6 Activity 7 Dir"),
+        (NARROW, "0 Needs me (2) 1 Requests (1) 2 Issues (1) 8 Team"),
+        ((48, 20), "0 Needs me 1 Requests 2 Issues 8 Team"),
+        ((30, 20), "0 Needs me 8 Team …"),
+    ],
+)
+async def test_the_strip_has_whole_words(guild, size, strip):
+    guild.request()
+    guild.issue()
+    async with opened(guild, size=(size[0] + 20, size[1]) if size[0] > 100 else size) as screen:
+        await screen.press("8")
+        assert " ".join(screen.part(screen.bench.deck.strip).split()).startswith(strip)
+
+
+async def test_the_footer_has_the_rows_keys_and_what_an_alert_calls_for(guild):
+    guild.request()
+    usual = ["x", "actions", "/", "filter", "?", "help"]
+    async with opened(guild, size=PHONE) as screen:
+        assert footer(screen)[:2] + footer(screen)[-6:] == ["a", "approve", *usual]
+        await screen.press("p")
+        await screen.until("paused")
+        assert footer(screen)[-10:] == [*usual, "r", "refresh", "e", "sources"]
+        await screen.press("p")
+        guild.write(".guild-lock", "{}")
+        await screen.until(lambda: footer(screen)[-8:] == [*usual, "L", "lock"])
+        guild.write("issues/i-2026-12-25-0001.yaml", "[")
+        await screen.until(lambda: footer(screen)[-6:] == ["r", "refresh", "e", "sources", "L", "lock"])
+
+
+async def test_the_menu_starts_with_the_remedy_and_finds_the_impossible_by_name(guild):
+    guild.request(1, "failed", author="ada", by="cy", failure_reason="no")
+    async with opened(guild) as screen:
+        await screen.press("x")
+        menu = screen.bench.dialogs.open[-1]._rows
+        assert screen.part(menu).startswith("▌follow")
+        assert "✗" not in screen.part(menu)
+        await screen.type("approve")
+        assert re.match("▌approve +✗ ", screen.part(menu))
+
+
+async def test_help_starts_here_and_can_be_searched(guild):
+    guild.request()
+    async with opened(guild, size=NARROW) as screen:
+        await screen.press("?")
+        text = screen.bench.dialogs.open[-1]._text
+        assert screen.part(text).split()[:3] == ["Here", "a", "Approve"]
+        await screen.press("/")
+        await screen.type("quit")
+        assert screen.part(text).split() == ["The", "view", "q", "Quit"]
+        await screen.press("escape")
+        assert "Here" in screen.text
+        await screen.press("?")
+        assert not screen.bench.dialogs.open
+
+
+async def test_a_form_says_once_that_it_is_final(guild):
+    guild.request()
+    async with opened(guild, undo=5) as screen:
+        await screen.press("d")
+        assert re.findall("(?i)final|for good", screen.text) == ["Final"]
+        assert "after 5 s to undo" in screen.text
+
+
+@pytest.mark.parametrize(("width", "drawn"), [(40, False), (80, True)])
+async def test_a_sparkline_is_whole_or_absent_and_no_agent_is_fresh(guild, width, drawn):
+    guild.request(state="executing", at=ago(minutes=1))
+    async with opened(guild, size=(width, 24)) as screen:
+        await screen.press("6")
+        await screen.until(lambda: ("█" in screen.text.split("\n")[2]) == drawn)
+        assert "…" not in screen.text.split("\n")[2]
+        await screen.press("8")
+        assert ("24h" in screen.list) == drawn
+        assert "active" in screen.list
+        assert "fresh" not in screen.list
+
+
+async def test_prose_is_narrow_and_settled_concerns_are_one_line(guild):
+    said = [
+        ("cy", "concern", "slow"),
+        ("cy", "reject", "word " * 40),
+        ("bo", "concern", "ugly"),
+        ("cy", "ok", ""),
+    ]
+    reviews = [
+        {
+            "by": by,
+            "at": ago(minutes=9 - n),
+            "lense": "devil",
+            "verdict": verdict,
+            "comment": comment or "fine",
+        }
+        for n, (by, verdict, comment) in enumerate(said)
+    ]
+    guild.request(reason="**Mind** the <name> " * 20, reviews=reviews)
+    async with opened(guild) as screen:
+        await screen.press("enter z")
+        lines = [line.rstrip() for line in screen.detail.split("\n")]
+        assert 90 < max(map(len, lines)) <= 100
+        assert lines[1:3] == ["! concern from bo: ugly", "✓ 2 concerns from cy, later ok"]
+        long = next(number for number, line in enumerate(lines) if "cy  reject" in line)
+        assert [bool(line) for line in lines[long - 3 : long + 6]] == [1, 1, 0, 1, 1, 1, 1, 0, 1]
+        await screen.press("/")
+        await screen.type("d** the <n")
+        assert "20 hits" in screen.text
+
+
+def test_markdown_is_styled_in_place_and_loses_no_character():
+    text = "- run `gate <name>` **now**, a * b\n12. ** unclosed `"
+    doc = Doc()
+    doc.prose(text)
+    assert "\n".join(unstyled(line.spans) for line in doc.lines) == text
+    styled = [span for line in doc.lines for span in line.spans if span[1] not in ("", "faint")]
+    assert styled == [("- ", "accent"), ("`gate <name>`", "link"), ("now", "title"), ("12. ", "accent")]
+    assert [line.hang for line in doc.lines] == [2, 4]

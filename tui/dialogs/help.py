@@ -1,0 +1,99 @@
+"""Help: the keys for this row and pane, then all the others. It can be searched."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from textual import events
+
+from guildboard.core.doc import Doc
+from guildboard.core.spans import Line, Span, unstyled
+from guildboard.core.text import fold
+from guildboard.core.views.query import KEYS
+from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.inputs import typed_text
+from guildboard.tui.keys import FORM_KEYS, Keymap, needs_kitty
+from guildboard.tui.launch import Shared
+from guildboard.tui.widgets.segment_bar import BarItem, hint
+
+
+class HelpDialog(TextDialog):
+    def __init__(self, shared: Shared, here: Mapping[str, str], commands: Collection[str]) -> None:
+        self._whole = _help_lines(shared.keymap, here, commands)
+        self._words = ""
+        self._typing = False
+        super().__init__(shared, "Help", lambda: _narrowed(self._whole, self._words), opener="help")
+
+    def hints(self) -> Sequence[BarItem]:
+        if self._typing:
+            return [hint("enter", "keep", "enter"), hint("esc", "clear", "escape")]
+        return [*super().hints(), hint(self._keymap.key("filter"), "search")]
+
+    async def take_key(self, event: events.Key) -> None:
+        if not self._typing and self._keymap.command(event) == "filter":
+            self._search("")
+        elif self._typing and (text := typed_text(event)):
+            self._search(self._words + text)
+        elif self._typing and event.key == "backspace":
+            self._search(self._words[:-1])
+        elif self._typing and event.key in ("enter", "escape"):
+            self._search(self._words if event.key == "enter" else "", typing=False)
+        else:
+            await super().take_key(event)
+
+    def take_paste(self, text: str) -> None:
+        if self._typing:
+            self._search(self._words + " ".join(text.split()))
+
+    def _search(self, words: str, *, typing: bool = True) -> None:
+        self._words, self._typing = words, typing
+        title: list[Span] = [("Help", "heading"), (f" · /{words}" if typing or words else "", "accent")]
+        self.border_title = self.span_styles.content(title)
+        self._text.go_to(0)
+        self.tick()
+
+
+def _narrowed(lines: Sequence[Line], query: str) -> Sequence[Line]:
+    """The lines that have every word, there or in their heading."""
+    if not (words := fold(query).split()):
+        return lines
+    doc, heading, shown = Doc(), "", ""
+    for line in lines:
+        if line.starts_entry:
+            heading = unstyled(line.spans)
+        elif line.spans and all(word in fold(f"{heading} {unstyled(line.spans)}") for word in words):
+            if shown != heading:
+                doc.heading(shown := heading)
+            doc.lines.append(line)
+    return doc.lines or [Line((("Nothing matches.", "faint"),))]
+
+
+def _help_lines(keymap: Keymap, here: Mapping[str, str], commands: Collection[str]) -> list[Line]:
+    doc = Doc()
+    groups = {name: {str(each.id): "" for each in bindings} for name, bindings in keymap.groups.items()}
+    for group, labels in {"Here": here, **groups}.items():
+        offered = [name for name in labels if name in commands]
+        if offered:
+            doc.heading(group)
+        for name in offered:
+            keys = keymap.keys(name)
+            needs = any(map(needs_kitty, keys))
+            doc.line(
+                (f"{' '.join(keys) or 'palette':<16} ", "accent" if keys else "faint"),
+                labels[name].capitalize() or keymap.bindings[name].description,
+                (" (needs a terminal with kitty's keyboard protocol)" if needs else "", "warn"),
+                hang=17,
+            )
+    if "actions" not in commands:
+        return doc.lines
+    doc.heading("In a form")
+    for key, text in FORM_KEYS.items():
+        doc.line((f"{key:<16} ", "accent"), text, hang=17)
+    doc.heading("Filter")
+    doc.prose('Words, "phrases" and key:value terms must all hold. A minus negates; commas mean or.')
+    doc.labelled("keys:", ", ".join(KEYS))
+    doc.labelled("example:", "state:pending -from:ada since:2d is:new @saved")
+    doc.heading("Marks")
+    doc.prose(
+        "• new since you last looked   ■ marked   » about to be written   "
+        "↳ has left this list   ▲ an alert or an early warning"
+    )
+    return doc.lines
