@@ -16,6 +16,7 @@ from itertools import islice
 
 import pytest
 
+from guildboard.core.demo.repository import make_repository
 from guildboard.core.live import outbox
 from guildboard.core.store.lock import read_lock
 from guildboard.core.write import locking
@@ -31,7 +32,8 @@ SEEDS = int(os.environ.get("RANDOM_KEYS", 500)) // KEYS_FOR_A_SEED
 PHRASES = [
     *"adscPRmMu",
     *("a enter", "d n o enter", "s enter", "c enter", "n x enter", "v o tab x enter", "m", "R x enter"),
-    *"jjjkgG0001235tfF",
+    *"jjjkgG00012358tfFDT",
+    *("S e enter", "S s u m enter D", "D j n x enter", "D v o enter", "T j enter", "N enter", "? / a enter"),
     *(
         "ctrl+g",
         "! d",
@@ -240,6 +242,7 @@ async def play(screen, guild, agent, audit, chance):
 @pytest.mark.parametrize("seed", range(SEEDS))
 async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatch, seed):
     chance = random.Random(seed)
+    make_repository(demo.root, "mika", NOW)
     audit = Audit(monkeypatch)
     monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.03)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
