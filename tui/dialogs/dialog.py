@@ -35,7 +35,7 @@ class Dialog(VerticalGroup, Generic[T]):
     Dialog VerticalScroll { scrollbar-size-vertical: 1; }
     Dialog .label { height: 1; }
     Dialog.-inline { layer: default; layout: horizontal; width: 100%; height: 1; padding: 0; border: none; }
-    Dialog.-inline SegmentBar { width: 3; height: 1; }
+    Dialog.-inline SegmentBar { max-width: 50%; height: 1; }
     """
 
     def __init__(self, span_styles: SpanStyles, title: str) -> None:

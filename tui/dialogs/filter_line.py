@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from textual import events
-from textual.app import ComposeResult
 
 from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
+from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 
 class FilterLine(LineDialog[str]):
@@ -21,16 +20,10 @@ class FilterLine(LineDialog[str]):
     ) -> None:
         """`apply` raises `UsageError` for a bad term, and the last good filter stays."""
         super().__init__(span_styles, "", query, example)
-        self.add_class("-inline")
+        self.inline("/")
         self._apply = apply
         self._move = move
         self._applied = query
-
-    def compose(self) -> ComposeResult:
-        slash = SegmentBar(self.span_styles)
-        slash.show(lambda width: [BarItem([(" / ", "heading")])])
-        yield slash
-        yield self._text
 
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "keep", "enter"), hint("esc", "clear", "escape"), hint("↑ ↓", "move")]

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.app import ComposeResult
 
+from guildboard.tui.cells import width_of
 from guildboard.tui.dialogs.dialog import Dialog, T
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.editor import Editor
-from guildboard.tui.widgets.segment_bar import BarItem, hint
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 
 
 class LineDialog(Dialog[T]):
@@ -17,6 +18,18 @@ class LineDialog(Dialog[T]):
     def __init__(self, span_styles: SpanStyles, title: str, text: str = "", hint: str = "") -> None:
         super().__init__(span_styles, title)
         self._text = Editor(text, hint, one_line=True)
+        self._label = SegmentBar(span_styles)
+
+    def inline(self, label: str) -> None:
+        """One line above the bar, which covers nothing."""
+        self.add_class("-inline")
+        self._label.styles.width = width_of([(label, "")]) + 2
+        self._label.show(lambda width: [BarItem([(f" {label} ", "heading")])])
+
+    def compose(self) -> ComposeResult:
+        if self.has_class("-inline"):
+            yield self._label
+        yield self._text
 
     @property
     def editor(self) -> Editor:
@@ -28,9 +41,6 @@ class Prompt(LineDialog[T]):
         """`accept` gives the answer. If it raises `GuildboardError`, the prompt stays open."""
         super().__init__(span_styles, title, text)
         self._accept = accept
-
-    def compose(self) -> ComposeResult:
-        yield self._text
 
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "save", "enter"), *super().hints()]

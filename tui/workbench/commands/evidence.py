@@ -119,7 +119,8 @@ class Diffs(CommandGroup):
         if self.root.read_only_because:
             raise RefusedError(self.root.read_only_because)
         row, place = dialog.row, _place(dialog)
-        prompt = Prompt(self.span_styles, f"Remark on {place}", "", lambda text: f"{place} {text}".strip())
+        prompt = Prompt(self.span_styles, "", "", lambda text: f"{place} {text}".strip())
+        prompt.inline(f"Remark on {place}")
         if remark := await self.dialogs.ask(prompt):
             self._add_to_draft("request.review", "comment", remark, dialog, opened)
             dialog.remarked.add((row.file, row.place))
