@@ -12,7 +12,7 @@ from guildboard.core.spans import Role
 from guildboard.core.times import DAY, epoch, stamp_of
 from guildboard.core.views.directory import problem_row, run_rows
 from guildboard.core.views.ordering import by_order
-from guildboard.core.views.signs import Question, questions, signs_of_life
+from guildboard.core.views.signs import Question, all_questions, questions, signs_of_life
 from guildboard.core.views.tables import Tables
 
 REASONS: dict[str, Role] = {
@@ -152,7 +152,7 @@ def _is_asked(question: Question, tables: Tables) -> bool:
 def _named_requests(tables: Tables) -> set[str]:
     """Those whose own row may not tell their last sign of life."""
     mentioned = {row.id for row in tables.live_requests if row.state != "pending" and tables.mentions(row)}
-    return mentioned.union(each.request for each in questions(tables))
+    return mentioned.union(each.request for each in all_questions(tables))
 
 
 def _longest_silence(need: Need, tables: Tables, waiting: set[tuple[str, str]]) -> Need | None:

@@ -16,16 +16,21 @@ class Question(NamedTuple):
     """The last thing that a member with executing work did."""
 
     row: Row
-    """An unread message, or an open issue."""
+    """A message or an issue."""
     name: str
     request: str
     to: tuple[str, ...]
+
+    @property
+    def waits(self) -> bool:
+        return self.row.state in ("unread", "open")
 
 
 def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
     """For each whose part is open: their last act on it, or their last mail or record that names it.
 
-    Silence counts at most from when the request entered its state. A time in the future is no sign.
+    Silence counts at most from when the request entered its state, or their question was dealt with.
+    A time in the future is no sign.
     """
     latest = tables.now.timestamp() + MINUTE  # clocks differ a little
     signs = {name: epoch(sign) for name, sign in request.work.workers}
@@ -43,10 +48,18 @@ def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
         for first in mention.source.events[:1]:
             if first.by in signs and epoch(first.at) <= latest:
                 signs[first.by] = max(signs[first.by], epoch(first.at))
+    for each in all_questions(tables):
+        dealt_with = not each.waits and epoch(each.row.at) < each.row.latest <= latest
+        if dealt_with and each.request == request.id and each.name in signs:
+            signs[each.name] = max(signs[each.name], each.row.latest)
     return signs
 
 
 def questions(tables: Tables) -> list[Question]:
+    return [each for each in all_questions(tables) if each.waits]
+
+
+def all_questions(tables: Tables) -> list[Question]:
     return tables.once("questions", lambda: list(_questions(tables)))
 
 
@@ -60,9 +73,9 @@ def _questions(tables: Tables) -> Iterator[Question]:
         work = [row.id for row in executing if f"{WORKS}:{name}" in row.facets] if sent else []
         for row in sent if work else ():
             named = [id for id in row.references if id in work]
-            if row.state == "open" and named:
+            if row.kind == "issue" and named:
                 yield Question(row, name, named[0], tables.steerers)
-            elif row.state == "unread" and row.key != name and _is_direct(row, sent):
+            elif row.kind == "message" and row.key != name and _is_direct(row, sent):
                 yield Question(row, name, [*named, work[-1]][0], (row.key,))
 
 

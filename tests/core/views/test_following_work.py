@@ -58,6 +58,17 @@ def test_a_question_by_mail_replaces_the_stall(guild, work, cli):
     assert (item["reason"], item["asks"]) == ("read", work)
 
 
+@pytest.mark.parametrize("by_mail", [True, False])
+def test_silence_counts_anew_from_the_answer(guild, work, by_mail):
+    if by_mail:
+        guild.inbox("ada", message("blocked", read=True, read_at=ago(minutes=10)))
+    else:
+        note = {"by": "ada", "at": ago(minutes=10), "text": "yes"}
+        guild.issue(text=f"May I, in {work}?", state="resolved", notes=[note])
+    assert labels(guild) == []
+    assert labels(guild, now=NOW + timedelta(minutes=21)) == ["stalled"]
+
+
 @pytest.mark.parametrize("spoiler", ["acted since", "broadcast", "copies", "read", "no work"])
 def test_other_mail_is_no_question(guild, work, spoiler):
     guild.inbox(
