@@ -184,8 +184,28 @@ class _WideSafeCompositor(Compositor):
 
     _renders: Sequence[tuple[Region, Region, list[Strip]]] = ()
 
+    _changed: Sequence[Region] = ()
+
+    def render_partial_update(self) -> ChopsUpdate | None:
+        self._changed = list(self._dirty_regions)
+        try:
+            return super().render_partial_update()
+        finally:
+            self._changed = ()
+
     def _get_renders(self, crop: Region | None = None) -> Sequence[tuple[Region, Region, list[Strip]]]:
-        self._renders = list(super()._get_renders(crop))
+        """Textual would also draw every widget that lies between two changed ones."""
+        visible = self.visible_widgets
+        if self._changed:
+            self._visible_widgets = {
+                widget: place
+                for widget, place in visible.items()
+                if any(map(place[0].overlaps, self._changed))
+            }
+        try:
+            self._renders = list(super()._get_renders(crop))
+        finally:
+            self._visible_widgets = visible
         return self._renders
 
     def _render_chops(
