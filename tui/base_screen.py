@@ -24,7 +24,7 @@ from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
 from guildboard.tui.widgets.flash import Flash
 from guildboard.tui.widgets.row_list import RowList
-from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint, spread
 from guildboard.tui.widgets.text_view import TextView
 
 _UNMOUNTING_SECONDS = 0.2
@@ -137,7 +137,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             return
         self.show_state()
         hints = self.dialogs.open[-1].hints() if self.dialogs.open else None
-        self._footer.show(self.hints if hints is None else lambda width: hints)
+        self._footer.show(self.hints if hints is None else partial(spread, hints, []))
         internals.paint_now(self)
 
     async def take_keys(self) -> None:

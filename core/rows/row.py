@@ -309,4 +309,4 @@ def actor_cell(name: str, width: int = 8) -> Cell:
 
 
 def directory_cells(label: str, role: Role, name: str) -> list[Cell]:
-    return [Cell(label, role, 8), Cell(name, "actor", 16)]
+    return [Cell(label, role, 8), Cell(name, "actor", 14)]

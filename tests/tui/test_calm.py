@@ -6,6 +6,8 @@ import pytest
 
 from guildboard.core.doc import Doc
 from guildboard.core.spans import unstyled
+from guildboard.tui.widgets.row_list import RowList
+from tests.support.git import commit_code, git
 from tests.support.guild import ago, finding, message
 from tests.support.screen import MIDDLE, NARROW, WIDE, opened
 
@@ -26,12 +28,24 @@ async def test_a_row_shows_45_columns_of_its_title_and_one_ellipsis(guild, size)
     guild.review(finding(text=LONG))
     async with opened(guild, size=size) as screen:
         assert re.search(r"failed .*00-01-.*\n\W+no credentials", screen.list)
-        for keys in ("0", "enter", "1", "2", "3", "5 t", "6"):
+        for keys in ("0", "enter", "1", "2", "3", "5 t", "6", "8", "9", "1 T"):
             await screen.press(keys)
-            rows = [line for line in screen.list.split("\n") if "00-01-" in line]
+            shown = (
+                screen.bench.dialogs.open[-1].query_one(RowList) if "T" in keys else screen.bench.deck.pane
+            )
+            rows = [line for line in screen.part(shown).split("\n") if "00-01-" in line][
+                : 1 if "T" in keys else 99
+            ]
             assert rows
             assert [row for row in rows if row.count("…") > 1] == []
             assert keys == "6" or all(LONG[:45] in row for row in rows)
+
+
+async def test_directory_keeps_its_names_at_80_columns(guild):
+    guild.write("members/a-name-of-many-letters.yaml", {"name": "a-name-of-many-letters", "category": "core"})
+    async with opened(guild, size=NARROW) as screen:
+        await screen.press("7")
+        assert re.search(r"(?s)member +a-name-of-many-letters .*member +ada ", screen.list)
 
 
 async def test_rows_of_two_lines_scroll_and_are_clicked_as_one(guild):
@@ -110,6 +124,10 @@ async def test_the_menu_starts_with_the_remedy_and_finds_the_impossible_by_name(
         assert "✗" not in screen.part(menu)
         await screen.type("approve")
         assert re.match("▌approve +✗ ", screen.part(menu))
+        guild.write("issues/i-2026-12-25-0001.yaml", "[")
+        await screen.until("Needs me · 2")
+        await screen.press("escape g x")
+        assert screen.part(screen.bench.dialogs.open[-1]._rows).startswith("▌edit")
 
 
 async def test_help_starts_here_and_can_be_searched(guild):
@@ -186,3 +204,13 @@ def test_markdown_is_styled_in_place_and_loses_no_character():
     styled = [span for line in doc.lines for span in line.spans if span[1] not in ("", "faint")]
     assert styled == [("- ", "accent"), ("`gate <name>`", "link"), ("now", "title"), ("12. ", "accent")]
     assert [line.hang for line in doc.lines] == [2, 4]
+
+
+async def test_the_header_counts_nothing_where_nothing_could_be_compared(guild):
+    guild.issue()
+    commit_code(guild.path, "Start", {"app.py": ""})
+    git(guild.path, "add", "--all")
+    git(guild.path, "commit", "--message", "Records")
+    guild.write("issues/i-2026-12-25-0001.yaml", "[")
+    async with opened(guild) as screen:
+        await screen.until("· not all compared")

@@ -99,7 +99,8 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         row = picture.row_at(index).subject
         if row.packed not in self._hits:
             self._hits[row.packed] = hit_in(picture.frame.board.snapshot, row, words)
-        return [("   ", ""), *self._hits[row.packed].spans]
+        cut, *spans = self._hits[row.packed].spans
+        return [(" ‹ " if cut[0] else "   ", "faint"), *spans]
 
 
 def _draw_record(picture: ListPicture, index: int, width: int) -> list[Span]:

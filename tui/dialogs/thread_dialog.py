@@ -7,6 +7,7 @@ from textual import events
 from textual.app import ComposeResult
 
 from guildboard.core.details.conversation import conversation
+from guildboard.core.references import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.text import count
@@ -90,7 +91,7 @@ class ThreadDialog(Dialog[Destination | str]):
 
 def _branch_line(branch: Branch, board: Board, width: int) -> _ThreadLine:
     row, arrow, _, drawing = branch
-    left: list[Span] = [(f"{drawing}{arrow} " if arrow else "", "faint"), (f"{row.label} ", "link")]
+    left: list[Span] = [(f"{drawing}{arrow} " if arrow else "", "faint"), (f"{short_id(row.label)} ", "link")]
     right: list[Span] = [
         (f" {row.state}", "faint" if row.done else "warn"),
         (f" {age(row.at, board.now):>4}", "faint"),

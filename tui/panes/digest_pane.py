@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from guildboard.core.references import short_id
 from guildboard.core.reports.digest import GRAVE, MOST_NEEDS, NEEDS, SECTIONS, digest_report, totals
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Cell, Row, severity_cell
@@ -14,6 +13,7 @@ from guildboard.core.views.digest import Digest, digest, verdict_of
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
 from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.row_wording import titled
 
 _SPANS = {"since I last looked": 0, "the last day": DAY, "the last week": 7 * DAY, "the last month": 30 * DAY}
 _MARKS: dict[str, tuple[str, Role]] = {
@@ -100,12 +100,11 @@ def _request(name: str, row: Row, frame: Frame, width: int) -> list[Span]:
         verdict, role = verdict_of(frame.board, row)
         mark = {"bad": "✗", "warn": "!"}.get(role, mark)
         right.insert(0, (f" {verdict}", role))
-    left: list[Span] = [(f" {mark} ", role), (f"{short_id(row.id)} ", "faint")]
-    return [*left, (fit(row.title, width - width_of([*left, *right])), ""), *right]
+    return titled((f" {mark} ", role), row, right, width)
 
 
 def _why(row: Row) -> list[Span]:
-    return [(f"{'':14}{row.work.outcome or 'no reason was given'}", "warn")]
+    return [(f"{'':5}{row.work.outcome or 'no reason was given'}", "warn")]
 
 
 def _days(found: Digest, width: int) -> Iterator[OutlineLine]:

@@ -77,7 +77,7 @@ class ListPane(RowList, Pane):
             return
         self._catch_up()
         state.entered = state.entered or self.active
-        picture = state.picture(frame, focused=self.active, width=self.size.width)
+        picture = state.picture(frame, focused=self.active, width=self.app.size.width)
         if picture != self._picture and self.display:
             self._picture = picture
             title = wording.title(self.heading, self.views[0], picture)
@@ -100,10 +100,6 @@ class ListPane(RowList, Pane):
     @property
     def empty(self) -> bool:
         return bool(self._board and not self._board.snapshot.loading and not self.state.count)
-
-    def on_resize(self) -> None:
-        if self.state.view == "activity":  # its title has a sparkline where that fits
-            tell_of_change(self)
 
     def badge(self) -> str:
         return wording.badge(self._board, self.state.view) if self._board else ""

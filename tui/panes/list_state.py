@@ -45,6 +45,7 @@ class ListPicture:
     focused: bool
     scanning: bool
     width: int
+    """The screen's. A pane that is narrower still has room for its whole title."""
 
     @property
     def count(self) -> int:

@@ -2,17 +2,21 @@
 
 from rich.cells import cell_len
 
-from guildboard.core.rows.row import Cell
+from guildboard.core.references import short_id
+from guildboard.core.rows.row import Cell, Row
 from guildboard.core.spans import Span
 from guildboard.core.text import headline
 from guildboard.core.times import age
+from guildboard.core.views.board import VIEWS
 from guildboard.core.views.departures import what_happened
 from guildboard.core.views.needs import Need
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.cells import fit, showable, width_of
 from guildboard.tui.panes.list_state import ListPicture
 
-LEAST_TITLE = 45
+LEAST_TITLE = 46
+"""Columns, with the ellipsis."""
+_WIDTH_FOR_IDS = 100
 
 
 def row_spans(state: ListPicture, index: int, width: int) -> list[Span]:
@@ -38,15 +42,26 @@ def row_spans(state: ListPicture, index: int, width: int) -> list[Span]:
         return [(" ", ""), (fit(remark[0], width - 1), "warn")]
 
     spans: list[Span] = [("■" if subject.id in state.marks else " ", "accent")]
-    is_cut = width_of([(row.title, "")]) > room
+    # In Directory a row's name is a cell, and matters more than its title.
+    least = 8 if all(kind.in_directory for kind in VIEWS[state.view].kinds) else LEAST_TITLE
     for cell in cells:
-        too_long = cell_len(showable(cell.text)) > cell.width
-        text = "" if too_long and is_cut else cell.text  # a row has one ellipsis at most
-        is_cut = is_cut or too_long
-        spans.append((fit(text, cell.width) + " ", "faint" if departed else cell.role))
+        text = showable(cell.text)
+        more = max(0, cell_len(text) - cell.width)
+        if more and room - more < least:  # cut short, it would be a second ellipsis
+            text, more = "", 0
+        room -= more
+        spans.append((fit(text, cell.width + more) + " ", "faint" if departed else cell.role))
     dimmed = departed or (subject.done and row is subject)
     title: Span = (fit(row.title, room), "faint" if dimmed else "")
     return [*spans, remark, title, (when, "link" if new else "faint")]
+
+
+def titled(left: Span, row: Row, right: list[Span], width: int) -> list[Span]:
+    """A line of Team or Digest. The id stands before the title on a screen that has room for both."""
+    id: Span = (f"{short_id(row.id)} " if width >= _WIDTH_FOR_IDS else "", "faint")
+    if width - width_of([left, id, *right]) < LEAST_TITLE:
+        id = ("", "")
+    return [left, id, (fit(row.title, width - width_of([left, id, *right])), ""), *right]
 
 
 def has_cause(state: ListPicture, index: int) -> bool:

@@ -1,7 +1,5 @@
 """A lane for each member: their work, what waits for them, whom they wait for, and their last day."""
 
-from functools import partial
-
 from guildboard.core.references import short_id
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
@@ -13,6 +11,7 @@ from guildboard.core.views.team import Duty, Lane, Relation, lanes
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
 from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.row_wording import LEAST_TITLE, titled
 
 _BANDS: dict[str, tuple[str, str, Role]] = {
     "fresh": ("●", "active", "good"),
@@ -26,7 +25,7 @@ _RELATIONS: dict[Relation, tuple[str, Role]] = {
     "to_start": ("◆ to start", "accent"),
     "to_review": ("! to review", "warn"),
     "to_decide": ("● to decide", "warn"),
-    "waiting": ("… waiting", "faint"),
+    "waiting": ("‖ waiting", "faint"),
 }
 _MOST_OF_A_KIND = 5
 
@@ -50,10 +49,7 @@ class TeamPane(OutlinePane):
                     )
                 )
             for relation, duties in lane.duties.items():
-                lines += [
-                    OutlineLine(partial(_duty, duty, frame, width), duty.request)
-                    for duty in duties[:_MOST_OF_A_KIND]
-                ]
+                lines += [line for duty in duties[:_MOST_OF_A_KIND] for line in _duty(duty, frame, width)]
                 if len(duties) > _MOST_OF_A_KIND:
                     more = f"and {len(duties) - _MOST_OF_A_KIND:,} more {relation.replace('_', ' ')}"
                     lines.append(OutlineLine([(f"{'':15}{more}", "faint")]))
@@ -82,7 +78,8 @@ def _heading(lane: Lane, frame: Frame, longest: int, width: int) -> list[Span]:
     return [*left, ("─" * (width - width_of([*left, *right])), "faint"), *right]
 
 
-def _duty(duty: Duty, frame: Frame, width: int) -> list[Span]:
+def _duty(duty: Duty, frame: Frame, width: int) -> list[OutlineLine]:
+    """Whom it waits for goes to a second line before the title gives way."""
     label, role = _RELATIONS[duty.relation]
     request = duty.request
     silence = frame.now.timestamp() - duty.sign
@@ -92,6 +89,9 @@ def _duty(duty: Duty, frame: Frame, width: int) -> list[Span]:
         remark = (f" for {answer}{', '.join(duty.on) or 'anyone'}", "actor")
     elif duty.sign and not duty.question and silence >= frame.board.viewer.stall_seconds:
         remark = (f" silent {duration(silence)}", "bad")
-    left: list[Span] = [(f"  {fit(label, 13)}", role), (f"{short_id(request.id)} ", "faint")]
-    right: list[Span] = [remark, (f" {age(request.fields['state_since'], frame.now):>4}", "faint")]
-    return [*left, (fit(request.title, width - width_of([*left, *right])), ""), *right]
+    left: Span = (f"  {fit(label, 13)}", role)
+    when: Span = (f" {age(request.fields['state_since'], frame.now):>4}", "faint")
+    wanted = min(LEAST_TITLE, width_of([(request.title, "")]))
+    if not remark[0] or width - width_of([left, remark, when]) >= wanted:
+        return [OutlineLine(titled(left, request, [remark, when], width), request)]
+    return [OutlineLine(titled(left, request, [when], width), request), OutlineLine([(" " * 14, ""), remark])]

@@ -14,7 +14,7 @@ from guildboard.tui.cells import width_of
 from guildboard.tui.panes.list_state import ListPicture
 from guildboard.tui.panes.pane import Frame
 
-_BORDER_CELLS = 4
+_BORDER_CELLS = 6
 
 
 def certainty(board: Board, view: str) -> str:

@@ -58,7 +58,9 @@ def header_items(
 def git_items(state: "GitState | None") -> list[BarItem]:
     if state is None:
         return []
-    if state.uncommitted or not state.whole:
+    if not (state.uncommitted or state.whole):
+        said = "not all compared"
+    elif state.uncommitted:
         said = f"{state.uncommitted:,}{'' if state.whole else '+'} not committed"
     else:
         said = "" if state.ignored else "all committed"

@@ -16,7 +16,7 @@ from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.text import fold
 from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.outside import edit_file
-from guildboard.tui.workbench.chrome import remedies
+from guildboard.tui.workbench.chrome import remedies, row_keys
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts, using
 
 
@@ -50,6 +50,7 @@ class Acting(CommandGroup):
         actions = [using(each, self._take_chosen) for each in self.triage.options(targets)]
         own = len(actions_on(targets[0].row)) if targets else 0
         others = [option for group in self.parts.groups for option in group.menu()]
+        others += self._other_keys_of_the_row([*actions[:own], *others])
         remedy_keys = [self.shared.keymap.key(name) for name in remedies(self.deck.pane.under_cursor)]
         ranks = {key: rank for rank, key in enumerate(remedy_keys) if key}
         offers = sorted([*actions[:own], *others], key=lambda each: ranks.get(each.key, len(ranks)))
@@ -117,6 +118,18 @@ class Acting(CommandGroup):
     async def action_quit(self) -> None:
         await self.shared.before_pause()
         await self.screen.action_quit()
+
+    def _other_keys_of_the_row(self, listed: Sequence[Option[Command]]) -> list[Option[Command]]:
+        """Such as the editor for a broken file, which is a remedy but no action."""
+        keymap, taken = self.shared.keymap, {each.key for each in listed if not each.refusal}
+        return [
+            using(
+                Option(label, name, keymap.bindings[name].description, keymap.key(name)),
+                self.screen.run_command,
+            )
+            for name, label in row_keys(self.parts).items()
+            if name in ("edit", "snooze", "diff") and keymap.key(name) not in taken - {""}
+        ]
 
     async def _settle(self) -> None:
         """Write what waits for these records, so that a second action sees the result of the first."""
