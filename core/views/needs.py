@@ -151,7 +151,16 @@ def _is_asked(question: Question, tables: Tables) -> bool:
 
 def _named_requests(tables: Tables) -> set[str]:
     """Those whose own row may not tell their last sign of life."""
-    mentioned = {row.id for row in tables.live_requests if row.state != "pending" and tables.mentions(row)}
+
+    def build() -> set[str]:
+        return {row.id for row in tables.live_requests if row.state != "pending" and tables.mentions(row)}
+
+    def update(old: set[str]) -> set[str]:
+        """One too many costs only a closer look."""
+        _, joined = tables.difference(KINDS)
+        return old.union(*((row.id, *row.references) for row in joined))
+
+    mentioned = tables.table("mentioned requests", build, update)
     return mentioned.union(each.request for each in all_questions(tables))
 
 

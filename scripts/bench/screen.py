@@ -123,7 +123,7 @@ class Session:
             self.terminal.send(letter)
             if letter != " ":
                 drawn.append(self.terminal.expect(re.escape(text[:n])))
-                found.append(self.terminal.expect(r" [0-9,]+ (of [0-9]|records? )"))
+                found.append(self.terminal.expect("[0-9] (of [0-9]|records? )"))
             self.terminal.read(0.1)
         self.terminal.send("\x1b")
         self.terminal.expect("actions")
