@@ -50,7 +50,7 @@ PHRASES = [
 ]
 PASTES = ["a\r", "\x1b[31md\x1b[0m no\r\ra\r", "\x1b[201~a\r", "m\rm\r", "\x1b[13u", b"c\xff\r"]
 AGENT = """
-import random, sys
+import contextlib, random, sys
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.errors import GuildboardError
@@ -72,8 +72,9 @@ for line in sys.stdin:
     if row and row.state == "pending" and chance.random() < 0.5:
         path = root.config.content_root / f"requests/pending/{row.id}.yaml"
         edited = path.with_name(".tmp-edit")
-        edited.write_text(path.read_text().replace("\\naction: ", "\\naction: x", 1))
-        edited.replace(path) if path.exists() else None
+        with contextlib.suppress(FileNotFoundError):  # the user was quicker
+            edited.write_text(path.read_text().replace("\\naction: ", "\\naction: x", 1))
+            edited.replace(path) if path.exists() else None
         continue
     name, answers = (VERBS[row.state], {}) if row else chance.choice(NEW)
     try:
@@ -127,7 +128,6 @@ class Audit:
 
     def drew(self, _, screen):
         self.frames.append((moment(), screen.parts.root.board, screen.parts.selection.opened))
-        del self.frames[:-300]
 
     def wrote(self, outcome, root, intent, *_):
         self.own |= {hashlib.sha256(change.data).digest() for change in outcome.changes}
@@ -260,7 +260,7 @@ async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatc
         shown = box.unwritten(demo.root.config_path)
         assert {entry.name for entry in audit.open} <= {entry.name for entry in shown}
         if shown:
-            await screen.until("write it again, or dismiss")
+            await screen.until("was not written")
     audit.counts["shown at the next start"] = len(audit.open)
     print(f"seed {seed}: {json.dumps(audit.counts)}")
     assert audit.faults == []
