@@ -120,7 +120,7 @@ async def test_the_menu_starts_with_the_remedy_and_finds_the_impossible_by_name(
     async with opened(guild) as screen:
         await screen.press("x")
         menu = screen.bench.dialogs.open[-1]._rows
-        assert screen.part(menu).startswith("▌follow")
+        assert re.match("▌follow up .*\n snooze .*\n review ", screen.part(menu))
         assert "✗" not in screen.part(menu)
         await screen.type("approve")
         assert re.match("▌approve +✗ ", screen.part(menu))
