@@ -162,10 +162,7 @@ def _who(request: Request, executors: list[str]) -> str:
     if not names:
         return request.from_
     more = f"+{len(names) - 1}" if len(names) > 1 else ""
-    doer = f"→{names[0]}{more}"
-    room = max(3, 13 - len(doer))
-    author = request.from_ if len(request.from_) <= room else f"{request.from_[: room - 1]}…"
-    return author + doer
+    return f"{request.from_}→{names[0]}{more}"
 
 
 def _folded(log: Sequence[Transition], steps: list[FullEvent]) -> list[FullEvent]:

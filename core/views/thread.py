@@ -9,7 +9,6 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.links import Link, links
 
 MOST_SHOWN = 200
-_DEEPEST_INDENT = 10
 
 
 class Branch(NamedTuple):
@@ -57,7 +56,4 @@ def _below(parent: Row, children: dict[str, list[Link]], depth: int, lines: str)
         assert link.row
         last = link is children[parent.id][-1]
         yield Branch(link.row, link.arrow, depth, lines + ("└" if last else "├"))
-        deeper = (
-            lines + ("  " if last else "│ ") if depth < _DEEPEST_INDENT else lines.removesuffix("… ") + "… "
-        )
-        yield from _below(link.row, children, depth + 1, deeper)
+        yield from _below(link.row, children, depth + 1, lines + ("  " if last else "│ "))

@@ -15,36 +15,64 @@ LONG = "".join(f"{number:02}-" for number in range(60))
 PHONE = (60, 20)
 
 
+def titles_in_sight(screen):
+    dialogs = screen.bench.dialogs.open
+    shown = dialogs[-1].query_one(RowList) if dialogs else screen.bench.deck.pane
+    return [line for line in screen.part(shown).split("\n") if "00-01-" in line]
+
+
 def footer(screen):
     return screen.text.split("\n")[-1].split()
 
 
 @pytest.mark.parametrize("size", [NARROW, MIDDLE, WIDE, (200, 50)])
 async def test_a_row_shows_45_columns_of_its_title_and_one_ellipsis(guild, size):
-    guild.request(1, action=LONG, executors=["someone-with-a-long-name"])
+    guild.request(1, action=LONG, author="a-long-author", executors=["someone-with-a-long-name"])
+    guild.request(3, "completed", action=LONG, at=ago(hours=1))
     guild.request(2, "failed", author="ada", by="cy", action=LONG, failure_reason="no credentials")
     guild.issue(text=LONG, area="an area with a long name")
     guild.inbox("ada", message(LONG))
-    guild.review(finding(text=LONG))
+    guild.review(*(finding(number, text=f"{LONG} 2026-12-25-0003") for number in (1, 2)))
     async with opened(guild, size=size) as screen:
         assert re.search(r"failed .*00-01-.*\n\W+no credentials", screen.list)
-        for keys in ("0", "enter", "1", "2", "3", "5 t", "6", "8", "9", "1 T"):
+        for keys in ("0", "enter", "1", "2", "3", "5 t", "6", "8", "9", "S 0 0 -"):
             await screen.press(keys)
-            shown = (
-                screen.bench.dialogs.open[-1].query_one(RowList) if "T" in keys else screen.bench.deck.pane
-            )
-            rows = [line for line in screen.part(shown).split("\n") if "00-01-" in line][
-                : 1 if "T" in keys else 99
-            ]
+            rows = titles_in_sight(screen)
             assert rows
             assert [row for row in rows if row.count("…") > 1] == []
-            assert keys == "6" or all(LONG[:45] in row for row in rows)
+            assert keys == "6" or all(LONG[:45] in row for row in rows), keys
 
 
-async def test_directory_keeps_its_names_at_80_columns(guild):
+@pytest.mark.parametrize("size", [NARROW, MIDDLE, WIDE])
+async def test_the_deepest_branch_of_a_thread_has_its_title(guild, size):
+    for number in range(1, 13):
+        guild.request(number, action=LONG, reason=f"after 2026-12-25-{number + 1:04}")
+    async with opened(guild, size=size) as screen:
+        await screen.press("1 T")
+        tree = titles_in_sight(screen)[:12]
+        assert [(LONG[:45] in row, row.count("…")) for row in tree] == [(True, 1)] * 12
+        assert "12-25-0001" in tree[0]
+
+
+@pytest.mark.parametrize("size", [NARROW, MIDDLE, WIDE])
+async def test_a_long_remark_goes_to_a_second_line(guild, size):
     guild.write("members/a-name-of-many-letters.yaml", {"name": "a-name-of-many-letters", "category": "core"})
-    async with opened(guild, size=NARROW) as screen:
-        await screen.press("7")
+    path = guild.path / f"requests/pending/{guild.request(1, action=LONG)}.yaml"
+    async with opened(guild, size=size) as screen:
+        await screen.press("g")
+        path.unlink()
+        guild.request(1, "denied", action=LONG, by="a-name-of-many-letters")
+        await screen.until("denied by a-name-of-many-letters")
+        first, second = screen.list.split("\n")[:2]
+        assert re.search(f"↳ {LONG[:45]}", first)
+        assert second.strip("▌ ").startswith("↳ denied by a-name-of-many-letters")
+
+
+@pytest.mark.parametrize("size", [PHONE, NARROW, MIDDLE])
+async def test_directory_keeps_its_names(guild, size):
+    guild.write("members/a-name-of-many-letters.yaml", {"name": "a-name-of-many-letters", "category": "core"})
+    async with opened(guild, size=size) as screen:
+        await screen.press("7 enter")
         assert re.search(r"(?s)member +a-name-of-many-letters .*member +ada ", screen.list)
 
 

@@ -14,7 +14,6 @@ from guildboard.core.spans import Span
 from guildboard.core.text import count
 from guildboard.core.times import age
 from guildboard.core.views.query import expanded
-from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs.picker import MOVES
 from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.inputs import tell_of_change
@@ -22,6 +21,7 @@ from guildboard.tui.launch import Shared
 from guildboard.tui.panes import wording
 from guildboard.tui.panes.list_state import ListPicture, ListState
 from guildboard.tui.panes.pane import Frame
+from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import RowList, distance
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
@@ -105,6 +105,7 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
 
 def _draw_record(picture: ListPicture, index: int, width: int) -> list[Span]:
     row = picture.row_at(index).subject
-    left: Span = (f"{short_id(row.label)} ", "link")
-    right: Span = (f" {row.state} {age(row.at, picture.frame.now) if row.at else '':>4} ", "faint")
-    return [left, (fit(row.title, width - width_of([left, right])), "title"), right]
+    id: Span = (f"{short_id(row.label)} ", "link")
+    state: Span = (f" {row.state}", "faint")
+    when: Span = (f" {age(row.at, picture.frame.now) if row.at else '':>4} ", "faint")
+    return titled([id], (row.title, "title"), [state, when], width, spare=[id])

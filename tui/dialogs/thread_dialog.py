@@ -11,12 +11,12 @@ from guildboard.core.references import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.text import count
-from guildboard.core.times import age
 from guildboard.core.views.board import Board
 from guildboard.core.views.thread import Branch, Thread
-from guildboard.tui.cells import fit, width_of, wrapped
+from guildboard.tui.cells import wrapped
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.launch import Shared
+from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
@@ -48,7 +48,7 @@ class ThreadDialog(Dialog[Destination | str]):
         super().__init__(shared.span_styles, f"Thread of {thread.branches[0].row.id} · {size}")
         self._keymap = shared.keymap
         width = min(_WIDTH, screen_width) - 5
-        self._lines = [_branch_line(each, board, width) for each in thread.branches[:_MOST_BRANCHES]]
+        self._lines = [_branch_line(each, width) for each in thread.branches[:_MOST_BRANCHES]]
         if shown > _MOST_BRANCHES:
             self._lines.append(
                 _ThreadLine([(f"and {shown - _MOST_BRANCHES:,} more, whose words are below", "faint")])
@@ -89,12 +89,10 @@ class ThreadDialog(Dialog[Destination | str]):
             self.finish(command)
 
 
-def _branch_line(branch: Branch, board: Board, width: int) -> _ThreadLine:
+def _branch_line(branch: Branch, width: int) -> _ThreadLine:
     row, arrow, _, drawing = branch
-    left: list[Span] = [(f"{drawing}{arrow} " if arrow else "", "faint"), (f"{short_id(row.label)} ", "link")]
-    right: list[Span] = [
-        (f" {row.state}", "faint" if row.done else "warn"),
-        (f" {age(row.at, board.now):>4}", "faint"),
-    ]
-    title: Span = (fit(row.title, width - width_of([*left, *right])), "faint" if row.done else "")
-    return _ThreadLine([*left, title, *right], Destination(row))
+    tree: Span = (f"{drawing}{arrow} " if arrow else "", "faint")
+    id: Span = (f"{short_id(row.label)} ", "link")
+    state: Span = (f" {row.state}", "faint" if row.done else "warn")
+    title: Span = (row.title, "faint" if row.done else "")
+    return _ThreadLine(titled([tree, id], title, [state], width, spare=[state, id]), Destination(row))

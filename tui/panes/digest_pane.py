@@ -10,10 +10,10 @@ from guildboard.core.spans import Role, Span
 from guildboard.core.times import DAY, age, duration, long_duration
 from guildboard.core.views.charts import beam
 from guildboard.core.views.digest import Digest, digest, verdict_of
-from guildboard.tui.cells import fit, width_of
-from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
+from guildboard.tui.cells import fit
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, request_lines
 from guildboard.tui.panes.pane import Frame
-from guildboard.tui.panes.row_wording import titled
+from guildboard.tui.titles import titled
 
 _SPANS = {"since I last looked": 0, "the last day": DAY, "the last week": 7 * DAY, "the last month": 30 * DAY}
 _MARKS: dict[str, tuple[str, Role]] = {
@@ -40,20 +40,13 @@ class DigestPane(OutlinePane):
         found = digest(frame.board, since, until)
         lines = [OutlineLine([(f" Requests: {totals(found)}", "")])]
         lines += _heading(NEEDS, len(found.needs))
-        for need in found.needs[:MOST_NEEDS]:
-            lines.append(
-                OutlineLine(partial(_other, need.cells[0], need.subject, frame, width), need.subject)
-            )
+        lines += [_labelled(need.cells[0], need.subject, frame, width) for need in found.needs[:MOST_NEEDS]]
         lines += _heading(GRAVE, len(found.grave))
         for row in found.grave[:_MOST_LISTED]:
-            lines.append(
-                OutlineLine(partial(_other, severity_cell(row.fields["severity"]), row, frame, width), row)
-            )
+            lines.append(_labelled(severity_cell(row.fields["severity"]), row, frame, width))
         for name, heading in SECTIONS.items():
-            lines += [
-                *_heading(heading, len(found.requests[name])),
-                *_listed(name, found.requests[name], frame, width),
-            ]
+            lines += _heading(heading, len(found.requests[name]))
+            lines += _requests(name, found.requests[name], frame, width)
         lines += [*_days(found, width), *_waits(found, width)]
         span = self._span(0)
         return span if _SPANS[span] else f"{span}, {duration(max(0, until - since))} ago", lines
@@ -76,31 +69,26 @@ def _heading(text: str, size: int) -> list[OutlineLine]:
     return [OutlineLine(), OutlineLine([(f" {text}", "heading"), (f" · {size:,}", "faint")])] if size else []
 
 
-def _other(cell: Cell, row: Row, frame: Frame, width: int) -> list[Span]:
-    left: Span = (f" {fit(cell.text, 9)}", "faint" if row.done and row.kind != "request" else cell.role)
+def _labelled(cell: Cell, row: Row, frame: Frame, width: int) -> OutlineLine:
+    label: Span = (f" {fit(cell.text, 9)}", "faint" if row.done and row.kind != "request" else cell.role)
     when: Span = (f" {age(row.at, frame.now):>4}", "faint")
-    return [left, (fit(row.title, width - width_of([left, when])), ""), when]
+    return OutlineLine(titled([label], (row.title, ""), [when], width), row)
 
 
-def _listed(name: str, rows: list[Row], frame: Frame, width: int) -> Iterator[OutlineLine]:
+def _requests(name: str, rows: list[Row], frame: Frame, width: int) -> Iterator[OutlineLine]:
     """The newest first. No failure is left out."""
     shown = rows[::-1] if name == "failed" else rows[: -_MOST_LISTED - 1 : -1]
     for row in shown:
-        yield OutlineLine(partial(_request, name, row, frame, width), row)
+        mark, role = _MARKS[name]
+        remark: Span = ("", "")
+        if name == "completed":
+            verdict, role = verdict_of(frame.board, row)
+            mark, remark = {"bad": "✗", "warn": "!"}.get(role, mark), (f" {verdict}", role)
+        yield from request_lines((f" {mark} ", role), row, remark, frame, width)
         if name == "failed":
             yield OutlineLine(partial(_why, row))
     if len(shown) < len(rows):
         yield OutlineLine([(f"   and {len(rows) - len(shown):,} earlier", "faint")])
-
-
-def _request(name: str, row: Row, frame: Frame, width: int) -> list[Span]:
-    mark, role = _MARKS[name]
-    right: list[Span] = [(f" {age(row.fields['state_since'], frame.now):>4}", "faint")]
-    if name == "completed":
-        verdict, role = verdict_of(frame.board, row)
-        mark = {"bad": "✗", "warn": "!"}.get(role, mark)
-        right.insert(0, (f" {verdict}", role))
-    return titled((f" {mark} ", role), row, right, width)
 
 
 def _why(row: Row) -> list[Span]:

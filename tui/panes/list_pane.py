@@ -81,15 +81,12 @@ class ListPane(RowList, Pane):
         if picture != self._picture and self.display:
             self._picture = picture
             title = wording.title(self.heading, self.views[0], picture)
-            if state.view == "needs-me" and self.active:
-                self.draw_below = partial(row_wording.cause_spans, picture)
-                self.has_second_line = partial(row_wording.has_cause, picture)
-            else:
-                self.draw_below = None
+            self.draw_below = partial(row_wording.second_line, picture) if self.active else None
+            self.has_second_line = partial(row_wording.has_second_line, picture)
             margin: Span = ("" if picture.focused else " ", "")
             self.border_title = self.span_styles.content([margin, *title, margin])
             empty = () if picture.count else wording.why_empty(picture)
-            self.show_rows(picture.count, partial(row_wording.row_spans, picture), empty)
+            self.show_rows(picture.count, partial(row_wording.first_line, picture), empty)
         place = f"{self.cursor.index + 1:,}/{state.count:,}" if self.active and state.count else ""
         if place != (self.border_subtitle or ""):
             self.border_subtitle = place

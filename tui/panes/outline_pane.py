@@ -2,14 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
+from guildboard.core.references import short_id
 from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span, separated
+from guildboard.core.times import age
+from guildboard.tui.cells import width_of
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.titles import leaves_room, titled
 from guildboard.tui.widgets.row_list import RowList, distance
+
+_WIDTH_FOR_IDS = 100
 
 
 class OutlineLine(NamedTuple):
@@ -25,6 +32,17 @@ class OutlinePicture:
     active: bool
     turns: int
     """How often the user has switched the pane."""
+
+
+def request_lines(label: Span, request: Row, remark: Span, frame: Frame, width: int) -> list[OutlineLine]:
+    """The remark goes to a second line before the title gives way. The id is for a wide screen."""
+    id: Span = (f"{short_id(request.id)} " if width >= _WIDTH_FOR_IDS else "", "faint")
+    when: Span = (f" {age(request.fields['state_since'], frame.now):>4}", "faint")
+    first = partial(titled, [label, id], (request.title, ""), width=width, spare=[id])
+    if not remark[0] or leaves_room([label, remark, when], request.title, width):
+        return [OutlineLine(partial(first, [remark, when]), request)]
+    indent: Span = (" " * (width_of([label]) - 1), "")
+    return [OutlineLine(partial(first, [when]), request), OutlineLine([indent, remark])]
 
 
 class OutlinePane(RowList, Pane):

@@ -1,84 +1,90 @@
-"""What one row of a list says. The title comes first, and the other columns give way to it."""
+"""What one row of a list says: its cells, its title, its age, and a second line where it needs one."""
 
 from rich.cells import cell_len
 
-from guildboard.core.references import short_id
-from guildboard.core.rows.row import Cell, Row
+from guildboard.core.rows.row import Cell
 from guildboard.core.spans import Span
 from guildboard.core.text import headline
 from guildboard.core.times import age
-from guildboard.core.views.board import VIEWS
+from guildboard.core.views.board import Listed
 from guildboard.core.views.departures import what_happened
 from guildboard.core.views.needs import Need
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.cells import fit, showable, width_of
 from guildboard.tui.panes.list_state import ListPicture
+from guildboard.tui.titles import LEAST_TITLE, leaves_room, titled
 
-LEAST_TITLE = 46
-"""Columns, with the ellipsis."""
-_WIDTH_FOR_IDS = 100
+_LEAST_BESIDE_A_NAME = 8
+"""Of the title, beside a cell without which the row could not be understood."""
 
 
-def row_spans(state: ListPicture, index: int, width: int) -> list[Span]:
-    frame = state.frame
-    board, row = frame.board, state.row_at(index)
-    subject = row.subject
-    new = board.is_new(row)
-    timeless = not row.at and subject.kind in ("problem", "lense", "member")
-    since = subject.fields.get("state_since", row.at) if row is subject else row.at
-    when = " " if timeless else f" {('•' if new else '') + age(since, frame.now):>4} "
-    departed = row is state.departed
-    remark = _remark(state, index)
-    room = width - 1 - len(when) - width_of([remark])
-    cells: list[Cell] = []
-    for cell in flagged_cells(board, row):
-        # The first says the state, which a remark says better.
-        least = LEAST_TITLE if cells or remark[0] else 8
-        if room - cell.width - 1 < least:
+def first_line(picture: ListPicture, index: int, width: int) -> list[Span]:
+    row = picture.row_at(index)
+    mark: Span = ("■" if row.subject.id in picture.marks else " ", "accent")
+    when, remark = _age(picture, row), _remark(picture, row)
+    if remark:
+        remark = f"{remark} · " if _remark_fits(picture, row, width) else remark[:2]
+    dimmed = row is picture.departed or (row.subject.done and row is row.subject)
+    cells = _cells(picture, row, width - width_of([mark, (remark, ""), when]), remarked=bool(remark))
+    return titled([mark, *cells, (remark, "warn")], (row.title, "faint" if dimmed else ""), [when], width)
+
+
+def has_second_line(picture: ListPicture, index: int, width: int) -> bool:
+    row = picture.row_at(index)
+    return (isinstance(row, Need) and bool(row.cause.note)) or not _remark_fits(picture, row, width)
+
+
+def second_line(picture: ListPicture, index: int, width: int) -> list[Span]:
+    """A remark that found no room beside the title, or else why the row is in Needs me."""
+    row = picture.row_at(index)
+    if isinstance(row, Need) and _remark_fits(picture, row, width):
+        return [(" " * (row.cells[0].width + 2), ""), (headline(row.cause.note), "faint")]
+    return [(f" {_remark(picture, row)}", "warn")]
+
+
+def _cells(picture: ListPicture, row: Listed, room: int, *, remarked: bool) -> list[Span]:
+    """As many as the title leaves room for. None is cut short, which would be a second ellipsis."""
+
+    def least_title(number: int, cell: Cell) -> int:
+        says_the_state = number == 0 and not remarked
+        return _LEAST_BESIDE_A_NAME if says_the_state or cell.text == row.id else LEAST_TITLE
+
+    shown: list[Cell] = []
+    for number, cell in enumerate(flagged_cells(picture.frame.board, row)):
+        if room - cell.width - 1 < least_title(number, cell):
             break
-        cells.append(cell)
+        shown.append(cell)
         room -= cell.width + 1
-    if room < 2:
-        return [(" ", ""), (fit(remark[0], width - 1), "warn")]
-
-    spans: list[Span] = [("■" if subject.id in state.marks else " ", "accent")]
-    # In Directory a row's name is a cell, and matters more than its title.
-    least = 8 if all(kind.in_directory for kind in VIEWS[state.view].kinds) else LEAST_TITLE
-    for cell in cells:
+    spans: list[Span] = []
+    for number, cell in enumerate(shown):
         text = showable(cell.text)
-        more = max(0, cell_len(text) - cell.width)
-        if more and room - more < least:  # cut short, it would be a second ellipsis
-            text, more = "", 0
-        room -= more
-        spans.append((fit(text, cell.width + more) + " ", "faint" if departed else cell.role))
-    dimmed = departed or (subject.done and row is subject)
-    title: Span = (fit(row.title, room), "faint" if dimmed else "")
-    return [*spans, remark, title, (when, "link" if new else "faint")]
+        overhang = max(0, cell_len(text) - cell.width)
+        if overhang and room - overhang < least_title(number, cell):
+            text, overhang = "", 0
+        room -= overhang
+        spans.append(
+            (f"{fit(text, cell.width + overhang)} ", "faint" if row is picture.departed else cell.role)
+        )
+    return spans
 
 
-def titled(left: Span, row: Row, right: list[Span], width: int) -> list[Span]:
-    """A line of Team or Digest. The id stands before the title on a screen that has room for both."""
-    id: Span = (f"{short_id(row.id)} " if width >= _WIDTH_FOR_IDS else "", "faint")
-    if width - width_of([left, id, *right]) < LEAST_TITLE:
-        id = ("", "")
-    return [left, id, (fit(row.title, width - width_of([left, id, *right])), ""), *right]
+def _age(picture: ListPicture, row: Listed) -> Span:
+    subject, frame = row.subject, picture.frame
+    if not row.at and subject.kind in ("problem", "lense", "member"):
+        return " ", "faint"
+    new = frame.board.is_new(row)
+    since = subject.fields.get("state_since", row.at) if row is subject else row.at
+    return f" {('•' if new else '') + age(since, frame.now):>4} ", "link" if new else "faint"
 
 
-def has_cause(state: ListPicture, index: int) -> bool:
-    row = state.row_at(index)
-    return isinstance(row, Need) and bool(row.cause.note)
+def _remark(picture: ListPicture, row: Listed) -> str:
+    """A sign and a space, then what has happened to the row or is about to."""
+    if row is picture.departed:
+        return f"↳ {what_happened(picture.frame.board, row.subject)}"
+    waiting = picture.frame.waiting.get(row.subject.id)
+    return f"» {waiting}" if waiting else ""
 
 
-def cause_spans(state: ListPicture, index: int, width: int) -> list[Span]:
-    """The second line of a row of Needs me: why the work failed, or what the reviewer said."""
-    row = state.row_at(index)
-    assert isinstance(row, Need)
-    return [(" " * (row.cells[0].width + 2), ""), (headline(row.cause.note), "faint")]
-
-
-def _remark(state: ListPicture, index: int) -> Span:
-    row, frame = state.row_at(index), state.frame
-    if row is state.departed:
-        return f"↳ {what_happened(frame.board, row.subject)} · ", "warn"
-    waiting = frame.waiting.get(row.subject.id)
-    return f"» {waiting} · " if waiting else "", "warn"
+def _remark_fits(picture: ListPicture, row: Listed, width: int) -> bool:
+    remark = _remark(picture, row)
+    return not remark or leaves_room([(f" {remark} · ", ""), _age(picture, row)], row.title, width)

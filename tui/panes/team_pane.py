@@ -6,12 +6,12 @@ from guildboard.core.reports.team import team_report
 from guildboard.core.spans import Role, Span
 from guildboard.core.text import dotted
 from guildboard.core.times import age, duration
+from guildboard.core.user.runs import Run
 from guildboard.core.views.charts import bars
 from guildboard.core.views.team import Duty, Lane, Relation, lanes
 from guildboard.tui.cells import fit, width_of
-from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, request_lines
 from guildboard.tui.panes.pane import Frame
-from guildboard.tui.panes.row_wording import LEAST_TITLE, titled
 
 _BANDS: dict[str, tuple[str, str, Role]] = {
     "fresh": ("●", "active", "good"),
@@ -37,17 +37,7 @@ class TeamPane(OutlinePane):
         lines = []
         for lane in found:
             lines.append(OutlineLine(_heading(lane, frame, longest, width)))
-            for run in lane.running:
-                what = f"{run.command} for {short_id(run.record)}" if run.record else run.command
-                lines.append(
-                    OutlineLine(
-                        [
-                            (f"  {'» running':<13}", "link"),
-                            (f"{what} ", ""),
-                            (age(run.at, frame.now), "faint"),
-                        ]
-                    )
-                )
+            lines += [OutlineLine(_running(run, frame)) for run in lane.running]
             for relation, duties in lane.duties.items():
                 lines += [line for duty in duties[:_MOST_OF_A_KIND] for line in _duty(duty, frame, width)]
                 if len(duties) > _MOST_OF_A_KIND:
@@ -79,9 +69,7 @@ def _heading(lane: Lane, frame: Frame, longest: int, width: int) -> list[Span]:
 
 
 def _duty(duty: Duty, frame: Frame, width: int) -> list[OutlineLine]:
-    """Whom it waits for goes to a second line before the title gives way."""
     label, role = _RELATIONS[duty.relation]
-    request = duty.request
     silence = frame.now.timestamp() - duty.sign
     remark: Span = ("", "")
     if duty.relation == "waiting":
@@ -89,9 +77,9 @@ def _duty(duty: Duty, frame: Frame, width: int) -> list[OutlineLine]:
         remark = (f" for {answer}{', '.join(duty.on) or 'anyone'}", "actor")
     elif duty.sign and not duty.question and silence >= frame.board.viewer.stall_seconds:
         remark = (f" silent {duration(silence)}", "bad")
-    left: Span = (f"  {fit(label, 13)}", role)
-    when: Span = (f" {age(request.fields['state_since'], frame.now):>4}", "faint")
-    wanted = min(LEAST_TITLE, width_of([(request.title, "")]))
-    if not remark[0] or width - width_of([left, remark, when]) >= wanted:
-        return [OutlineLine(titled(left, request, [remark, when], width), request)]
-    return [OutlineLine(titled(left, request, [when], width), request), OutlineLine([(" " * 14, ""), remark])]
+    return request_lines((f"  {fit(label, 13)}", role), duty.request, remark, frame, width)
+
+
+def _running(run: Run, frame: Frame) -> list[Span]:
+    what = f"{run.command} for {short_id(run.record)}" if run.record else run.command
+    return [(f"  {'» running':<13}", "link"), (f"{what} ", ""), (age(run.at, frame.now), "faint")]

@@ -24,6 +24,7 @@ from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import RowClicked
 from guildboard.tui.launch import Shared
+from guildboard.tui.titles import titled
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, spread
@@ -247,8 +248,4 @@ def _need_row(needs: Sequence[_Waiting], with_roots: bool, index: int, width: in
     assert roots[0].board
     cell = flagged_cells(roots[0].board, need)[0]
     where: Span = (f" {', '.join(sorted(each.name for each in roots))} " if with_roots else "", "faint")
-    return [
-        (f" {fit(cell.text, 9)}", cell.role),
-        (fit(need.title, width - 10 - width_of([where])), ""),
-        where,
-    ]
+    return titled([(f" {fit(cell.text, 9)}", cell.role)], (need.title, ""), [where], width, spare=[where])

@@ -48,7 +48,7 @@ class RowList(LineWidget):
         self.opening_clicks = 2
         self.draw_below: Callable[[int, int], Sequence[Span]] | None = None
         """Draws a row's second line."""
-        self.has_second_line: Callable[[int], bool] = lambda index: True
+        self.has_second_line: Callable[[int, int], bool] = lambda index, width: True
         self.count = 0
         self.cursor = Cursor()
         self.active = False
@@ -72,31 +72,33 @@ class RowList(LineWidget):
     def rows_in_sight(self) -> int:
         return len({index for index, _ in self._places()}) or 1
 
-    def _height_of(self, index: int) -> int:
-        return 2 if self.draw_below and index < self.count and self.has_second_line(index) else 1
+    def _height_of(self, index: int, size: Size) -> int:
+        return (
+            2 if self.draw_below and index < self.count and self.has_second_line(index, size.width - 1) else 1
+        )
 
-    def _first_above(self, last: int) -> int:
+    def _first_above(self, last: int, size: Size) -> int:
         """The first row in sight when this one is at the bottom."""
-        room, first = self.size.height - self._height_of(last), last
-        while first > 0 and (room := room - self._height_of(first - 1)) >= 0:
+        room, first = size.height - self._height_of(last, size), last
+        while first > 0 and (room := room - self._height_of(first - 1, size)) >= 0:
             first -= 1
         return first
 
-    @property
-    def _top(self) -> int:
+    def _scrolled_to_cursor(self, size: Size) -> int:
+        """Returns the first row in sight."""
         if not (self.active and self.count):
             return 0
         cursor = self.cursor
-        highest = min(cursor.top, cursor.index, self._first_above(self.count - 1))
-        cursor.top = max(self._first_above(cursor.index), highest)
+        highest = min(cursor.top, cursor.index, self._first_above(self.count - 1, size))
+        cursor.top = max(self._first_above(cursor.index, size), highest)
         return cursor.top
 
     def _places(self) -> list[tuple[int, int]]:
         """For each line in sight, its row and which of that row's lines it is."""
-        lines = (
-            (index, line) for index in itertools.count(self._top) for line in range(self._height_of(index))
-        )
-        return list(itertools.islice(lines, self.size.height))
+        size = self.size
+        indexes = itertools.count(self._scrolled_to_cursor(size))
+        lines = ((index, line) for index in indexes for line in range(self._height_of(index, size)))
+        return list(itertools.islice(lines, size.height))
 
     def content_lines(self, wanted: range, size: Size) -> list[list[Segment]]:
         if self.count:
