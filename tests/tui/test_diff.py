@@ -90,6 +90,15 @@ async def test_nothing_is_said_until_it_is_asked_for(guild):
         assert "nothing in this record links to code; not found here: abcdef0" in screen.text
 
 
+@pytest.mark.parametrize("size", [NARROW, WIDE])
+async def test_no_line_loses_its_end_whatever_its_tabs_and_its_width(guild, size):
+    lines = ["abc\t" * 3 + "x" * length + "$" for length in range(size[0] - 40, size[0] - 24)]
+    guild.request(reason=commit_code(guild.path, "Tabs", {"tabs.txt": "\n".join(lines)}))
+    async with opened(guild, size=(size[0], 48)) as screen:
+        await screen.press("D")
+        assert screen.text.count("$") == len(lines)
+
+
 def test_syntax_is_coloured_and_only_the_changed_word_is_marked():
     lines = [
         DiffLine("-", 1, 1, "return int(x)"),

@@ -42,25 +42,22 @@ class DiffSheet:
         self.folded = {file: why for file in self.files if (why := file.why_folded(own))}
         self.search: re.Pattern[str] | None = None
         self.rows: list[SheetRow] = []
-        self.width = 0
+        self._room = 0
+        """The cells that a line's text has."""
 
     def lay_out(self, width: int) -> None:
-        self.width, room = width, max(8, width - _GUTTER)
+        self._room = max(8, width - _GUTTER)
         self.rows = rows = []
         for link, files in self.changes:
             rows += [SheetRow(link), SheetRow(link, part=1)]
             for file in files:
                 rows.append(SheetRow(link, file))
                 for index, line in enumerate(() if file in self.folded else file.lines):
-                    rows.append(SheetRow(link, file, index))
-                    text = line.text
-                    plain = len(text) <= room and text.isascii() and text.isprintable()
-                    if (
-                        not (plain or line.sign == "@")
-                        and cell_len(showable(text.expandtabs(TAB_SIZE))) > room
-                    ):
-                        parts = len(_cut([(text, "")], room))
-                        rows += [SheetRow(link, file, index, part) for part in range(1, parts)]
+                    rows += [SheetRow(link, file, index, part) for part in range(self._height_of(line))]
+
+    def _height_of(self, line: DiffLine) -> int:
+        fits = line.sign == "@" or cell_len(_drawn(line.text)) <= self._room
+        return 1 if fits else len(_cut([(line.text, "")], self._room))
 
     def stops(self) -> list[int]:
         """The hits of a search, or else the hunks."""
@@ -81,7 +78,7 @@ class DiffSheet:
         new = line.new if line.sign != "-" else ""
         role = _SIGNS.get(line.sign, "faint")
         numbers = " " * (_GUTTER - 2) if row.part else f"{old:>4} {new:>4}{'✎' if remarked else ' '}"
-        parts = _cut(code_spans(file.path, file.lines, row.place, self.search), max(8, self.width - _GUTTER))
+        parts = _cut(code_spans(file.path, file.lines, row.place, self.search), self._room)
         return [(f"{numbers}{line.sign} ", role), *(parts[row.part] if row.part < len(parts) else ())]
 
     def heading(self, file: DiffFile) -> list[Span]:
@@ -95,12 +92,17 @@ class DiffSheet:
         ]
 
 
+def _drawn(text: str) -> str:
+    """A tab is as wide anywhere, so that a line can be measured whole and drawn span by span."""
+    return showable(text.replace("\t", " " * TAB_SIZE))
+
+
 def _cut(spans: Sequence[Span], room: int) -> list[list[Span]]:
     """Into rows of `room` cells. Code is cut anywhere, so that no space is lost at a break."""
     rows: list[list[Span]] = [[]]
     used = 0
     for text, role in spans:
-        text = showable(text.replace("\t", " " * TAB_SIZE))
+        text = _drawn(text)
         pieces = [text] if used + len(text) * 2 <= room else text
         for piece in pieces:
             size = cell_len(piece)
