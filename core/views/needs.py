@@ -209,8 +209,11 @@ def _candidates(tables: Tables) -> list[Need]:
 
 def _needs_of(row: Row, actor: str | None, host: bool) -> Iterator[Need]:
     """One for each reason: the row puts its most pressing cause of a reason first."""
-    taken = set()
-    for cause in row.causes:
+    causes = row.causes
+    # Whoever steers sees their own rejection as `rejected`, and need not respond to it as well.
+    rejects = host and any((cause.reason, cause.by) == ("rejected", actor) for cause in causes)
+    taken = {"respond"} if rejects else set()
+    for cause in causes:
         if cause.reason not in taken and _is_for(cause, actor, host):
             taken.add(cause.reason)
             yield Need.of(row, cause)

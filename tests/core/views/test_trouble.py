@@ -39,6 +39,12 @@ def test_trouble_comes_before_decisions_and_after_what_is_critical(guild, needs)
     assert [reason for reason, _ in found[2:5]] == ["failed", "stalled", "rejected"]
 
 
+@pytest.mark.parametrize(("by", "reasons"), [("boss", ["rejected"]), ("cy", ["rejected", "respond"])])
+def test_your_own_rejection_of_your_own_request_is_one_row(guild, needs, by, reasons):
+    guild.request(state="completed", author="boss", reviews=[{**verdict("reject", hours=1), "by": by}])
+    assert [reason for reason, _ in needs()] == reasons
+
+
 def test_a_failure_is_for_its_author_and_a_host_but_not_for_who_failed_it(guild, needs):
     key = guild.request(state="failed", author="ben", by="cy")
     assert needs("ben") == needs("boss") == [("failed", key)]
