@@ -34,6 +34,8 @@ class Shared:
     keymap: Keymap
     span_styles: SpanStyles
     inputs: InputQueue
+    filters: dict[str, str]
+    """The saved ones, with those that were saved since the start."""
     set_theme: Callable[[str], None]
     outbox: Callable[[], "Outbox"]
     """The app's one, which is made after the first frame."""

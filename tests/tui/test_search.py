@@ -43,6 +43,16 @@ async def test_a_hit_shows_its_line_and_enter_lands_on_that_entry(guild, opening
         await screen.until(lambda: "remark 20" in "".join(screen.detail.split("\n")[:2]))
 
 
+async def test_a_filter_that_was_just_saved_works_in_a_search(guild):
+    guild.request(action="pear")
+    guild.request(2, action="plum")
+    async with opened(guild) as screen:
+        await screen.press("/ p e a r enter")
+        await screen.command("save this filter")
+        await screen.press("f enter escape S @ f")
+        assert "1 record" in screen.text
+
+
 async def test_no_match_says_that_a_file_could_not_be_read(guild):
     guild.write("issues/i-2026-12-25-0001.yaml", "zebra: [")
     async with opened(guild) as screen:

@@ -9,6 +9,7 @@ from guildboard.tui.workbench.commands import (
     act,
     evidence,
     export,
+    filtering,
     git,
     jump,
     own,
@@ -34,6 +35,7 @@ GROUPS: tuple[type[CommandGroup], ...] = (
     unwritten.UnwrittenActions,
     git.History,
     export.Exporting,
+    filtering.Filtering,
     preferences.Preferences,
 )
 """In the order of the palette."""

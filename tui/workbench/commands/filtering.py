@@ -1,0 +1,51 @@
+"""Narrowing a pane or searching the detail, and keeping a filter under a name."""
+
+from collections.abc import Sequence
+
+from guildboard.core.errors import RefusedError
+from guildboard.core.user.settings import save_filter
+from guildboard.core.views.query import expanded
+from guildboard.tui.dialogs.filter_line import FilterLine
+from guildboard.tui.dialogs.picker import Option
+from guildboard.tui.dialogs.prompt import Prompt
+from guildboard.tui.workbench.parts import Command, CommandGroup, using
+
+_EXAMPLE = "words, state:pending, -from:ada, since:2d, is:new"
+
+
+class Filtering(CommandGroup):
+    def palette(self) -> Sequence[Option[Command]]:
+        saved = (Option(f"filter: {name}", query, query) for name, query in self.shared.filters.items())
+        return [using(each, self._use_saved) for each in saved]
+
+    async def action_filter(self) -> None:
+        pane, detail = self.deck.pane, self.deck.detail
+        if self.deck.in_detail:
+            line = FilterLine(self.span_styles, detail.search, "text", detail.find, detail.jump)
+        else:
+            self._apply(pane.filter)  # a pane that has no filter refuses here
+            line = FilterLine(self.span_styles, pane.filter, _EXAMPLE, self._apply, pane.step)
+        await self.dialogs.ask(line)
+        await pane.found_all()  # so that the next key means the same however long that took
+
+    async def action_save_filter(self) -> None:
+        query = self.deck.pane.filter
+
+        def save(name: str) -> str:
+            if len(name.split()) != 1:
+                raise RefusedError("a filter's name is one word")
+            save_filter(name, query)
+            return name
+
+        if not query:
+            raise RefusedError("there is no filter on this pane to save")
+        if name := await self.dialogs.ask(Prompt(self.span_styles, "Name for this filter", "", save)):
+            self.shared.filters[name] = query
+            self.dialogs.flash(f"saved; type @{name} in a filter, or choose it in the palette", "good")
+
+    async def _use_saved(self, query: str) -> None:
+        self._apply(query)
+        await self.deck.pane.found_all()
+
+    def _apply(self, query: str) -> None:
+        self.deck.pane.set_filter(expanded(query, self.shared.filters).strip())
