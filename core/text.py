@@ -93,5 +93,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def key_path(place: Iterable[str | int]) -> str:
+    """A place in a YAML value, as in `reviews[0].verdict`."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).removeprefix(".")
+
+
 def dotted(parts: Iterable[str | None]) -> str:
     return " · ".join(part for part in parts if part)

@@ -5,11 +5,11 @@ import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from guildboard.core.errors import BadConfigError, NotFoundError
+from guildboard.core.errors import NotFoundError, SettingError
 from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable
 from guildboard.core.store.yaml_load import load
-from guildboard.core.user.files import read_yaml
+from guildboard.core.user.yaml_files import mistake, read_yaml
 
 _BUNDLED = Path(__file__).parent
 _COLOUR = re.compile("(#[0-9a-fA-F]{6}|default|(bright_)?(black|red|green|yellow|blue|magenta|cyan|white))?")
@@ -38,8 +38,8 @@ class Colours:
     def __post_init__(self) -> None:
         for role, colour in asdict(self).items():
             if role != "dark" and not _COLOUR.fullmatch(colour):
-                raise ValueError(
-                    f'`{role}` must be a quoted colour such as "#7fa7ff", or a name such as cyan'
+                raise SettingError(
+                    (role,), 'must be a quoted colour such as "#7fa7ff", or a name such as cyan'
                 )
 
 
@@ -70,7 +70,7 @@ def read_theme(name: str) -> Colours:
     own = read_yaml(path, Colours)
     # Unquoted, a colour is a YAML comment, and the key would silently keep its default.
     if bare := re.search(rb"(?m)^(\w+): +#[0-9a-fA-F]{6}\b", path.read_bytes()):
-        raise BadConfigError(f"{printable(path)}: `{bare[1].decode()}`: put the colour in quotes")
+        raise mistake(path, SettingError((bare[1].decode(),), "put the colour in quotes"))
     base = _bundled("dark" if own.dark else "light")
     return Colours(**{**asdict(base), **{role: value for role, value in asdict(own).items() if value}})
 

@@ -19,10 +19,10 @@ from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import as_name
 from guildboard.core.times import DAY, HOUR, stamp
-from guildboard.core.user.files import mistake
 from guildboard.core.user.registry import read_registry
 from guildboard.core.user.runs import Run, read_runs
 from guildboard.core.user.settings import Rule, settings_path
+from guildboard.core.user.yaml_files import mistake
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.query import expanded, matching_rows

@@ -1,17 +1,16 @@
 """Which rows each rule has dealt with. It is changed under a lock, so that a row runs at most once."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from guildboard.core.errors import BadConfigError
 from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable
-from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+from guildboard.core.user.files import read_state, write_state
 
 _PATIENCE_SECONDS = 10
 
@@ -41,22 +40,15 @@ def ledger_of(rule: str, *, saving: bool = True) -> Iterator[Ledger]:
     path = FOLDERS.state / "rules" / f"{rule}.json"
     try:
         with FileLock(path.with_suffix(".lock"), timeout=_PATIENCE_SECONDS):
-            ledger = _read(path)
+            ledger = read_state(path, _ledger, to_replace=True) or Ledger()
             before = asdict(ledger)
             yield ledger
             if saving and (after := asdict(ledger)) != before:
-                replace_file(path, json.dumps({"version": FORMAT_VERSION, **after}))
+                write_state(path, after)
     except OSError as error:
         raise BadConfigError(f"rules cannot run, since {printable(path)} cannot be kept: {error}") from None
 
 
-def _read(path: Path) -> Ledger:
-    try:
-        stored = json.loads(path.read_bytes())
-        if not is_our_format(stored.pop("version")):
-            raise BadConfigError(f"{printable(path)} is from a later guildboard; upgrade, or remove it")
-        return Ledger(
-            **{**stored, "accounts": {key: Account(**each) for key, each in stored["accounts"].items()}}
-        )
-    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
-        return Ledger()
+def _ledger(stored: dict[str, Any]) -> Ledger:
+    accounts = {key: Account(**each) for key, each in stored.pop("accounts").items()}
+    return Ledger(accounts, **stored)

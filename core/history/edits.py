@@ -8,6 +8,7 @@ from guildboard.core import kinds
 from guildboard.core.history.verbs import as_saved, replayed
 from guildboard.core.kinds import Kind
 from guildboard.core.store.parsing import Parsed
+from guildboard.core.text import key_path
 
 Place = tuple[str | int, ...]
 
@@ -63,7 +64,7 @@ def edits(before: Parsed, after: Parsed) -> list[Edit]:
 def differences(old: Any, new: Any, kind: Kind | None = None) -> list[Edit]:
     return [
         Edit(
-            _spelled(place),
+            key_path(place),
             None if was is _ABSENT else was,
             None if now is _ABSENT else now,
             now is _ABSENT and kind is not None and _unknown_to_0_4(kind, place),
@@ -107,7 +108,3 @@ def _aligned(old: list[Any], new: list[Any]) -> Iterator[tuple[int, Any, Any]]:
             yield start + offset, entry, standing[offset] if offset < len(standing) else _ABSENT
         put_in = enumerate(standing[end - start :], new_start + end - start)
         yield from ((number, _ABSENT, entry) for number, entry in put_in)
-
-
-def _spelled(place: Place) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).removeprefix(".")

@@ -16,7 +16,7 @@ from guildboard.core.reports.shapes import StatusJson
 from guildboard.core.reports.status_text import status_report
 from guildboard.core.store.root import Root
 from guildboard.core.times import stamp
-from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+from guildboard.core.user.files import is_our_format, write_state
 
 
 class _MissError(Exception):
@@ -39,7 +39,7 @@ def cached_status(
         reason = str(miss)
     report = read()
     with suppress(OSError):  # a cache that cannot be written only costs time
-        replace_file(path, json.dumps({"version": FORMAT_VERSION, **report.as_json()}))
+        write_state(path, report.as_json())
     assert report.envelope
     status = cast(StatusJson, {**report.data, "cache": {"hit": False, "miss_reason": reason}})
     return status_report(root, status, report.envelope)

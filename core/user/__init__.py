@@ -1,1 +1,1 @@
-"""The user's own files: settings, registry, cache and the last-looked mark."""
+"""Our own files: what the user sets, and what we remember for them."""

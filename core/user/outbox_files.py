@@ -1,6 +1,5 @@
 """Confirmed actions in the state folder, from their confirmation until they are written or given up."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from guildboard.core.folders import FOLDERS, name_for
-from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+from guildboard.core.user.files import read_state, write_state
 
 
 @dataclass(eq=False)
@@ -55,7 +54,7 @@ class OutboxFiles:
             _folder().mkdir(0o700, parents=True, exist_ok=True)
             self._running.acquire()
         entry.owner = self._owner
-        replace_file(_path(entry), json.dumps({"version": FORMAT_VERSION, **asdict(entry)}))
+        write_state(_path(entry), asdict(entry))
 
     def remove(self, entry: Confirmed) -> None:
         with suppress(OSError):
@@ -64,10 +63,9 @@ class OutboxFiles:
     def left_behind(self, config_path: Path) -> Iterator[Confirmed]:
         """By workbenches that have ended. A file that we cannot understand is left alone."""
         for path in (_folder() / name_for(config_path)).glob("*.json"):
-            with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, Timeout):
-                stored = json.loads(path.read_bytes())
-                entry = Confirmed(**{key: value for key, value in stored.items() if key != "version"})
-                if is_our_format(stored["version"]) and entry.owner != self._owner and entry.owner.isalnum():
+            entry = read_state(path, lambda stored: Confirmed(**stored))
+            if entry and entry.owner != self._owner and str(entry.owner).isalnum():
+                with suppress(OSError, Timeout):
                     with _lock_of(entry.owner) as lock:
                         Path(lock.lock_file).unlink(missing_ok=True)
                     yield entry

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from guildboard.core.errors import NotFoundError, RefusedError, UsageError
+from guildboard.core.errors import NotFoundError, RefusedError, SettingError, UsageError
 from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.text import NAME_RULE, is_name
-from guildboard.core.user.files import edit_yaml, read_yaml
+from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Registry:
     def __post_init__(self) -> None:
         for name, path in self.roots.items():
             if not is_name(name):
-                raise ValueError(f"the name `{name}` must be {NAME_RULE}")
+                raise SettingError(("roots", name), f"a name must be {NAME_RULE}")
             if not path.is_absolute() or "\0" in str(path):
-                raise ValueError(f"`roots.{name}` must be the absolute path of a guild.config.yaml")
+                raise SettingError(("roots", name), "must be the absolute path of a guild.config.yaml")
 
 
 def registry_path() -> Path:

@@ -1,6 +1,5 @@
 """The user's commands that are running, or that ended badly. One that succeeds leaves only its log."""
 
-import json
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from guildboard.core.folders import FOLDERS, name_for
-from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+from guildboard.core.user.files import read_state, write_state
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Run:
 
     def save(self) -> None:
         self.path.parents[1].mkdir(0o700, parents=True, exist_ok=True)
-        replace_file(self.path, json.dumps({"version": FORMAT_VERSION, **asdict(self)}))
+        write_state(self.path, asdict(self))
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)
@@ -71,11 +70,9 @@ def read_run(path: Path) -> Run | None:
     run = _load(path)
     if run and run.state == "running" and not any(start_time(int(pid)) == at for pid, at in run.processes):
         again = _load(path)  # it may have ended, or been handed on, just now
-        return (
-            replace(run, state="unknown", ending="ended unseen, so its exit is unknown")
-            if again == run
-            else again
-        )
+        if again != run:
+            return again
+        return replace(run, state="unknown", ending="ended unseen, so its exit is unknown")
     return run
 
 
@@ -85,21 +82,14 @@ def start_time(pid: int) -> float | None:
 
     with suppress(psutil.Error):
         process = psutil.Process(pid)
-        # Counted from the boot, since the system's idea of when that was moves with the clock.
-        return (
-            None
-            if process.status() == psutil.STATUS_ZOMBIE
-            else round(process.create_time() - psutil.boot_time(), 1)
-        )
+        if process.status() != psutil.STATUS_ZOMBIE:
+            # Counted from the boot, since the system's idea of when that was moves with the clock.
+            return round(process.create_time() - psutil.boot_time(), 1)
     return None
 
 
 def _load(path: Path) -> Run | None:
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        stored = json.loads(path.read_bytes())
-        if is_our_format(stored.pop("version")):
-            return Run(**stored)
-    return None
+    return read_state(path, lambda stored: Run(**stored))
 
 
 def _folder(config_path: str) -> Path:

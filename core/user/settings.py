@@ -10,7 +10,7 @@ from guildboard.core.errors import SettingError
 from guildboard.core.folders import FOLDERS
 from guildboard.core.kinds import KINDS
 from guildboard.core.text import NAME, as_name, is_name
-from guildboard.core.user.files import edit_yaml, read_yaml
+from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
 _ROW_KINDS = (*(kind.noun for kind in KINDS), "finding", "problem", "run")
 
@@ -88,17 +88,22 @@ class Settings:
             if self.commands[rule.command].output == "terminal":
                 raise SettingError(("rules", number, "command"), "a rule has no terminal to hand over")
         if self.stale_window < 2:
-            raise ValueError("`stale_window` must be 2 seconds or more")
+            raise SettingError(("stale_window",), "must be 2 seconds or more")
         if not self.stall_minutes > 0:
-            raise ValueError("`stall_minutes` must be above 0")
+            raise SettingError(("stall_minutes",), "must be above 0")
         if not 0 <= self.undo_seconds <= 3600:
-            raise ValueError("`undo_seconds` must be from 0 to 3600")
+            raise SettingError(("undo_seconds",), "must be from 0 to 3600")
         if not 0 < self.gate_seconds <= 3600:
-            raise ValueError("`gate_seconds` must be above 0 and at most 3600")
-        if not all(os.path.isabs(os.path.expanduser(path)) for pair in self.code.items() for path in pair):
-            raise ValueError("`code` needs absolute paths, or ones that start with ~")
-        if self.gate and os.sep in self.gate[0] and not os.path.isabs(os.path.expanduser(self.gate[0])):
-            raise ValueError("`gate` runs inside the root, so its program must not be a relative path")
+            raise SettingError(("gate_seconds",), "must be above 0 and at most 3600")
+        for root, repository in self.code.items():
+            if not (_is_absolute(root) and _is_absolute(repository)):
+                raise SettingError(("code", root), "needs absolute paths, or ones that start with ~")
+        if self.gate and os.sep in self.gate[0] and not _is_absolute(self.gate[0]):
+            raise SettingError(("gate",), "runs inside the root, so its program must not be a relative path")
+
+
+def _is_absolute(path: str) -> bool:
+    return os.path.isabs(os.path.expanduser(path))
 
 
 def settings_path() -> Path:

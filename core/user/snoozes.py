@@ -1,10 +1,9 @@
 """The rows that an actor has put off. They are ours alone, and no part of the root."""
 
-import json
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from guildboard.core.errors import BadConfigError
 from guildboard.core.folders import FOLDERS, name_for
@@ -12,7 +11,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.times import epoch, stamp_of
-from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+from guildboard.core.user.files import read_state, write_state
 
 
 class Snooze(NamedTuple):
@@ -31,22 +30,20 @@ def fingerprint(row: Row) -> str:
 
 def read_snoozes(root: Root, actor: str | None) -> dict[str, Snooze]:
     """If they cannot be read, their rows show again, which hides nothing."""
-    try:
-        return _read(_path(root, actor))
-    except BadConfigError:
-        return {}
+    return read_state(_path(root, actor), _snoozes) or {}
 
 
 def save_snoozes(root: Root, actor: str | None, changes: Mapping[str, Snooze | None], now: datetime) -> None:
     """None wakes a row."""
     path = _path(root, actor)
+    before = read_state(path, _snoozes, to_replace=True) or {}
     snoozes = {
         id: {"until": snooze.until and stamp_of(snooze.until), "fingerprint": snooze.fingerprint}
-        for id, snooze in {**_read(path), **changes}.items()
+        for id, snooze in {**before, **changes}.items()
         if snooze and (snooze.until is None or snooze.until > now.timestamp())
     }
     try:
-        replace_file(path, json.dumps({"version": FORMAT_VERSION, "snoozes": snoozes}))
+        write_state(path, {"snoozes": snoozes})
     except OSError as error:
         raise BadConfigError(f"{printable(path)} cannot be saved: {error.strerror}") from None
 
@@ -59,14 +56,8 @@ def _path(root: Root, actor: str | None) -> Path:
     return snooze_folder(root) / f"{name_for(actor)}.json"
 
 
-def _read(path: Path) -> dict[str, Snooze]:
-    try:
-        stored = json.loads(path.read_bytes())
-        if not is_our_format(stored["version"]):
-            raise BadConfigError(f"{printable(path)} is from a later guildboard; upgrade, or remove it")
-        return {
-            id: Snooze(epoch(each["until"]) if each["until"] else None, each["fingerprint"])
-            for id, each in stored["snoozes"].items()
-        }
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return {}
+def _snoozes(stored: dict[str, Any]) -> dict[str, Snooze]:
+    return {
+        id: Snooze(epoch(each["until"]) if each["until"] else None, each["fingerprint"])
+        for id, each in stored["snoozes"].items()
+    }

@@ -160,7 +160,8 @@ def test_settings_reach_the_reports(cli, guild):
     [
         ("theme: dark\nthem: light", "line 2: `them`: no such key"),
         ("stale_window: soon", "`stale_window`: Input should be a valid integer"),
-        ("stale_window: 0", "`stale_window` must be"),
+        ("stale_window: 0", "`stale_window`: must be"),
+        ("code: {/guild: src}", "`code./guild`: needs absolute paths"),
         ("notify: loudly", "`notify`"),
         ("filters: {a: [b]}", "`filters.a`"),
         ("version: 9", "upgrade"),

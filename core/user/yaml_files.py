@@ -1,0 +1,89 @@
+"""The YAML files that the user may edit too: read as a dataclass, and changed with their comments kept."""
+
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from guildboard.core.errors import BadConfigError, SettingError, UnreadableError
+from guildboard.core.folders import FOLDERS
+from guildboard.core.store.files import printable, read_file
+from guildboard.core.store.yaml_load import line_of_key, load
+from guildboard.core.text import key_path
+from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+
+T = TypeVar("T")
+
+
+def read_yaml(path: Path, shape: type[T]) -> T:
+    """One of our YAML files as the dataclass `shape`. Raises `FileNotFoundError` or `BadConfigError`."""
+    data = b""
+    try:
+        data = read_file(path, follow=True)
+        value = load(data)
+        if not isinstance(value, dict | None):
+            raise UnreadableError("the top level is not a mapping", 1)
+        given = {key: item for key, item in (value or {}).items() if item is not None}
+        if not is_our_format(version := given.pop("version", FORMAT_VERSION)):
+            cause = f"`version` is {version}, and this guildboard reads format {FORMAT_VERSION}; upgrade it"
+            raise UnreadableError(cause, key="version")
+        return _checked(given, shape)
+    except SettingError as error:
+        raise mistake(path, error) from None
+    except UnreadableError as error:
+        error.line = error.line or line_of_key(data, error.key)
+        raise BadConfigError(f"{printable(path)}: {error}") from error
+
+
+def mistake(path: Path, error: SettingError) -> BadConfigError:
+    """It names the key and the line."""
+    from ruamel.yaml import YAML  # which knows where each value is
+
+    line = ""
+    with suppress(Exception):  # the line is only a help
+        node = YAML(pure=True).load(path.read_bytes())
+        for step in error.place:
+            line = f"line {node.lc.data[step][0] + 1}: "
+            node = node[step]
+    return BadConfigError(f"{printable(path)}: {line}`{key_path(error.place)}`: {error}")
+
+
+def edit_yaml(path: Path, shape: type[Any], change: Callable[[Any], None]) -> None:
+    """Apply `change` to the file's mapping, keeping its comments. A broken file is never overwritten."""
+    from filelock import FileLock
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    yaml, stream = YAML(pure=True), io.StringIO()
+    yaml.preserve_quotes, yaml.width = True, 2**30
+    try:
+        with FileLock(FOLDERS.cache / "edits.lock", timeout=10):
+            try:
+                read_yaml(path, shape)
+                text = path.read_text(encoding="utf-8-sig")
+            except FileNotFoundError:
+                text = ""
+            value = yaml.load(text) or yaml.load(f"{text}\nversion: {FORMAT_VERSION}".lstrip())
+            value.setdefault("version", FORMAT_VERSION)
+            change(value)
+            yaml.dump(value, stream)
+            replace_file(path, stream.getvalue())
+    except (OSError, YAMLError) as error:
+        raise BadConfigError(f"{printable(path)} cannot be saved: {error}") from error
+
+
+def _checked(given: dict[str, Any], shape: type[T]) -> T:
+    from pydantic import TypeAdapter, ValidationError  # slow to import, and most users have no settings
+
+    try:
+        return TypeAdapter(shape).validate_python(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place, cause = tuple(first["loc"]), first["msg"].removeprefix("Value error, ")
+        if isinstance(own := first.get("ctx", {}).get("error"), SettingError):
+            place += own.place
+        if first["type"] == "unexpected_keyword_argument":
+            known = f"; there are {', '.join(shape.__annotations__)}" if len(place) == 1 else ""
+            cause = f"no such key{known}"
+        raise SettingError(place, cause) from None
