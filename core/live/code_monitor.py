@@ -16,9 +16,11 @@ from guildboard.core.store.root import Root
 _REST_SECONDS = 0.12
 _LOOK_SECONDS = 10
 """How often a branch that moves with no change to the record is noticed."""
+_SEARCH_SECONDS = 60
+"""How often a repository is looked for where there was none."""
 _REMEMBERED = 64
 
-_Question = tuple[Opened, str | None]
+_Lookup = tuple[Opened, str | None]
 """A record, and the actor whose reviews count."""
 
 
@@ -27,8 +29,8 @@ class CodeMonitor:
         self._root = root
         self._session = session
         self._changed = changed
-        self._in_view: _Question | None = None
-        self._asked: SimpleQueue[tuple[_Question, Future[Evidence] | None] | None] = SimpleQueue()
+        self._in_view: _Lookup | None = None
+        self._asked: SimpleQueue[tuple[_Lookup, Future[Evidence] | None] | None] = SimpleQueue()
         self._known: dict[object, Evidence] = {}
         self._repository: Repository | None = None
         self._finder: CodeFinder | None = None
@@ -45,11 +47,11 @@ class CodeMonitor:
 
     def about(self, opened: Opened, actor: str | None) -> Evidence | None:
         """What is known so far. `changed` is called when there is more."""
-        question = opened, actor
-        if opened.parsed and (self._in_view is None or _key(self._in_view) != _key(question)):
-            self._in_view = question
-            self._asked.put((question, None))
-        return self._known.get(_key(question))
+        lookup = opened, actor
+        if opened.parsed and (self._in_view is None or _key(self._in_view) != _key(lookup)):
+            self._in_view = lookup
+            self._asked.put((lookup, None))
+        return self._known.get(_key(lookup))
 
     def ask(self, opened: Opened, actor: str | None) -> Future[Evidence]:
         """Looks at once. The future fails with `NotFoundError` where there is no repository."""
@@ -59,7 +61,7 @@ class CodeMonitor:
         return future
 
     def _run(self) -> None:
-        waiting: _Question | None = None
+        waiting: _Lookup | None = None
         while True:
             try:
                 asked = self._asked.get(timeout=_REST_SECONDS if waiting else _LOOK_SECONDS)
@@ -74,8 +76,8 @@ class CodeMonitor:
             if future:
                 self._answer(waiting, future)
 
-    def _answer(self, question: _Question, future: Future[Evidence]) -> None:
-        key, before = _key(question), self._known.get(_key(question))
+    def _answer(self, lookup: _Lookup, future: Future[Evidence]) -> None:
+        key, before = _key(lookup), self._known.get(_key(lookup))
         try:
             self._repository = self._repository or code_repository(self._root, self._session)
             finder = CodeFinder(self._repository, self._root)
@@ -83,20 +85,19 @@ class CodeMonitor:
                 self._finder, self._current = finder, set()
                 self._known = {key: before} if before else {}
             if key not in self._current:
-                self._known[key] = self._finder.evidence(*question)
+                self._known[key] = self._finder.evidence(*lookup)
                 self._current.add(key)
             future.set_result(self._known[key])
         except Exception as error:  # whatever it was, old links must not stay on screen
             self._repository = self._finder = None
             self._known = {}
-            self._next_search = time.monotonic() + 6 * _LOOK_SECONDS
-            future.set_exception(
-                error if isinstance(error, GuildboardError) else GuildboardError(repr(error))
-            )
+            self._next_search = time.monotonic() + _SEARCH_SECONDS
+            known = isinstance(error, GuildboardError)
+            future.set_exception(error if known else GuildboardError(repr(error)))
         if self._known.get(key) != before:
             self._changed()
 
 
-def _key(question: _Question) -> object:
-    opened, actor = question
+def _key(lookup: _Lookup) -> object:
+    opened, actor = lookup
     return opened.row.id, opened.parsed and opened.parsed.digest, actor

@@ -1,12 +1,12 @@
 """Keeps the rules running: beside an open workbench for its root, or with no screen for every root."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from guildboard.core.commands.dispatcher import Dispatched, Dispatcher, registered, rules_of
 from guildboard.core.errors import GuildboardError
+from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK, Repeating
 from guildboard.core.session import Session
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
@@ -15,40 +15,29 @@ from guildboard.core.user.runs import Run, read_run
 
 _LOOK_SECONDS = 1.0
 _ONCE_LOOK_SECONDS = 0.1
-_REST_PER_SECOND_OF_WORK = 10
+_LONGEST_REST_SECONDS = 30
 
 
-class RuleMonitor:
+class RuleMonitor(Repeating):
     def __init__(self, session: Session, snapshot: Callable[[], Snapshot | None]) -> None:
         """`snapshot` gives None while reading is paused."""
+        super().__init__("rules")
         self._dispatcher = Dispatcher(session)
         self._snapshot = snapshot
-        self._woken = threading.Event()
-        self._stopped = False
         self.trouble = ""
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, name="rules", daemon=True).start()
+    def _work(self) -> None:
+        try:
+            if snapshot := self._snapshot():
+                self._dispatcher.step(snapshot)
+            self.trouble = ""
+        except GuildboardError as error:
+            self.trouble = str(error)
+        except Exception as error:
+            self.trouble = f"rules failed: {error!r}"
 
-    def wake(self) -> None:
-        self._woken.set()
-
-    def stop(self) -> None:
-        self._stopped = True
-        self._woken.set()
-
-    def _run(self) -> None:
-        while not self._stopped:
-            self._woken.clear()
-            try:
-                if snapshot := self._snapshot():
-                    self._dispatcher.step(snapshot)
-                self.trouble = ""
-            except Exception as error:  # the user must learn that no rule runs
-                self.trouble = (
-                    str(error) if isinstance(error, GuildboardError) else f"rules failed: {error!r}"
-                )
-            self._woken.wait(_LOOK_SECONDS)
+    def _rest(self, earned: float) -> None:
+        self._woken.wait(_LOOK_SECONDS)
 
 
 def dispatch_all(
@@ -62,10 +51,8 @@ def dispatch_all(
     def step(name: str, path: Path) -> list[Dispatched]:
         try:
             if path not in roots:
-                roots[path] = (
-                    session.reader(Root.at(path)),
-                    Dispatcher(session, existing=existing, dry_run=dry_run),
-                )
+                dispatcher = Dispatcher(session, existing=existing, dry_run=dry_run)
+                roots[path] = session.reader(Root.at(path)), dispatcher
             reader, dispatcher = roots[path]
             for problem in reader.read().content_root.problems:
                 raise GuildboardError(problem.message)
@@ -85,9 +72,12 @@ def dispatch_all(
                 yield name, now.state if now else "finished", now or run
         for name, path in registered().items():
             for what, run in step(name, path) if rules_of(session, path) else ():
-                ours += [(name, run)] if what == "started" else []
+                if what == "started":
+                    ours.append((name, run))
                 yield name, what, run
         if dry_run or (once and not ours):
             return
-        rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
-        time.sleep(_ONCE_LOOK_SECONDS if once and rest < _LOOK_SECONDS else max(_LOOK_SECONDS, min(rest, 30)))
+        rest = min(REST_PER_SECOND_OF_WORK * (time.monotonic() - started), _LONGEST_REST_SECONDS)
+        if rest < _LOOK_SECONDS:
+            rest = _ONCE_LOOK_SECONDS if once else _LOOK_SECONDS
+        time.sleep(rest)

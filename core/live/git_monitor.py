@@ -1,7 +1,5 @@
 """Keeps up with the repository on a thread of its own, behind the reader and never in its way."""
 
-import threading
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,22 +8,22 @@ from guildboard.core.history.changes import ALARMING, Comparison
 from guildboard.core.history.git import Repository
 from guildboard.core.history.past import repository_of
 from guildboard.core.history.worktrees import other_copies
+from guildboard.core.live.repeating import Repeating
 from guildboard.core.store.root import Commit, Root
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.times import Clock
 
 _LOOK_SECONDS = 5
 _RECENT = 30
-_REST_PER_SECOND_OF_WORK = 10
 
 
 class GitState(NamedTuple):
     branch: str
     uncommitted: int
-    ignored: int
-    """How many records git ignores."""
     alarming: int
     """Those of them that were rewritten or removed."""
+    ignored: int
+    """How many records git ignores."""
     whole: bool
     """Whether every record could be compared."""
     merging: bool
@@ -33,45 +31,33 @@ class GitState(NamedTuple):
     copies: list[tuple[str, Root]]
 
 
-class GitMonitor:
+class GitMonitor(Repeating):
     def __init__(self, snapshot: Callable[[], Snapshot], clock: Clock, changed: Callable[[], None]) -> None:
+        super().__init__("git")
         self._snapshot = snapshot
         self._clock = clock
         self._changed = changed
-        self._woken = threading.Event()
-        self._stopped = threading.Event()
         self._comparison: Comparison | None = None
         self._repository: Repository | None = None
         self._seen: object = None
+        self._found_none = False
         self.latest: GitState | None = None
         """None outside a repository, and until the first look."""
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, name="git", daemon=True).start()
+    def _work(self) -> None:
+        before, snapshot = self.latest, self._snapshot()
+        if not snapshot.loading:
+            try:
+                self._look(snapshot)
+            except Exception:  # whatever it was, an old count must not stay in the header
+                self.latest = self._repository = None
+        self._found_none = not (self._repository or snapshot.loading)
+        if self.latest != before:
+            self._changed()
 
-    def stop(self) -> None:
-        self._stopped.set()
-        self._woken.set()
-
-    def wake(self) -> None:
-        self._woken.set()
-
-    def _run(self) -> None:
-        while not self._stopped.is_set():
-            self._woken.clear()
-            started = time.monotonic()
-            before, snapshot = self.latest, self._snapshot()
-            if not snapshot.loading:
-                try:
-                    self._look(snapshot)
-                except Exception:  # whatever it was, an old count must not stay in the header
-                    self.latest = self._repository = None
-            if self.latest != before:
-                self._changed()
-            rest = _REST_PER_SECOND_OF_WORK * (time.monotonic() - started)
-            found_none = not (self._repository or snapshot.loading)
-            self._stopped.wait(_LOOK_SECONDS if found_none else min(_LOOK_SECONDS, rest))
-            self._woken.wait(_LOOK_SECONDS if self._comparison else None)  # a repository may come back
+    def _rest(self, earned: float) -> None:
+        self._stopped.wait(_LOOK_SECONDS if self._found_none else min(_LOOK_SECONDS, earned))
+        self._woken.wait(_LOOK_SECONDS if self._comparison else None)  # a repository may come back
 
     def _look(self, snapshot: Snapshot) -> None:
         root = snapshot.root

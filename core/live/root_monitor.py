@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Literal
 
 from guildboard.core.collector import building_rows
+from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.notices import Notices
-from guildboard.core.live.source import EventSource
+from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
@@ -254,16 +255,15 @@ class RootMonitor:
 
     def _due(self, now: datetime) -> bool:
         """Events can go missing without a trace, so a full read backs them up."""
+        passed, half_window = (now - self._read_at).total_seconds(), self._session.window / 2
         if self._is_past:
-            return (now - self._read_at).total_seconds() >= self._session.window / 2
+            return passed >= half_window
         snapshot = self._reader.snapshot
         healthy = all(store.counted for store in snapshot.stores.values())
-        interval = max(1, 10 * self._read_cost)
+        interval = max(1, REST_PER_SECOND_OF_WORK * self._read_cost)
         if self._events.watching:
             interval = _BACKUP_SECONDS if healthy else max(1, 50 * self._read_cost)
-        return (now - self._read_at).total_seconds() >= min(
-            interval, _BACKUP_SECONDS, self._session.window / 2
-        )
+        return passed >= min(interval, _BACKUP_SECONDS, half_window)
 
     def _publish(self) -> None:
         board, snapshot = self.latest.board, self._reader.snapshot
@@ -272,18 +272,17 @@ class RootMonitor:
         now, viewer = self._clock(), self._viewer
         # While paused, silence may only mean that we have not looked.
         overdue = not (self._paused or self._is_past) and now.timestamp() >= queue(board).changes_at
-        if overdue or (
-            snapshot is not board.snapshot or viewer != board.viewer or self._arrived != board.arrived
-        ):
+        unchanged = snapshot is board.snapshot and (viewer, self._arrived) == (board.viewer, board.arrived)
+        if overdue or not unchanged:
             before = board
             with building_rows():
                 first = before.snapshot.loading
                 board = Board(snapshot, viewer, now, None if first else before).prepare(all_of_it=not first)
-            new = (
-                new_needs(before, board) if viewer._replace(runs=before.viewer.runs) == before.viewer else []
-            )
-            self._arrived = board.arrived = self._arrived.union(
-                arrivals(before, board), (each.id for each in new)
+            # What a change of actor or a snooze brings into the queue is no news. A failed command is.
+            same_viewer = viewer._replace(runs=before.viewer.runs) == before.viewer
+            new = new_needs(before, board) if same_viewer else []
+            self._arrived = board.arrived = (
+                self._arrived | arrivals(before, board) | {each.id for each in new}
             )
             self.news += new
         self._show(board)

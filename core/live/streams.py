@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from guildboard.core.kernel import Envelope
+from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.root_monitor import RootMonitor
-from guildboard.core.live.source import EventSource
 from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.lock import Lock

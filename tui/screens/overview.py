@@ -185,15 +185,15 @@ class OverviewScreen(BaseScreen):
         )
         self._monitor.was_away = True
         self._monitor.paused = was_paused
-        self._monitor.refresh()
+        self._monitor.wake()
 
     def action_refresh(self) -> None:
-        self._monitor.refresh()
+        self._monitor.wake()
 
     def action_pause(self) -> None:
         self._monitor.paused = not self._monitor.paused
         if not self._monitor.paused:
-            self._monitor.refresh()
+            self._monitor.wake()
 
     async def action_sources(self) -> None:
         def lines() -> list[Line]:
