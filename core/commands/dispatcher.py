@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from guildboard.core.commands import runner
-from guildboard.core.commands.ledger import Account, Ledger, ledger_of
+from guildboard.core.commands.ledger import Account, Ledger, entry_for, ledger_of
 from guildboard.core.errors import RefusedError, SettingError, UsageError
 from guildboard.core.folders import name_for
+from guildboard.core.history.git import real
 from guildboard.core.session import Session
 from guildboard.core.store.config import default_config
 from guildboard.core.store.opened import open_row
@@ -26,8 +27,6 @@ from guildboard.core.user.yaml_files import mistake
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.query import expanded, matching_rows
-
-_DAYS_REMEMBERED = 60
 
 
 class Dispatched(NamedTuple):
@@ -54,9 +53,7 @@ def registered() -> dict[str, Path]:
 
 def rules_of(session: Session, config_path: Path) -> list[Rule]:
     """None for a root that is not registered, since it may be someone else's."""
-    names = [
-        name for name, path in registered().items() if os.path.realpath(path) == os.path.realpath(config_path)
-    ]
+    names = [name for name, path in registered().items() if real(path) == real(config_path)]
     return [rule for rule in session.settings.rules if names and rule.root in ("*", *names)]
 
 
@@ -86,8 +83,8 @@ class Dispatcher:
         return self._boards[actor]
 
     def _serve(self, rule: Rule, board: Board) -> Iterator[Dispatched]:
-        key, root, today = _rule_key(rule), board.snapshot.root, int(self._session.clock().timestamp() // DAY)
-        actor = board.actor or ""
+        key, actor = _rule_key(rule), board.actor or ""
+        root, today = board.snapshot.root, _today(self._session)
         if self._settled.get((key, actor)) == (board, today):
             return
         rows = self._matching(rule, board)
@@ -110,40 +107,25 @@ class Dispatcher:
         yield from filter(None, [chosen])
 
     def _matching(self, rule: Rule, board: Board) -> dict[str, Need]:
-        """A row is known by its reason and its time, so a moment of being unreadable does not make it new."""
         settings = self._session.settings
         kinds = settings.commands[rule.command].kinds
         rows = matching_rows(board, "needs-me", expanded(rule.filter, settings.filters))
         needs = (row for row in rows if isinstance(row, Need) and (not kinds or row.subject.kind in kinds))
-        return {f"{need.reason} {need.id} {need.at}": need for need in needs}
+        return {entry_for(need): need for need in needs}
 
     def _due(self, ledger: Ledger, board: Board, rows: dict[str, Need], today: int) -> dict[str, Need]:
-        stores, name = (
-            board.snapshot.stores.values(),
-            _account_key(str(board.snapshot.root.config_path), board.actor),
-        )
-        whole = all(store.counted for store in stores)
+        stores = board.snapshot.stores.values()
+        name = _account_key(str(board.snapshot.root.config_path), board.actor)
+        listed = all(store.counted for store in stores)
+        unread = [Path(file).stem for store in stores for file in store.contents.gaps.broken]
         if name not in ledger.accounts:
-            if not whole:  # we cannot yet tell what is there already
+            if not listed:  # we cannot yet tell what is there already
                 return {}
-            unread = [Path(file).stem for store in stores for file in store.contents.gaps.broken]
             ledger.accounts[name] = Account(existing=dict.fromkeys(rows, today), unread=unread)
         account = ledger.accounts[name]
-        for entry, need in rows.items():
-            if need.subject.key.rpartition("/")[2] in account.unread:
-                account.existing[entry] = today
-        if whole and not any(store.contents.gaps.broken for store in stores):
+        account.follow(rows, today)
+        if listed and not unread:
             account.unread = []
-        for seen in (account.started, account.existing):
-            seen.update({entry: today for entry in rows if entry in seen})
-            # A file that was mended can break again, and has no time that would tell the two apart.
-            for entry in [
-                each
-                for each, day in seen.items()
-                if day < today - _DAYS_REMEMBERED
-                or (each.endswith(" None") and each.startswith("fix ") and each not in rows)
-            ]:
-                del seen[entry]
         known = account.started.keys() | (() if self._existing else account.existing.keys())
         return {entry: need for entry, need in rows.items() if entry not in known}
 
@@ -175,10 +157,8 @@ class Dispatcher:
         return Dispatched("started", run)
 
     def _run(self, rule: Rule, board: Board, entry: str, need: Need) -> Run:
-        opened = open_row(board.snapshot, need.subject)
-        run = runner.new_run(
-            self._session, board.snapshot.root, rule.command, board.actor, opened, need.reason
-        )
+        root, opened = board.snapshot.root, open_row(board.snapshot, need.subject)
+        run = runner.new_run(self._session, root, rule.command, board.actor, opened, need.reason)
         return replace(run, rule=_rule_key(rule), entry=entry)
 
 
@@ -193,10 +173,14 @@ def run_again(session: Session, root: Root, old: Run) -> None:
         if old.rule and _is_busy(read_runs(root.config_path), old.rule, old.actor):
             raise RefusedError(f"its rule is running {old.command} for {old.actor} just now")
         if account := ledger.accounts.get(_account_key(old.root, old.actor)):
-            account.started[old.entry] = int(session.clock().timestamp() // DAY)
+            account.started[old.entry] = _today(session)
         runner.note_as_starting(run)
         old.remove()
     runner.start(session, root, run)
+
+
+def _today(session: Session) -> int:
+    return int(session.clock().timestamp() // DAY)
 
 
 def _rule_key(rule: Rule) -> str:

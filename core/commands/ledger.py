@@ -1,6 +1,6 @@
 """Which rows each rule has dealt with. It is changed under a lock, so that a row runs at most once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -9,10 +9,18 @@ from filelock import FileLock
 
 from guildboard.core.errors import BadConfigError
 from guildboard.core.folders import FOLDERS
+from guildboard.core.references import bare
 from guildboard.core.store.files import printable
 from guildboard.core.user.files import read_state, write_state
+from guildboard.core.views.needs import Need
 
 _PATIENCE_SECONDS = 10
+_DAYS_REMEMBERED = 60
+
+
+def entry_for(need: Need) -> str:
+    """A row is known by its reason and its time, so a moment of being unreadable does not make it new."""
+    return f"{need.reason} {need.id} {need.at}"
 
 
 @dataclass
@@ -24,6 +32,20 @@ class Account:
     """The rows that were there when the rule was first seen."""
     unread: list[str] = field(default_factory=list)
     """The files that could not be read then, whose rows count as existing too."""
+
+    def follow(self, rows: Mapping[str, Need], today: int) -> None:
+        """Note which rows are in the queue today, and forget those that left it long ago."""
+        self.existing |= {
+            entry: today for entry, need in rows.items() if bare(need.subject.key) in self.unread
+        }
+        for seen in (self.started, self.existing):
+            for entry, day in list(seen.items()):
+                # A file that was mended can break again, and has no time that would tell the two apart.
+                was_a_broken_file = entry.startswith("fix ") and entry.endswith(" None")
+                if entry in rows:
+                    seen[entry] = today
+                elif was_a_broken_file or day < today - _DAYS_REMEMBERED:
+                    del seen[entry]
 
 
 @dataclass

@@ -41,9 +41,8 @@ def new_run(
         row, parsed = opened.row, opened.parsed
         facts = {"ID": row.id, "KIND": row.kind, "TITLE": row.title, "STATE": row.state, "REASON": reason}
         facts["FILE"] = str(root.config.directory(parsed.kind.directory) / parsed.name) if parsed else ""
-        values |= {
-            f"GUILDBOARD_{name}": text for name, text in {**facts, **_code(session, root, opened)}.items()
-        }
+        facts |= _code(session, root, opened)
+        values |= {f"GUILDBOARD_{name}": text for name, text in facts.items()}
         values["GUILD_WAVE_ID"] = row.id if row.kind == "request" else ""
     values = {name: _storable(text) for name, text in values.items() if text}
     return Run(str(root.config_path), command, actor or "", stamp(session.clock()), values)

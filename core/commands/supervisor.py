@@ -52,9 +52,8 @@ def main() -> None:
             start_new_session=True,
         )
     except OSError as error:
-        replace(
-            run, state="failed", ending=f"could not be started: {error.strerror}: {error.filename}"
-        ).save()
+        ending = f"could not be started: {error.strerror}: {error.filename}"
+        replace(run, state="failed", ending=ending).save()
         return
     run.watched_by(os.getpid(), process.pid).save()
 
