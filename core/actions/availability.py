@@ -33,7 +33,7 @@ def _is_about(action: Action[Any], row: Row) -> bool:
 def situation(snapshot: Snapshot, actor: str | None, opened: Opened | None) -> Situation[Any]:
     if opened is None or opened.parsed is None:
         return Situation(snapshot, actor, None)
-    return Situation(snapshot, actor, opened.parsed.record, opened.row.part)
+    return Situation(snapshot, actor, opened.record, opened.row.part)
 
 
 def why_not(action: Action[Any], snapshot: Snapshot, actor: str | None, rows: Sequence[Opened]) -> str | None:

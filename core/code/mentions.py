@@ -39,9 +39,8 @@ def split_commit(comment: str) -> tuple[str, str]:
 
 def mentions_in(opened: Opened) -> CodeMentions:
     """A finding has its own texts and its review's target."""
-    record = opened.parsed.record if opened.parsed else None
-    part = record.part(opened.row.part) if record and opened.row.part else record
-    said, target = texts(part) if part else [], getattr(record, "target", None) or ""
+    said = texts(opened.content) if opened.content else []
+    target = getattr(opened.record, "target", None) or ""
     if not isinstance(target, str):
         prefix = {"commit": "commit ", "pr": "PR #"}.get(target.type, "")
         target, said = target.ref, [prefix + target.ref.removeprefix("#"), target.ref, *said]

@@ -44,9 +44,9 @@ def conversation(board: Board, thread: Thread) -> list[Said]:
 
 def _said_in(board: Board, row: Row) -> Iterator[Said]:
     opened = open_row(board.snapshot, row)
-    record = opened.parsed and (opened.parsed.record.part(row.part) if row.part else opened.parsed.record)
+    record = opened.content
     if not (opened.parsed and record):
-        yield Said(row, FullEvent(0, row.at, "", "▲", "bad", opened.trouble or "it is no longer in its file"))
+        yield Said(row, FullEvent(0, row.at, "", "▲", "bad", opened.absence))
         return
     if row.part:
         events = [FullEvent(*each[:-1]) for each in row.events[:1]]

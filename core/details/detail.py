@@ -6,14 +6,14 @@ from guildboard.core.code.evidence import Evidence
 from guildboard.core.details import member
 from guildboard.core.details.code import describe_code
 from guildboard.core.details.page import Page
-from guildboard.core.details.problem import describe_problem, problem_of
+from guildboard.core.details.problem import describe_problem, describe_run, problem_of
 from guildboard.core.doc import Doc
 from guildboard.core.errors import NotFoundError
 from guildboard.core.records.base import plain
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.parsing import Parsed
-from guildboard.core.text import headline, without_colours
+from guildboard.core.text import headline
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import dead_end, links
 
@@ -25,19 +25,15 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
     page = Page(board, row, unfolded)
     if opened.outdated:
         page.prose("▲ The file has changed since the lists were read. This is how it is now.", "warn")
-    if opened.trouble or (parsed and _content(opened) is None):
+    if opened.trouble or (parsed and opened.content is None):
         page.prose(row.title, "title")
-        page.prose(f"▲ {opened.trouble or 'it is no longer in its file'}", "bad")
+        page.prose(f"▲ {opened.absence}", "bad")
     elif parsed:
         parsed.kind.code("details").describe(page, parsed.record)
     elif row.kind == "problem":
         describe_problem(page)
     elif row.kind == "run":
-        page.prose(row.title, "title")
-        page.labelled("log:", row.fields["log"])
-        if output := row.fields["output"]:
-            page.heading("The end of its output")
-            page.prose(without_colours(output))
+        describe_run(page)
     elif row.kind == "member":
         member.describe(page, None)
     else:
@@ -63,17 +59,9 @@ def stored(board: Board, opened: Opened) -> dict[str, Any]:
         return row.fields
     if not row.source_id:
         return {"name": row.id, "category": "host"} if row.kind == "member" else {"name": row.id}
-    content = _content(opened)
-    if content is None:
-        raise NotFoundError(f"{row.id}: {opened.trouble or 'it is no longer in its file'}")
-    return dict(plain(content))
-
-
-def _content(opened: Opened) -> Any:
-    if opened.parsed is None:
-        return None
-    record, part = opened.parsed.record, opened.row.part
-    return record.part(part) if part else record
+    if opened.content is None:
+        raise NotFoundError(f"{row.id}: {opened.absence}")
+    return dict(plain(opened.content))
 
 
 def _links(page: Page) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from guildboard.core.records.base import texts
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
-from guildboard.core.store.opened import open_row
+from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import fold
 
@@ -25,16 +25,7 @@ class Hit(NamedTuple):
 
 def hit_in(snapshot: Snapshot, row: Row, words: Sequence[str]) -> Hit:
     """The line with most of the words, which are folded. For a search by keys alone, the title."""
-    parsed = open_row(snapshot, row).parsed
-    record = parsed and (parsed.record.part(row.part) if row.part else parsed.record)
-    lines = [
-        line.strip() for text in (texts(record) if record and words else ()) for line in text.split("\n")
-    ]
-    line = (
-        max([*lines, row.title, row.id], key=lambda line: sum(word in fold(line) for word in words))
-        if words
-        else row.title
-    )
+    line = _best_line(open_row(snapshot, row), words) if words else row.title
     places = _places(line, words)
     start = max(0, places[0][0] - _BEFORE) if places else 0
     spans: list[Span] = [("…" if start else "", "faint")]
@@ -46,6 +37,12 @@ def hit_in(snapshot: Snapshot, row: Row, words: Sequence[str]) -> Hit:
     rest = line[at : max(at, start + _LENGTH)]
     spans += [(rest, ""), ("…" if at + len(rest) < len(line) else "", "faint")]
     return Hit(spans, line[slice(*places[0])] if places else "", line)
+
+
+def _best_line(opened: Opened, words: Sequence[str]) -> str:
+    said = texts(opened.content) if opened.content else ()
+    lines = [*(line.strip() for text in said for line in text.split("\n")), opened.row.title, opened.row.id]
+    return max(lines, key=lambda line: sum(word in fold(line) for word in words))
 
 
 def _places(line: str, words: Sequence[str]) -> list[tuple[int, int]]:

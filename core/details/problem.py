@@ -1,4 +1,4 @@
-"""The detail of a file that cannot be read."""
+"""The detail of what needs a fix: a file that cannot be read, or a command that failed."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +8,7 @@ from guildboard.core.errors import UnreadableError
 from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import Problem
+from guildboard.core.text import without_colours
 from guildboard.core.views.board import Board
 
 _LINES_BEFORE = 2
@@ -48,6 +49,15 @@ def describe_problem(page: Page) -> None:
         page.prose("Its last good settings stay in use for reading. Nothing is written meanwhile.", "faint")
     else:
         page.prose("What it holds is missing from every list until it can be read.", "faint")
+
+
+def describe_run(page: Page) -> None:
+    fields = page.row.fields
+    page.prose(page.row.title, "title")
+    page.labelled("log:", fields["log"])
+    if fields["output"]:
+        page.heading("The end of its output")
+        page.prose(without_colours(fields["output"]))
 
 
 def _excerpt(page: Page, data: bytes, bad: int | None) -> None:

@@ -1,6 +1,6 @@
 """A row with its whole record, from its file as it is now: what the user sees, and decides on."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from guildboard.core.errors import NotFoundError, UnreadableError
 from guildboard.core.kinds import BY_SOURCE
@@ -14,6 +14,20 @@ class Opened(NamedTuple):
     parsed: Parsed | None = None
     trouble: str = ""
     """Why there is no record, for a row that has a file."""
+
+    @property
+    def record(self) -> Any:
+        return self.parsed.record if self.parsed else None
+
+    @property
+    def content(self) -> Any:
+        """What the row stands for: the record, or its message or entry. None if that is not there."""
+        return self.record.part(self.row.part) if self.parsed and self.row.part else self.record
+
+    @property
+    def absence(self) -> str:
+        """Why there is no `content`."""
+        return self.trouble or "it is no longer in its file"
 
     @property
     def outdated(self) -> bool:

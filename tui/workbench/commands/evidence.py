@@ -161,7 +161,7 @@ def _place(dialog: DiffDialog) -> str:
 
 def _claim(opened: Opened, evidence: Evidence) -> list[Line]:
     """What the record says was done."""
-    doc, record = Doc(), opened.parsed.record if opened.parsed else None
+    doc, record = Doc(), opened.record
     doc.prose(headline(opened.row.title, _CLAIM_LENGTH), "title")
     if opened.row.kind == "request" and record and not record.live and record.status_log:
         last = record.status_log[-1]
