@@ -14,7 +14,7 @@ from guildboard.core.reports.listing import list_report
 from guildboard.core.reports.show import show_report
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import VIEWS
-from guildboard.core.views.query import filtered
+from guildboard.core.views.query import matching_rows
 from guildboard.tui.cells import wrapped
 from guildboard.tui.panes import row_wording, wording
 from guildboard.tui.panes.list_state import ListState
@@ -91,9 +91,9 @@ def test_odd_values_everywhere(demo, seed):
         picture = state.picture(frame, focused=True)
         assert wording.title("0 Any", view, picture)
         assert list_report(board, envelope, view).render("markdown")
-        filtered(state.rows, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a", board)
+        matching_rows(board, view, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a")
         for index, row in enumerate(state.rows):
-            assert view == "everything" or row_wording.row_spans(picture, index, 80)
+            assert view == "everything" or row_wording.first_line(picture, index, 80)
             assert list(wrapped(detail(board, open_row(snapshot, row.subject)).lines, 40))
             shown = show_report(board, envelope, row.subject).render("json")
             json.loads(shown.encode(), parse_constant=pytest.fail)

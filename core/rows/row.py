@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from guildboard.core.facets import MAY_NEED_SOMEONE
+from guildboard.core.rows.row_text import row_text
 from guildboard.core.spans import Role
 from guildboard.core.text import searchable
 from guildboard.core.times import DAY, UNKNOWN_TIME, epoch
@@ -60,11 +61,7 @@ class Event(NamedTuple):
     """Its own words, where the record's title would not tell it from the others."""
 
 
-ToldEvent = tuple[Event, Sequence[str]]
-"""With its own texts."""
-
-EVENT_BREAK, VERBS_BREAK = "\x1e", "\x1f"
-"""A row's text is the record's own words and then each event's. After the second break come their verbs."""
+EventWithTexts = tuple[Event, Sequence[str]]
 
 
 class Cause(NamedTuple):
@@ -123,7 +120,7 @@ class Row(NamedTuple):
     fingerprint: bytes = b""
     """Tells a snooze whether the file has changed. Only a record that may need someone has one."""
     search: str = ""
-    """All its text, made `searchable`. Empty where the index has that: see `store.texts`."""
+    """Its `row_text`. Empty where the index has that: see `store.texts`."""
 
     @property
     def subject(self) -> "Row":
@@ -221,7 +218,7 @@ def new_row(
     fields: Mapping[str, Any] = {},
     facets: Mapping[str, Iterable[str | None]] = {},
     flags: Iterable[str | None] = (),
-    events: Sequence[ToldEvent] = (),
+    events: Sequence[EventWithTexts] = (),
     references: Iterable[str] = (),
     causes: Sequence[Cause] = (),
     work: Work | tuple[()] = (),
@@ -235,7 +232,8 @@ def new_row(
     if causes:
         named.add(MAY_NEED_SOMEONE)
     times = _times(steps)
-    search = _text([id, *((title, state) if texts is None else texts)], events)
+    verbs = [(f"{event.by} {event.verb}", own) for event, own in events]
+    search = row_text([id, *((title, state) if texts is None else texts)], verbs)
     text_sum = crc32(search.encode("latin-1"))
     facts: Any = (
         title,
@@ -262,22 +260,6 @@ def new_row(
         name=searchable(id, title),
         search=search,
     )
-
-
-def _text(texts: list[str], events: Sequence[ToldEvent]) -> str:
-    told = {text for _, own in events for text in own}
-    parts = [searchable(*(text for text in dict.fromkeys(texts) if text not in told))]
-    parts += [searchable(*own) if own else "" for _, own in events]
-    verbs = [searchable(f"{event.by} {event.verb}") for event, _ in events]
-    text = EVENT_BREAK.join(parts) + VERBS_BREAK + EVENT_BREAK.join(verbs)
-    if text.count(EVENT_BREAK) + text.count(VERBS_BREAK) > 2 * len(events) + (
-        not events
-    ):  # the texts hold some
-        blanks = str.maketrans(EVENT_BREAK + VERBS_BREAK, "  ")
-        return VERBS_BREAK.join(
-            EVENT_BREAK.join(each.translate(blanks) for each in half) for half in (parts, verbs)
-        )
-    return text
 
 
 def _plain(items: Sequence[tuple[Any, ...]]) -> tuple[tuple[Any, ...], ...]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from guildboard.core.records.base import Entry, texts
 from guildboard.core.references import ids_in
-from guildboard.core.rows.row import Event, ToldEvent
+from guildboard.core.rows.row import Event, EventWithTexts
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
 
@@ -42,17 +42,14 @@ class FullEvent(NamedTuple):
     entry: Entry | None = None
 
 
-def events_of(full_events: Iterable[FullEvent], *, own_words: bool = False) -> list[ToldEvent]:
+def events_of(full_events: Iterable[FullEvent], *, own_words: bool = False) -> list[EventWithTexts]:
     """With `own_words`, the record's title would not tell its events apart, and their entries say more."""
-    return [
-        (
-            Event(
-                number, at, by, mark, role, verb, headline(text, _GIST_LENGTH) if own_words and text else ""
-            ),
-            texts(entry) if own_words and entry else [text] if text else (),
-        )
-        for number, at, by, mark, role, verb, text, entry in sorted(full_events, key=attrgetter("number"))
-    ]
+    found: list[EventWithTexts] = []
+    for number, at, by, mark, role, verb, text, entry in sorted(full_events, key=attrgetter("number")):
+        gist = headline(text, _GIST_LENGTH) if own_words and text else ""
+        own = texts(entry) if own_words and entry else [text] if text else ()
+        found.append((Event(number, at, by, mark, role, verb, gist), own))
+    return found
 
 
 def references_in(*texts: str | None) -> list[str]:

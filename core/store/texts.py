@@ -5,7 +5,8 @@ from contextlib import closing, suppress
 
 from guildboard.core.errors import UnreadableError
 from guildboard.core.kinds import BY_SOURCE, Kind
-from guildboard.core.rows.row import VERBS_BREAK, Row
+from guildboard.core.rows.row import Row
+from guildboard.core.rows.row_text import row_text
 from guildboard.core.store import parsing
 from guildboard.core.store.contents import digest_of
 from guildboard.core.store.index import Index
@@ -64,4 +65,4 @@ def _own(row: Row, by_id: dict[bytes, dict[str, bytes]]) -> bytes:
     """A row whose text is neither in the index nor any longer in its file is searched by its name."""
     if row.search:
         return row.search.encode("latin-1")
-    return by_id[row.digest].get(row.id) or (row.name + VERBS_BREAK).encode("latin-1")
+    return by_id[row.digest].get(row.id) or row_text([row.id, row.title]).encode("latin-1")

@@ -9,7 +9,8 @@ from itertools import compress
 from guildboard.core.errors import UsageError
 from guildboard.core.facets import JOINED, UNCHECKED
 from guildboard.core.kinds import KINDS
-from guildboard.core.rows.row import EVENT_BREAK, VERBS_BREAK, Row
+from guildboard.core.rows.row import Row
+from guildboard.core.rows.row_text import event_texts, words_end
 from guildboard.core.text import fold, headline, searchable
 from guildboard.core.times import epoch, parse_moment
 from guildboard.core.views.activity import Activity, ActivityRow
@@ -26,7 +27,6 @@ KEYS = (
 Test = Callable[[Listed], bool]
 
 _TERM = re.compile(r'(-?)(?:([a-z]+):(?!//))?(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
-_EVENT_BREAK, _VERBS_BREAK = EVENT_BREAK.encode(), VERBS_BREAK.encode()
 _STATES = [state for kind in KINDS for state in (*kind.states, *kind.tolerated)]
 _WORDS: dict[str, Sequence[str]] = {
     "state": list(dict.fromkeys([*_STATES, "unreadable"])),
@@ -98,20 +98,22 @@ class Filter:
         """The rows that match, of those that have been looked at."""
         known = self._known.get
         if self._words and isinstance(rows, Activity):
-            rows = rows.where(
-                [
-                    known(row.packed, 0) >> slot & 1
-                    for row, slot in zip(rows.subjects, rows.slots, strict=True)
-                ]
-            )
+            events = zip(rows.subjects, rows.slots, strict=True)
+            rows = rows.where([known(row.packed, 0) >> slot & 1 for row, slot in events])
         elif self._words:
             rows = _kept(rows, [known(row.packed, 0) for row in _subjects(rows)])
         for wanted, test in self._tests(board):
             rows = _kept(rows, [test(row) is wanted for row in rows])
         return rows
 
+    def all_kept(self, rows: Sequence[Listed], board: Board) -> Sequence[Listed]:
+        """The rows that match, however long it takes to look at them."""
+        for _ in self.learn(board, self.unknown(rows)):
+            pass
+        return self.kept(rows, board)
+
     def _judge(self, row: Row, text: bytes) -> int:
-        end = text.rfind(_VERBS_BREAK)
+        end = words_end(text)
         for wanted, options in self._words:
             found = False
             for word in options:  # `any` would double the time of a scan
@@ -121,17 +123,11 @@ class Filter:
         return 1
 
     def _judge_events(self, row: Row, text: bytes) -> int:
-        """An event has its own words, its actor and its verb. The first has the record's words too."""
         if any(wanted and not any(word in text for word in options) for wanted, options in self._words):
             return 0
-        words, _, verbs = text.partition(_VERBS_BREAK)
-        record, *own = words.split(_EVENT_BREAK)
-        id = searchable(row.id).encode("latin-1")
-        pairs = zip(own, verbs.split(_EVENT_BREAK), strict=False)
-        events = [b"\n".join([id if slot else record, *pair]) for slot, pair in enumerate(pairs)]
-        if (
-            row.kind == "message" and row.events[0].number
-        ):  # a broadcast's other copies have no event of sending
+        events = event_texts(text, searchable(row.id).encode("latin-1"))
+        # A broadcast's other copies have no event of sending.
+        if row.kind == "message" and row.events[0].number:
             events = events[1:]
         return sum(
             all(any(word in event for word in options) is wanted for wanted, options in self._words) << slot
@@ -152,22 +148,15 @@ class Filter:
             elif key:
                 tests.append((not minus, _test(key, values, board)))
         if spans:  # together, since and until mean one span
-            tests.append(
-                (True, _happened_within(max(start for start, _ in spans), min(end for _, end in spans)))
-            )
+            starts, ends = zip(*spans, strict=True)
+            tests.append((True, _happened_within(max(starts), min(ends))))
         return tests
 
 
 def matching_rows(board: Board, view: str, query: str) -> Sequence[Listed]:
-    return filtered(Filter(query, board).candidates(board, view), query, board)
-
-
-def filtered(rows: Sequence[Listed], query: str, board: Board) -> Sequence[Listed]:
-    """The rows that match. Raises `UsageError` for a term that makes no sense."""
-    wanted = Filter(query, board, events=isinstance(rows, Activity))
-    for _ in wanted.learn(board, wanted.unknown(rows)):
-        pass
-    return wanted.kept(rows, board)
+    """Raises `UsageError` for a term that makes no sense."""
+    wanted = Filter(query, board, events=view == "activity")
+    return wanted.all_kept(wanted.candidates(board, view), board)
 
 
 def narrows(old: str, new: str) -> bool:

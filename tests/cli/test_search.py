@@ -84,3 +84,9 @@ def test_a_thread_is_what_was_said_in_the_order_of_time(guild, cli):
     text = cli("thread", key, "--root", guild.path).partition("## What was said")[2]
     words = ["ben opened in i-12-25-0001", "the idea", "ada denied in 12-25-0001", "too costly", "last word"]
     assert sorted(words, key=text.index) == words
+
+
+def test_a_text_that_holds_our_separators_stays_with_its_event(guild):
+    notes = [{"by": "cy", "text": text, "at": ago(hours=1)} for text in ("a\x1e\x1e\x1fb", "zebra")]
+    key = guild.issue(notes=notes)
+    assert [row.id for row in matching_rows(guild.board(), "activity", "zebra")] == [f"{key}#1002"]

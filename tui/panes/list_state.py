@@ -257,9 +257,7 @@ class ListState:
                 self.scan = TextScan(wanted, rows, self.board, self._changed)
                 self.rows = () if anew else self.rows
                 return
-            for _ in wanted.learn(self.board, wanted.unknown(rows)):
-                pass
-            self.rows, self._follows_scan = self._ordered(wanted.kept(rows, self.board)), False
+            self.rows, self._follows_scan = self._ordered(wanted.all_kept(rows, self.board)), False
         except UsageError:
             self.query = ""
             self._load(anew=anew)

@@ -10,7 +10,7 @@ from guildboard.core.references import ids_in
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.activity import sparkline
 from guildboard.core.views.links import links, lookup
-from guildboard.core.views.query import filtered, narrows
+from guildboard.core.views.query import matching_rows, narrows
 from tests.support.guild import NOW, ago, finding, message
 
 PAUSE = {"at": ago(hours=2), "by": "cy", "cliff": "stuck here", "invitation": "try this"}
@@ -194,13 +194,13 @@ def test_lookup_says_why_the_file_of_an_id_cannot_be_read(busy, path, wanted):
 )
 def test_filter(busy, view, query, expected):
     seen = board(busy)
-    assert "".join(row.id[-1] for row in filtered(seen.rows(view), query, seen)) == expected
+    assert "".join(row.id[-1] for row in matching_rows(seen, view, query)) == expected
 
 
 def test_a_filter_searches_a_record_and_nothing_of_its_model(busy):
     seen = board(busy)
     for view in ("requests", "issues", "all-mail", "plays", "reviews"):
-        assert not filtered(seen.rows(view), "forbid", seen)
+        assert not matching_rows(seen, view, "forbid")
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_a_filter_searches_a_record_and_nothing_of_its_model(busy):
 )
 def test_a_bad_term_says_what_would_do(guild, query, hint):
     with pytest.raises(UsageError, match=hint):
-        filtered([], query, board(guild))
+        matching_rows(board(guild), "requests", query)
 
 
 @pytest.mark.parametrize(
@@ -240,11 +240,11 @@ def test_activity_has_every_store_and_marks_what_others_did_since_the_last_look(
         "ctx",
     }
     assert [row.when for row in events] == sorted((row.when for row in events), reverse=True)
-    assert {row.state for row in filtered(events, "is:new", seen)} == {
+    assert {row.state for row in matching_rows(seen, "activity", "is:new")} == {
         *("wrote to ada", "wrote to ben", "concern · devil", "suspended")
     }
-    assert [row.id for row in filtered(seen.rows("requests"), "is:new", seen)] == ["2026-12-25-0008"]
-    assert [row.id for row in filtered(seen.rows("directory"), "tag:a", seen)] == ["ctx-2026-12-25-001"]
+    assert [row.id for row in matching_rows(seen, "requests", "is:new")] == ["2026-12-25-0008"]
+    assert [row.id for row in matching_rows(seen, "directory", "tag:a")] == ["ctx-2026-12-25-001"]
     assert "█" in sparkline(events, NOW.timestamp())
 
 
