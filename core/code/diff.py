@@ -63,13 +63,9 @@ class DiffFile:
             return "very large"
         if self.link.kind == "file":
             return ""
-        return (
-            "a guild record"
-            if self.path.startswith(own)
-            else "a lock file"
-            if _LOCK_FILE.search(f"/{self.path}")
-            else ""
-        )
+        if self.path.startswith(own):
+            return "a guild record"
+        return "a lock file" if _LOCK_FILE.search(f"/{self.path}") else ""
 
     def take(self, section: bytes, *, whole: bool = True) -> None:
         """`section` is its part of a patch."""
@@ -140,13 +136,9 @@ def _listed(link: CodeLink, listing: bytes) -> Iterator[tuple[DiffFile, int]]:
         if status.startswith("R"):
             old_path, path = path, next(parts, "")
             about = f"renamed from {printable(old_path)}"
-        changed_mode = (
-            f"mode {old_mode[-3:]} → {mode[-3:]}" if status[0] in "MR" and old_mode != mode else None
-        )
-        yield (
-            DiffFile(link, path, old_path, dotted([about, changed_mode, _MODES.get(mode)])),
-            1 + (status == "T"),
-        )
+        new_mode = status[0] in "MR" and old_mode != mode
+        about = dotted([about, f"mode {old_mode[-3:]} → {mode[-3:]}" if new_mode else None, _MODES.get(mode)])
+        yield DiffFile(link, path, old_path, about), 2 if status == "T" else 1
 
 
 def _without_second_head(sections: list[bytes]) -> list[bytes]:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from guildboard.core import programs
-from guildboard.core.code.evidence import CodeFinder, code_folder, code_repository
+from guildboard.core.code.evidence import code_folder, code_repository
+from guildboard.core.code.finder import CodeFinder
 from guildboard.core.errors import GuildboardError
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened

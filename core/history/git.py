@@ -106,21 +106,12 @@ class Repository(NamedTuple):
 
     def compare(self, *arguments: str, limit: int) -> tuple[bytes, bool]:
         """At most `limit` bytes of `diff-tree`, and whether that is all. Raises `NotFoundError`."""
-        command = [
-            "-c",
-            f"core.bigFileThreshold={LARGEST_COMPARED}",
-            "diff-tree",
-            "-r",
-            "-z",
-            "-M",
-            *_PLAIN_DIFF,
-        ]
+        limited = ("--bare", "-c", f"core.bigFileThreshold={LARGEST_COMPARED}")
+        command = [*limited, "diff-tree", "-r", "-z", "-M", *_PLAIN_DIFF, *arguments]
         # With no worktree and no index, an agent's .gitattributes cannot hide a file as binary.
         unattributed = {"GIT_INDEX_FILE": str(self.common / "no index"), "GIT_ATTR_SOURCE": self.empty_tree}
         settings = {"GIT_DIR": str(self.common), **unattributed}
-        with _start(
-            self.common, ["--bare", *command, *arguments], b"", subprocess.DEVNULL, settings
-        ) as process:
+        with _start(self.common, command, b"", subprocess.DEVNULL, settings) as process:
             assert process.stdout
             output = process.stdout.read(limit + 1)
             if len(output) > limit:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 
-from guildboard.core.code.evidence import CodeFinder, Evidence, code_repository
+from guildboard.core.code.evidence import Evidence, code_repository
+from guildboard.core.code.finder import CodeFinder
 from guildboard.core.errors import GuildboardError
 from guildboard.core.history.git import Repository
 from guildboard.core.session import Session

@@ -3,7 +3,8 @@
 import re
 
 from guildboard.core.code.diff import links_to_show, patch_text, read_diff
-from guildboard.core.code.evidence import CodeFinder, CodeLink, code_repository
+from guildboard.core.code.evidence import CodeLink, code_repository
+from guildboard.core.code.finder import CodeFinder
 from guildboard.core.details.code import describe_code
 from guildboard.core.doc import Doc
 from guildboard.core.errors import NotFoundError
