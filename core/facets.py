@@ -16,7 +16,7 @@ TARGET = "target"
 WORKS = "works"
 """Someone to whose load a live request counts."""
 
-MAY_NEED_SOMEONE = "has:asks"
+MAY_NEED_SOMEONE = "has:causes"
 """Needs me unpacks no other row."""
 NOT_LOADED = "loads:no"
 """A member whose file guild-cli rejects."""

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from textual.pilot import Pilot
 
-from guildboard.core.demo.session import OPERATOR, demo_root
+from guildboard.core.demo.seed import OPERATOR, demo_root
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
 from guildboard.core.times import stamp, utc_now

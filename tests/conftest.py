@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from guildboard.core.demo.session import seed
+from guildboard.core.demo.seed import seed
 from tests.support.command_line import CommandLine
 from tests.support.guild import NOW, Guild
 from tests.support.guild_cli import GuildCli

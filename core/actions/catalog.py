@@ -26,7 +26,7 @@ ACTIONS: dict[str, Action[Any]] = {
         *mail.ACTIONS,
         *plays.ACTIONS,
         *devil.ACTIONS,
-        *guild.ACTIONS,
+        guild.REGISTER,
         *notes.ACTIONS,
         lock.CLEAR,
     )

@@ -52,7 +52,7 @@ def start_guild(folder: Path, hosts: Sequence[str], members: Sequence[str] = ())
     root = Root.at(path)
     for name in steering:
         if not os.path.lexists(root.config.directory(MEMBERS.directory) / f"{name}.yaml"):
-            perform(root, Intent(ACTIONS[0], None, None, {"name": name, "category": "core"}))
+            perform(root, Intent(REGISTER, None, None, {"name": name, "category": "core"}))
         save_steering(name, steers=True)
     return root
 
@@ -66,23 +66,21 @@ def _register(context: WriteContext[Any]) -> Result:
     return context.created("registered", MEMBERS, name, value)
 
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="member.register",
-        label="new member",
-        effect="Creates an active member.",
-        creates=(MEMBERS,),
-        needs_actor=False,
-        fields=(
-            NameField(name="name", hint="such as wren"),
-            ChoiceField(
-                name="category",
-                required=False,
-                choices=fixed([word for word in CATEGORIES.words if word != "host"]),
-                canonical=CATEGORIES.canonical,
-            ),
-            TextField(name="display-name", required=False, limit=LONGEST_DISPLAY_NAME),
+REGISTER: Action[Any] = Action(
+    id="member.register",
+    label="new member",
+    effect="Creates an active member.",
+    creates=(MEMBERS,),
+    needs_actor=False,
+    fields=(
+        NameField(name="name", hint="such as wren"),
+        ChoiceField(
+            name="category",
+            required=False,
+            choices=fixed([word for word in CATEGORIES.words if word != "host"]),
+            canonical=CATEGORIES.canonical,
         ),
-        steps=only(_register),
+        TextField(name="display-name", required=False, limit=LONGEST_DISPLAY_NAME),
     ),
+    steps=only(_register),
 )

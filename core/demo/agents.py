@@ -11,7 +11,7 @@ from pathlib import Path
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.repository import commit_files, git
-from guildboard.core.demo.session import ASKER, OPERATOR
+from guildboard.core.demo.seed import ASKER, OPERATOR
 from guildboard.core.errors import GuildboardError
 from guildboard.core.facets import WORKS
 from guildboard.core.kinds import ISSUES, REQUESTS

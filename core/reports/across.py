@@ -20,10 +20,11 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.counts import counts
 from guildboard.core.views.directory import problem_row
 from guildboard.core.views.needs import unanswered
+from guildboard.core.words import GRAVE_SEVERITIES
 
 Items = Iterator[dict[str, Any]]
+_WITHOUT_A_CONFIG = ("incomplete_coverage", "unreadable_sources")
 _DOUBTED = {"verdict:concern", "verdict:reject"}
-_GRAVE = ("critical", "high")
 
 
 def needs(board: Board) -> Items:
@@ -46,10 +47,10 @@ def _risks(board: Board) -> Items:
         }
         yield {"id": LOCK_NAME, "kind": "lock", **said, "reason": "stuck_lock"}
     for finding in board.rows("findings"):
-        if finding.subject.fields.get("severity") in _GRAVE:
+        if finding.subject.fields.get("severity") in GRAVE_SEVERITIES:
             yield {**finding.summary(), "reason": "finding"}
     for issue in board.records(kinds.ISSUES):
-        if issue.state in ("open", "in_progress") and issue.fields["severity"] in _GRAVE:
+        if issue.state in ("open", "in_progress") and issue.fields["severity"] in GRAVE_SEVERITIES:
             yield {**issue.summary(), "reason": "issue"}
     for request in board.records(kinds.REQUESTS):
         for cause in request.causes if not _DOUBTED.isdisjoint(request.facets) else ():
@@ -90,14 +91,12 @@ def items_across(statuses: Sequence[RootStatus], found: Callable[[Board], Items]
         for item in found(status.available_board) if status.available_board else ():
             items.append({"root": status.name, **item, "also_in": []})
             if status.family and status.board:
-                twins.setdefault((status.family, repr(item), _digest(status.board, item)), []).append(
-                    items[-1]
-                )
+                record = status.family, repr(item), _digest(status.board, item)
+                twins.setdefault(record, []).append(items[-1])
     for same in twins.values():
+        roots = dict.fromkeys(item["root"] for item in same)
         for item in same:
-            item["also_in"] = list(
-                dict.fromkeys(each["root"] for each in same if each["root"] != item["root"])
-            )
+            item["also_in"] = [name for name in roots if name != item["root"]]
     return cast(list[shapes.ItemJson], items)
 
 
@@ -159,9 +158,7 @@ def summarise(status: RootStatus, now: datetime, window: int) -> shapes.RootSumm
     return {
         **_state(status),
         "alert": envelope.alert if envelope else True,
-        "alert_reasons": envelope.alert_reasons
-        if envelope
-        else ["incomplete_coverage", "unreadable_sources"],
+        "alert_reasons": envelope.alert_reasons if envelope else [*_WITHOUT_A_CONFIG],
         "needs_me": len(board.rows("needs-me")) if board else None,
         "counts": cast(shapes.CountsJson, counts(board)) if board else None,
         "lock": lock_state(board.snapshot.lock) if board else None,

@@ -7,6 +7,7 @@ from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Com
 from guildboard.core.history.edits import Edit
 from guildboard.core.history.past import repository_of
 from guildboard.core.kernel import Coverage, Envelope, Omission, judge
+from guildboard.core.records.base import plain
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report
 from guildboard.core.session import Session
@@ -65,17 +66,8 @@ def title_of(change: RecordChange) -> str:
 
 
 def _value_words(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(_plain(value), ensure_ascii=False)
+    text = value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False)
     return headline(text.replace("\n", " "), _LONGEST_VALUE)
-
-
-def _plain(value: Any) -> Any:
-    """YAML has keys and numbers that JSON has not."""
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, float) and value - value != 0 else value
 
 
 def _item(change: RecordChange) -> shapes.ChangeJson:
@@ -88,8 +80,8 @@ def _item(change: RecordChange) -> shapes.ChangeJson:
         "edits": [
             {
                 "field": edit.field,
-                "old": _plain(edit.old),
-                "new": _plain(edit.new),
+                "old": plain(edit.old),
+                "new": plain(edit.new),
                 "cause": DROPPED_ON_SAVE if edit.dropped_on_save else None,
             }
             for edit in change.edits

@@ -49,7 +49,7 @@ def digest_report(board: Board, status: Envelope, since: float, until: float) ->
     size = len({row.id for rows in found.requests.values() for row in rows})
     title = f"Digest of {board.snapshot.root.name}"
     return view_report(
-        "digest", title, cast(shapes.DigestJson, data), lambda: _body(board, found), board, status, size
+        "digest", title, cast(shapes.DigestJson, data), lambda: _body(board, found), status, size
     )
 
 

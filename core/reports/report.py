@@ -8,7 +8,6 @@ from guildboard.core.reports import envelope_text
 from guildboard.core.reports.markdown import escape
 from guildboard.core.store.root import Commit
 from guildboard.core.text import json_text
-from guildboard.core.views.board import Board
 
 
 class Report(NamedTuple):
@@ -33,9 +32,8 @@ class Report(NamedTuple):
         if form == "json":
             return json_text(self.as_json()) + "\n"
         past = [f"**This is the past:** as of {escape(self.as_of.label)}.", ""] if self.as_of else []
-        return (
-            "\n".join([f"# {escape(self.title)}", "", *past, *self._preamble(), *self.body()]).rstrip() + "\n"
-        )
+        lines = [f"# {escape(self.title)}", "", *past, *self._preamble(), *self.body()]
+        return "\n".join(lines).rstrip() + "\n"
 
     def _preamble(self) -> list[str]:
         envelope = self.envelope
@@ -68,7 +66,6 @@ def view_report(
     title: str,
     data: Mapping[str, Any],
     body: Callable[[], Sequence[str]],
-    board: Board,
     status: Envelope,
     size: int,
     shown: int | None = None,

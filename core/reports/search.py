@@ -24,11 +24,9 @@ def search_report(board: Board, status: Envelope, query: str, limit: int | None)
     def body() -> list[str]:
         lines = [""]
         for item in items:
-            lines.append(
-                f"- {markdown.inline(dotted([item['id'], item['kind'], headline(item['title'], 100)]))}"
-            )
-            lines.append(f"  - {markdown.inline(item['match'])}")
+            name = dotted([item["id"], item["kind"], headline(item["title"], 100)])
+            lines += [f"- {markdown.inline(name)}", f"  - {markdown.inline(item['match'])}"]
         return lines if items else ["", "No match in what could be read." if status.alert else "No match."]
 
     title = f"Search in {board.snapshot.root.name}: {query}"
-    return view_report("search", title, {"items": items}, body, board, status, len(found), len(items))
+    return view_report("search", title, {"items": items}, body, status, len(found), len(items))

@@ -21,7 +21,7 @@ def team_report(board: Board, status: Envelope) -> Report:
         header = ["Name", "Band", "Last seen", "Executing", "To start", "To review", "To decide", "Waits for"]
         return markdown.table(header, (_cells(board, lane) for lane in found))
 
-    return view_report("team", f"Team of {board.snapshot.root.name}", team, body, board, status, len(found))
+    return view_report("team", f"Team of {board.snapshot.root.name}", team, body, status, len(found))
 
 
 def _lane(lane: Lane) -> shapes.LaneJson:

@@ -41,7 +41,7 @@ def thread_report(board: Board, status: Envelope, start: Row) -> Report:
         return [*lines, "", "## What was said", *markdown.paragraphs(told), *_mermaid(found)]
 
     shown = len(found.branches)
-    return view_report("thread", f"Thread of {start.id}", data, body, board, status, found.size, shown)
+    return view_report("thread", f"Thread of {start.id}", data, body, status, found.size, shown)
 
 
 def _mermaid(found: Thread) -> list[str]:

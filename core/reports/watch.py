@@ -10,10 +10,8 @@ from guildboard.core.text import dotted, json_text
 def watch_line(change: str, item: dict[str, Any], envelope: Envelope, form: str) -> str:
     """`item` is empty when it is the alert that changed."""
     if form == "json":
-        return (
-            json_text({"change": change, **item, "projection_envelope": envelope.as_json()}, indent=None)
-            + "\n"
-        )
+        line = {"change": change, **item, "projection_envelope": envelope.as_json()}
+        return json_text(line, indent=None) + "\n"
     if item:
         words = f"{change} " + dotted(item.get(key) for key in ("id", "reason", "state", "title", "note"))
     else:

@@ -85,7 +85,7 @@ def rows(request: Request) -> Iterator[Row]:
     flags: list[str | None] = []
     if live:
         order = oldest_first(LIVE_STATES.index(state), at, id)
-        facets[WORKS] = _loaded(request)
+        facets[WORKS] = _bearers(request)
         facets[SESSION] = [request.opened_by_session]
         facets[TARGET] = [(request.target or "").strip()]
     else:
@@ -118,7 +118,7 @@ def rows(request: Request) -> Iterator[Row]:
         flags=flags,
         events=events_of(steps),
         references=references,
-        causes=[*_causes(request, at, since, work), *_doubts(request, since)],
+        causes=[*_causes(request, at, since, work), *_objections(request, since)],
         work=work,
         texts=said,
     )
@@ -182,7 +182,7 @@ def _unchecked(request: Request) -> bool:
     return all(review.by == author for review in request.reviews)
 
 
-def _loaded(request: Request) -> list[str]:
+def _bearers(request: Request) -> list[str]:
     """To whose load a live request counts."""
     if request.executors:
         return [each.name for each in request.executors if each.open]
@@ -237,7 +237,7 @@ def _unseen_result(request: Request, since: str | None, work: Work) -> Iterator[
         )
 
 
-def _doubts(request: Request, since: str | None) -> Iterator[Cause]:
+def _objections(request: Request, since: str | None) -> Iterator[Cause]:
     doubts = [review.at for review in request.reviews if review.verdict in ("concern", "reject")]
     if not doubts:
         return

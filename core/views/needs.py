@@ -195,39 +195,39 @@ def _has_passed(need: Need, tables: Tables) -> bool:
 def _candidates(tables: Tables) -> list[Need]:
     """What each row can tell by itself. Closed work is unpacked only if it is recent or awaits the actor."""
     actor = tables.actor
-    host = tables.steers
+    steers = tables.steers
     horizon = (tables.now.timestamp() // DAY - _CONCERN_DAYS - 1) * DAY
     awaited = f"{AWAITS}:{actor}"
 
     def pick(rows: list[Row]) -> list[Need]:
-        asking = [row for row in rows if MAY_NEED_SOMEONE in row.facets]
-        possible = [row for row in asking if not row.done or row.latest >= horizon or awaited in row.facets]
-        return [need for row in possible for need in _needs_of(row, actor, host)]
+        caused = [row for row in rows if MAY_NEED_SOMEONE in row.facets]
+        possible = [row for row in caused if not row.done or row.latest >= horizon or awaited in row.facets]
+        return [need for row in possible for need in _needs_of(row, actor, steers)]
 
-    return tables.derived(("needs", actor, host, horizon), KINDS, pick)
+    return tables.derived(("needs", actor, steers, horizon), KINDS, pick)
 
 
-def _needs_of(row: Row, actor: str | None, host: bool) -> Iterator[Need]:
+def _needs_of(row: Row, actor: str | None, steers: bool) -> Iterator[Need]:
     """One for each reason: the row puts its most pressing cause of a reason first."""
     causes = row.causes
     # Whoever steers sees their own rejection as `rejected`, and need not respond to it as well.
-    rejects = host and any((cause.reason, cause.by) == ("rejected", actor) for cause in causes)
+    rejects = steers and any((cause.reason, cause.by) == ("rejected", actor) for cause in causes)
     taken = {"respond"} if rejects else set()
     for cause in causes:
-        if cause.reason not in taken and _is_for(cause, actor, host):
+        if cause.reason not in taken and _is_for(cause, actor, steers):
             taken.add(cause.reason)
             yield Need.of(row, cause)
 
 
-def _is_for(cause: Cause, actor: str | None, host: bool) -> bool:
-    steering = host or actor is None
+def _is_for(cause: Cause, actor: str | None, steers: bool) -> bool:
+    steering = steers or actor is None
     match cause.reason:
         case "decide":
-            return host or actor not in cause.names
+            return steers or actor not in cause.names
         case "failed" | "stalled":
             return (steering or actor in cause.names) and cause.by != actor
         case "check":
-            return host and actor in cause.names and cause.by != actor
+            return steers and actor in cause.names and cause.by != actor
         case "rejected":
             return steering
         case "finding" | "resume" | "triage":

@@ -51,25 +51,25 @@ def lanes(tables: Tables) -> list[Lane]:
 
 
 def all_duties(tables: Tables) -> list[Duty]:
-    hosts = tables.steerers
+    steerers = tables.steerers
 
     def pick(rows: list[Row]) -> list[Duty]:
         open_rows = [row for row in rows if not row.done or UNREVIEWED in row.facets]
-        return [duty for row in open_rows for duty in _duties(row, hosts)]
+        return [duty for row in open_rows for duty in _duties(row, steerers)]
 
-    return tables.derived(("duties", hosts), [REQUESTS], pick, _duty_order)
+    return tables.derived(("duties", steerers), [REQUESTS], pick, _duty_order)
 
 
 def _duty_order(duty: Duty) -> tuple[str, ...]:
     return duty.name, duty.relation, duty.id
 
 
-def _duties(request: Row, hosts: tuple[str, ...]) -> Iterator[Duty]:
+def _duties(request: Row, steerers: tuple[str, ...]) -> Iterator[Duty]:
     id, waiting = request.id, set(request.values("from"))
     if request.state == "pending":
-        awaited = list(hosts)
+        awaited = list(steerers)
         waiting.update(request.values(WORKS))
-        yield from (Duty(name, "to_decide", id, request) for name in set(hosts))
+        yield from (Duty(name, "to_decide", id, request) for name in set(steerers))
     elif request.done:
         awaited = request.values(AWAITS)
         yield from (Duty(name, "to_review", id, request) for name in awaited)

@@ -84,10 +84,10 @@ def _alone_in(folder: Path) -> Iterator[bool]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             alone = True
-        except OSError as error:
-            alone = not isinstance(
-                error, BlockingIOError
-            )  # any other means that there are no such locks here
+        except BlockingIOError:
+            alone = False
+        except OSError:  # this file system has no such locks
+            alone = True
         yield alone
     finally:
         os.close(descriptor)

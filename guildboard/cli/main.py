@@ -106,7 +106,7 @@ def guildboard(context: click.Context, /, **options: Any) -> None:
 @with_call
 def demo(call: Call, /, keep: str | None, **options: Any) -> None:
     """The workbench on a made-up guild in which simulated agents work."""
-    from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
+    from guildboard.core.demo.seed import OPERATOR, agents_at_work, demo_root
 
     call.named_actor = call.named_actor or OPERATOR
     call.settings = call.session.steered_by(OPERATOR).settings

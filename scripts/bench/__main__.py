@@ -10,7 +10,7 @@ from statistics import median
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.guild import start_guild
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.demo.session import seed
+from guildboard.core.demo.seed import seed
 from scripts.bench import code, headless, screen
 from scripts.bench.generate import END, Generator
 from scripts.bench.headless import side_by_side

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from guildboard.core.actions.guild import start_guild
-from guildboard.core.demo.session import OPERATOR, agents_at_work, demo_root
+from guildboard.core.demo.seed import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.text import as_name
