@@ -50,11 +50,13 @@ def test_no_class_name_stands_for_two_things():
     ("pattern", "home"),
     [
         (r"^\s*import gc\b", "core/collector.py"),
-        (r"textual\S*\._|textual\.drivers|\b(?:app|screen|widget)\._[a-z]", "tui/internals.py"),
+        (r"textual\S*\._|textual\.drivers|\b(?:app|screen|widget)\._[a-z]", "tui/internals/"),
     ],
 )
-def test_it_lives_in_one_module(pattern, home):
-    assert [name for name, text in SOURCES.items() if re.search(pattern, text, re.MULTILINE)] == [home]
+def test_it_lives_in_one_place(pattern, home):
+    found = [name for name, text in SOURCES.items() if re.search(pattern, text, re.MULTILINE)]
+    assert found
+    assert [name for name in found if not name.startswith(home)] == []
 
 
 def test_the_first_frame_imports_nothing_slow_that_it_does_not_need():

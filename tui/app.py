@@ -12,9 +12,10 @@ from textual.app import App, ScreenStackError
 from guildboard.core.errors import GuildboardError
 from guildboard.core.store.root import Root
 from guildboard.themes import fitting_theme
-from guildboard.tui import internals
 from guildboard.tui.base_screen import BaseScreen
-from guildboard.tui.inputs import GroundReported, HintClicked, InputQueue, typed_text
+from guildboard.tui.inputs import BackgroundReported, HintClicked, InputQueue, typed_text
+from guildboard.tui.internals.driver import DRIVER, ask_for_background
+from guildboard.tui.internals.painting import paint_only_changes
 from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
 from guildboard.tui.span_styles import SpanStyles
@@ -37,8 +38,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
         monochrome = bool(os.environ.get("NO_COLOR"))
         if not monochrome:
             os.environ.pop("NO_COLOR", None)  # Textual takes an empty one for set
-        super().__init__(driver_class=internals.DRIVER, ansi_color=monochrome or None)
-        internals.paint_only_changes(self)
+        super().__init__(driver_class=DRIVER, ansi_color=monochrome or None)
+        paint_only_changes(self)
         launch = launch._replace(session=launch.session._replace(remembers=True))
         settings = launch.session.settings
         self._outbox: Outbox | None = None
@@ -83,7 +84,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         self._is_drawn = True
         if self._chosen_theme in ("", "terminal") and not self.no_color:
-            internals.ask_for_ground(self)
+            ask_for_background(self)
         self.run_worker(self._run_screens(), name="keys")
 
     def on_unmount(self) -> None:
@@ -102,7 +103,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
     def on_hint_clicked(self, message: HintClicked) -> None:
         self.shared.inputs.put(message)
 
-    def on_ground_reported(self, message: GroundReported) -> None:
+    def on_background_reported(self, message: BackgroundReported) -> None:
         self._light_terminal = message.light
         if self._fitting_theme() != self.shared.span_styles.name:
             with suppress(GuildboardError):  # the user's own file of that name is broken

@@ -15,10 +15,11 @@ from textual.widget import Widget
 from guildboard.core import collector
 from guildboard.core.errors import GuildboardError
 from guildboard.core.text import headline
-from guildboard.tui import internals
 from guildboard.tui.dialogs.help import HelpDialog
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked, tell_of_change
+from guildboard.tui.internals.painting import keep_wide_characters, paint_now
+from guildboard.tui.internals.widgets import take_mouse_first
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
@@ -36,8 +37,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
-        internals.keep_wide_characters(self)
-        internals.take_mouse_first(self, self._take_mouse)
+        keep_wide_characters(self)
+        take_mouse_first(self, self._take_mouse)
         self.shared = shared
         self.session = shared.launch.session
         self.span_styles = shared.span_styles
@@ -138,7 +139,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.show_state()
         hints = self.dialogs.open[-1].hints() if self.dialogs.open else None
         self._footer.show(self.hints if hints is None else partial(spread, hints, []))
-        internals.paint_now(self)
+        paint_now(self)
 
     async def take_keys(self) -> None:
         """Until the user leaves this screen."""

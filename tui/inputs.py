@@ -123,7 +123,7 @@ def in_words(items: Sequence[Input]) -> str:
 
 
 @dataclass
-class GroundReported(Message):
+class BackgroundReported(Message):
     """The terminal has said what colour its background is."""
 
     light: bool

@@ -22,7 +22,7 @@ from guildboard.core.programs import command_line
 from guildboard.core.session import Session
 from guildboard.core.views.needs import Need
 from guildboard.core.views.news import announcement, worth_telling
-from guildboard.tui import internals
+from guildboard.tui.internals.driver import write_to_terminal
 
 _ONE_BURST = timedelta(seconds=5)
 _AT_ONCE_SECONDS = 1.0
@@ -51,7 +51,7 @@ class Announcer:
             return
         self._told_at = now
         if notify == "terminal":
-            internals.write_to_terminal(self._screen.app, f"\x1b]9;guildboard: {announcement(told)}\x07")
+            write_to_terminal(self._screen.app, f"\x1b]9;guildboard: {announcement(told)}\x07")
         if notify != "terminal" or os.environ.get("TMUX") or os.environ.get("STY"):  # those swallow OSC 9
             self._screen.app.bell()
 

@@ -14,8 +14,8 @@ _SEQUENCE = re.compile(
     r"|[\]P_^][^\x07\x1b]*(?:\x07|\x1b\\))",
     re.DOTALL,
 )
-ASK_FOR_GROUND = "\x1b]11;?\x1b\\"
-_GROUND = re.compile(r"\x1b\]11;rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})", re.IGNORECASE)
+ASK_FOR_BACKGROUND = "\x1b]11;?\x1b\\"
+_BACKGROUND = re.compile(r"\x1b\]11;rgba?:([0-9a-f]{1,4})/([0-9a-f]{1,4})/([0-9a-f]{1,4})", re.IGNORECASE)
 _UNFINISHED = re.compile(
     r"\x1b(?:\[M.{0,2}|\[[0-?]*[ -/]*|O[0-9;]*|\]1{0,2}|\]11;[\w:/]{0,30}\x1b?)?", re.DOTALL
 )
@@ -152,8 +152,8 @@ class InputDecoder:
 
 
 def is_light(sequence: str) -> bool | None:
-    """None unless it is the answer to `ASK_FOR_GROUND`."""
-    if not (found := _GROUND.match(sequence)):
+    """None unless it is the answer to `ASK_FOR_BACKGROUND`."""
+    if not (found := _BACKGROUND.match(sequence)):
         return None
     red, green, blue = (int(part, 16) / int("f" * len(part), 16) for part in found.groups())
     return 0.3 * red + 0.59 * green + 0.11 * blue > 0.5

@@ -9,7 +9,7 @@ from rich.terminal_theme import TerminalTheme
 
 from guildboard.core.spans import Role
 from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.terminal_input import ASK_FOR_GROUND, InputDecoder, is_light
+from guildboard.tui.terminal_input import ASK_FOR_BACKGROUND, InputDecoder, is_light
 from tests.support.guild import write_settings
 from tests.support.terminal import states, workbench
 
@@ -70,7 +70,7 @@ def test_the_theme_suits_the_terminal_unless_one_is_chosen(guild, chosen, term, 
     guild.request()
     write_settings(f"theme: '{chosen}'\n")
     with workbench(guild, env={"TERM": "xterm", "COLORTERM": term}) as terminal:
-        assert (ASK_FOR_GROUND.encode() in terminal.output) == (chosen != "dark")
+        assert (ASK_FOR_BACKGROUND.encode() in terminal.output) == (chosen != "dark")
         terminal.send(f"{reply}2")
         terminal.shows("No issues")
         cells = terminal.screen.buffer

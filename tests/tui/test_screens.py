@@ -1,21 +1,16 @@
 """What holds for every screen and dialog."""
 
-import asyncio
 import gc
-import inspect
 import re
 import threading
 
 import pytest
-from textual._compositor import Compositor
-from textual.drivers import linux_driver
 from textual.geometry import Region
-from textual.widgets import DataTable, TextArea
+from textual.widgets import DataTable
 
 from guildboard.core.live import outbox, registry_monitor
 from guildboard.core.spans import Line
 from guildboard.core.store import files
-from guildboard.tui import internals
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.panes import deck, table
 from guildboard.tui.panes.pane import Pane
@@ -176,30 +171,3 @@ async def test_text_in_the_detail_is_selected_and_copied_as_it_was_before_wrappi
         await screen.pilot.mouse_up(detail, offset=(70, last + 1))
         await screen.until("copied")
         assert screen.app.clipboard == f"see {url} ⚠️ 👩‍💻 👍🏽 now"
-
-
-async def test_textual_still_has_what_we_reach_for(guild):
-    driver = inspect.getsource(linux_driver.LinuxDriver)
-    for name in vars(internals.TerminalDriver).keys() - {"_running", "_messages", "_continue"}:
-        assert name.startswith(("__", "_abc")) or hasattr(linux_driver.LinuxDriver, name), name
-    for name in ("_file", "_writer_thread", "_key_thread", "_auto_restart", "_patch_lflag", "_patch_iflag"):
-        assert f"self.{name}" in driver
-    assert 'self.write(f"\\x1b[>{KITTY_PROTOCOL_FLAG}u")' in driver
-    flags = ("DISAMBIGUATE_ESCAPE_CODES", "REPORT_ALL_KEYS", "REPORT_ASSOCIATED_TEXT")
-    assert sum(getattr(linux_driver, f"KITTY_{flag}") for flag in flags) == 25
-    for name in ("_get_renders", "_render_chops"):
-        theirs, ours = (getattr(each, name) for each in (Compositor, internals._WideSafeCompositor))
-        assert list(inspect.signature(theirs).parameters) == list(inspect.signature(ours).parameters)
-    assert "self._get_renders(crop)" in inspect.getsource(Compositor._render_chops)
-    assert "self._render_chops(" in inspect.getsource(Compositor.render_partial_update)
-    assert 'self.watch(self.app, "theme"' in inspect.getsource(TextArea)
-    async with opened(guild) as screen:
-        await screen.press("/")
-        editor = screen.bench.query_one(Editor)
-        assert editor in dict(getattr(screen.app, "__watchers")["theme"])
-        assert internals.has_component_styles(editor)
-        await asyncio.sleep(0)
-        screen.bench.header.refresh()
-        assert screen.bench.header._repaint_required
-        internals.paint_now(screen.bench)
-        assert not screen.bench.header._repaint_required

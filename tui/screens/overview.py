@@ -17,12 +17,12 @@ from guildboard.core.reports.envelope_text import judgement, read_age
 from guildboard.core.spans import Line, Span, separated
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
-from guildboard.tui import internals
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import RowClicked
+from guildboard.tui.internals.driver import set_terminal_title
 from guildboard.tui.launch import Shared
 from guildboard.tui.titles import titled
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
@@ -99,7 +99,7 @@ class OverviewScreen(BaseScreen):
         boards = [each.available_board for each in self._statuses]
         needs = sum(len(board.rows("needs-me")) for board in boards if board)
         total = f"{needs}{'?' if None in boards else ''}" if roots else "…"
-        internals.set_terminal_title(self.app, f"({total}) guildboard · all roots")
+        set_terminal_title(self.app, f"({total}) guildboard · all roots")
         size = f"{len(self._statuses):,}" if roots and not roots.cause else ""
         self.roots.border_title = self.span_styles.content(separated([("Roots", "heading"), (size, "faint")]))
         empty: Span = ("Still reading…", "faint")
@@ -131,9 +131,8 @@ class OverviewScreen(BaseScreen):
         found: dict[object, _Waiting] = {}
         for each in [status, *copies] if status else ():
             for need in queue(each.available_board).needs if each.available_board else ():
-                found.setdefault(
-                    (need.id, need.reason, need.subject.digest), _Waiting(need, [])
-                ).roots.append(each)
+                identity = need.id, need.reason, need.subject.digest
+                found.setdefault(identity, _Waiting(need, [])).roots.append(each)
         self._needs = sorted(found.values(), key=lambda each: each.need.order)
         self._select_need(kept)
         where = f"Needs me in {len(copies) + 1} worktrees" if copies else "Needs me"

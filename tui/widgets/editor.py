@@ -7,8 +7,8 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 
 from guildboard.core.text import INVISIBLE
-from guildboard.tui import internals
 from guildboard.tui.inputs import typed_text
+from guildboard.tui.internals.widgets import has_component_styles, stop_watching_theme
 
 _PRIVATE_USE = 0x10FF00
 # Terminals disagree on the width that the emoji selector gives. This other selector has none anywhere.
@@ -73,7 +73,7 @@ class Editor(TextArea, inherit_bindings=False):
         self.move_cursor(self.replace(self._showable(text), *self.selection).end_location)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if not internals.has_component_styles(self):
+        if not has_component_styles(self):
             return [Strip.blank(crop.width)] * crop.height
         if self.screen.focused is self:  # an input method opens at the terminal's cursor
             self.app.cursor_position = self.cursor_screen_offset
@@ -81,7 +81,7 @@ class Editor(TextArea, inherit_bindings=False):
 
     def on_unmount(self) -> None:
         """Either subscription would keep it alive for as long as the app runs."""
-        internals.stop_watching_theme(self)
+        stop_watching_theme(self)
         self.screen.text_selection_started_signal.unsubscribe(self)
 
     def _showable(self, text: str) -> str:

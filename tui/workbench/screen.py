@@ -10,9 +10,9 @@ from textual.widget import Widget
 
 from guildboard.core.store.root import Root
 from guildboard.core.views.needs import Need
-from guildboard.tui import internals
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.inputs import RowClicked
+from guildboard.tui.internals.driver import set_terminal_title
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.panes.pane import Pane
@@ -78,7 +78,7 @@ class WorkbenchScreen(BaseScreen):
         stuck = not self._root.as_of and root.lock.stuck(frame.now)
         state = chrome.bar_state(frame, root.update, root.lock, refreshing=root.refreshing)
         self.bar.show(state, lock_below=stuck and not (deck.wide or deck.tiny))
-        internals.set_terminal_title(self.app, chrome.terminal_title(root.board))
+        set_terminal_title(self.app, chrome.terminal_title(root.board))
         self._banner.show([line for group in self.parts.groups for line in group.banner()])
         deck.show(frame)
         if self._start_at and not root.board.snapshot.loading:
