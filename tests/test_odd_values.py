@@ -88,7 +88,7 @@ def test_odd_values_everywhere(demo, seed):
     for view in VIEWS:
         state = ListState(view, Cursor())
         state.show(board)
-        picture = state.picture(frame, focused=True)
+        picture = state.picture(frame, focused=True, width=80)
         assert wording.title("0 Any", view, picture)
         assert list_report(board, envelope, view).render("markdown")
         matching_rows(board, view, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a")

@@ -42,6 +42,9 @@ class View(NamedTuple):
     invitation: Callable[[Tables], str] = lambda _: ""
     """What the key for a new record does, for when the list is empty."""
     fixed_order: bool = False
+    """Whether the user cannot change it."""
+    by_recency: bool = False
+    """Whether it is sorted by that, and not by each row's `order`."""
 
     def holds(self, row: Row) -> bool:
         """Whether it is where a row of this kind is at home."""
@@ -122,7 +125,7 @@ VIEWS: dict[str, View] = {
     "sent": _MAIL._replace(build=_sent_mail, plural="sent mail", urgent_state=""),
     "findings": View((REVIEWS,), _open_findings, "open findings"),
     "activity": View(KINDS, activity, invitation=_first_record, fixed_order=True),
-    "everything": View(KINDS, _everything, "records", fixed_order=True),
+    "everything": View(KINDS, _everything, "records", by_recency=True),
     "directory": View(tuple(kind for kind in KINDS if kind.in_directory), _directory),
 }
 

@@ -19,7 +19,8 @@ from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.inputs import tell_of_change
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes import wording
-from guildboard.tui.panes.list_state import ListPicture, ListState
+from guildboard.tui.panes.list_picture import ListPicture
+from guildboard.tui.panes.list_state import ListState
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import RowList, distance
@@ -63,7 +64,7 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         if frame.board is not state.board:
             state.show(frame.board)
         state.take_found()
-        picture = state.picture(frame, focused=True)
+        picture = state.picture(frame, focused=True, width=self.size.width)
         if picture != self._picture:
             self._picture = picture
             self._rows.draw_below = partial(self._draw_hit, picture, state.words) if state.words else None
@@ -80,11 +81,8 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
 
     async def take_key(self, event: events.Key) -> None:
         state = self._state
-        while (
-            state.scan
-            and (event.key == "enter" or event.key in MOVES)
-            and state.count <= state.cursor.index + 1
-        ):
+        needs_rows = event.key == "enter" or event.key in MOVES
+        while needs_rows and state.scan and state.count <= state.cursor.index + 1:
             await asyncio.to_thread(state.scan.done.wait)
             self.tick()
         if event.key in MOVES:

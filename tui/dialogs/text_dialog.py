@@ -36,7 +36,7 @@ class TextDialog(Dialog[str]):
         self._opener = opener
         self._follows = follows
         self._text = TextView(shared.span_styles, "surface", id="text")
-        self._text.frame = self
+        self._text.bordered = self
         self.tick()
 
     def compose(self) -> ComposeResult:

@@ -14,7 +14,8 @@ from guildboard.core.views.board import VIEWS, Board, Listed, View
 from guildboard.core.views.ordering import OTHER_ORDERS
 from guildboard.tui.inputs import tell_of_change
 from guildboard.tui.panes import row_wording, wording
-from guildboard.tui.panes.list_state import ListPicture, ListState
+from guildboard.tui.panes.list_picture import ListPicture
+from guildboard.tui.panes.list_state import ListState
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList, distance

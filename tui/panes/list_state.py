@@ -1,7 +1,7 @@
 """One list's view, filter, marks and selection. A change on disk moves none of them."""
 
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from guildboard.core.errors import UsageError
@@ -9,10 +9,11 @@ from guildboard.core.live.text_scan import TextScan
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.views.activity import ActivityRow
-from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.departures import current
 from guildboard.core.views.ordering import OTHER_ORDERS, position
 from guildboard.core.views.query import Filter
+from guildboard.tui.panes.list_picture import ListPicture, listed_at
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.widgets.row_list import Cursor
 
@@ -26,39 +27,6 @@ class Bookmark(NamedTuple):
     marks: dict[str, Opened]
     row: Listed | None
     cursor: Cursor
-
-
-@dataclass(frozen=True)
-class ListPicture:
-    """All that a list draws."""
-
-    frame: Frame
-    view: str
-    query: str
-    order: str
-    rows: Sequence[Listed] = field(compare=False)
-    rows_id: int
-    """Stands for `rows`, which are too many to compare and are never changed in place."""
-    departed: Listed | None
-    departed_at: int
-    marks: frozenset[str]
-    focused: bool
-    scanning: bool
-    width: int
-    """The screen's. A pane that is narrower still has room for its whole title."""
-
-    @property
-    def count(self) -> int:
-        return len(self.rows) + (self.departed is not None)
-
-    def row_at(self, index: int) -> Listed:
-        return _row_at(self.rows, self.departed, self.departed_at, index)
-
-
-def _row_at(rows: Sequence[Listed], departed: Listed | None, departed_at: int, index: int) -> Listed:
-    if departed is None or index < departed_at:
-        return rows[index]
-    return departed if index == departed_at else rows[index - 1]
 
 
 class ListState:
@@ -88,9 +56,9 @@ class ListState:
         return len(self.rows) + (self.departed is not None)
 
     def row_at(self, index: int) -> Listed:
-        return _row_at(self.rows, self.departed, self.cursor.index, index)
+        return listed_at(self.rows, self.departed, self.cursor.index, index)
 
-    def picture(self, frame: Frame, *, focused: bool, width: int = 80) -> ListPicture:
+    def picture(self, frame: Frame, *, focused: bool, width: int) -> ListPicture:
         departed_at = self.cursor.index if self.departed else 0
         rows, marks = self.rows, frozenset(self.marks)
         return ListPicture(
@@ -147,11 +115,13 @@ class ListState:
         done, found = self.scan.done.is_set(), self.scan.found
         # The rows of an older board stay until those of the new one are all known.
         if found is not None and found is not self.rows and (done or self._follows_scan):
-            kept = (
-                self.under_cursor if self.cursor.index or (self.entered and not self._follows_scan) else None
-            )
+            has_chosen = self.cursor.index > 0 or (self.entered and not self._follows_scan)
+            kept = self.under_cursor if has_chosen else None
             self.rows, self.departed = self._ordered(found), None
-            self.keep(kept) if kept else self.move_to(0)
+            if kept:
+                self.keep(kept)
+            else:
+                self.move_to(0)
         if done:
             self.scan, self._follows_scan = None, False
 
@@ -194,11 +164,8 @@ class ListState:
         """Select it, whether or not it is still among the rows."""
         if not self.select(row):
             self.departed = row
-            self.cursor.index = (
-                min(self.cursor.index, len(self.rows))
-                if self.order or self.view == "everything"
-                else position(self.rows, row.order)
-            )
+            where_it_was = min(self.cursor.index, len(self.rows))
+            self.cursor.index = position(self.rows, row.order) if self._in_row_order else where_it_was
 
     def move_on(self, following: Listed | None) -> None:
         """To the row that came next when the user acted, even if someone has dealt with it meanwhile."""
@@ -241,26 +208,29 @@ class ListState:
             return
         if self.scan:
             self.scan.cancel()
-        self.scan, self._follows_scan = None, anew or self._follows_scan
+        self.scan = None
+        self._follows_scan |= anew
         try:
-            wanted = (
-                self._filter if self._filter and self._filter.query == self.query else self._use(self.query)
-            )
-            rows = wanted.candidates(self.board, self.view)
-            many = (
-                self._changed
-                and wanted.has_words
-                and len(rows) > _FEW
-                and (anew or len(wanted.unknown(rows)) > _FEW)
-            )
-            if self._changed and many:
-                self.scan = TextScan(wanted, rows, self.board, self._changed)
-                self.rows = () if anew else self.rows
-                return
-            self.rows, self._follows_scan = self._ordered(wanted.all_kept(rows, self.board)), False
-        except UsageError:
+            self._filter_rows(self.board, anew)
+        except UsageError:  # the filter made sense on another board, as `is:mine` does with an actor
             self.query = ""
-            self._load(anew=anew)
+            self._filter_rows(self.board, anew)
+
+    def _filter_rows(self, board: Board, anew: bool) -> None:
+        wanted = self._filter if self._filter and self._filter.query == self.query else self._use(self.query)
+        rows = wanted.candidates(board, self.view)
+        long = wanted.has_words and len(rows) > _FEW
+        if self._changed and long and (anew or len(wanted.unknown(rows)) > _FEW):
+            self.scan = TextScan(wanted, rows, board, self._changed)
+            self.rows = () if anew else self.rows
+        else:
+            self.rows = self._ordered(wanted.all_kept(rows, board))
+            self._follows_scan = False
+
+    @property
+    def _in_row_order(self) -> bool:
+        """Whether a row's place follows from its `order`."""
+        return not (self.order or VIEWS[self.view].by_recency)
 
     def _ordered(self, rows: Sequence[Listed]) -> Sequence[Listed]:
         if key := OTHER_ORDERS.get(self.order):
@@ -271,11 +241,7 @@ class ListState:
         rows = self.rows
         if not rows or isinstance(row, ActivityRow) != isinstance(rows[-1], ActivityRow):
             return None
-        at = (
-            position(rows, row.order)
-            if type(row) is type(rows[-1]) and self.view != "everything"
-            else len(rows)
-        )
+        at = position(rows, row.order) if self._in_row_order and type(row) is type(rows[-1]) else len(rows)
         if at < len(rows) and rows[at].id == row.id and rows[at].subject.kind == row.subject.kind:
             return at
         if isinstance(row, ActivityRow):

@@ -11,7 +11,7 @@ from guildboard.core.views.departures import what_happened
 from guildboard.core.views.needs import Need
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.cells import fit, showable, width_of
-from guildboard.tui.panes.list_state import ListPicture
+from guildboard.tui.panes.list_picture import ListPicture
 from guildboard.tui.titles import LEAST_TITLE, leaves_room, titled
 
 _LEAST_BESIDE_A_NAME = 8

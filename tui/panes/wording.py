@@ -11,8 +11,7 @@ from guildboard.core.views.activity import Activity, sparkline
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.needs import queue
 from guildboard.tui.cells import width_of
-from guildboard.tui.panes.list_state import ListPicture
-from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.list_picture import ListPicture
 
 _BORDER_CELLS = 6
 
@@ -25,8 +24,8 @@ def certainty(board: Board, view: str) -> str:
     return "…" if any(store.reading.status == "not_read" for store in stores) else "?"
 
 
-def title(heading: str, first_view: str, state: ListPicture) -> list[Span]:
-    board, view, focused = state.frame.board, state.view, state.focused
+def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
+    board, view, focused = picture.frame.board, picture.view, picture.focused
     rows = board.rows(view)
     doubt = certainty(board, view)
     broken = _broken(rows)
@@ -36,29 +35,24 @@ def title(heading: str, first_view: str, state: ListPicture) -> list[Span]:
     parts: list[Span] = [
         (heading, "heading" if focused else "title"),
         ("all" if everyone else "" if view == first_view else view, "accent"),
-        (_marks(state), "accent") if state.query else ("", ""),  # ahead of a long filter, which may be cut
+        (_marks(picture) if picture.query else "", "accent"),  # ahead of a long filter, which may be cut
         (f"{urgent:,} {word}" if urgent and word else "", "warn"),
         (f"{broken:,} unreadable" if broken else "", "bad"),
     ]
-    if state.query:
-        found = f"{len(state.rows):,}{'+…' if state.scanning else ''}"
-        parts += [
-            (
-                f"{found} of {_number(len(rows) + snoozed, doubt)}",
-                "",
-            ),
-            (f"/{state.query}", "accent"),
-        ]
+    if picture.query:
+        found = f"{len(picture.rows):,}{'+…' if picture.scanning else ''}"
+        parts.append((f"{found} of {_number(len(rows) + snoozed, doubt)}", ""))
+        parts.append((f"/{picture.query}", "accent"))
     else:
         if view != "findings" or doubt:
             size = len(rows) - broken - (_bundled(rows) if view == "directory" else 0)
             parts.append((_number(size, doubt), "warn" if urgent and not word else "faint"))
-        parts.append((_marks(state), "accent"))
+        parts.append((_marks(picture), "accent"))
     parts.append((f"{snoozed:,} snoozed" if snoozed else "", "link"))
-    parts.append((f"↕ {state.order}" if state.order else "", "accent"))
+    parts.append((f"↕ {picture.order}" if picture.order else "", "accent"))
     if isinstance(rows, Activity):
         whole = separated([*parts, (sparkline(rows, board.now.timestamp()), "link")])
-        if width_of(whole) <= state.width - _BORDER_CELLS:
+        if width_of(whole) <= picture.width - _BORDER_CELLS:
             return whole
     return separated(parts)
 
@@ -69,37 +63,39 @@ def badge(board: Board, view: str) -> str:
     return _number(urgent, doubt) if urgent or doubt else ""
 
 
-def why_empty(state: ListPicture) -> list[Line]:
+def why_empty(picture: ListPicture) -> list[Line]:
     """If the bar alerts, so does this text, since the list may only seem empty."""
-    frame = state.frame
-    text = _emptiness(state, frame) + _invitation(state, frame)
+    frame = picture.frame
+    text = _emptiness(picture) + _invitation(picture)
     if not frame.envelope.alert:
         return [Line(((text, "faint"),))]
     alerts = separated(span for span in judgement(frame.envelope, named=0) if span[1] != "good")
     return [Line((("▲ ", "bad"), *alerts, (f": {text}", "faint")))]
 
 
-def _invitation(state: ListPicture, frame: Frame) -> str:
+def _invitation(picture: ListPicture) -> str:
     """The key that makes this pane's first record."""
-    board, view = frame.board, state.view
-    if state.query or certainty(board, view) or VIEWS[view].kinds[0] in board.snapshot.uncovered:
+    frame = picture.frame
+    board, view = frame.board, picture.view
+    if picture.query or certainty(board, view) or VIEWS[view].kinds[0] in board.snapshot.uncovered:
         return ""
     first = VIEWS[view].invitation(board)
     return f" {frame.key('new') or frame.key('actions')} {first}." if first else ""
 
 
-def _emptiness(state: ListPicture, frame: Frame) -> str:
-    board, view = frame.board, state.view
+def _emptiness(picture: ListPicture) -> str:
+    frame = picture.frame
+    board, view = frame.board, picture.view
     kinds, noun = VIEWS[view].kinds, VIEWS[view].plural or view
     contents = board.snapshot.stores[kinds[0]].contents
     doubt = certainty(board, view)
-    if state.scanning:
+    if picture.scanning:
         return "Searching…"
     if doubt == "…":
         return "Still reading…"
     if doubt and view != "needs-me":
         return "This could not be read, so what it holds is unknown."
-    if state.query and (rows := board.rows(view)):
+    if picture.query and (rows := board.rows(view)):
         return f"None of {count(len(rows), 'row')} matches the filter."
     if kinds[0] in board.snapshot.uncovered:
         return board.snapshot.uncovered[kinds[0]]
@@ -114,18 +110,18 @@ def _emptiness(state: ListPicture, frame: Frame) -> str:
     return f"No {noun}." if view == "findings" else f"No {noun} yet."
 
 
-def _marks(state: ListPicture) -> str:
-    if not state.marks:
+def _marks(picture: ListPicture) -> str:
+    if not picture.marks:
         return ""
-    hidden = len(state.marks - {row.subject.id for row in state.rows})
-    return f"{len(state.marks):,} marked" + (f", {hidden:,} hidden" if hidden else "")
+    hidden = len(picture.marks - {row.subject.id for row in picture.rows})
+    return f"{len(picture.marks):,} marked" + (f", {hidden:,} hidden" if hidden else "")
 
 
 def _urgent(board: Board, view: str) -> tuple[int, str]:
     """How many of a view's rows call for attention, and the word for them."""
     if view == "activity":
         return board.new_count, "new"
-    if view in ("directory", "everything"):
+    if view == "directory":  # it is folded, and its rows may not be built yet
         return 0, ""
     rows = board.rows(view)
     if view in ("reviews", "findings"):

@@ -18,7 +18,7 @@ from guildboard.tui.widgets.text_view import TextView
 class DetailView(TextView):
     def __init__(self, span_styles: SpanStyles) -> None:
         super().__init__(span_styles, id="detail")
-        self.frame = self
+        self.bordered = self
         self.search = ""
         self.landings = 0
         self._subject: str | None = None

@@ -44,7 +44,7 @@ class TextView(LineWidget):
         self._dragged_from: _Spot | None = None
         self._selection: list[_Spot] = []
         self.top = 0
-        self.frame: Widget | None = None
+        self.bordered: Widget | None = None
         """Whose border says that there is more above or below."""
 
     def show(self, lines: Sequence[Line]) -> None:
@@ -150,10 +150,10 @@ class TextView(LineWidget):
 
     def _note_more(self) -> None:
         width, height = self.size
-        if width and self.frame:
+        if width and self.bordered:
             top = self._top
             above = "↑" if top else ""
             below = "↓" if len(self._laid_out(top + height + 1, width)) > top + height else ""
             note = f"{above}{below} more" if above or below else ""
-            if note != (self.frame.border_subtitle or ""):
-                self.frame.border_subtitle = note
+            if note != (self.bordered.border_subtitle or ""):
+                self.bordered.border_subtitle = note
