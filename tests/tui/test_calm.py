@@ -32,7 +32,7 @@ async def test_a_row_shows_45_columns_of_its_title_and_one_ellipsis(guild, size)
     guild.request(2, "failed", author="ada", by="cy", action=LONG, failure_reason="no credentials")
     guild.issue(text=LONG, area="an area with a long name")
     guild.inbox("ada", message(LONG))
-    guild.review(*(finding(number, text=f"{LONG} 2026-12-25-0003") for number in (1, 2)))
+    guild.review(finding(text=LONG))
     async with opened(guild, size=size) as screen:
         assert re.search(r"failed .*00-01-.*\n\W+no credentials", screen.list)
         for keys in ("0", "enter", "1", "2", "3", "5 t", "6", "8", "9", "S 0 0 -"):
@@ -66,6 +66,15 @@ async def test_a_long_remark_goes_to_a_second_line(guild, size):
         first, second = screen.list.split("\n")[:2]
         assert re.search(f"↳ {LONG[:45]}", first)
         assert second.strip("▌ ").startswith("↳ denied by a-name-of-many-letters")
+
+
+async def test_a_long_verdict_in_the_digest_goes_to_a_second_line(guild):
+    concern = {"by": "cy", "lense": "devil", "verdict": "concern", "comment": "slow", "at": ago(minutes=9)}
+    key = guild.request(1, "completed", action=LONG, reviews=[concern])
+    guild.review(finding(1, text=key), finding(2))
+    async with opened(guild, size=NARROW) as screen:
+        await screen.press("9")
+        assert re.search(f"! {LONG[:45]}.*\n +concern · 2 grave open findings", screen.list)
 
 
 @pytest.mark.parametrize("size", [PHONE, NARROW, MIDDLE])
@@ -141,6 +150,15 @@ async def test_the_footer_has_the_rows_keys_and_what_an_alert_calls_for(guild):
         await screen.until(lambda: footer(screen)[-8:] == [*usual, "L", "lock"])
         guild.write("issues/i-2026-12-25-0001.yaml", "[")
         await screen.until(lambda: footer(screen)[-6:] == ["r", "refresh", "e", "sources", "L", "lock"])
+
+
+async def test_a_row_that_has_left_the_queue_offers_no_remedy(guild):
+    key = guild.request(1, "failed", author="ada", by="cy", failure_reason="no")
+    async with opened(guild) as screen:
+        assert footer(screen)[:3] == ["N", "follow", "up"]
+        guild.request(2, reason=f"after {key}", at=ago(hours=1))
+        await screen.until("↳")
+        assert "N" not in footer(screen)
 
 
 async def test_the_menu_starts_with_the_remedy_and_finds_the_impossible_by_name(guild):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
+from guildboard.core.errors import RefusedError
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.live.git_monitor import GitMonitor, GitState
@@ -46,6 +47,11 @@ class OpenRoot:
         return self.update.board
 
     @property
+    def location(self) -> Root:
+        """Where it is now, since a config can change and a symlink be repointed."""
+        return self.board.snapshot.root
+
+    @property
     def lock(self) -> Lock:
         return self.monitor.locks.current
 
@@ -68,10 +74,14 @@ class OpenRoot:
             return f"this is the past, as of {self.as_of.label}"
         return "guildboard was started with --read-only" if self._shared.launch.read_only else None
 
+    def refuse_if_read_only(self) -> None:
+        if self.read_only_because:
+            raise RefusedError(self.read_only_because)
+
     def start(self) -> None:
         self.outbox.listeners.append(self._read_again)
         if not self.read_only_because:
-            self.outbox.recover(self.board.snapshot.root)
+            self.outbox.recover(self.location)
             if self._session.settings.rules:
                 self.rules.start()
         self.monitor.start()
@@ -119,7 +129,7 @@ class OpenRoot:
 
     def _read_again(self, batch: Batch) -> None:
         """Runs on the writing thread. The screen shows a write only once it has been read back from disk."""
-        if batch.root.config_path != self.board.snapshot.root.config_path or self.as_of:
+        if batch.root.config_path != self.location.config_path or self.as_of:
             return
         self.sightings.wrote(change.data for outcome in batch.outcomes for change in outcome.changes)
         self.monitor.locks.look()

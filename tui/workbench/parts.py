@@ -69,12 +69,6 @@ class CommandGroup:
         """A lasting condition, for the line above the bar."""
         return ()
 
-    def tick(self) -> None:
-        """Time passed, or a thread has found something."""
-
-    def stop(self) -> None:
-        """The root is being left."""
-
     async def caught_up(self, reading: Future[None]) -> None:
         """Hold the next key until the screen shows the result, unless the reader is busy for long."""
         await asyncio.wait([asyncio.wrap_future(reading)], timeout=_PATIENCE_SECONDS)

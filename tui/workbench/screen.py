@@ -18,7 +18,7 @@ from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.panes.pane import Pane
 from guildboard.tui.widgets.segment_bar import BarItem
 from guildboard.tui.widgets.text_view import TextView
-from guildboard.tui.workbench import chrome
+from guildboard.tui.workbench import chrome, offers
 
 if TYPE_CHECKING:
     from guildboard.tui.workbench.parts import Parts
@@ -58,15 +58,11 @@ class WorkbenchScreen(BaseScreen):
         self.parts.root.start()
 
     def stop(self) -> None:
-        for group in self.parts.groups:
-            group.stop()
         self.parts.root.stop()
 
     def apply_update(self) -> None:
         self.announcer.tell(self.parts.root.poll())
         self.parts.triage.tick()
-        for group in self.parts.groups:
-            group.tick()
 
     def show_state(self) -> None:
         root, deck = self.parts.root, self.deck
@@ -96,11 +92,11 @@ class WorkbenchScreen(BaseScreen):
         await super().run()
 
     def hints(self, width: int) -> Sequence[BarItem]:
-        return chrome.footer_items(self.parts, self._nested, width)
+        return offers.footer_items(self.parts, self._nested, width)
 
     def keys_here(self) -> Mapping[str, str]:
-        row_keys = chrome.row_keys(self.parts)
-        return row_keys | {name: "" for name in chrome.pane_keys(self.parts) if name not in row_keys}
+        row_keys = offers.row_keys(self.parts)
+        return row_keys | {name: "" for name in offers.pane_keys(self.parts) if name not in row_keys}
 
     def command_targets(self) -> Sequence[object]:
         deck = self.deck

@@ -77,13 +77,10 @@ class Selection:
             return
 
         # The row of a record that has left the list, or that cannot be read, does not change with its file.
-        doubtful = (
-            before and (pane.departed or before.trouble) and self._picture and frame != self._picture.frame
-        )
-        opened = (
-            open_row(frame.board.snapshot, row) if not before or before.row != row or doubtful else before
-        )
-        self.opened = opened
+        unsettled = before is not None and (pane.departed or bool(before.trouble))
+        may_differ = unsettled and self._picture is not None and frame != self._picture.frame
+        is_known = before is not None and before.row == row and not may_differ
+        opened = self.opened = before if before and is_known else open_row(frame.board.snapshot, row)
         if before is None or before.row.id != row.id:
             self.opened_at_first = opened
         picture = DetailPicture(

@@ -41,13 +41,10 @@ class Triage:
     def offered(self, target: Opened) -> dict[str, str]:
         """Each binding that would do something on this row, with the label of what."""
         found: dict[str, str] = {}
-        for action in actions_on(target.row) if not self._root.read_only_because else ():
+        board = self._root.board
+        for action in () if self._root.read_only_because else actions_on(target.row):
             key = key_for(action, target.row)
-            if (
-                key
-                and key not in found
-                and not why_not(action, self._root.board.snapshot, self._root.board.actor, [target])
-            ):
+            if key and key not in found and not why_not(action, board.snapshot, board.actor, [target]):
                 found[key] = action.label
         return found
 

@@ -7,17 +7,17 @@ from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.commands import (
     act,
-    evidence,
+    diffs,
     export,
     filtering,
-    git,
+    history,
     jump,
-    own,
+    own_commands,
     palette,
     preferences,
+    reading,
     snooze,
     unwritten,
-    view,
 )
 from guildboard.tui.workbench.open_root import OpenRoot
 from guildboard.tui.workbench.parts import CommandGroup, Parts
@@ -28,12 +28,12 @@ GROUPS: tuple[type[CommandGroup], ...] = (
     act.Acting,
     palette.Palette,
     jump.Jumping,
-    evidence.Diffs,
-    own.OwnCommands,
-    view.Viewing,
+    diffs.Diffs,
+    own_commands.OwnCommands,
+    reading.Rereading,
     snooze.Snoozing,
     unwritten.UnwrittenActions,
-    git.History,
+    history.History,
     export.Exporting,
     filtering.Filtering,
     preferences.Preferences,

@@ -16,7 +16,7 @@ from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.text import fold
 from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.outside import edit_file
-from guildboard.tui.workbench.chrome import remedies, row_keys
+from guildboard.tui.workbench.offers import remedies, row_keys
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts, using
 
 
@@ -96,8 +96,7 @@ class Acting(CommandGroup):
         await self._take(MARK_READ, [opened._replace(row=row) for row in unread], confirm=True)
 
     async def action_edit(self) -> None:
-        if self.root.read_only_because:
-            raise RefusedError(self.root.read_only_because)
+        self.root.refuse_if_read_only()
         self.selection.some_targets()
         problem = problem_of(self.root.board, self.selection.row)
         path = file_of(self.root.board, problem)

@@ -57,9 +57,7 @@ class UnwrittenActions(CommandGroup):
                 self.root.outbox.dismiss([oldest])
 
     def _unwritten(self) -> list[Confirmed]:
-        return (
-            [] if self.root.as_of else self.root.outbox.unwritten(self.root.board.snapshot.root.config_path)
-        )
+        return [] if self.root.as_of else self.root.outbox.unwritten(self.root.location.config_path)
 
     def _rows_of(self, entry: Confirmed) -> list[Row]:
         """Its targets as they are now."""

@@ -21,6 +21,7 @@ from guildboard.core.views.needs import queue
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to
+from guildboard.tui.workbench.offers import remedies
 from guildboard.tui.workbench.parts import Command, CommandGroup
 
 _FOLLOWED_BYTES = 64 * 1024
@@ -41,20 +42,17 @@ class OwnCommands(CommandGroup):
             for name, each in self.session.settings.commands.items()
         ]
         if len(targets) == 1 and (row := targets[0].row).kind == "run":
-            remedies = (("run it again", "start"), ("dismiss", "deny"))
-            options[:0] = (
-                Option(label, partial(self.act_on, id, row), key=key(id)) for label, id in remedies
-            )
+            named = remedies(row).items()
+            options[:0] = (Option(label, partial(self.act_on, id, row), key=key(id)) for id, label in named)
         return options
 
     def banner(self) -> Sequence[Line]:
         return [Line(((f"✗ {self.root.rules.trouble}", "bad"),), hang=2)] if self.root.rules.trouble else []
 
     async def act_on(self, key: str, row: Row) -> bool:
-        if row.kind != "run" or key not in ("start", "deny"):
+        if row.kind != "run" or key not in remedies(row):
             return False
-        if self.root.read_only_because:
-            raise RefusedError(self.root.read_only_because)
+        self.root.refuse_if_read_only()
         run = next((each for each in self.root.board.viewer.runs if f"run-{each.name}" == row.id), None)
         if run is None:
             raise RefusedError("it has been dealt with meanwhile")
@@ -62,7 +60,7 @@ class OwnCommands(CommandGroup):
         if key == "deny":
             run.remove()
         elif await self._confirmed(run.command, [Opened(row)], unexpected=False):
-            await asyncio.to_thread(run_again, self.session, self.root.board.snapshot.root, run)
+            await asyncio.to_thread(run_again, self.session, self.root.location, run)
         else:
             return True
         await self.caught_up(self.root.monitor.reread([]))
@@ -82,21 +80,19 @@ class OwnCommands(CommandGroup):
             self.screen.tick()
             targets = [open_row(self.root.board.snapshot, each.row).as_it_is() for each in targets]
 
-        board, start = self.root.board, getattr(self, f"_in_{command.output}")
-        reasons = {need.id: need.reason for need in reversed(queue(board).needs)}
-        rows: list[Opened | None] = [*targets]
+        start = {"background": self._in_background, "window": self._in_window, "terminal": self._in_terminal}
+        rows: Sequence[Opened | None] = targets
         for opened in rows or [None]:
-            reason = reasons.get(opened.row.id, "") if opened else ""
-            await start(
-                await asyncio.to_thread(
-                    runner.new_run, self.session, board.snapshot.root, name, board.actor, opened, reason
-                )
-            )
+            await start[command.output](await self._new_run(name, opened))
         if command.output == "background":
-            self.dialogs.flash(
-                f"started {name}" + (f" for {count(len(targets), 'row')}" if len(targets) > 1 else ""), "good"
-            )
+            several = f" for {count(len(targets), 'row')}" if len(targets) > 1 else ""
+            self.dialogs.flash(f"started {name}{several}", "good")
         await self.caught_up(self.root.monitor.reread([]))
+
+    async def _new_run(self, name: str, opened: Opened | None) -> Run:
+        board, root = self.root.board, self.root.location
+        reason = next((need.reason for need in queue(board).needs if opened and need.id == opened.row.id), "")
+        return await asyncio.to_thread(runner.new_run, self.session, root, name, board.actor, opened, reason)
 
     def _refusal(self, name: str, targets: Sequence[Opened]) -> str | None:
         kinds = self.session.settings.commands[name].kinds
@@ -114,7 +110,7 @@ class OwnCommands(CommandGroup):
 
     async def _in_background(self, run: Run) -> None:
         try:
-            await asyncio.to_thread(runner.start, self.session, self.root.board.snapshot.root, run)
+            await asyncio.to_thread(runner.start, self.session, self.root.location, run)
         except OSError as error:
             raise GuildboardError(
                 f"{run.command} was not started: the state folder cannot be written ({error.strerror})"
@@ -122,7 +118,7 @@ class OwnCommands(CommandGroup):
 
     async def _in_terminal(self, run: Run) -> None:
         command, folder, environment = await asyncio.to_thread(
-            runner.invocation, self.session, self.root.board.snapshot.root, run
+            runner.invocation, self.session, self.root.location, run
         )
         await self.shared.before_pause()
         try:

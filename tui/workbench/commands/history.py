@@ -27,7 +27,7 @@ _OFFERS = {"follow": "go to a record", "copy_id": "copy as Markdown"}
 
 class History(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
-        own = self.root.board.snapshot.root
+        own = self.root.location
         options: list[Option[Command]] = [
             Option("Register this root", partial(self._register, own.name, own), "for --all")
         ]
@@ -44,9 +44,8 @@ class History(CommandGroup):
 
         def compare() -> Changes:
             repository = repository_of(snapshot.root)
-            return Comparison(repository, repository.commit(revision), snapshot.root, session.clock).changes(
-                snapshot
-            )
+            commit = repository.commit(revision)
+            return Comparison(repository, commit, snapshot.root, session.clock).changes(snapshot)
 
         self.dialogs.flash("comparing…")
         found = await asyncio.to_thread(compare)
@@ -96,7 +95,7 @@ class History(CommandGroup):
         )
 
     async def _open_past(self, revision: str) -> None:
-        await self.parts.visit(await asyncio.to_thread(root_at, self.root.board.snapshot.root, revision))
+        await self.parts.visit(await asyncio.to_thread(root_at, self.root.location, revision))
 
     async def _register(self, suggestion: str, root: Root) -> None:
         def add(name: str) -> str:

@@ -11,7 +11,7 @@ from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.workbench.parts import CommandGroup
 
 
-class Viewing(CommandGroup):
+class Rereading(CommandGroup):
     def action_refresh(self) -> None:
         self.root.refresh()
 

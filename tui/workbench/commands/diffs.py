@@ -21,8 +21,11 @@ from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.outside import page
 from guildboard.tui.workbench.parts import CommandGroup
 
+_VERDICT_KEYS = ("review", "close", "deny")
 _CLAIM_LENGTH = 400
 _MOST_LANGUAGES = 20
+_ON_THE_RECORD = ("act(", "user_command(", "actions", "help")
+"""The bindings that work in the diff as they do behind it."""
 
 
 class Diffs(CommandGroup):
@@ -30,17 +33,11 @@ class Diffs(CommandGroup):
         self.selection.some_targets()
         opened = self.selection.opened or Opened(self.selection.row)
         evidence = await self._evidence(opened)
-        offers = {
-            key: label
-            for key, label in self.triage.offered(opened).items()
-            if key in ("review", "close", "deny")
-        }
+        offers = {key: label for key, label in self.triage.offered(opened).items() if key in _VERDICT_KEYS}
         offers |= {} if self.root.read_only_because else {"note": "remark"}
         offers |= {"switch": "all or new"} if evidence.since_review else {}
         dialog = DiffDialog(self.shared, f"Change of {opened.row.id}", _claim(opened, evidence), offers)
-        await self._show(
-            dialog, evidence, [evidence.since_review] if evidence.since_review else links_to_show(evidence)
-        )
+        await self._show(dialog, evidence, whole=False)
         async with self.dialogs.showing(dialog):
             taken = self.triage.taken
             while self.triage.taken == taken and (command := await self.dialogs.answer(dialog)):
@@ -63,28 +60,25 @@ class Diffs(CommandGroup):
             raise NotFoundError(f"nothing in this record links to code{missing}")
         return evidence
 
-    async def _show(self, dialog: DiffDialog, evidence: Evidence, links: list[CodeLink]) -> None:
+    async def _show(self, dialog: DiffDialog, evidence: Evidence, *, whole: bool) -> None:
+        """Unless it is to be `whole`, a branch that has moved since the last verdict shows only the news."""
+        links = [evidence.since_review] if evidence.since_review and not whole else links_to_show(evidence)
+
         def read() -> DiffSheet:
-            changes = [
-                (link, read_diff(evidence.repository, link, limit=MOST_BYTES // len(links))) for link in links
-            ]
-            sheet = DiffSheet(changes, guild_prefixes(evidence.repository, self.root.board.snapshot.root))
+            limit = MOST_BYTES // len(links)
+            changes = [(link, read_diff(evidence.repository, link, limit=limit)) for link in links]
+            sheet = DiffSheet(changes, guild_prefixes(evidence.repository, self.root.location))
             for file in sheet.files[:_MOST_LANGUAGES]:
                 lexer_for(file.path)
             return sheet
 
-        sheet = await asyncio.to_thread(read)
-        dialog.show(sheet, self.screen.app.size.width)
+        dialog.show(await asyncio.to_thread(read), self.screen.app.size.width)
         named = next((link for link in evidence.links if link.line), None)
-        for file in sheet.files if named and not evidence.since_review else ():
-            if named and (file.path, file.link.head) == (named.ref, named.head) and file not in sheet.folded:
-                before = [
-                    n for n, line in enumerate(file.lines) if line.new <= named.line and line.sign != "-"
-                ]
-                dialog.go_to(file, max(before, default=-1))
+        if named and not evidence.since_review:
+            _go_to_line(dialog, named)
 
     async def _run(self, command: str, dialog: DiffDialog, opened: Opened, evidence: Evidence) -> None:
-        since, bindings = evidence.since_review, self.shared.keymap.bindings
+        binding = self.shared.keymap.bindings.get(command)
         if command == "open":
             await self._fold(dialog, evidence)
         elif command == "filter":
@@ -92,15 +86,11 @@ class Diffs(CommandGroup):
         elif command == "pager":
             await self.shared.before_pause()
             page(self.screen.app, evidence.repository, patch_text(dialog.sheet.files))
-        elif command == "switch" and since:
-            await self._show(
-                dialog, evidence, links_to_show(evidence) if dialog.row.link is since else [since]
-            )
+        elif command == "switch" and evidence.since_review:
+            await self._show(dialog, evidence, whole=dialog.row.link is evidence.since_review)
         elif command == "note" and opened.row.kind == "request":
             await self._remark(dialog, opened)
-        elif command in bindings and (
-            bindings[command].action.startswith(("act(", "user_command(")) or command in ("actions", "help")
-        ):
+        elif binding and binding.action.startswith(_ON_THE_RECORD):
             self._prepare(command, dialog, opened)
             with self.selection.pinned(opened):
                 await self.screen.run_command(command)
@@ -116,8 +106,7 @@ class Diffs(CommandGroup):
         dialog.lay_out_again()
 
     async def _remark(self, dialog: DiffDialog, opened: Opened) -> None:
-        if self.root.read_only_because:
-            raise RefusedError(self.root.read_only_because)
+        self.root.refuse_if_read_only()
         row, place = dialog.row, _place(dialog)
         prompt = Prompt(self.span_styles, "", "", lambda text: f"{place} {text}".strip())
         prompt.inline(f"Remark on {place}")
@@ -141,15 +130,20 @@ class Diffs(CommandGroup):
     def _add_to_draft(
         self, action: str, field: str, text: str, dialog: DiffDialog, opened: Opened
     ) -> dict[str, str]:
-        draft = self.shared.drafts.setdefault(
-            draft_key(self.root.board.snapshot.root, action, [opened.row.id]), {}
-        )
+        draft = self.shared.drafts.setdefault(draft_key(self.root.location, action, [opened.row.id]), {})
         links = [link for link, _ in dialog.sheet.changes]
         shown = next((link for link in links if link.kind == "branch"), None)
         shown = shown or next((link for link in reversed(links) if link.kind == "commit"), links[0])
         said = "\n".join(filter(None, [split_commit(draft.get(field, ""))[0], text]))
         draft[field] = with_commit(said, shown.head)
         return draft
+
+
+def _go_to_line(dialog: DiffDialog, named: CodeLink) -> None:
+    for file in dialog.sheet.files:
+        if (file.path, file.link.head) == (named.ref, named.head) and file not in dialog.sheet.folded:
+            before = (n for n, line in enumerate(file.lines) if line.new <= named.line and line.sign != "-")
+            dialog.go_to(file, max(before, default=-1))
 
 
 def _place(dialog: DiffDialog) -> str:

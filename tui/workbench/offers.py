@@ -1,0 +1,87 @@
+"""Which keys would do something here. The footer, the menu and help all start with those."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from guildboard.core.views.board import Listed
+from guildboard.core.views.needs import Need
+from guildboard.tui.cells import width_of
+from guildboard.tui.widgets.segment_bar import BarItem
+
+if TYPE_CHECKING:
+    from guildboard.tui.workbench.parts import Parts
+
+_REMEDIES = {
+    "fix": {"edit": "edit"},
+    "failed": {"follow_up": "follow up"},
+    "rejected": {"follow_up": "follow up"},
+    "respond": {"follow_up": "follow up"},
+    "stalled": {"follow_up": "reassign", "reply": "mail executor", "abort": "abort"},
+    "asks": {"reply": "answer"},
+    "check": {"review": "review"},
+    "finding": {"follow_up": "follow up"},
+}
+"""The keys that clear a row of Needs me."""
+_ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
+"""They work on many rows, and would crowd the footer. On a message, replying is the usual thing."""
+
+
+def footer_items(parts: "Parts", nested: bool, width: int) -> Sequence[BarItem]:
+    """The row's keys give way to those that lead to all others, and to those that an alert calls for."""
+    root = parts.root
+    always = {"actions": "actions", "filter": "filter", "help": "help"}
+    if parts.deck.pane.whole_width:
+        del always["filter"]
+    if root.frame().envelope.alert or root.update.mode == "paused":
+        always |= {"refresh": "refresh", "sources": "sources"}
+    if root.lock.state != "free":
+        always["lock"] = "lock"
+    if nested:
+        always["quit"] = "back"
+    last = [parts.screen.hint(*each) for each in always.items()]
+    room = width - sum(width_of(item.spans) for item in last)
+    first = [parts.screen.hint(*each) for each in row_keys(parts).items()]
+    widths = accumulate(width_of(item.spans) for item in first)
+    return [*(item for item, used in zip(first, widths, strict=True) if used <= room), *last]
+
+
+def pane_keys(parts: "Parts") -> list[str]:
+    """Those that help lists first, after the row's."""
+    pane = parts.deck.pane
+    keys = ["actions", "new", "search"] if pane.whole_width else ["actions", "new", "filter", "search"]
+    keys += ["thread", "mark", "open"] if pane.selected and not pane.whole_width else []
+    keys += ["switch"] if pane.next_view else []
+    return [*keys, "order"] if pane.view and not pane.view.fixed_order else keys
+
+
+def row_keys(parts: "Parts") -> dict[str, str]:
+    """Each command that would do something here, with a word for what. The remedy is first."""
+    deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
+    labels = {"undo": "undo"} if parts.root.outbox.waiting else {}
+    if not (parts.root.read_only_because or pane.departed):
+        labels |= remedies(pane.under_cursor)
+    if parts.selection.code and parts.selection.code.links:
+        labels["diff"] = "diff"
+    for key, label in parts.triage.offered(targets[0]).items() if targets else ():
+        if key not in _ONLY_AS_A_REMEDY or targets[0].row.kind == "message":
+            labels[key] = label
+    if pane.whole_width and pane.selected:
+        labels["open"] = "go to it"
+    if deck.in_detail or deck.zoomed:
+        labels["leave"] = "back"
+    if pane.selected and pane.selected.references:
+        labels["follow"] = "follow"
+    if deck.trail:
+        labels["back"] = "go back"
+    if pane.whole_width and pane.next_view:
+        labels["switch"] = pane.next_view
+    return labels
+
+
+def remedies(row: Listed | None) -> dict[str, str]:
+    if row and row.subject.kind == "run":
+        return {"start": "run it again", "deny": "dismiss"}
+    if isinstance(row, Need):
+        return {**_REMEDIES[row.label], "snooze": "snooze"} if row.label in _REMEDIES else {}
+    return _REMEDIES["fix"] if row and row.subject.kind == "problem" else {}
