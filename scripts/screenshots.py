@@ -1,6 +1,7 @@
 """Regenerates screenshots/ from the demo guild: the pictures, and the recording that opens the README."""
 
 import asyncio
+import html
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 from pathlib import Path
 
+from rich.cells import cell_len
 from textual.pilot import Pilot
 
 from guildboard.core.demo.seed import OPERATOR, demo_root
@@ -27,7 +29,7 @@ from guildboard.tui.launch import Launch
 FOLDER = Path(__file__).parent.parent / "screenshots"
 WIDE, MIDDLE, NARROW, RECORDED = (150, 42), (120, 34), (80, 24), (130, 28)
 SHOTS: dict[str, tuple[tuple[int, int], str, str, set[str]]] = {
-    "triage": (WIDE, "dark", "j", {"broken", "locked"}),
+    "triage": (WIDE, "dark", "j j j j j j", {"broken", "locked"}),
     "alert": (WIDE, "dark", "e", {"broken"}),
     "lock": (WIDE, "dark", "4 L", {"locked"}),
     "dialog": (WIDE, "dark", "j j j v c tab 'Round down, so that no depth looks safer than it is.'", set()),
@@ -77,9 +79,18 @@ class Camera:
         return re.sub("<[^>]*>", "", self.picture("").partition("</defs>")[2]).replace("&#160;", " ")
 
     def picture(self, title: str) -> str:
-        # A picture in a README cannot load web fonts anyway.
         picture = self._app.export_screenshot(title=title, simplify=True)
-        return re.sub(r'url\("https://[^)]*\) format\("\w+"\)', 'local("Fira Code")', picture)
+        # A picture in a README cannot load web fonts anyway.
+        picture = re.sub(r'url\("https://[^)]*\) format\("\w+"\)', 'local("Fira Code")', picture)
+        picture = picture.replace("font-variant-east-asian: full-width;", "font-variant-ligatures: none;")
+        return re.sub(r'(?<=textLength=")([\d.]+)([^>]*>)([^<]+)', _as_wide_as_its_cells, picture)
+
+
+def _as_wide_as_its_cells(found: re.Match[str]) -> str:
+    """Rich gives each character one cell, so a browser would squeeze Japanese into half its room."""
+    length, rest, escaped = found.groups()
+    text = html.unescape(escaped)
+    return f"{float(length) * cell_len(text) / len(text):g}{rest}{escaped}"
 
 
 @asynccontextmanager
