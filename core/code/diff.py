@@ -57,6 +57,15 @@ class DiffFile:
                 new += sign in " +"
         return lines if self.hunks else []
 
+    @cached_property
+    def counterparts(self) -> dict[int, DiffLine]:
+        """By a line's index. The nth added line of a change takes the place of its nth removed one."""
+        found = {}
+        for change in re.finditer(r"(-+)(\+*)", "".join([line.sign for line in self.lines])):
+            for removed, added in zip(range(*change.span(1)), range(*change.span(2)), strict=False):
+                found[removed], found[added] = self.lines[added], self.lines[removed]
+        return found
+
     def why_folded(self, own: tuple[str, ...]) -> str:
         """`own` are the prefixes of the guild's files."""
         if self.hunks is None or (self.link.base and self.hunks.count(b"\n") > _MANY_LINES):

@@ -3,7 +3,7 @@
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.code.diff import DiffLine
+from guildboard.core.code.diff import DiffFile
 from guildboard.tui.dialogs.code_spans import code_spans
 from tests.support.git import commit_code, git
 from tests.support.guild import finding
@@ -100,19 +100,13 @@ async def test_no_line_loses_its_end_whatever_its_tabs_and_its_width(guild, size
 
 
 def test_syntax_is_coloured_and_only_the_changed_word_is_marked():
-    lines = [
-        DiffLine("-", 1, 1, "return int(x)"),
-        DiffLine("+", 2, 1, "return eval(x)"),
-        DiffLine("+", 2, 2, "pass"),
-    ]
-    assert code_spans("a.py", lines, 0, None) == [
-        ("return", "actor"),
-        (" ", ""),
-        ("int", "removed"),
-        ("(x)", ""),
-    ]
-    assert ("eval", "added") in code_spans("a.py", lines, 1, None)
-    assert code_spans("a.py", lines, 2, None) == [("pass", "actor")]
+    file = DiffFile(
+        None, "a.py", hunks=b"-return int(x)\n+return eval(x)\n+pass\n same\n-gone\n same\n+new\n"
+    )
+    assert code_spans(file, 0, None) == [("return", "actor"), (" ", ""), ("int", "removed"), ("(x)", "")]
+    assert ("eval", "added") in code_spans(file, 1, None)
+    assert code_spans(file, 2, None) == [("pass", "actor")]
+    assert list(file.counterparts) == [0, 1]
 
 
 def test_the_pager_is_the_users_own_and_code_cannot_steer_the_terminal(guild, change, tmp_path):

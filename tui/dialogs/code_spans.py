@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 
@@ -11,7 +11,7 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
-from guildboard.core.code.diff import DiffLine
+from guildboard.core.code.diff import DiffFile
 from guildboard.core.spans import Role, Span
 
 _LONGEST = 500
@@ -42,22 +42,18 @@ def _lexer(name: str) -> Lexer | None:
     return found() if found else None
 
 
-def code_spans(
-    path: str, lines: Sequence[DiffLine], index: int, search: re.Pattern[str] | None
-) -> list[Span]:
-    line = lines[index]
-    text, lexer = line.text, lexer_for(path)
+def code_spans(file: DiffFile, index: int, search: re.Pattern[str] | None) -> list[Span]:
+    line, path = file.lines[index], file.path
+    text = line.text
     if len(text) > _LONGEST and not search:
         return [(text, "")]
+    lexer = lexer_for(path) if len(text) <= _LONGEST else None
     roles: list[Role] = [""] * len(text)
-    for start, kind, part in (
-        lexer.get_tokens_unprocessed(f"{text}\n") if lexer and len(text) <= _LONGEST else ()
-    ):
-        role: Role = next((role for family, role in _ROLES if kind[: len(family)] == family), "")
-        _paint(roles, start, start + len(part), role)
+    for start, kind, part in lexer.get_tokens_unprocessed(f"{text}\n") if lexer else ():
+        _paint(roles, start, start + len(part), _role_of(kind))
     if lexer and _IN_A_COMMENT.match(text) and not path.endswith((".md", ".rst", ".txt")):
         _paint(roles, 0, len(text), "faint")
-    if other := _counterpart(lines, index):
+    if other := file.counterparts.get(index):
         for start, end in _changed_words(text, other.text):
             _paint(roles, start, end, "added" if line.sign == "+" else "removed")
     for found in search.finditer(text) if search else ():
@@ -70,22 +66,9 @@ def _paint(roles: list[Role], start: int, end: int, role: Role) -> None:
     roles[start:end] = [role] * len(roles[start:end])
 
 
-def _counterpart(lines: Sequence[DiffLine], index: int) -> DiffLine | None:
-    """The nth added line of a change takes the place of its nth removed one."""
-
-    def run_end(at: int, sign: str, step: int) -> int:
-        while 0 <= at + step < len(lines) and lines[at + step].sign == sign:
-            at += step
-        return at
-
-    sign = lines[index].sign
-    if sign not in "+-":
-        return None
-    first = run_end(index, sign, -1)
-    start = run_end(index, "-", 1) + 1 if sign == "-" else run_end(first, "-", -1)
-    other = start + index - first
-    fits = other < len(lines) and all(each.sign == "+-"[sign == "+"] for each in lines[start : other + 1])
-    return lines[other] if fits else None
+@cache
+def _role_of(kind: tuple[str, ...]) -> Role:
+    return next((role for family, role in _ROLES if kind[: len(family)] == family), "")
 
 
 def _changed_words(text: str, other: str) -> Iterator[tuple[int, int]]:

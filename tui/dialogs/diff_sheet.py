@@ -53,10 +53,12 @@ class DiffSheet:
             for file in files:
                 rows.append(SheetRow(link, file))
                 for index, line in enumerate(() if file in self.folded else file.lines):
-                    rows += [SheetRow(link, file, index, part) for part in range(self._height_of(line))]
+                    for part in range(self._height_of(line)):
+                        rows.append(SheetRow(link, file, index, part))
 
     def _height_of(self, line: DiffLine) -> int:
-        fits = line.sign == "@" or cell_len(_drawn(line.text)) <= self._room
+        text = _drawn(line.text)
+        fits = line.sign == "@" or (len(text) if text.isascii() else cell_len(text)) <= self._room
         return 1 if fits else len(_cut([(line.text, "")], self._room))
 
     def stops(self) -> list[int]:
@@ -78,7 +80,7 @@ class DiffSheet:
         new = line.new if line.sign != "-" else ""
         role = _SIGNS.get(line.sign, "faint")
         numbers = " " * (_GUTTER - 2) if row.part else f"{old:>4} {new:>4}{'✎' if remarked else ' '}"
-        parts = _cut(code_spans(file.path, file.lines, row.place, self.search), self._room)
+        parts = _cut(code_spans(file, row.place, self.search), self._room)
         return [(f"{numbers}{line.sign} ", role), *(parts[row.part] if row.part < len(parts) else ())]
 
     def heading(self, file: DiffFile) -> list[Span]:
