@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 import time
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from guildboard.core.demo.seed import seed
+from guildboard.core.live import outbox
+from guildboard.core.write import locking
 from tests.support.command_line import CommandLine
 from tests.support.guild import NOW, Guild
 from tests.support.guild_cli import GuildCli
@@ -75,3 +78,18 @@ def guild_cli():
     if not GUILD_CLI:
         pytest.skip("GUILD_CLI does not name a built checkout of guild-cli 0.4")
     return GuildCli(Path(GUILD_CLI))
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A busy lock is given up at once."""
+    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.05)
+
+
+@pytest.fixture
+def slow_write(monkeypatch):
+    """Each write of the workbench waits until the test sets this."""
+    go, perform = threading.Event(), outbox.perform
+    monkeypatch.setattr(outbox, "perform", lambda *given, **more: go.wait(30) and perform(*given, **more))
+    yield go
+    go.set()

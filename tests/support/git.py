@@ -28,9 +28,10 @@ def commit_code(folder, message, files):
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink() if content is None else path.write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
+        if content is None:
+            path.unlink()
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
     git(folder, "add", "--", *files)
     git(folder, "commit", "--message", message)
     return git(folder, "rev-parse", "HEAD")

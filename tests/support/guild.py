@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from yaml12 import format_yaml, parse_yaml
 
+from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform, rehearse
 from guildboard.core.store.parsing import parse_file
@@ -180,6 +181,10 @@ class Guild:
         answers = {name.rstrip("_").replace("_", "-"): value for name, value in answers.items()}
         intent = Intent(ACTIONS[action], actor, target, answers, seen, messages)
         return (rehearse if dry_run else perform)(self.root, intent, FakeClock())
+
+
+def states(guild, kind=kinds.REQUESTS):
+    return [record.state for record in guild.records(kind).values()]
 
 
 def write_settings(text):

@@ -5,7 +5,6 @@ import termios
 
 import pyte
 
-from guildboard.core import kinds
 from scripts.terminal import Terminal
 from tests.support.guild import wait_for
 
@@ -40,10 +39,6 @@ def workbench(guild, *, start=("-m", "guildboard"), **options):
 
 def restored(terminal):
     return b"\x1b[?1049l" in terminal.output and termios.tcgetattr(terminal.slave) == terminal.settings
-
-
-def states(guild):
-    return [request.state for request in guild.records(kinds.REQUESTS).values()]
 
 
 def pasted(text):

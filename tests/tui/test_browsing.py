@@ -44,9 +44,8 @@ async def test_moving_between_panes_and_rows(guild):
 
 async def test_every_declared_command_does_something(guild):
     async with opened(guild) as screen:
-        assert [command for command in BINDINGS if screen.bench.target_of(command) is None] == [
-            "pager"
-        ]  # the diff takes it
+        unclaimed = [command for command in BINDINGS if screen.bench.target_of(command) is None]
+        assert unclaimed == ["pager"]  # the diff takes it
 
 
 async def test_the_mouse_reaches_panes_rows_and_actions(demo):

@@ -10,8 +10,8 @@ from rich.terminal_theme import TerminalTheme
 from guildboard.core.spans import Role
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.terminal_input import ASK_FOR_BACKGROUND, InputDecoder, is_light
-from tests.support.guild import write_settings
-from tests.support.terminal import states, workbench
+from tests.support.guild import states, write_settings
+from tests.support.terminal import workbench
 
 XTERM = [
     *((0, 0, 0), (205, 0, 0), (0, 205, 0), (205, 205, 0), (0, 0, 238), (205, 0, 205), (0, 205, 205)),

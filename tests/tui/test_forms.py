@@ -7,17 +7,12 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.store.opened import open_row
-from guildboard.core.write import locking
-from tests.support.guild import ago, finding, message
+from tests.support.guild import ago, finding, message, states
 from tests.support.screen import NARROW, opened
 
 
 def marks(guild, owner):
     return [each.get("read_by") for each in guild.value(f"inbox/{owner}.yaml")["messages"]]
-
-
-def states(guild, store):
-    return [record.state for record in guild.records(store).values()]
 
 
 async def test_m_marks_the_selected_message_though_mail_arrived_in_a_full_inbox(guild):
@@ -143,8 +138,7 @@ async def test_a_reply_is_prefilled(guild):
     assert guild.value("inbox/cy.yaml")["messages"][0]["text"] == "Re 2026-12-25-0001: ok"
 
 
-async def test_a_busy_lock_and_escape_both_keep_the_draft(guild, monkeypatch):
-    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.05)
+async def test_a_busy_lock_and_escape_both_keep_the_draft(guild, impatient):
     key = guild.request()
     guild.lock()
     async with opened(guild) as screen:
@@ -181,7 +175,7 @@ async def test_marked_rows_take_one_action_with_a_result_for_each(guild):
         assert "it is approved, not pending" in screen.text
         await screen.press("escape")
         await screen.until("1 marked")
-    assert states(guild, kinds.REQUESTS) == ["approved", "pending", "approved", "approved"]
+    assert states(guild) == ["approved", "pending", "approved", "approved"]
 
 
 async def test_the_gate_command_can_be_copied_where_hooks_govern(guild):
@@ -204,8 +198,7 @@ async def test_of_two_plays_with_one_id_only_the_selected_changes(guild, keys, e
     assert states(guild, kinds.PLAYS) == expected
 
 
-async def test_on_a_small_screen_the_end_of_a_long_form_and_of_help_can_be_reached(demo, monkeypatch):
-    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.05)
+async def test_on_a_small_screen_the_end_of_a_long_form_and_of_help_can_be_reached(demo, impatient):
     demo.lock()
     async with opened(demo, "mika", (80, 18)) as screen:
         await screen.press("? G")

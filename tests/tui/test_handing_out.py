@@ -4,9 +4,9 @@ import sys
 
 from guildboard.core.user.registry import read_registry
 from guildboard.core.user.settings import read_settings
-from tests.support.guild import write_settings
+from tests.support.guild import states, write_settings
 from tests.support.screen import opened
-from tests.support.terminal import EmulatedTerminal, states
+from tests.support.terminal import EmulatedTerminal
 
 
 async def test_the_palette_turns_steering_on_and_registers_the_root(guild):

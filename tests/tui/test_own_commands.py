@@ -14,9 +14,9 @@ from guildboard.core.user.runs import read_runs
 from tests.support import CHECKOUT
 from tests.support.commands import TITLE, calls, noting, with_rule
 from tests.support.git import commit_code, git
-from tests.support.guild import wait_for, write_settings
+from tests.support.guild import states, wait_for, write_settings
 from tests.support.screen import opened
-from tests.support.terminal import restored, states, workbench
+from tests.support.terminal import restored, workbench
 
 RECIPES = re.findall(
     r"(?s)```\w+\n(.*?)```", (CHECKOUT / "docs/your-commands.md").read_text(encoding="utf-8")

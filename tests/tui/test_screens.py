@@ -8,7 +8,7 @@ import pytest
 from textual.geometry import Region
 from textual.widgets import DataTable
 
-from guildboard.core.live import outbox, registry_monitor
+from guildboard.core.live import registry_monitor
 from guildboard.core.spans import Line
 from guildboard.core.store import files
 from guildboard.tui.dialogs.picker import Option
@@ -17,8 +17,8 @@ from guildboard.tui.panes.pane import Pane
 from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.workbench import commands
 from guildboard.tui.workbench.parts import CommandGroup, using
+from tests.support.guild import states
 from tests.support.screen import NARROW, opened
-from tests.support.terminal import states
 
 
 @pytest.mark.parametrize("opening", ["F", "ctrl+p p e a r"])
@@ -63,9 +63,7 @@ async def test_forms_that_are_opened_and_closed_at_once_neither_crash_nor_pile_u
         assert sum(type(each) is Editor for each in gc.get_objects()) < 20
 
 
-async def test_while_a_write_is_slow_the_screen_is_live_and_later_keys_wait(guild, monkeypatch):
-    go, perform = threading.Event(), outbox.perform
-    monkeypatch.setattr(outbox, "perform", lambda *given, **more: go.wait(30) and perform(*given, **more))
+async def test_while_a_write_is_slow_the_screen_is_live_and_later_keys_wait(guild, slow_write):
     for number in (1, 2):
         guild.request(number)
     async with opened(guild) as screen:
@@ -75,7 +73,7 @@ async def test_while_a_write_is_slow_the_screen_is_live_and_later_keys_wait(guil
         guild.issue()
         await screen.until("Needs me · 3")
         assert states(guild) == ["pending", "pending"]
-        go.set()
+        slow_write.set()
         await screen.settled()
     assert states(guild) == ["approved", "denied"]
 

@@ -6,9 +6,8 @@ import pytest
 
 from guildboard.core.store import texts
 from guildboard.tui.panes import list_state
-from tests.support.guild import ago
+from tests.support.guild import ago, states
 from tests.support.screen import NARROW, opened
-from tests.support.terminal import states
 
 REVIEWS = [
     {"by": "cy", "lense": "devil", "verdict": "ok", "comment": f"remark {n}", "at": ago(hours=4, minutes=-n)}

@@ -3,10 +3,9 @@
 import pytest
 
 from guildboard.core import kinds
-from tests.support.guild import ago, finding, message
+from tests.support.guild import ago, finding, message, states
 from tests.support.screen import NARROW, WIDE, Display, make_app, opened
 from tests.support.slow_root import SlowRoot
-from tests.support.terminal import states
 
 PAUSE = {"at": ago(hours=2), "by": "cy", "cliff": "stuck here", "invitation": "try the other door"}
 

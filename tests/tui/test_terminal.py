@@ -12,8 +12,8 @@ import pytest
 from guildboard.core.folders import FOLDERS
 from guildboard.core.user.settings import settings_path
 from scripts.terminal import Terminal
-from tests.support.guild import message, wait_for
-from tests.support.terminal import restored, states, workbench
+from tests.support.guild import message, states, wait_for
+from tests.support.terminal import restored, workbench
 
 # The write waits at its rename, holding the lock, until the test has had its say.
 HELD_AT_RENAME = """

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from guildboard.core.user.settings import settings_path
 from guildboard.tui.terminal_input import InputDecoder
-from tests.support.terminal import pasted, states, workbench
+from tests.support.guild import states
+from tests.support.terminal import pasted, workbench
 
 COLOURED = "\x1b[31mFAILED \x1b[0m x\n\x1b[32mall \x1b[0m tests pass\n"
 FRAGMENTS = [

@@ -1,7 +1,6 @@
 """Input answers only what was on screen, and nothing that was confirmed is lost."""
 
 import signal
-import threading
 import weakref
 
 import pytest
@@ -9,26 +8,10 @@ from textual import events
 
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
-from guildboard.core.live import outbox
-from guildboard.core.write import locking
 from tests.support.git import commit
-from tests.support.guild import ago, message, write_settings
+from tests.support.guild import ago, message, states, write_settings
 from tests.support.screen import NARROW, opened
-from tests.support.terminal import states, workbench
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.05)
-
-
-@pytest.fixture
-def slow_write(monkeypatch):
-    """Each write waits until the test sets this."""
-    go, perform = threading.Event(), outbox.perform
-    monkeypatch.setattr(outbox, "perform", lambda *given, **more: go.wait(30) and perform(*given, **more))
-    yield go
-    go.set()
+from tests.support.terminal import workbench
 
 
 @pytest.mark.parametrize("undo", [0, 5])

@@ -1,10 +1,8 @@
 """A final action waits before it touches the disk."""
 
 from guildboard.core import kinds
-from guildboard.core.write import locking
-from tests.support.guild import finding, message
+from tests.support.guild import finding, message, states
 from tests.support.screen import NARROW, opened
-from tests.support.terminal import states
 
 
 async def test_it_is_written_when_its_time_is_up_and_not_called_done_before(guild):
@@ -80,8 +78,7 @@ async def test_notes_and_mark_read_do_not_wait(guild):
         assert len(guild.records(kinds.ISSUES)[key].notes) == 1
 
 
-async def test_a_late_failure_stays_on_screen_with_its_text_until_it_is_dealt_with(guild, monkeypatch):
-    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.05)
+async def test_a_late_failure_stays_on_screen_with_its_text_until_it_is_dealt_with(guild, impatient):
     key = guild.request()
     async with opened(guild, undo=5) as screen:
         await screen.press("d n o enter")

@@ -40,14 +40,8 @@ async def test_the_day(tmp_path, request, agents):
         if gate is None:
             return perform(guild.root, Intent(ACTIONS[action], name, target, answers))
         verb = "message" if action == "inbox.send" else action.removeprefix("request.")
-        return gate(
-            guild,
-            "gate",
-            verb,
-            *filter(None, [target]),
-            *(f"--{k}={v}" for k, v in answers.items()),
-            actor=name,
-        )
+        flags = (f"--{field}={value}" for field, value in answers.items())
+        return gate(guild, "gate", verb, *filter(None, [target]), *flags, actor=name)
 
     def newest():
         return list(guild.records(kinds.REQUESTS).values())[-1]
@@ -72,9 +66,10 @@ async def test_the_day(tmp_path, request, agents):
         await play("enter 'nao' enter")
         await screen.until("as nao (steers)")
         for name in ("bo", "cy"):
-            agent("nao", "member.register", name=name) if gate is None else gate(
-                guild, "gate", "register", "--name", name
-            )
+            if gate:
+                gate(guild, "gate", "register", "--name", name)
+            else:
+                agent("nao", "member.register", name=name)
         await screen.until(lambda: len(screen.bench.parts.root.board.snapshot.members) == 3)
 
         await play("+ enter 'Allow sums' tab 'people ask' tab b space enter")

@@ -1,7 +1,6 @@
 """Every action against what guild-cli 0.4.0 did from the same root."""
 
 import difflib
-import json
 import re
 from datetime import datetime
 from pathlib import Path
@@ -11,16 +10,9 @@ import pytest
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.errors import GuildboardError
-from tests.support import DATA
 from tests.support.guild import FakeClock, Guild
+from tests.support.recorded import CASES
 
-
-def recorded(name):
-    start, *cases = (json.loads(line) for line in (DATA / name).read_bytes().splitlines() if line)
-    return [{**case, "start": start} for case in cases]
-
-
-CASES = [*recorded("writes.jsonl"), *recorded("creates.jsonl")]
 # The only lines that an action has a reason to replace. Everything else may only be added.
 REPLACEABLE = re.compile(r"\s*(state: \w+|status: open|read: false|version: \d+|\w+: \[\])")
 

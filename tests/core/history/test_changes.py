@@ -8,9 +8,9 @@ import pytest
 from guildboard.core.history.git import Repository
 from guildboard.core.live import git_monitor
 from guildboard.core.records.inbox import CAPACITY
-from tests.core.actions.test_recorded_cases import CASES
 from tests.support.git import commit, git
 from tests.support.guild import FakeClock, Guild, ago, finding, message, wait_for
+from tests.support.recorded import CASES
 
 REVIEW = {"by": "cy", "lense": "devil", "verdict": "reject", "comment": "unsafe", "at": ago(hours=2)}
 

@@ -146,6 +146,14 @@ def test_what_the_real_verbs_do_is_advanced(guild, cli, guild_cli):
         assert {item["change"] for item in items} == {"advanced"}, (line, items)
 
 
+def altered(value):
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return value - 1
+    return "ben" if value == "cy" else "cy"
+
+
 def single_changes(value):
     """Each value altered, each key or entry dropped, and a key put into each mapping."""
 
@@ -163,14 +171,7 @@ def single_changes(value):
             if how == "drop":
                 del holder[key]
             elif how == "alter":
-                old = holder[key]
-                holder[key] = (
-                    not old
-                    if isinstance(old, bool)
-                    else old - 1
-                    if isinstance(old, int)
-                    else "cy" * (1 + (old == "cy"))
-                )
+                holder[key] = altered(holder[key])
             elif isinstance(holder, dict) and how not in holder:
                 holder[how] = "ada"
             else:

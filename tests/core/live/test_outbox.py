@@ -10,8 +10,7 @@ from guildboard.core.actions.perform import Intent
 from guildboard.core.folders import FOLDERS
 from guildboard.core.live.outbox import Batch, Outbox
 from guildboard.core.session import Session
-from tests.support.guild import NOW, FakeClock, finding
-from tests.support.terminal import states
+from tests.support.guild import NOW, FakeClock, finding, states
 
 # It dies just before, or just after, the nth change to a file of the root.
 KILLED = """

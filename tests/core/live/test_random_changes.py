@@ -73,9 +73,12 @@ class Mischief:
             how = self.chance.choice(DAMAGE)
             self.damaged[path] = path.read_bytes()
             path.unlink()
-            {"fifo": os.mkfifo, "symlink": lambda p: p.symlink_to("gone")}.get(
-                how, lambda p, how=how: p.write_bytes(how)
-            )(path)
+            if how == "fifo":
+                os.mkfifo(path)
+            elif how == "symlink":
+                path.symlink_to("gone")
+            else:
+                path.write_bytes(how)
 
     def repair(self):
         for path in sorted(self.damaged)[:1]:

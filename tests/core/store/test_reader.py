@@ -259,7 +259,7 @@ def test_reading_again_never_trusts_size_or_mtime(guild):
         ("guild.config.yaml", "host_names: ["),
     ],
 )
-def test_a_later_read_has_the_same_substance_until_something_changes(guild, name, text):
+def test_a_later_read_has_the_same_change_key_until_something_changes(guild, name, text):
     guild.write(ISSUE, CLEAN_ISSUE)
     clock = FakeClock()
     reader = Reader(guild.root, clock)

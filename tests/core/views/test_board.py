@@ -16,10 +16,6 @@ from tests.support.guild import NOW, ago, finding, message
 PAUSE = {"at": ago(hours=2), "by": "cy", "cliff": "stuck here", "invitation": "try this"}
 
 
-def board(guild, actor="ada", **more):
-    return guild.board(actor, **more)
-
-
 def described(board, row, **options):
     return detail(board, open_row(board.snapshot, row.subject), **options)
 
@@ -65,7 +61,7 @@ COMMON = ["finding 001", "resume 001", "resume 001", "triage 002", "triage 001"]
     ],
 )
 def test_needs_me_for_a_member_a_host_and_no_actor(busy, actor, own):
-    rows = board(busy, actor).rows("needs-me")
+    rows = busy.board(actor).rows("needs-me")
     said = [row.reason if row.reason in ("fix", "read") else f"{row.reason} {row.id[-3:]}" for row in rows]
     assert said == ["fix", "finding 002", *own, *COMMON]
 
@@ -88,11 +84,11 @@ def test_needs_me_for_a_member_a_host_and_no_actor(busy, actor, own):
 )
 def test_what_answers_a_concern(guild, answer, waiting):
     answer(guild, guild.request(1, "completed", author="ada", reviews=[concern(hours=2)]))
-    assert any(row.reason == "respond" for row in board(guild).rows("needs-me")) is waiting
+    assert any(row.reason == "respond" for row in guild.board().rows("needs-me")) is waiting
 
 
 def test_findings_are_by_severity_and_include_those_left_in_concluded_reviews(busy):
-    rows = [row.summary() for row in board(busy).rows("findings")]
+    rows = [row.summary() for row in busy.board().rows("findings")]
     assert [(row["severity"], row["review_state"]) for row in rows] == [
         ("critical", "open"),
         ("high", "concluded"),
@@ -101,7 +97,7 @@ def test_findings_are_by_severity_and_include_those_left_in_concluded_reviews(bu
 
 
 def test_a_member_sees_their_own_mail_and_a_host_sees_all(busy):
-    assert [len(board(busy, actor).rows("inbox")) for actor in ("ada", "boss", None)] == [2, 3, 3]
+    assert [len(busy.board(actor).rows("inbox")) for actor in ("ada", "boss", None)] == [2, 3, 3]
 
 
 def test_ids_in_prose():
@@ -130,7 +126,7 @@ def test_links_in_both_directions(guild):
         reason="rev-2026-12-25-0002",
     )
     guild.inbox("ada", message("look", related=key))
-    seen = board(guild)
+    seen = guild.board()
     found = [
         (link.arrow, link.id[:21], link.row and link.row.kind) for link in links(seen, lookup(seen, key))
     ]
@@ -147,7 +143,7 @@ def test_links_in_both_directions(guild):
 
 
 def test_lookup_takes_every_id_that_a_list_gives(busy):
-    seen = board(busy)
+    seen = busy.board()
     for view in ("needs-me", "all-mail", "findings", "activity", "directory"):
         for row in seen.rows(view):
             assert lookup(seen, row.id).id == row.subject.id
@@ -167,7 +163,7 @@ def test_lookup_takes_every_id_that_a_list_gives(busy):
 )
 def test_lookup_says_why_the_file_of_an_id_cannot_be_read(busy, path, wanted):
     (busy.path / path).write_text("a:\n\tb: 1\n")
-    seen = board(busy)
+    seen = busy.board()
     with pytest.raises(NotFoundError, match=f"{path}: line 2: bad YAML: tabs"):
         lookup(seen, wanted)
     with pytest.raises(NotFoundError, match=r"could be read$"):
@@ -193,12 +189,12 @@ def test_lookup_says_why_the_file_of_an_id_cannot_be_read(busy, path, wanted):
     ],
 )
 def test_filter(busy, view, query, expected):
-    seen = board(busy)
+    seen = busy.board()
     assert "".join(row.id[-1] for row in matching_rows(seen, view, query)) == expected
 
 
 def test_a_filter_searches_a_record_and_nothing_of_its_model(busy):
-    seen = board(busy)
+    seen = busy.board()
     for view in ("requests", "issues", "all-mail", "plays", "reviews"):
         assert not matching_rows(seen, view, "forbid")
 
@@ -214,7 +210,7 @@ def test_a_filter_searches_a_record_and_nothing_of_its_model(busy):
 )
 def test_a_bad_term_says_what_would_do(guild, query, hint):
     with pytest.raises(UsageError, match=hint):
-        matching_rows(board(guild), "requests", query)
+        matching_rows(guild.board(), "requests", query)
 
 
 @pytest.mark.parametrize(
@@ -228,7 +224,7 @@ def test_activity_has_every_store_and_marks_what_others_did_since_the_last_look(
     busy.write(
         "ctx/ctx-2026-12-25-001.yaml", {"created_at": ago(minutes=5), "created_by": "ada", "tags": ["a:b"]}
     )
-    seen = board(busy, looked_at=NOW - timedelta(minutes=150))
+    seen = busy.board(looked_at=NOW - timedelta(minutes=150))
     events = seen.rows("activity")
     assert {row.subject.kind for row in events} == {
         "request",
@@ -249,7 +245,7 @@ def test_activity_has_every_store_and_marks_what_others_did_since_the_last_look(
 
 
 def test_the_directory_gives_load_and_last_activity(busy):
-    ada, _, cy, boss = (row.summary() for row in board(busy).rows("members"))
+    ada, _, cy, boss = (row.summary() for row in busy.board().rows("members"))
     assert ada["open_requests"] == 2
     assert ada["unread"] == 1
     assert cy["open_requests"] == 1
@@ -264,7 +260,7 @@ def test_early_warnings(guild):
     guild.request(2, target=" src/a.py", claimed_by="cy", claimed_at=ago(), witnesses=["ben"])
     guild.request(3, "completed", target="src/a.py")
     guild.request(4, "executing", at=ago(hours=30), reviews=[concern(hours=1)])
-    seen = board(guild)
+    seen = guild.board()
     first, second, third, fourth = (
         described(seen, lookup(seen, f"2026-12-25-000{n}")).text for n in (1, 2, 3, 4)
     )
@@ -275,7 +271,7 @@ def test_early_warnings(guild):
 
 
 def test_a_detail_leads_with_what_matters(busy):
-    seen = board(busy)
+    seen = busy.board()
     assert described(seen, seen.rows("plays")[0]).text.split("\n")[1:4] == [
         "  stuck here",
         "→ Invitation",
@@ -290,7 +286,7 @@ def test_a_detail_leads_with_what_matters(busy):
         "text": "no secrets",
     }
     key = busy.review(finding(1, "low"), finding(2, "critical"), skip, mood="calm")
-    seen = board(busy)
+    seen = busy.board()
     folded, unfolded = (described(seen, lookup(seen, key), unfolded=flag).text for flag in (False, True))
     assert folded.index("finding 2") < folded.index("finding 1") < folded.index("Lenses: 2 of 12 covered")
     assert "no secrets" not in folded

@@ -69,11 +69,6 @@ def sleeper():
         yield process.pid
 
 
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.05)
-
-
 def judged(guild):
     lock = read_lock(guild.path, utc_now())
     return lock.state, lock.rule
