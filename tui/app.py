@@ -6,6 +6,7 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
+from rich.console import COLOR_SYSTEMS
 from textual import events
 from textual.app import App, ScreenStackError
 
@@ -18,6 +19,7 @@ from guildboard.tui.internals.driver import DRIVER, ask_for_background
 from guildboard.tui.internals.painting import paint_only_changes
 from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
+from guildboard.tui.painter import Painter
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.workbench.screen import WorkbenchScreen
 
@@ -39,7 +41,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
         if not monochrome:
             os.environ.pop("NO_COLOR", None)  # Textual takes an empty one for set
         super().__init__(driver_class=DRIVER, ansi_color=monochrome or None)
-        paint_only_changes(self)
+        self.painter = Painter(COLOR_SYSTEMS[self.console.color_system or "truecolor"])
+        paint_only_changes(self, self.painter)
         launch = launch._replace(session=launch.session._replace(remembers=True))
         settings = launch.session.settings
         self._outbox: Outbox | None = None
@@ -71,6 +74,14 @@ class GuildboardApp(App[None], inherit_bindings=False):
                 loop.add_signal_handler(number, self._interrupt)
             if not self.is_headless:  # not through the loop, which would replay one that an editor got
                 signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._interrupt))
+
+    def on_resize(self) -> None:
+        """A terminal moves or drops text as it is resized, even if it ends at the size that it had."""
+        self.redraw_all()
+
+    def redraw_all(self) -> None:
+        self.painter.forget()
+        self.refresh()
 
     def get_css_variables(self) -> dict[str, str]:
         """Textual first asks for those of its own theme, which is never shown."""

@@ -18,7 +18,7 @@ from guildboard.core.text import headline
 from guildboard.tui.dialogs.help import HelpDialog
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked, tell_of_change
-from guildboard.tui.internals.painting import keep_wide_characters, paint_now
+from guildboard.tui.internals.painting import compose_whole_frames, paint_now
 from guildboard.tui.internals.widgets import take_mouse_first
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import Announcer, copy_text
@@ -37,7 +37,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
-        keep_wide_characters(self)
+        compose_whole_frames(self)
         take_mouse_first(self, self._take_mouse)
         self.shared = shared
         self.session = shared.launch.session

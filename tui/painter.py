@@ -33,19 +33,24 @@ class Painter:
     def __init__(self, colours: ColorSystem) -> None:
         self._colours = colours
         self._pens: dict[Style | None, _Pen] = {}
-        self._shown: dict[int, dict[int, _Stretch]] = {}
-        """By line, then by column."""
+        self._shown: dict[int, tuple[list[Segment], dict[int, _Stretch]]] = {}
+        """Each line as it was given, and its runs by column."""
 
     def forget(self) -> None:
         """For when something else may have drawn on the terminal."""
         self._shown = {}
 
-    def paint(self, pieces: Iterable[tuple[int, int, Iterable[Segment]]]) -> str:
-        """Each piece is a column, a line, and what should stand there."""
+    def paint(self, lines: Iterable[list[Segment]]) -> str:
+        """What turns the screen that the terminal shows into one of these lines."""
         output: list[str] = []
         pen = _Pen()
-        for x, y, segments in pieces:
-            changed = self._changed(x, y, segments)
+        for y, segments in enumerate(lines):
+            given, old = self._shown.get(y, (None, {}))
+            if segments == given:
+                continue
+            runs = self._runs(segments)
+            self._shown[y] = segments, runs
+            changed = _changed(old, runs)
             if changed:
                 output.append(f"\x1b[{y + 1};{changed[0][0] + 1}H")
             for _, (text, wanted, _) in changed:
@@ -58,10 +63,9 @@ class Painter:
                 output.append(_codes(pen, pen := pen._replace(link="")))
         return "".join([*output, _codes(pen, _Pen())])
 
-    def _changed(self, left: int, y: int, segments: Iterable[Segment]) -> list[tuple[int, _Stretch]]:
-        """From the first run that differs to the last."""
+    def _runs(self, segments: list[Segment]) -> dict[int, _Stretch]:
         runs: dict[int, _Stretch] = {}
-        right = left
+        right = 0
         for text, style, _ in segments:
             if width := cell_len(text):
                 runs[right] = _Stretch(text, self._pens.get(style) or self._pen(style), right + width)
@@ -69,18 +73,7 @@ class Painter:
             elif text and runs:  # an accent belongs to the letter before it
                 x, run = runs.popitem()
                 runs[x] = run._replace(text=run.text + text)
-        old = self._shown.get(y, {})
-        differing = [x for x, run in runs.items() if old.get(x) != run]
-        if not differing:
-            return []
-        self._shown[y] = {x: run for x, run in old.items() if run.end <= left or x >= right} | runs
-        changed = [(x, run) for x, run in runs.items() if differing[0] <= x <= differing[-1]]
-        x, last = changed[-1]
-        if last.text.isspace():  # most of a line's padding was padding before
-            for start, run in old.items():
-                if run.end == last.end and run.pen == last.pen and not (run.text + last.text).strip(" "):
-                    changed[-1] = x, last._replace(text=" " * (start - x))
-        return changed
+        return runs
 
     def _pen(self, style: Style | None) -> _Pen:
         if len(self._pens) > _MOST_STYLES:  # each link has one
@@ -96,6 +89,20 @@ class Painter:
 
     def _colour_code(self, colour: Color | None, *, foreground: bool) -> str:
         return ";".join((colour or Color.default()).downgrade(self._colours).get_ansi_codes(foreground))
+
+
+def _changed(old: dict[int, _Stretch], runs: dict[int, _Stretch]) -> list[tuple[int, _Stretch]]:
+    """From the first run that differs to the last."""
+    differing = [x for x, run in runs.items() if old.get(x) != run]
+    if not differing:
+        return []
+    changed = [(x, run) for x, run in runs.items() if differing[0] <= x <= differing[-1]]
+    x, last = changed[-1]
+    if last.text.isspace():  # most of a line's padding was padding before
+        for start, run in old.items():
+            if run.end == last.end and run.pen == last.pen and not (run.text + last.text).strip(" "):
+                changed[-1] = x, last._replace(text=" " * (start - x))
+    return changed
 
 
 def _blank_looks_alike(one: _Pen, other: _Pen) -> bool:

@@ -1,6 +1,7 @@
 """Drives the real app with Textual's pilot, and reads what it drew."""
 
 import asyncio
+import signal
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -11,6 +12,7 @@ from guildboard.core.session import Session
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch
+from tests.support.emulator import EmulatedDriver, has_painted, whole_redraw
 from tests.support.guild import FakeClock
 
 WIDE, MIDDLE, NARROW = (160, 48), (120, 34), (80, 24)
@@ -34,7 +36,14 @@ class Display:
         return self.app.screen
 
     @property
+    def terminal(self):
+        """None unless the app was opened on an emulated one."""
+        return getattr(self.app._driver, "screen", None)
+
+    @property
     def text(self):
+        if self.terminal:
+            return self.terminal.text
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     def part(self, widget):
@@ -97,18 +106,29 @@ class Display:
         await self.until(
             lambda: self.ended or (not self.app.message_queue_size and self.app.shared.inputs.idle)
         )
+        if self.terminal:
+            await self.painted()
+
+    async def painted(self):
+        await self.until(lambda: self.ended or has_painted(self.app), pause=False)
+
+    async def assert_as_if_redrawn(self):
+        await self.painted()
+        pairs = zip(self.terminal.rows, whole_redraw(self.app), strict=True)
+        wrong = [f"{shown[0]}\n{right[0]}" for shown, right in pairs if shown != right]
+        assert not wrong, "each line as it is shown, and as it should be:\n" + "\n".join(wrong)
 
     @property
     def ended(self):
         return self.app.return_code is not None
 
-    async def until(self, wanted, patience=20):
+    async def until(self, wanted, patience=20, *, pause=True):
         deadline = time.monotonic() + patience
         await asyncio.sleep(0)
         while not (wanted() if callable(wanted) else wanted in self.text):
             assert time.monotonic() < deadline, f"{wanted!r} never showed:\n{self.text}"
             await asyncio.sleep(0.002)
-        if not self.ended:
+        if pause and not self.ended:
             await self.pilot.pause(0)
 
     async def loaded(self):
@@ -122,11 +142,18 @@ class Display:
 
 
 @asynccontextmanager
-async def opened(guild, actor="ada", size=WIDE, **options):
-    app = make_app(guild, actor, **options)
-    async with app.run_test(size=size) as pilot:
+async def opened(guild, actor="ada", size=WIDE, *, emulated=False, **options):
+    app, interrupt = make_app(guild, actor, **options), signal.getsignal(signal.SIGINT)
+    app.driver_class = EmulatedDriver
+    async with app.run_test(size=size, headless=not emulated) as pilot:
+        signal.signal(signal.SIGINT, interrupt)  # the app takes it, and ctrl+c is meant for pytest
         screen = Display(pilot)
         await screen.loaded()
         yield screen
     if app.shared.faults:
         raise app.shared.faults[0]
+
+
+def on_terminal(guild, actor="ada", size=NARROW, **options):
+    """As `opened`, but `text` is what an emulated terminal makes of all that was sent."""
+    return opened(guild, actor, size, emulated=True, **options)

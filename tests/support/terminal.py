@@ -6,19 +6,19 @@ import termios
 import pyte
 
 from scripts.terminal import Terminal
+from tests.support.emulator import Emulator
 from tests.support.guild import wait_for
 
 
 class EmulatedTerminal(Terminal):
     def __init__(self, command, size=(160, 48), **options):
         super().__init__(command, size, **options)
-        self.screen = pyte.Screen(*size)
+        self.screen = Emulator(*size)
         self.on_output = pyte.ByteStream(self.screen).feed
 
     @property
     def display(self):
-        rows = (self.screen.buffer[y] for y in range(self.screen.lines))
-        return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
+        return self.screen.text
 
     def until(self, condition):
         try:

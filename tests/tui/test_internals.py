@@ -1,7 +1,6 @@
 """What `tui/internals` takes for granted in Textual."""
 
 import ast
-import asyncio
 import inspect
 import re
 
@@ -24,8 +23,8 @@ from guildboard.tui.widgets.editor import Editor
 from tests.support import CHECKOUT
 from tests.support.screen import opened
 
-OURS = {"_unsent", "_wake_reader", "_wake_writer", "_messages", "_continue", "_renders", "_changed"}
-OURS |= {"_is_in_front", "_painter", "_update", "_pieces", "_parser", "__stdout__"}
+OURS = {"_unsent", "_wake_reader", "_wake_writer", "_messages", "_continue", "_planned", "_drawn"}
+OURS |= {"_text", "_pieces", "_parser", "__stdout__"}
 
 
 def test_every_private_name_that_we_use_is_ours_or_still_textuals():
@@ -47,18 +46,17 @@ async def test_textual_still_has_what_we_reach_for(guild):
     assert 'self.write(f"\\x1b[>{KITTY_PROTOCOL_FLAG}u")' in driver
     flags = ("DISAMBIGUATE_ESCAPE_CODES", "REPORT_ALL_KEYS", "REPORT_ASSOCIATED_TEXT")
     assert sum(getattr(linux_driver, f"KITTY_{flag}") for flag in flags) == 25
-    for name in ("_get_renders", "_render_chops"):
-        theirs, ours = (getattr(each, name) for each in (Compositor, painting._WideSafeCompositor))
+    for name in ("render_full_update", "_render_chops"):
+        theirs, ours = (getattr(each, name) for each in (Compositor, painting._WholeCompositor))
         assert list(inspect.signature(theirs).parameters) == list(inspect.signature(ours).parameters)
-    assert "self._get_renders(crop)" in inspect.getsource(Compositor._render_chops)
-    assert "self._render_chops(" in inspect.getsource(Compositor.render_partial_update)
+    assert "self._render_chops(" in inspect.getsource(Compositor.render_full_update)
     assert 'self.watch(self.app, "theme"' in inspect.getsource(TextArea)
     async with opened(guild) as screen:
         await screen.press("/")
         editor = screen.bench.query_one(Editor)
         assert editor in dict(getattr(screen.app, "__watchers")["theme"])
         assert has_component_styles(editor)
-        await asyncio.sleep(0)
+        await screen.painted()
         screen.bench.header.refresh()
         assert screen.bench.header._repaint_required
         paint_now(screen.bench)

@@ -9,30 +9,24 @@ from rich.segment import Segment
 from rich.style import Style
 
 from guildboard.tui.painter import Painter
+from tests.support.emulator import Emulator
 from tests.support.terminal import workbench
 
 STYLES = [None, *map(Style.parse, ("bold red", "#102030 on blue", "on blue", "reverse green", "underline"))]
 
 
-def looks(screen):
-    """The colour of a blank's ink cannot be seen."""
-    cells = (screen.buffer[y][x] for y in range(screen.lines) for x in range(screen.columns))
-    return [c._replace(fg="", bold=False) if c.data == " " and not c.reverse else c for c in cells]
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_painting_changes_equals_painting_everything(seed):
     chance, painter = random.Random(seed), Painter(ColorSystem.TRUECOLOR)
-    sparing, whole = pyte.Screen(40, 2), pyte.Screen(40, 2)
+    sparing, whole = Emulator(40, 2), Emulator(40, 2)
     for _ in range(300):
-        x, y, width = chance.choice((0, 6, 12)), chance.randrange(2), chance.choice((12, 24))
         words = [Segment(chance.choice(("a", "bc", " ", "  ")), chance.choice(STYLES)) for _ in range(5)]
-        line = Segment.adjust_line_length(words[: chance.randrange(6)], width, chance.choice(STYLES[2:5]))
-        pyte.Stream(sparing).feed(painter.paint([(x, y, line)]))
+        line = Segment.adjust_line_length(words[: chance.randrange(6)], 40, chance.choice(STYLES[2:5]))
+        pyte.Stream(sparing).feed(painter.paint([line]))
         plain = "".join(style.render(text) if style else text for text, style, _ in line)
-        pyte.Stream(whole).feed(f"\x1b[{y + 1};{x + 1}H{plain}")
-        assert looks(sparing) == looks(whole)
-        assert painter.paint([(x, y, line)]) == ""
+        pyte.Stream(whole).feed(f"\x1b[H{plain}")
+        assert sparing.rows == whole.rows
+        assert painter.paint([line]) == ""
 
 
 def test_a_key_sends_only_the_lines_that_changed_and_a_full_repaint_changes_nothing(guild):

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, cast
 
-from rich.color import ColorSystem
 from textual import events, messages
 from textual._xterm_parser import XTermParser
 from textual.app import App
@@ -73,7 +72,7 @@ class TerminalDriver(LinuxDriver):
         self._parser = XTermParser()
         self._wake_reader, self._wake_writer = os.pipe()
         self.title = ""
-        self.painter = Painter(app.console._color_system or ColorSystem.TRUECOLOR)
+        self.painter: Painter = cast(Any, app).painter
 
     def start_application_mode(self) -> None:
         self.painter.forget()

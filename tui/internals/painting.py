@@ -1,113 +1,111 @@
-"""From the widgets' lines to the terminal: at once, only what changed, and with wide characters whole."""
+"""From the widgets' lines to the terminal. Every frame is a whole screen, of which the changes are sent."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, cast
 
 from rich.console import Console, RenderableType
-from textual._compositor import ChopsUpdate, Compositor, CompositorUpdate, LayoutUpdate
+from textual._compositor import Compositor, CompositorUpdate, LayoutUpdate
 from textual.app import App
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from guildboard.tui.internals.driver import TerminalDriver
 from guildboard.tui.painter import Painter
 
 
-class _WideSafeCompositor(Compositor):
-    """Textual cuts a line at the edges of the widgets behind it too, which blanks a wide character there."""
+class _Piece(NamedTuple):
+    """The columns of one line in which a widget is in front."""
 
-    _renders: Sequence[tuple[Region, Region, list[Strip]]] = ()
-
-    _changed: Sequence[Region] = ()
-
-    def render_partial_update(self) -> ChopsUpdate | None:
-        self._changed = list(self._dirty_regions)
-        try:
-            return super().render_partial_update()
-        finally:
-            self._changed = ()
-
-    def _get_renders(self, crop: Region | None = None) -> Sequence[tuple[Region, Region, list[Strip]]]:
-        """Textual would also draw every widget that lies between two changed ones."""
-        visible = self.visible_widgets
-        if self._changed:
-            self._visible_widgets = {
-                widget: place
-                for widget, place in visible.items()
-                if any(map(place[0].overlaps, self._changed))
-            }
-        try:
-            self._renders = list(super()._get_renders(crop))
-        finally:
-            self._visible_widgets = visible
-        return self._renders
-
-    def _render_chops(
-        self, crop: Region, is_rendered_line: Callable[[int], bool]
-    ) -> Sequence[Mapping[int, Strip]]:
-        chops = cast(list[dict[int, Strip]], super()._render_chops(crop, is_rendered_line))
-        for region, clip, strips in reversed(self._renders):
-            area = region.intersection(clip)
-            left, right = area.column_span
-            for y, strip in zip(area.line_range, strips, strict=False):
-                inner = [cut for cut in chops[y] if left < cut < right]
-                if inner and is_rendered_line(y) and self._is_in_front(area, y):
-                    chops[y].update({left: strip, **dict.fromkeys(inner, Strip([], 0))})
-        self._renders = ()
-        return chops
-
-    def _is_in_front(self, area: Region, y: int) -> bool:
-        there = (
-            shown for _, shown, _ in self.layers_visible[y] if shown.x < area.right and area.x < shown.right
-        )
-        return next(there, None) == area
+    left: int
+    right: int
+    widget: Widget
 
 
-class _SparingUpdate(CompositorUpdate):
-    def __init__(self, painter: Painter, update: LayoutUpdate | ChopsUpdate) -> None:
-        self._painter = painter
-        self._update = update
+class _WholeCompositor(Compositor):
+    """Composes every line of every frame from the present layout.
+
+    Textual composes only the regions that it believes changed, and can miss one when a pane is swapped.
+    It also cuts a line at the edges of covered widgets, which blanks a wide character there.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._planned: object = None
+        self._pieces: list[list[_Piece]] = []
+        self._drawn: dict[Widget, list[Strip]] = {}
+
+    def render_partial_update(self) -> Any:
+        return self.render_full_update()
+
+    def render_full_update(self, simplify: bool = False) -> LayoutUpdate:
+        for widget, (region, _) in self.visible_widgets.items():
+            if any(map(region.overlaps, self._dirty_regions)):
+                self._drawn.pop(widget, None)
+        return super().render_full_update(simplify)
+
+    def _render_chops(self, crop: Region, is_rendered_line: Callable[[int], bool]) -> list[dict[int, Strip]]:
+        _ = self.full_map  # so that it is not worked out anew halfway through the frame
+        layout = self.visible_widgets
+        areas = {widget: region.intersection(clip) for widget, (region, clip) in layout.items()}
+        if layout is not self._planned:
+            self._planned, self._drawn = layout, {}
+            self._pieces = [_in_front(areas, y, self.size.width) for y in range(self.size.height)]
+
+        def strip_of(piece: _Piece, y: int) -> Strip:
+            widget, area = piece.widget, areas[piece.widget]
+            if widget not in self._drawn:
+                self._drawn[widget] = widget.render_lines(area.translate(-layout[widget][0].offset))
+            strip = self._drawn[widget][y - area.y]
+            is_whole = (piece.left, piece.right) == area.column_span
+            return strip if is_whole else strip.crop(piece.left - area.x, piece.right - area.x)
+
+        return [{each.left: strip_of(each, y) for each in line} for y, line in enumerate(self._pieces)]
+
+
+def _in_front(areas: Mapping[Widget, Region], y: int, width: int) -> list[_Piece]:
+    """The pieces of one line, from left to right. `areas` are from front to back."""
+    pieces: list[_Piece] = []
+    gaps = [(0, width)]
+    for widget, area in areas.items():
+        if gaps and area.y <= y < area.bottom:
+            pieces += [_Piece(max(left, area.x), min(right, area.right), widget) for left, right in gaps]
+            sides = (((left, min(right, area.x)), (max(left, area.right), right)) for left, right in gaps)
+            gaps = [(left, right) for both in sides for left, right in both if left < right]
+    return sorted((piece for piece in pieces if piece.left < piece.right), key=lambda piece: piece.left)
+
+
+class _Sequence(CompositorUpdate):
+    def __init__(self, text: str) -> None:
+        self._text = text
 
     def render_segments(self, console: Console) -> str:
-        if isinstance(self._update, LayoutUpdate):  # the whole screen, as after a resize
-            self._painter.forget()
-        return self._painter.paint(self._pieces())
-
-    def _pieces(self) -> Iterator[tuple[int, int, Strip]]:
-        update = self._update
-        if isinstance(update, LayoutUpdate):
-            for y, strips in enumerate(update.strips, update.region.y):
-                yield update.region.x, y, Strip.join(strips)
-            return
-        for y, left, right in update.spans:
-            for end, (x, strip) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
-                if strip and x < right and end > left:
-                    yield x, y, strip if end <= right else strip.crop(0, right - x)
+        return self._text
 
 
-def paint_only_changes(app: App[Any]) -> None:
-    """Textual sends every line of a widget that has changed, with all the style codes of each word."""
+def paint_only_changes(app: App[Any], painter: Painter) -> None:
+    """Have `painter` turn each frame into what the terminal lacks of it."""
     display = app._display
 
     def display_sparingly(screen: Screen[Any], renderable: RenderableType | None) -> None:
-        if isinstance(app._driver, TerminalDriver) and isinstance(renderable, LayoutUpdate | ChopsUpdate):
-            renderable = cast(RenderableType, _SparingUpdate(app._driver.painter, renderable))
+        if isinstance(renderable, LayoutUpdate) and not (app.is_headless or app._batch_count):
+            text = painter.paint([[each for strip in line for each in strip] for line in renderable.strips])
+            renderable = cast(RenderableType, _Sequence(text)) if text else None
         display(screen, renderable)
 
     app._display = display_sparingly  # type: ignore[method-assign]
 
 
-def keep_wide_characters(screen: Screen[Any]) -> None:
-    screen._compositor = _WideSafeCompositor()
+def compose_whole_frames(screen: Screen[Any]) -> None:
+    screen._compositor = _WholeCompositor()
 
 
 def paint_now(screen: Screen[Any]) -> None:
-    """Textual would wait for its next frame, which is most of the time from a key to its effect."""
-    for widget in screen.walk_children(Widget):
-        if widget._repaint_required and widget.display:
-            widget._repaint_required = widget._layout_required  # a typed letter need not wait for the layout
-            screen._dirty_widgets.add(widget)
-    if screen._dirty_widgets and not screen._layout_required:
+    """Paint without waiting for Textual's next frame, unless a widget is about to move or change its size."""
+    widgets = screen.walk_children(Widget, with_self=True)
+    if not any(widget._layout_required for widget in widgets):
+        for widget in widgets[1:]:
+            if widget._repaint_required and widget in screen._compositor.visible_widgets:
+                widget._repaint_required = False
+                screen._dirty_widgets.add(widget)
         screen._on_timer_update()
