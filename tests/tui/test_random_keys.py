@@ -1,5 +1,7 @@
-"""Random keys, bursts, pastes and clicks, beside a busy lock and another process. Every write is audited.
+"""Random keys, bursts, pastes and clicks, beside a busy lock and another process.
 
+What the app sends goes into an emulated terminal. Once the input is idle, that terminal must equal a whole
+redraw, and every write and command must go to the record under its cursor.
 `RANDOM_KEYS=100000 make test ARGS="-k random_keys -s"` plays that many, over as many seeds as it takes.
 """
 
@@ -16,21 +18,25 @@ from itertools import islice
 
 import pytest
 
+from guildboard.core.commands import runner
 from guildboard.core.demo.repository import make_repository
 from guildboard.core.live import outbox
+from guildboard.core.references import short_id
 from guildboard.core.store.lock import read_lock
 from guildboard.core.write import locking
+from guildboard.tui.cells import showable
 from guildboard.tui.inputs import InputQueue, moment
 from guildboard.tui.terminal_input import InputDecoder
 from guildboard.tui.workbench.screen import WorkbenchScreen
-from tests.support.guild import NOW
-from tests.support.screen import opened
+from tests.support.guild import NOW, write_settings
+from tests.support.screen import MIDDLE, NARROW, WIDE, on_terminal, opened
 from tests.support.terminal import pasted
 
 KEYS_FOR_A_SEED = 250
 SEEDS = int(os.environ.get("RANDOM_KEYS", 500)) // KEYS_FOR_A_SEED
 PHRASES = [
-    *"adscPRmMu",
+    *"adscPRmMuX",
+    *("1 0 j 1", "2 j 0 2", "] j [", "6 0", "ctrl+l"),
     *("a enter", "d n o enter", "s enter", "c enter", "n x enter", "v o tab x enter", "m", "R x enter"),
     *"jjjkgG00012358tfFDT",
     *("S e enter", "S s u m enter D", "D j n x enter", "D v o enter", "T j enter", "N enter", "? / a enter"),
@@ -60,11 +66,11 @@ from guildboard.core.store.root import find_root
 root, chance = find_root(sys.argv[1]), random.Random(sys.argv[2])
 VERBS = {"pending": "request.approve", "approved": "request.execute", "executing": "request.complete",
          "open": "issue.resolve", "deferred": "issue.reopen"}
-NEW = [("request.create", {"action": "more", "reason": "why not"}),
-       ("inbox.send", {"to": "mika", "text": "hi"}),
-       ("issue.add", {"severity": "high", "area": "x", "text": "new"})]
 print(flush=True)
-for line in sys.stdin:
+for number, line in enumerate(sys.stdin):
+    NEW = [("request.create", {"action": f"{number} more", "reason": "why not"}),
+           ("inbox.send", {"to": "mika", "text": f"{number} こんにちは"}),
+           ("issue.add", {"severity": "high", "area": "x", "text": f"{number} new"})]
     snapshot = Reader(root).read()
     rows = [file.rows[0] for kind in (REQUESTS, ISSUES) for file in snapshot.records(kind).values()]
     live = [row for row in rows if row.state in VERBS]
@@ -92,6 +98,8 @@ class Audit:
         """Before the last key, or burst of keys, was sent."""
         self.chosen = None
         """None within a burst, where the user cannot know."""
+        self.cursor_lines = ""
+        """The terminal's line under the cursor, while no dialog covered it."""
         self.marked = set()
         self.frames = []
         self.own = set()
@@ -104,6 +112,7 @@ class Audit:
         self.follow(monkeypatch, WorkbenchScreen, "show_state", self.drew)
         self.follow(monkeypatch, outbox.Outbox, "_confirm", self.confirmed)
         self.follow(monkeypatch, outbox, "perform", self.wrote)
+        self.follow(monkeypatch, runner, "new_run", self.ran)
         dismiss = outbox.Outbox.dismiss
         monkeypatch.setattr(
             outbox.Outbox, "dismiss", lambda box, entries: dismiss(box, list(map(self.ended, entries)))
@@ -177,6 +186,18 @@ class Audit:
         in_its_form = re.search(f"(?m)^│ {re.escape(intent.target)}", self.drawn) and self.chosen is not None
         return not (in_its_form or seen.digest[-32:] in self.own)
 
+    def ran(self, run, session, root, command, actor, opened, *_):
+        self.counts["commands"] += 1
+        if opened and self.chosen is not None and opened.row.id not in self.marked:
+            self.check_cursor(command, opened.row)
+
+    def check_cursor(self, name, row):
+        """The other process changes a title only by putting an x before it."""
+        signs = (showable(row.title).lstrip("x")[:10], short_id(row.id))
+        self.counts["checked against the cursor"] += 1
+        if row.id not in self.chosen or not any(sign in self.cursor_lines for sign in signs):
+            self.faults.append(f"{name} went to {row.id}, not to {self.cursor_lines}:\n{self.drawn}")
+
     def check_target(self, batch, intent, typed):
         ids = [f"{intent.target}/{part}" for part in intent.parts] or [intent.target]
         whole_inbox = f"in the inbox of {intent.target}" in self.drawn and typed != "m"
@@ -184,11 +205,18 @@ class Audit:
             self.faults.append(f"{batch.name} went to {ids}, not to {self.chosen}:\n{self.drawn}")
         elif typed == "enter" and not re.search(f"{ids[0]}|listed below|marked rows|✗", self.drawn):
             self.faults.append(f"{batch.name}: the form did not show {ids}:\n{self.drawn}")
+        elif not whole_inbox and not self.marked.intersection(ids):
+            self.check_cursor(batch.name, batch.rows[0])
 
 
 def id_in_the_detail(text):
-    found = re.search(r"╯\n╭─ (\S+) ·", text)
+    found = re.search(r"╭─ ([^\s·]{2,}) ·", text)
     return found and found[1]
+
+
+def cursor_line(text):
+    """Of the list alone, since the detail beside it has the title too."""
+    return "".join(re.findall("▌[^│\n]*", text))
 
 
 def random_keys(chance, screen):
@@ -206,6 +234,7 @@ async def play(screen, guild, agent, audit, chance):
             print(chosen if chance.random() < 0.6 else "", file=agent.stdin)
         if chance.random() < 0.1:
             await screen.later(1)
+        await screen.assert_as_if_redrawn()
         if chance.random() < 0.03:
             guild.lock(verb="busy")
         elif chance.random() < 0.3 and "busy" in str(read_lock(guild.path, NOW).holder):
@@ -215,6 +244,7 @@ async def play(screen, guild, agent, audit, chance):
         if not dialogs.open:
             # What the user's last key left selected, whatever has happened since.
             audit.chosen = {chosen or id_in_the_detail(audit.drawn)}
+            audit.cursor_lines = cursor_line(audit.drawn)
         elif "Not written" in audit.drawn:
             audit.chosen = None
         roll = chance.random()
@@ -243,12 +273,13 @@ async def play(screen, guild, agent, audit, chance):
 async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatch, seed):
     chance = random.Random(seed)
     make_repository(demo.root, "mika", NOW)
-    audit = Audit(monkeypatch)
+    write_settings("commands: {look: {run: ['true'], key: X}}")
+    audit, size = Audit(monkeypatch), (NARROW, MIDDLE, NARROW, WIDE, (60, 20))[seed % 5]
     monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.03)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen([sys.executable, "-c", AGENT, demo.path, str(seed)], **pipes) as agent:
         agent.stdout.readline()
-        async with opened(demo, "mika", (80, 24), undo=4 * (seed % 2)) as screen:
+        async with on_terminal(demo, "mika", size, undo=4 * (seed % 2)) as screen:
             await play(screen, demo, agent, audit, chance)
             if seed % 4 == 1:  # as after a kill, nothing that waits is written
                 screen.app.shared.outbox()._waiting.clear()
