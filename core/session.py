@@ -1,7 +1,8 @@
 """What one run of guildboard reads and writes with: the user, their settings and the clock."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from guildboard.core.store.root import Root
 from guildboard.core.text import as_name
@@ -16,34 +17,59 @@ if TYPE_CHECKING:
     from guildboard.core.store.reader import Reader
 
 
-class Session(NamedTuple):
-    actor: str | None = None
-    settings: Settings = Settings()
-    clock: Clock = utc_now
-    code: str | None = None
-    """The folder of `--code`."""
-    remembers: bool = False
-    """Whether a missing actor is the one last chosen in that root. Only the workbench does."""
+@dataclass
+class _InForce:
+    settings: Settings
+
+
+class Session:
+    def __init__(
+        self,
+        actor: str | None = None,
+        settings: Settings = Settings(),  # noqa: B008
+        clock: Clock = utc_now,
+        code: str | None = None,
+    ) -> None:
+        """`code` is the folder of `--code`."""
+        self.actor = actor
+        self.clock = clock
+        self.code = code
+        self.remembers = False
+        """Whether a missing actor is the one last chosen in that root. Only the workbench does."""
+        self.also_steering: list[str] = []
+        """Those who steer in this run alone, as the demo's user does."""
+        self._in_force = _InForce(settings)
+
+    @property
+    def settings(self) -> Settings:
+        return self._in_force.settings
+
+    def use(self, settings: Settings) -> None:
+        """Put these in force for every screen and thread of this run."""
+        self._in_force.settings = settings
 
     @property
     def window(self) -> int:
         return self.settings.stale_window
 
-    def steered_by(self, name: str) -> "Session":
-        return self._replace(settings=replace(self.settings, steers=[*self.settings.steers, name]))
+    def acting_as(self, actor: str | None) -> "Session":
+        """A session for another actor, which shares the settings with this one."""
+        other = copy.copy(self)
+        other.actor = actor
+        return other
 
     def reader(self, root: Root) -> "Reader":
         # The first frame needs neither.
         from guildboard.core.store.index import Index
         from guildboard.core.store.reader import Reader
 
-        index = Index(root.config_path) if self.settings.index else None
+        index = Index(root.identity) if self.settings.index else None
         return Reader(root, self.clock, index)
 
     def viewer(self, root: Root) -> Viewer:
         actor = self.actor or (remembered_actor(root) if self.remembers else None)
         viewer = Viewer(actor, None, self.settings.stall_minutes * MINUTE, remembered=actor != self.actor)
-        viewer = viewer._replace(steers=tuple(map(as_name, self.settings.steers)))
+        viewer = viewer._replace(steers=self.steers)
         if root.as_of:  # the past has nothing new, and nothing snoozed
             return viewer
         return viewer._replace(
@@ -51,3 +77,7 @@ class Session(NamedTuple):
             snoozes=read_snoozes(root, actor),
             runs=read_runs(root.config_path),
         )
+
+    @property
+    def steers(self) -> tuple[str, ...]:
+        return tuple(map(as_name, [*self.settings.steers, *self.also_steering]))

@@ -131,6 +131,11 @@ def duration(seconds: float) -> str:
     return f"{int(seconds)}s"
 
 
+def ticking(seconds: float, *, still: bool) -> str:
+    """A duration that grows on screen. A `still` one holds through the minute between two whole reads."""
+    return "<2m" if still and seconds < 2 * MINUTE else duration(seconds)
+
+
 def fine_duration(seconds: float) -> str:
     """Like `duration`, but still ticking after a minute, and exact below a second."""
     if 0 < seconds < 1:

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import threading
 import time
 from pathlib import Path
@@ -15,6 +16,9 @@ from tests.support.guild import NOW, Guild
 from tests.support.guild_cli import GuildCli
 
 GUILD_CLI = os.environ.get("GUILD_CLI")  # before the tests clear every GUILD_ variable
+
+# A background job inherits an ignored SIGINT, and would hand that on to the programs that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -41,6 +45,7 @@ def private_machine(tmp_path_factory, monkeypatch):
     for kind in ("CONFIG", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     monkeypatch.setenv("COLORTERM", "truecolor")  # which decides the default theme
+    monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
     monkeypatch.chdir(home)

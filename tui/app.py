@@ -42,8 +42,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
             os.environ.pop("NO_COLOR", None)  # Textual takes an empty one for set
         super().__init__(driver_class=DRIVER, ansi_color=monochrome or None)
         self.painter = Painter(COLOR_SYSTEMS[self.console.color_system or "truecolor"])
-        paint_only_changes(self, self.painter)
-        launch = launch._replace(session=launch.session._replace(remembers=True))
+        paint_only_changes(self, self.painter, lambda: cast(BaseScreen, self.screen).caret())
+        launch.session.remembers = True
         settings = launch.session.settings
         self._outbox: Outbox | None = None
         self._chosen_theme = launch.theme or settings.theme
@@ -56,6 +56,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
             filters=dict(settings.filters),
             outbox=self._the_outbox,
             set_theme=self.set_theme,
+            redraw_all=self.redraw_all,
             before_pause=self._write_waiting,
         )
         self.animation_level = "none"
@@ -120,6 +121,10 @@ class GuildboardApp(App[None], inherit_bindings=False):
             with suppress(GuildboardError):  # the user's own file of that name is broken
                 self.set_theme(self._chosen_theme)
 
+    def on_wide_symbols_reported(self) -> None:
+        self.painter.narrow_symbols = True
+        self.redraw_all()
+
     def set_theme(self, name: str) -> None:
         self.shared.span_styles.use(self._fitting_theme(name))
         self._chosen_theme = name
@@ -144,11 +149,13 @@ class GuildboardApp(App[None], inherit_bindings=False):
         if event.key == "ctrl+c":
             self._leave()
             return True
-        if typed_text(event) or self.shared.keymap.command(event) != "suspend":
-            return False
-        await self._write_waiting()
-        self.action_suspend_process()
-        return True
+        command = None if typed_text(event) else self.shared.keymap.command(event)
+        if command == "redraw":
+            self.redraw_all()
+        elif command == "suspend":
+            await self._write_waiting()
+            self.action_suspend_process()
+        return command in ("redraw", "suspend")
 
     async def _write_waiting(self) -> None:
         if self._outbox:

@@ -9,6 +9,7 @@ from textual import actions, events
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.errors import NoWidget
+from textual.geometry import Offset
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -91,6 +92,18 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def command_targets(self) -> Sequence[object]:
         """Where a command's action is looked for, in order."""
         return [self]
+
+    def in_use(self) -> Widget | None:
+        """The list or the text that the keys move in, while no dialog is open."""
+        return None
+
+    def caret(self) -> Offset | None:
+        """Where the terminal's own cursor goes, for screen readers and input methods."""
+        dialogs = [each for each in self.dialogs.open if each.is_attached]
+        widget = dialogs[-1].in_use if dialogs else self.in_use()
+        if widget is None or not widget.region:
+            return None
+        return getattr(widget, "caret", widget.content_region.offset)
 
     def hint(self, command: str, label: str) -> BarItem:
         return hint(self.shared.keymap.key(command), label, command)
@@ -208,6 +221,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     async def action_suspend(self) -> None:
         await self.shared.before_pause()
         self.app.action_suspend_process()
+
+    def action_redraw(self) -> None:
+        self.shared.redraw_all()
 
     async def action_quit(self) -> None:
         self._leaving = True

@@ -127,3 +127,7 @@ class BackgroundReported(Message):
     """The terminal has said what colour its background is."""
 
     light: bool
+
+
+class WideSymbolsReported(Message):
+    """The terminal gives two cells to symbols such as `●`."""

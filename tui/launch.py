@@ -37,6 +37,7 @@ class Shared:
     filters: dict[str, str]
     """The saved ones, with those that were saved since the start."""
     set_theme: Callable[[str], None]
+    redraw_all: Callable[[], None]
     outbox: Callable[[], "Outbox"]
     """The app's one, which is made after the first frame."""
     before_pause: Callable[[], Awaitable[None]]

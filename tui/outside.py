@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -64,10 +65,11 @@ def copy_text(app: App[Any], text: str) -> None:
 
 
 def _copy_here(text: str) -> None:
-    import pyperclip  # it looks for clipboard programs as it is imported
-
-    with suppress(pyperclip.PyperclipException, OSError, UnicodeError):
-        pyperclip.copy(text)
+    """In a process of its own, since the programs that pyperclip starts would write on our screen."""
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "pyperclip", "--copy"]
+    with suppress(OSError):
+        data = text.encode(errors="replace")
+        subprocess.run(command, input=data, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def page(app: App[Any], repository: Repository, patch: str) -> None:

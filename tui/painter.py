@@ -8,9 +8,12 @@ from rich.color import Color, ColorSystem
 from rich.segment import Segment
 from rich.style import Style
 
+from guildboard.tui.widths import NARROW_SYMBOLS, has_unsure_width
+
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _SEEN_ON_A_BLANK = ("4", "7", "9")
 _MOST_STYLES = 2000
+_HIDE_CURSOR, _SHOW_CURSOR = "\x1b[?25l", "\x1b[?25h"
 
 
 class _Pen(NamedTuple):
@@ -27,6 +30,8 @@ class _Stretch(NamedTuple):
     pen: _Pen
     end: int
     """The column after it."""
+    unsure: bool
+    """Whether the terminal may give it another width than we do."""
 
 
 class Painter:
@@ -35,44 +40,56 @@ class Painter:
         self._pens: dict[Style | None, _Pen] = {}
         self._shown: dict[int, tuple[list[Segment], dict[int, _Stretch]]] = {}
         """Each line as it was given, and its runs by column."""
+        self._cursor: tuple[int, int] | None = None
+        self.narrow_symbols = False
 
     def forget(self) -> None:
         """For when something else may have drawn on the terminal."""
         self._shown = {}
+        self._cursor = None
 
-    def paint(self, lines: Iterable[list[Segment]]) -> str:
-        """What turns the screen that the terminal shows into one of these lines."""
+    def paint(self, lines: Iterable[list[Segment]], cursor: tuple[int, int] | None = None) -> str:
+        """What turns the terminal's screen into these lines, with its cursor at that column and line."""
+        changes = "".join(self._line(y, segments) for y, segments in enumerate(lines))
+        if not changes and cursor == self._cursor:
+            return ""
+        self._cursor = cursor
+        return _HIDE_CURSOR + changes + (_move_to(*cursor) + _SHOW_CURSOR if cursor else "")
+
+    def _line(self, y: int, segments: list[Segment]) -> str:
+        given, old = self._shown.get(y, (None, {}))
+        if segments == given:
+            return ""
+        runs = self._runs(segments)
+        self._shown[y] = segments, runs
+        # Text of an unknown width may have spilled over its neighbours, or have marks that cling to them.
+        is_unsure = any(run.unsure for run in (*old.values(), *runs.values()))
         output: list[str] = []
-        pen = _Pen()
-        for y, segments in enumerate(lines):
-            given, old = self._shown.get(y, (None, {}))
-            if segments == given:
-                continue
-            runs = self._runs(segments)
-            self._shown[y] = segments, runs
-            changed = _changed(old, runs)
-            if changed:
-                output.append(f"\x1b[{y + 1};{changed[0][0] + 1}H")
-            for _, (text, wanted, _) in changed:
-                if text.isspace() and _blank_looks_alike(pen, wanted):
-                    output.append(text)
-                else:
-                    output += (_codes(pen, wanted), text)
-                    pen = wanted
-            if pen.link:  # not left open across a move
-                output.append(_codes(pen, pen := pen._replace(link="")))
+        pen, column = _Pen(), None
+        for x, run in runs.items() if is_unsure else _changed(old, runs):
+            if column != x:
+                output.append(_move_to(x, y))
+            if not (run.text.isspace() and _blank_looks_alike(pen, run.pen)):
+                output.append(_codes(pen, run.pen))
+                pen = run.pen
+            if run.unsure:
+                output.append(f"\x1b[{run.end - x}X")  # it may not cover all its cells
+            output.append(run.text)
+            column = None if run.unsure else run.end
         return "".join([*output, _codes(pen, _Pen())])
 
     def _runs(self, segments: list[Segment]) -> dict[int, _Stretch]:
         runs: dict[int, _Stretch] = {}
         right = 0
         for text, style, _ in segments:
-            if width := cell_len(text):
-                runs[right] = _Stretch(text, self._pens.get(style) or self._pen(style), right + width)
+            shown = text.translate(NARROW_SYMBOLS) if self.narrow_symbols else text
+            if width := cell_len(shown):
+                pen = self._pens.get(style) or self._pen(style)
+                runs[right] = _Stretch(shown, pen, right + width, has_unsure_width(shown))
                 right += width
-            elif text and runs:  # an accent belongs to the letter before it
+            elif shown and runs:  # an accent belongs to the letter before it
                 x, run = runs.popitem()
-                runs[x] = run._replace(text=run.text + text)
+                runs[x] = run._replace(text=run.text + shown, unsure=True)
         return runs
 
     def _pen(self, style: Style | None) -> _Pen:
@@ -103,6 +120,10 @@ def _changed(old: dict[int, _Stretch], runs: dict[int, _Stretch]) -> list[tuple[
             if run.end == last.end and run.pen == last.pen and not (run.text + last.text).strip(" "):
                 changed[-1] = x, last._replace(text=" " * (start - x))
     return changed
+
+
+def _move_to(x: int, y: int) -> str:
+    return f"\x1b[{y + 1};{x + 1}H"
 
 
 def _blank_looks_alike(one: _Pen, other: _Pen) -> bool:

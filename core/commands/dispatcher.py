@@ -38,7 +38,7 @@ def check_filters(session: Session) -> None:
     """Raises `BadConfigError`, which names the rule's line."""
     for number, rule in enumerate(session.settings.rules):
         nowhere = Reader(Root(Path(), default_config(Path()))).snapshot
-        board = Board(nowhere, session._replace(actor=rule.actors[0]).viewer(nowhere.root), session.clock())
+        board = Board(nowhere, session.acting_as(rule.actors[0]).viewer(nowhere.root), session.clock())
         try:
             matching_rows(board, "needs-me", expanded(rule.filter, session.settings.filters))
         except UsageError as error:
@@ -75,7 +75,7 @@ class Dispatcher:
         return [each for rule, actor in pairs for each in self._serve(rule, self._board(snapshot, actor))]
 
     def _board(self, snapshot: Snapshot, actor: str) -> Board:
-        viewer, now = self._session._replace(actor=actor).viewer(snapshot.root), self._session.clock()
+        viewer, now = self._session.acting_as(actor).viewer(snapshot.root), self._session.clock()
         old = self._boards.get(actor)
         same = old and (old.snapshot.change_key, old.viewer) == (snapshot.change_key, viewer)
         if not (old and same and now.timestamp() < queue(old).changes_at):

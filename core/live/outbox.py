@@ -129,13 +129,14 @@ class Outbox:
         """Those of a root that no form is left to show, until the user dismisses each."""
         return [each for each in self._unwritten if each.root == str(config_path)]
 
-    def labels(self) -> dict[str, str]:
+    def labels(self, *, counting: bool = True) -> dict[str, str]:
         """For each row that a write waits for, what is about to happen."""
         labels = {}
         for batch in self.unfinished:
             if batch.due:
                 seconds = math.ceil((batch.due - self._clock()).total_seconds())
-                when = f"in {seconds}s" if seconds > 0 and batch in self._waiting else "now"
+                soon = f"in {seconds}s" if counting else "soon"
+                when = soon if seconds > 0 and batch in self._waiting else "now"
                 labels.update({row.id: f"will {batch.intents[0].action.label} {when}" for row in batch.rows})
         return labels
 

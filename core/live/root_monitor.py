@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
@@ -19,7 +19,6 @@ from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.text import as_name
 from guildboard.core.user.last_look import record_look
 from guildboard.core.user.runs import read_runs
 from guildboard.core.views.board import Board
@@ -121,13 +120,8 @@ class RootMonitor:
 
     def set_actor(self, actor: str) -> Future[None]:
         self._remember_look()
-        self._session = self._session._replace(actor=actor)
+        self._session = self._session.acting_as(actor)
         self._viewer = self._session.viewer(self.latest.board.snapshot.root)
-        return self._request_read()
-
-    def set_steers(self, names: list[str]) -> Future[None]:
-        self._session = self._session._replace(settings=replace(self._session.settings, steers=names))
-        self._viewer = self._viewer._replace(steers=tuple(map(as_name, names)))
         return self._request_read()
 
     def reload_snoozes(self) -> Future[None]:
@@ -269,7 +263,7 @@ class RootMonitor:
         board, snapshot = self.latest.board, self._reader.snapshot
         if snapshot.root.config_path != board.snapshot.root.config_path:
             self._viewer = self._session.viewer(snapshot.root)
-        now, viewer = self._clock(), self._viewer
+        now, viewer = self._clock(), self._viewer._replace(steers=self._session.steers)
         # While paused, silence may only mean that we have not looked.
         overdue = not (self._paused or self._is_past) and now.timestamp() >= queue(board).changes_at
         unchanged = snapshot is board.snapshot and (viewer, self._arrived) == (board.viewer, board.arrived)

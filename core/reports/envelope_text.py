@@ -3,7 +3,7 @@
 from guildboard.core.kernel import Envelope
 from guildboard.core.spans import Span
 from guildboard.core.text import count
-from guildboard.core.times import duration
+from guildboard.core.times import ticking
 
 _WORDS = {
     "unreadable": "unreadable",
@@ -42,8 +42,8 @@ def judgement(envelope: Envelope, *, named: int = 3) -> list[Span]:
     ]
 
 
-def read_age(envelope: Envelope) -> str:
-    return f"read {duration(envelope.oldest_read_seconds)} ago"
+def read_age(envelope: Envelope, *, still: bool = False) -> str:
+    return f"read {ticking(envelope.oldest_read_seconds, still=still)} ago"
 
 
 def omissions(envelope: Envelope) -> list[str]:

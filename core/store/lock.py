@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from guildboard.core.errors import DeniedError, UnreadableError
 from guildboard.core.store.files import read_file
 from guildboard.core.text import headline
-from guildboard.core.times import fine_duration, parse_time
+from guildboard.core.times import fine_duration, parse_time, ticking
 
 LOCK_NAME = ".guild-lock"
 FIELDS = ("actor", "passage", "verb", "pid", "ppid", "started_at", "host", "cwd", "guild_cli_version")
@@ -48,12 +48,16 @@ class Lock(NamedTuple):
     def on_another_host(self) -> bool:
         return self.holder.get("host") not in (None, "", platform.node())
 
-    def describe(self, now: datetime) -> str:
+    def time_held(self, now: datetime, *, still: bool = False) -> str:
+        seconds = int(self.held_for(now))
+        return ticking(seconds, still=True) if still else fine_duration(seconds)
+
+    def describe(self, now: datetime, *, still: bool = False) -> str:
         if self.state == "free":
             return "free"
         stale = "stale: " if self.state == "stale" else ""
         remote = " (another host: unreliable)" if self.on_another_host else ""
-        return f"{self.who} {fine_duration(int(self.held_for(now)))}, {stale}{self.rule}{remote}"
+        return f"{self.who} {self.time_held(now, still=still)}, {stale}{self.rule}{remote}"
 
 
 def holder_name(holder: dict[str, Any]) -> str:

@@ -47,6 +47,11 @@ class Root(NamedTuple):
         return self.link is not None and os.path.realpath(self.link[0]) != self.link[1]
 
     @property
+    def identity(self) -> Path:
+        """The one path by which all our own files know this root."""
+        return real_config(self.config_path)
+
+    @property
     def name(self) -> str:
         home = self.config_path.parent
         return printable((home.parent if home.name == ".gate-sessions" else home).name or "/")
@@ -58,6 +63,12 @@ class Root(NamedTuple):
             return cls(config_path, read_config(config_path, files), files)
         except FileNotFoundError:
             return cls(config_path, default_config(config_path.parent), files)
+
+
+def real_config(path: Path | str) -> Path:
+    """A config's path without symlinks. One that is linked in from elsewhere belongs to the link's folder."""
+    folder, target = Path(os.path.realpath(os.path.dirname(path))), Path(os.path.realpath(path))
+    return target if target.parent == folder else folder / os.path.basename(path)
 
 
 def has_stores(folder: Path) -> bool:

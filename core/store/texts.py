@@ -19,7 +19,7 @@ _LARGEST_PIECE = 900
 
 def texts_of(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[list[tuple[Row, bytes]]]:
     """Each row with its text, in order and in pieces. What the index lacks is parsed from its file again."""
-    with closing(Index(snapshot.root.config_path)) as index:
+    with closing(Index(snapshot.root.identity)) as index:
         start, size = 0, _FIRST_PIECE
         by_id: dict[bytes, dict[str, bytes]] = {}
         """For a file of many rows, which may be spread over all the pieces."""

@@ -61,6 +61,8 @@ class Settings:
     stale_window: int = 300
     """Seconds after which a read is stale."""
     notify: Literal["urgent", "bell", "terminal", "off", False] = "urgent"
+    still: bool = False
+    """Whether ages and clocks move only once a minute, for a screen reader."""
     steers: list[str] = field(default_factory=list)
     """The members who get a host's queue."""
     stall_minutes: float = 30

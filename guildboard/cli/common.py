@@ -66,7 +66,7 @@ class Call:
     def window(self) -> int:
         return self.settings.stale_window
 
-    @property
+    @cached_property
     def session(self) -> "Session":
         from guildboard.core.session import Session
 

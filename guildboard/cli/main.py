@@ -1,5 +1,6 @@
 """The entry point: the workbench, the demo, and how errors end a run."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -46,7 +47,8 @@ _screen_options = together(
 
 
 def _has_terminal() -> bool:
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    can_draw = os.environ.get("TERM") != "dumb"
+    return can_draw and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None:
@@ -109,7 +111,7 @@ def demo(call: Call, /, keep: str | None, **options: Any) -> None:
     from guildboard.core.demo.seed import OPERATOR, agents_at_work, demo_root
 
     call.named_actor = call.named_actor or OPERATOR
-    call.settings = call.session.steered_by(OPERATOR).settings
+    call.session.also_steering.append(OPERATOR)
     with demo_root(keep, call.clock()) as call.root:
         if not _has_terminal() or call.form == "json":
             call.show(reports.read_status(call))

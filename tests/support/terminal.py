@@ -1,5 +1,6 @@
 """The real process on a pseudo-terminal, with an emulator that shows what a person would see."""
 
+import os
 import sys
 import termios
 
@@ -14,6 +15,7 @@ class EmulatedTerminal(Terminal):
     def __init__(self, command, size=(160, 48), **options):
         super().__init__(command, size, **options)
         self.screen = Emulator(*size)
+        self.screen.write_process_input = lambda answer: os.write(self.master, answer.encode())
         self.on_output = pyte.ByteStream(self.screen).feed
 
     @property

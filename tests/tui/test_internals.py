@@ -24,7 +24,7 @@ from tests.support import CHECKOUT
 from tests.support.screen import opened
 
 OURS = {"_unsent", "_wake_reader", "_wake_writer", "_messages", "_continue", "_planned", "_drawn"}
-OURS |= {"_text", "_pieces", "_parser", "__stdout__"}
+OURS |= {"_text", "_pieces", "_asked_for_width", "_parser", "__stdout__"}
 
 
 def test_every_private_name_that_we_use_is_ours_or_still_textuals():

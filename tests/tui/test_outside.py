@@ -60,3 +60,15 @@ def test_by_the_rules_of_windows_an_editor_keeps_its_backslashes(monkeypatch):
     monkeypatch.setattr(outside.oslex, "split", mslex.split)
     monkeypatch.setenv("EDITOR", r"C:\tools\vim.exe -f")
     assert outside._command("a.md", None) == [r"C:\tools\vim.exe", "-f", "a.md"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in is xclip")
+def test_a_clipboard_program_that_fails_writes_nothing_on_the_screen(guild, tmp_path):
+    guild.request()
+    ran = tmp_path / "ran"
+    environment = program(tmp_path, "xclip", f"echo noise; echo noise >&2; touch '{ran}'; exit 1")
+    with workbench(guild, env={**environment, "DISPLAY": ":99", "SSH_CONNECTION": ""}) as terminal:
+        terminal.send("y")
+        terminal.until(lambda: ran.exists() and "copied" in terminal.display)
+        terminal.read(0)
+        assert b"noise" not in terminal.output

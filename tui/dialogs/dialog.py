@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual import events
 from textual.containers import VerticalGroup
+from textual.widget import Widget
 
 from guildboard.core.spans import Span
 from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 if TYPE_CHECKING:
@@ -53,6 +55,11 @@ class Dialog(VerticalGroup, Generic[T]):
     def editor(self) -> "Editor | None":
         """Where typed and pasted text goes."""
         return None
+
+    @property
+    def in_use(self) -> Widget:
+        """The part that has the terminal's cursor: the field being typed in, or else the list."""
+        return self.screen.focused or next(reversed(self.query(RowList)), self)
 
     def finish(self, answer: T | None) -> None:
         self.answered = True

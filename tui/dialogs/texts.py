@@ -11,22 +11,29 @@ from guildboard.core.spans import Line, Role, separated
 from guildboard.core.store.contents import Problem
 from guildboard.core.store.lock import FIELDS, LONG_HOLD_SECONDS, Lock
 from guildboard.core.text import count, dotted
-from guildboard.core.times import duration, fine_duration, local_time, stamp
+from guildboard.core.times import fine_duration, local_time, stamp, ticking
 
 _MOST_PROBLEMS = 200
 
 
-def source_lines(envelope: Envelope, problems: Sequence[Problem], remarks: Sequence[str]) -> list[Line]:
+def source_lines(
+    envelope: Envelope, problems: Sequence[Problem], remarks: Sequence[str], *, still: bool
+) -> list[Line]:
     doc = Doc()
     doc.line(
-        *separated([(envelope_text.read_age(envelope), ""), *envelope_text.judgement(envelope, named=32)])
+        *separated(
+            [
+                (envelope_text.read_age(envelope, still=still), ""),
+                *envelope_text.judgement(envelope, named=32),
+            ]
+        )
     )
     for remark in (*(f"omitted {each}" for each in envelope_text.omissions(envelope)), *remarks):
         doc.prose(remark, "warn")
     for severity in ("error", "warning"):
         found = [problem for problem in problems if problem.severity == severity]
         if severity == "warning":
-            _source_table(doc, envelope)
+            _source_table(doc, envelope, still)
         if found:
             doc.heading(count(len(found), severity))
         if len(found) > _MOST_PROBLEMS:
@@ -37,12 +44,12 @@ def source_lines(envelope: Envelope, problems: Sequence[Problem], remarks: Seque
     return doc.lines
 
 
-def _source_table(doc: Doc, envelope: Envelope) -> None:
+def _source_table(doc: Doc, envelope: Envelope, still: bool) -> None:
     doc.heading(f"{'Source':<16}{'Status':<13}{'Age':>5}{'Files':>9}")
     for source in envelope.sources:
         role: Role = "bad" if source.alert else "good" if source.status == "fresh" else "faint"
         status = f"{'▲' if source.alert else '●'} {source.status.replace('not_read', 'loading')}"
-        age = "" if source.staleness_seconds is None else duration(source.staleness_seconds)
+        age = "" if source.staleness_seconds is None else ticking(source.staleness_seconds, still=still)
         files = "" if source.item_count is None else f"{source.item_count:,}"
         lost = {"unreadable": source.unreadable_count, "vanished": source.missing_count}
         doc.line(
@@ -54,14 +61,15 @@ def _source_table(doc: Doc, envelope: Envelope) -> None:
         )
 
 
-def lock_lines(lock: Lock, history: Sequence[Hold], now: datetime, watching: bool) -> list[Line]:
+def lock_lines(
+    lock: Lock, history: Sequence[Hold], now: datetime, watching: bool, *, still: bool
+) -> list[Line]:
     doc = Doc()
     if lock.state == "free":
         doc.prose("● The lock is free.", "good")
     else:
-        doc.prose(
-            f"{'▲' if lock.stuck(now) else '●'} {lock.describe(now)}", "bad" if lock.stuck(now) else "accent"
-        )
+        said = lock.describe(now, still=still)
+        doc.line((f"▲ {said}", "bad") if lock.stuck(now) else (f"● {said}", "accent"), hang=0)
         if lock.state == "stale":
             doc.prose("The next writer reclaims it, or you can clear it now.")
         elif lock.stuck(now):

@@ -14,9 +14,10 @@ from textual.app import App
 from textual.message import Message
 
 from guildboard.core.text import literal
-from guildboard.tui.inputs import BackgroundReported
+from guildboard.tui.inputs import BackgroundReported, WideSymbolsReported
 from guildboard.tui.painter import Painter
 from guildboard.tui.terminal_input import ASK_FOR_BACKGROUND, InputDecoder, Token, is_light
+from guildboard.tui.widths import ASK_FOR_WIDTH, symbols_are_wide
 
 if sys.platform == "win32":  # which keeps Textual's own driver
     from textual.driver import Driver as LinuxDriver
@@ -72,12 +73,16 @@ class TerminalDriver(LinuxDriver):
         self._parser = XTermParser()
         self._wake_reader, self._wake_writer = os.pipe()
         self.title = ""
+        self._asked_for_width = False
         self.painter: Painter = cast(Any, app).painter
 
     def start_application_mode(self) -> None:
         self.painter.forget()
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self.write(_SAVE_TITLE)
+        if not self._asked_for_width:  # the first frame does not wait for the answer
+            self._asked_for_width = True
+            self.write(ASK_FOR_WIDTH)
         self.title = ""
 
     def stop_application_mode(self) -> None:
@@ -129,6 +134,8 @@ class TerminalDriver(LinuxDriver):
             yield mouse
         elif (light := is_light(text)) is not None:
             yield BackgroundReported(light)
+        elif (wide := symbols_are_wide(text)) is not None:
+            yield from [WideSymbolsReported()] if wide else []
         elif _SYNCHRONIZED_OUTPUT.fullmatch(text):
             yield messages.TerminalSupportsSynchronizedOutput()
         else:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 from rich.console import Console, RenderableType
 from textual._compositor import Compositor, CompositorUpdate, LayoutUpdate
 from textual.app import App
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
@@ -83,13 +83,16 @@ class _Sequence(CompositorUpdate):
         return self._text
 
 
-def paint_only_changes(app: App[Any], painter: Painter) -> None:
-    """Have `painter` turn each frame into what the terminal lacks of it."""
+def paint_only_changes(app: App[Any], painter: Painter, caret: Callable[[], Offset | None]) -> None:
+    """Have `painter` turn each frame into what the terminal lacks of it, with the cursor at `caret`."""
     display = app._display
 
     def display_sparingly(screen: Screen[Any], renderable: RenderableType | None) -> None:
         if isinstance(renderable, LayoutUpdate) and not (app.is_headless or app._batch_count):
-            text = painter.paint([[each for strip in line for each in strip] for line in renderable.strips])
+            lines = [[segment for strip in line for segment in strip] for line in renderable.strips]
+            cursor = caret()
+            app.cursor_position = cursor or Offset()  # where Textual moves it after each frame
+            text = painter.paint(lines, cursor)
             renderable = cast(RenderableType, _Sequence(text)) if text else None
         display(screen, renderable)
 

@@ -11,6 +11,7 @@ from guildboard.core.kernel import Envelope
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
+from guildboard.core.times import MINUTE
 from guildboard.core.views.board import Board, Listed, View
 
 _AGES_SECONDS = 20
@@ -28,11 +29,12 @@ class Frame:
     key: Callable[[str], str]
     """The key that a command has."""
     theme: str
+    still: bool = False
     change_key: object = field(init=False)
     """Stands for the first three, which are made anew far more often than they change."""
 
     def __post_init__(self) -> None:
-        ages = int(self.now.timestamp()) // _AGES_SECONDS
+        ages = int(self.now.timestamp()) // (MINUTE if self.still else _AGES_SECONDS)
         object.__setattr__(self, "change_key", (self.board.change_key, self.envelope.alert_reasons, ages))
 
 

@@ -58,7 +58,14 @@ class OverviewScreen(BaseScreen):
         return [Container(Vertical(self.roots, self.facts, self.queue, id="list"), id="roots")]
 
     def command_targets(self) -> Sequence[object]:
-        return [self.queue if self.queue.active else self.roots, self]
+        return [self.in_use(), self]
+
+    def in_use(self) -> Widget:
+        return self.queue if self.queue.active else self.roots
+
+    @property
+    def _still(self) -> bool:
+        return self.session.settings.still
 
     @property
     def _statuses(self) -> Sequence[RootStatus]:
@@ -108,7 +115,7 @@ class OverviewScreen(BaseScreen):
             empty = (roots.cause, "bad") if roots.cause else (none, "faint")
             envelope = roots.envelope(self.session.clock(), self.session.window)
             mode = "paused" if self._monitor.paused else "polling"
-            self.bar.show(BarState(envelope, mode, notices=self._update.notices))
+            self.bar.show(BarState(envelope, mode, notices=self._update.notices, still=self._still))
         self.roots.show_rows(len(self._statuses), self._row, [Line((empty,))])
         selected = self._selected
         self.roots.styles.height = min(max(1, len(self._statuses)), 8) + 2
@@ -201,7 +208,9 @@ class OverviewScreen(BaseScreen):
                 return []
             causes = [roots.cause, *(f"{each.name}: {each.cause}" for each in roots.statuses if each.cause)]
             envelope = roots.envelope(self.session.clock(), self.session.window)
-            return texts.source_lines(envelope, (), [*filter(None, causes), *self._update.notices])
+            return texts.source_lines(
+                envelope, (), [*filter(None, causes), *self._update.notices], still=self._still
+            )
 
         await self.dialogs.ask(TextDialog(self.shared, "Sources", lines, opener="sources"))
 
@@ -214,7 +223,7 @@ class OverviewScreen(BaseScreen):
         mark: Span = ("▲ ", "bad") if envelope.alert else ("● ok" if brief else "● ", "good")
         if brief:
             return [mark, *separated(span for span in judgement(envelope, named=0) if span[1] != "good")]
-        return [mark, *separated([*judgement(envelope), (read_age(envelope), "faint")])]
+        return [mark, *separated([*judgement(envelope), (read_age(envelope, still=self._still), "faint")])]
 
     def _row(self, index: int, width: int) -> list[Span]:
         if index >= len(self._statuses):
@@ -231,7 +240,11 @@ class OverviewScreen(BaseScreen):
         spans.append((" " * max(2, longest + 12 - width_of(spans)), ""))
         spans += [(f"{number:>4} {label} ", "faint" if number == "0" else "") for label, number in counted]
         lock = status.available_board.snapshot.lock
-        return [*spans, (" ", ""), *lock_spans(lock, lock.read_at, width - width_of(spans) - 1)]
+        return [
+            *spans,
+            (" ", ""),
+            *lock_spans(lock, lock.read_at, width - width_of(spans) - 1, still=self._still),
+        ]
 
     def _describe(self, status: RootStatus) -> list[Line]:
         doc = Doc()

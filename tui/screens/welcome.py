@@ -55,5 +55,6 @@ class WelcomeScreen(BaseScreen):
         return await self.dialogs.ask(Prompt(self.span_styles, title, self.session.actor or "", start))
 
     async def _open(self, root: Root, actor: str, *, nested: bool) -> None:
-        launch = self.shared.launch._replace(session=self.session.steered_by(actor)._replace(actor=actor))
+        self.session.also_steering.append(actor)
+        launch = self.shared.launch._replace(session=self.session.acting_as(actor))
         await self.visit(WorkbenchScreen(replace(self.shared, launch=launch), root, nested=nested))

@@ -2,7 +2,7 @@
 
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 from textual.strip import Strip
 from textual.widgets import TextArea
 
@@ -55,6 +55,10 @@ class Editor(TextArea, inherit_bindings=False):
         self.text = self._showable(text)
         self.move_cursor(self.document.end)
 
+    @property
+    def caret(self) -> Offset:
+        return self.cursor_screen_offset
+
     def put_cursor(self, index: int) -> None:
         before = self.text[:index]
         self.move_cursor((before.count("\n"), len(before.rpartition("\n")[2])))
@@ -75,8 +79,6 @@ class Editor(TextArea, inherit_bindings=False):
     def render_lines(self, crop: Region) -> list[Strip]:
         if not has_component_styles(self):
             return [Strip.blank(crop.width)] * crop.height
-        if self.screen.focused is self:  # an input method opens at the terminal's cursor
-            self.app.cursor_position = self.cursor_screen_offset
         return super().render_lines(crop)
 
     def on_unmount(self) -> None:

@@ -12,7 +12,7 @@ from guildboard.core.reports.envelope_text import judgement, read_age
 from guildboard.core.spans import Role, Span, separated
 from guildboard.core.store.lock import LONG_HOLD_SECONDS, Lock
 from guildboard.core.text import count
-from guildboard.core.times import duration, fine_duration
+from guildboard.core.times import ticking
 from guildboard.tui.cells import clipped, width_of
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, spread
@@ -27,6 +27,7 @@ class BarState(NamedTuple):
     notices: Sequence[str] = ()
     lock: Callable[[int], list[Span]] = lambda width: []
     """Its words, for a width."""
+    still: bool = False
 
 
 class EnvelopeBar(VerticalGroup):
@@ -43,7 +44,9 @@ class EnvelopeBar(VerticalGroup):
 
     def show(self, state: BarState, *, lock_below: bool = False) -> None:
         def words(width: int, notices: Sequence[str]) -> list[Span]:
-            return envelope_spans(state.envelope, state.mode, state.warnings, notices, width)
+            return envelope_spans(
+                state.envelope, state.mode, state.warnings, notices, width, still=state.still
+            )
 
         def items(width: int) -> Sequence[BarItem]:
             right: list[Span] = [] if lock_below else [*state.lock(width // 2), (" ", "")]
@@ -64,11 +67,11 @@ class EnvelopeBar(VerticalGroup):
 
 
 def envelope_spans(
-    envelope: Envelope, mode: str, warnings: int, notices: Sequence[str], width: int
+    envelope: Envelope, mode: str, warnings: int, notices: Sequence[str], width: int, *, still: bool = False
 ) -> list[Span]:
     mark: Span = (" ▲ ", "bad") if envelope.alert else (" ● ", "good")
-    age: Span = (read_age(envelope), "")
-    brief: Span = (duration(envelope.oldest_read_seconds), "")
+    age: Span = (read_age(envelope, still=still), "")
+    brief: Span = (ticking(envelope.oldest_read_seconds, still=still), "")
     how: Span = (mode, "faint" if mode == "watching" else "warn")
     warned: Span = (count(warnings, "warning") if warnings else "", "warn")
     said: list[Span] = [(notice, "warn") for notice in notices]
@@ -85,10 +88,9 @@ def envelope_spans(
     return clipped([mark, *separated([*ordered, how, *said, warned], " ")], width)
 
 
-def lock_spans(lock: Lock, now: datetime, width: int) -> list[Span]:
+def lock_spans(lock: Lock, now: datetime, width: int, *, still: bool = False) -> list[Span]:
     if lock.state == "free":
         return [("lock: free", "faint")]
-    held = lock.held_for(now)
     role: Role = "bad" if lock.state == "stale" else "warn" if lock.stuck(now) else "accent"
     state = f"stale: {lock.rule}" if lock.state == "stale" else lock.rule
     extras = []
@@ -97,6 +99,6 @@ def lock_spans(lock: Lock, now: datetime, width: int) -> list[Span]:
     if lock.on_another_host:
         extras.append("other host: unreliable")
     start: Span = ("▲ lock: " if lock.stuck(now) else "lock: ", role)
-    end: Span = (f" {fine_duration(int(held))}, {', '.join([state, *extras])}", role)
+    end: Span = (f" {lock.time_held(now, still=still)}, {', '.join([state, *extras])}", role)
     # The holder's name is anyone's text, and must not push the verdict out of sight.
     return clipped([start, *clipped([(lock.who, role)], max(8, width - width_of([start, end]))), end], width)

@@ -72,6 +72,12 @@ class RowList(LineWidget):
     def rows_in_sight(self) -> int:
         return len({index for index, _ in self._places()}) or 1
 
+    @property
+    def caret(self) -> Offset:
+        selected = (self.cursor.index, 0)
+        y = next((y for y, place in enumerate(self._places()) if place == selected), 0)
+        return self.content_region.offset + Offset(0, y)
+
     def _height_of(self, index: int, size: Size) -> int:
         return (
             2 if self.draw_below and index < self.count and self.has_second_line(index, size.width - 1) else 1

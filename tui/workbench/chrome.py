@@ -65,10 +65,10 @@ def bar_state(frame: Frame, update: "Update", lock: Lock, *, refreshing: bool) -
             return [(f"THE PAST: {past.label}", "warn")]
         if snapshot.content_root.status in ("missing", "unreadable"):
             return [("lock: unknown", "faint")]
-        return lock_spans(lock, frame.now, width)
+        return lock_spans(lock, frame.now, width, still=frame.still)
 
     mode = "reading" if refreshing else "" if snapshot.root.as_of else update.mode
-    return BarState(frame.envelope, mode, snapshot.warning_count, update.notices, lock_words)
+    return BarState(frame.envelope, mode, snapshot.warning_count, update.notices, lock_words, frame.still)
 
 
 def terminal_title(board: Board) -> str:

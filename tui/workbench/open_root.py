@@ -114,9 +114,10 @@ class OpenRoot:
     def frame(self) -> Frame:
         now = self._session.clock()
         envelope = self.board.snapshot.envelope(now, self._session.window)
-        shared, waiting = self._shared, self.outbox.labels()
+        shared, still = self._shared, self._session.settings.still
+        waiting = self.outbox.labels(counting=not still)
         now = self.as_of.at if self.as_of else now
-        return Frame(self.board, envelope, now, waiting, shared.keymap.key, shared.span_styles.name)
+        return Frame(self.board, envelope, now, waiting, shared.keymap.key, shared.span_styles.name, still)
 
     def refresh(self) -> None:
         if not self.refreshing:

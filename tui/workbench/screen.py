@@ -102,6 +102,9 @@ class WorkbenchScreen(BaseScreen):
         deck = self.deck
         return [*([deck.detail] if deck.in_detail else []), deck.pane, deck, *self.parts.groups, self]
 
+    def in_use(self) -> Widget:
+        return self.deck.detail if self.deck.in_detail else self.deck.pane
+
     def offers(self, command: str) -> bool:
         return True
 
@@ -112,6 +115,6 @@ class WorkbenchScreen(BaseScreen):
 
     async def _visit_root(self, root: Root) -> None:
         viewer = self.parts.root.board.viewer
-        session = self.session._replace(actor=viewer.actor)
+        session = self.session.acting_as(viewer.actor)
         shared = replace(self.shared, launch=self.shared.launch._replace(session=session))
         await self.visit(WorkbenchScreen(shared, root, nested=True))

@@ -23,7 +23,9 @@ class Preferences(CommandGroup):
 
     async def _steer(self, steers: bool) -> None:
         names = settings.save_steering(self.root.board.actor or "", steers=steers)
-        await self.caught_up(self.root.monitor.set_steers(names))
+        self.session.also_steering.clear()
+        self.session.use(replace(self.session.settings, steers=names))
+        await self.caught_up(self.root.monitor.reread([]))
 
     def _themes(self) -> list[Option[str]]:
         return [

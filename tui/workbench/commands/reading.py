@@ -43,10 +43,15 @@ class Rereading(CommandGroup):
             for name, copy in (root.git.copies if root.git else ())
         ]
         remarks = [*root.update.notices, *copies]
-        return texts.source_lines(root.frame().envelope, root.board.snapshot.problems, remarks)
+        frame = root.frame()
+        return texts.source_lines(frame.envelope, frame.board.snapshot.problems, remarks, still=frame.still)
 
     def _lock(self) -> list[Line]:
         monitor = self.root.monitor
         return texts.lock_lines(
-            self.root.lock, monitor.locks.history, self.session.clock(), monitor.has_events
+            self.root.lock,
+            monitor.locks.history,
+            self.session.clock(),
+            monitor.has_events,
+            still=self.session.settings.still,
         )
