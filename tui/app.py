@@ -137,7 +137,7 @@ class GuildboardApp(App[None], inherit_bindings=False):
         """After the terminal is restored: make the writes that wait. Returns what the user must be told."""
         told = [each.text for each in self._outbox.close()] if self._outbox else []
         crashed = self.return_code not in (0, None)
-        if crashed and (rescued := self.shared.drafts.rescue(self.shared.launch.session.clock())):
+        if crashed and (rescued := self.shared.drafts.after_a_crash()):
             told.append(rescued)
         return told
 

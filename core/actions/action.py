@@ -12,6 +12,8 @@ from guildboard.core.kinds import MEMBERS, Kind
 Step = Callable[[WriteContext[R]], Result]
 """Reads what it needs and decides one file's change. It runs again if another writer gets there first."""
 
+Steps = Mapping[str, Step[R]]
+"""In order, each under the words by which the user is told that it is written or missing."""
 Refusal = Callable[[Situation[R]], str | None]
 
 
@@ -21,7 +23,7 @@ class Action(Generic[R]):
     label: str
     """A word or two, for the footer and the menu."""
     effect: str
-    steps: Callable[[WriteContext[R]], Sequence[Step[R]]]
+    steps: Callable[[WriteContext[R]], Steps[R]]
     fields: tuple[Field, ...] = ()
     program: Literal["gate", "agora", "devil", "ctx", "delta", "guildboard"] = "gate"
     """The program that has this verb. Only `gate` insists on a member or a host."""
@@ -99,8 +101,8 @@ class Action(Generic[R]):
         return {field.name: field.clean(answers, situation) for field in self.fields}
 
 
-def only(step: Step[R]) -> Callable[[WriteContext[R]], Sequence[Step[R]]]:
-    return lambda _: [step]
+def only(step: Step[R]) -> Callable[[WriteContext[R]], Steps[R]]:
+    return lambda _: {"the record": step}
 
 
 def needs_state(*states: str) -> Refusal[Any]:

@@ -51,6 +51,8 @@ class WriteContext(Generic[R]):
     """Whether the decision holds even if the record is no longer `seen`."""
     unrelated: set[Path]
     """Request files that an earlier look, outside the lock, found to be of no concern."""
+    done: dict[str, str]
+    """The steps that have been taken, each with the id that it wrote."""
     values: Mapping[str, str] = field(default_factory=dict)
     _opened: Document | None = None
 

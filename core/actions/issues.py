@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from guildboard.core.actions import new_requests
-from guildboard.core.actions.action import Action, Step, only
+from guildboard.core.actions.action import Action, Steps, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField, fixed
 from guildboard.core.actions.mail import deliver
@@ -83,7 +83,7 @@ def _with_note(context: WriteContext[Issue]) -> Raw:
     return appended(context.document.raw, "notes", note, 50, ("created_at", "invoked_by"))
 
 
-def _answer(context: WriteContext[Issue]) -> list[Step[Issue]]:
+def _answer(context: WriteContext[Issue]) -> Steps[Issue]:
     """An agent reads its inbox, and whoever comes later reads the issue."""
     resolves = context.values["resolve"] and not context.record.closed
 
@@ -95,7 +95,8 @@ def _answer(context: WriteContext[Issue]) -> list[Step[Issue]]:
             else context.updated("answered", noted)
         )
 
-    return [partial(deliver, to=context.record.from_), record]
+    author = context.record.from_
+    return {f"the mail to {author}": partial(deliver, to=author), "the note on the issue": record}
 
 
 def _cannot_answer(situation: Situation[Issue]) -> str | None:
@@ -202,6 +203,9 @@ ACTIONS: tuple[Action[Any], ...] = (
             TextField(name="reason", required=False, limit=TEXT_LIMIT, hint="Promoted from …"),
         ),
         refusal=lambda situation: f"it is {situation.record.state}" if situation.record.closed else None,
-        steps=lambda _: [_request_for, _set_state("resolved", "resolved")],
+        steps=lambda _: {
+            "the new request": _request_for,
+            "resolving the issue": _set_state("resolved", "resolved"),
+        },
     ),
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from guildboard.core.actions.action import Action, Step, only
+from guildboard.core.actions.action import Action, Steps, only
 from guildboard.core.actions.context import Result, WriteContext, present
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField
 from guildboard.core.errors import NotFoundError, RefusedError
@@ -52,12 +52,12 @@ def deliver(context: WriteContext[Any], to: str, kind: str = "message") -> Resul
     return Result(f"sent to {to}", to, change, tuple(notices))
 
 
-def _broadcast(context: WriteContext[Any]) -> list[Step[Any]]:
+def _broadcast(context: WriteContext[Any]) -> Steps[Any]:
     guild = context.guild
     recipients = [name for name in guild.recipients if guild.is_active(name) and name != context.actor]
     if not recipients:
         raise RefusedError("there is no other active member to send to")
-    return [partial(deliver, to=name, kind="broadcast") for name in recipients]
+    return {f"the mail to {name}": partial(deliver, to=name, kind="broadcast") for name in recipients}
 
 
 def _mark_read(context: WriteContext[Inbox]) -> Result:
@@ -130,6 +130,11 @@ def _mark_answered(context: WriteContext[Inbox]) -> Result:
     return result if result.change else Result("")
 
 
+def _reply_steps(context: WriteContext[Inbox]) -> Steps[Inbox]:
+    is_own = context.target == context.actor
+    return {"the reply": _reply} | ({"marking the message read": _mark_answered} if is_own else {})
+
+
 def _worker(situation: Situation[Request]) -> str:
     request = situation.record
     names = [*request.workers, *(each.name for each in request.executors), request.from_]
@@ -187,7 +192,7 @@ ACTIONS: tuple[Action[Any], ...] = (
             TextField(name="text", limit=2048, initial=_regarding),
         ),
         refusal=_cannot_reply,
-        steps=lambda context: [_reply, _mark_answered] if context.target == context.actor else [_reply],
+        steps=_reply_steps,
     ),
     Action(
         id="request.mail",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from guildboard.core.actions.action import Action, Step, needs_state, only
+from guildboard.core.actions.action import Action, Steps, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
 from guildboard.core.actions.fields import (
     ChoiceField,
@@ -35,6 +35,7 @@ AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
 _ACTION = TextField(name="action", limit=TEXT_LIMIT, hint="what should be done")
 _REASON = TextField(name="reason", limit=TEXT_LIMIT, hint="why")
 _WITH = ChoiceField(name="with", required=False, choices=actors, many=True)
+_NEW_REQUEST = "the new request"
 _SOURCES = ("template", "from-agora")
 
 
@@ -163,19 +164,18 @@ def _fast_track_calls(
     return [GateCall(("fast-track",), flags, situation.invoker)]
 
 
-def _follow_up(context: WriteContext[Request]) -> list[Step[Request]]:
+def _follow_up(context: WriteContext[Request]) -> Steps[Request]:
     """The new request comes first, so that the work is never left with nobody."""
-    request, values, made = context.record, context.values, []
+    request, values = context.record, context.values
 
     def make(context: WriteContext[Request]) -> Result:
         supersedes = (values["abort"] or not request.live) and request.id
-        made.append(create(context, values["action"], _naming(context, request.id), supersedes=supersedes))
-        return made[-1]
+        return create(context, values["action"], _naming(context, request.id), supersedes=supersedes)
 
     def end(context: WriteContext[Request]) -> Result:
-        return abort(context, f"handed on as {made[-1].id}")
+        return abort(context, f"handed on as {context.done[_NEW_REQUEST] or 'a new request'}")
 
-    return [make, end] if values["abort"] else [make]
+    return {_NEW_REQUEST: make} | ({f"aborting {request.id}": end} if values["abort"] else {})
 
 
 def _naming(context: WriteContext[Any], id: str) -> str:

@@ -1,7 +1,7 @@
 """The one path for every write: lock, read again, check, apply the rule, replace the file, release."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,6 +43,7 @@ class Progress(NamedTuple):
     touched: Touched = lambda _: None
     """Hears of each file that was changed, even if the action then fails."""
     about_to_write: Callable[[Receipt], None] = lambda _: None
+    step_done: Callable[[str, str], None] = lambda step, id: None
     impatient: Callable[[], bool] = lambda: False
     """Ends the wait for a busy lock."""
 
@@ -56,6 +57,8 @@ class Intent(NamedTuple):
     """The record that the user was looking at. If the file differs from it now, that is a conflict."""
     parts: tuple[str, ...] = ()
     """The messages or the entry that the user was looking at."""
+    done: Mapping[str, str] = {}
+    """The steps that an earlier try wrote, each with its id. They are left out."""
 
 
 class Outcome(NamedTuple):
@@ -148,6 +151,13 @@ def perform(
     return _outcome(results, intent, context)
 
 
+def step_names(root: Root, intent: Intent) -> list[str]:
+    """Every step of an action, in order. None if it can no longer be taken."""
+    with suppress(GuildboardError, OSError):
+        return list(intent.action.steps(_context(intent, _read_for(root, intent, utc_now), utc_now, set())))
+    return []
+
+
 def each_in_turn(
     wanted: Sequence[Intent], take: Callable[[Intent], Outcome], *, writing: bool
 ) -> Iterator[tuple[Intent, Outcome | GuildboardError]]:
@@ -195,6 +205,7 @@ def _context(intent: Intent, guild: Snapshot, clock: Clock, unrelated: set[Path]
         seen=intent.seen,
         may_change=action.on_messages,
         unrelated=unrelated,
+        done=dict(intent.done),
     )
     situation = context.situation
     if reason := action.why_not(situation):
@@ -231,7 +242,7 @@ def _named(intent: Intent, guild: Snapshot) -> tuple[str, tuple[str, ...]]:
 
 
 def _decide(context: WriteContext[Any], intent: Intent) -> list[Result]:
-    decided, failures = _run_steps(context, intent, lambda step, _: step(context))
+    decided, failures = _run_steps(context, intent, lambda _, step, last: step(context))
     if failures and not (decided and intent.action.independent_steps):
         raise failures[0]
     return [*decided, *(Result(f"would fail: {_cause(failure)}") for failure in failures)]
@@ -250,14 +261,17 @@ def _carry_out(context: WriteContext[Any], intent: Intent, progress: Progress) -
 
 
 def _run_steps(
-    context: WriteContext[Any], intent: Intent, take: Callable[[Step[Any], bool], Result]
+    context: WriteContext[Any], intent: Intent, take: Callable[[str, Step[Any], bool], Result]
 ) -> tuple[list[Result], list[Exception]]:
     results: list[Result] = []
     failures: list[Exception] = []
-    steps = intent.action.steps(context)
-    for number, step in enumerate(steps, 1):
+    steps = [each for each in intent.action.steps(context).items() if each[0] not in intent.done]
+    if not steps:
+        raise RefusedError("all of that is written already")
+    for number, (name, step) in enumerate(steps, 1):
         try:
-            results.append(take(step, number == len(steps)))
+            results.append(take(name, step, number == len(steps) and not failures))
+            context.done[name] = results[-1].id or ""
         except (GuildboardError, OSError) as error:
             failures.append(error)
             if not intent.action.independent_steps:
@@ -265,17 +279,18 @@ def _run_steps(
     return results, failures
 
 
-def _apply(context: WriteContext[Any], progress: Progress, step: Step[Any], last: bool) -> Result:
+def _apply(context: WriteContext[Any], progress: Progress, name: str, step: Step[Any], last: bool) -> Result:
     for _ in range(_TRIES):
         result = step(context)
         if result.act:
             result.act()
         if result.change is None:
             return result
-        if receipt := receipt_for(result.change, context.now, last=last):
+        if receipt := receipt_for(result.change, context.now, name, last=last):
             progress.about_to_write(receipt)
         try:
             result.change.apply()
+            progress.step_done(name, result.id or "")
             return result
         except RacedError:
             context.forget()

@@ -22,9 +22,11 @@ class Receipt(NamedTuple):
     """Texts that the record holds at least this often afterwards."""
     entries_before: int | None = None
     """Where gate does the writing: how many entries the actor had in the request."""
+    step: str = ""
+    """Empty in a receipt of the third release."""
 
 
-def receipt_for(change: Change, now: str, *, last: bool) -> Receipt | None:
+def receipt_for(change: Change, now: str, step: str, *, last: bool) -> Receipt | None:
     """The time of the write marks it best, since it survives when guild-cli saves the record again."""
     if change.record is None:
         return None
@@ -34,7 +36,9 @@ def receipt_for(change: Change, now: str, *, last: bool) -> Receipt | None:
         added = Counter(change.data.splitlines()) - Counter(before.splitlines())
         marks = [line.strip() for line in added]
     kind, key = change.record
-    return Receipt(kind.source_id, key, last, {each.decode(): change.data.count(each) for each in marks})
+    return Receipt(
+        kind.source_id, key, last, {each.decode(): change.data.count(each) for each in marks}, step=step
+    )
 
 
 def reached_disk(config: Config, receipt: Receipt, actor: str) -> bool:

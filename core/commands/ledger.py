@@ -5,13 +5,11 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from filelock import FileLock
-
 from guildboard.core.errors import BadConfigError
 from guildboard.core.folders import FOLDERS
 from guildboard.core.references import bare
 from guildboard.core.store.files import printable
-from guildboard.core.user.files import read_state, write_state
+from guildboard.core.user.files import locked, read_state, write_state
 from guildboard.core.views.needs import Need
 
 _PATIENCE_SECONDS = 10
@@ -61,7 +59,7 @@ def ledger_of(rule: str, *, saving: bool = True) -> Iterator[Ledger]:
     """Raises `BadConfigError`. One that is damaged starts anew, which runs nothing twice."""
     path = FOLDERS.state / "rules" / f"{rule}.json"
     try:
-        with FileLock(path.with_suffix(".lock"), timeout=_PATIENCE_SECONDS):
+        with locked(path.with_suffix(".lock"), _PATIENCE_SECONDS):
             ledger = read_state(path, _ledger, to_replace=True) or Ledger()
             before = asdict(ledger)
             yield ledger

@@ -14,6 +14,7 @@ from guildboard.core import programs
 from guildboard.core.code.evidence import code_folder, code_repository
 from guildboard.core.code.finder import CodeFinder
 from guildboard.core.errors import GuildboardError
+from guildboard.core.folders import make_folder
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
@@ -114,7 +115,8 @@ def _storable(text: str) -> str:
 
 
 def _make_room(log: Path) -> None:
-    log.parent.mkdir(0o700, parents=True, exist_ok=True)
+    make_folder(log.parent)
+    log.touch(0o600)
     with suppress(OSError):  # another process is tidying too
         for old in sorted(log.parent.iterdir(), key=os.path.getmtime)[:-_LOGS_KEPT]:
             old.unlink()

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
+from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import (
     Intent,
     Outcome,
@@ -18,6 +19,7 @@ from guildboard.core.actions.perform import (
     gate_of,
     perform,
     rehearse,
+    step_names,
 )
 from guildboard.core.actions.receipts import Receipt, reached_disk
 from guildboard.core.actions.survival import Trace, is_gone, traces
@@ -30,6 +32,7 @@ from guildboard.core.text import count, dotted
 from guildboard.core.times import stamp
 from guildboard.core.user.outbox_files import Confirmed, OutboxFiles
 
+_ENDED_MIDWAY = "was only partly written: the workbench ended first"
 _WATCHED_FOR = timedelta(minutes=1)
 
 Results = list[tuple[Intent, Outcome | GuildboardError]]
@@ -125,9 +128,9 @@ class Outbox:
         with self._guard:
             return [*self._released, *self._waiting]
 
-    def unwritten(self, config_path: Path) -> list[Confirmed]:
+    def unwritten(self, root: Root) -> list[Confirmed]:
         """Those of a root that no form is left to show, until the user dismisses each."""
-        return [each for each in self._unwritten if each.root == str(config_path)]
+        return [each for each in self._unwritten if each.is_of(root.identity)]
 
     def labels(self, *, counting: bool = True) -> dict[str, str]:
         """For each row that a write waits for, what is about to happen."""
@@ -225,13 +228,14 @@ class Outbox:
 
     def _confirm(self, batch: Batch) -> None:
         self._impatient = False
-        root, now = str(batch.root.config_path), stamp(self._clock())
+        root, now = str(batch.root.identity), stamp(self._clock())
         for intent in batch.intents:
             action, answers = intent.action, dict(intent.answers)
             entry = Confirmed(
                 root, action.id, action.label, intent.actor, intent.target, [*intent.parts], answers, now
             )
-            entry.cause = "was not written: the workbench ended first"
+            entry.done = dict(intent.done)
+            entry.cause = _ENDED_MIDWAY if entry.done else "was not written: the workbench ended first"
             batch.entries[_identity(intent)] = entry
             self._own.append(entry)
             self._store(entry)
@@ -272,12 +276,12 @@ class Outbox:
         entry = batch.entries[_identity(intent)]
 
         def note(receipt: Receipt) -> None:
-            if entry.receipt and entry.receipt["key"] != receipt.key:
-                entry.cause = "was only partly written: the workbench ended first"
+            if entry.done:
+                entry.cause = _ENDED_MIDWAY
             entry.receipt = receipt._asdict()
             self._store(entry)
 
-        progress = Progress(batch.touched.append, note, lambda: self._impatient)
+        progress = Progress(batch.touched.append, note, entry.done.__setitem__, lambda: self._impatient)
         try:
             return perform(batch.root, intent, self._clock, progress, gate=self.gate)
         except GuildboardError as error:
@@ -299,28 +303,48 @@ class Outbox:
     def _check_recent(self) -> None:
         now = self._clock()
         for write in list(self._recent):
-            gone = any(is_gone(write.root.config, trace) for trace in write.traces)
+            gone = [trace.key for trace in write.traces if is_gone(write.root.config, trace)]
             if gone and write.missed:
+                write.entry.done = {step: id for step, id in write.entry.done.items() if id not in gone}
                 cause = "is gone from its file: a program that ignores the lock saved over it"
                 self._own.append(write.entry)
                 self._failed(write.entry, cause, unattended=True)
                 self._changed()
             if (gone and write.missed) or (not gone and now > write.until):
                 self._recent.remove(write)
-            write.missed = gone
+            write.missed = bool(gone)
 
     def _recover(self, root: Root) -> None:
-        for entry in sorted(self._files.left_behind(root.config_path), key=lambda entry: entry.at):
+        for entry in sorted(self._files.left_behind(root.identity), key=lambda entry: entry.at):
             receipt = Receipt(**entry.receipt) if entry.receipt else None
-            if receipt and reached_disk(root.config, receipt, entry.actor or ""):
-                if receipt.last:
-                    self._files.remove(entry)
-                    continue
-                entry.cause = "was only partly written: the workbench ended first"
+            reached = receipt is not None and reached_disk(root.config, receipt, entry.actor or "")
+            if receipt and reached and receipt.last:
+                self._files.remove(entry)
+                continue
+            if receipt and not receipt.step and (reached or entry.cause == _ENDED_MIDWAY):
+                receipt = _with_its_step(root, entry, receipt)
+            if receipt and reached:
+                entry.done[receipt.step], entry.cause = receipt.key, _ENDED_MIDWAY
             elif receipt and not receipt.key:
                 entry.cause = "was handed to gate, and may not have been written: the workbench ended first"
             self._failed(entry, entry.cause, unattended=True)
             self._changed()
+
+
+def missing_steps(root: Root, entry: Confirmed) -> list[str]:
+    if entry.action not in ACTIONS:
+        return []
+    intent = Intent(ACTIONS[entry.action], entry.actor, entry.target, entry.answers, parts=tuple(entry.parts))
+    return [name for name in step_names(root, intent) if name not in entry.done]
+
+
+def _with_its_step(root: Root, entry: Confirmed, receipt: Receipt) -> Receipt:
+    """The third release named no steps. Find the receipt's by its place, and note all before it as done."""
+    names = missing_steps(root, entry) or ["its first step"]
+    mail = f"the mail to {receipt.key}"
+    place = len(names) - 1 if receipt.last else names.index(mail) if mail in names else 0
+    entry.done = dict.fromkeys(names[:place], "")
+    return receipt._replace(step=names[place])
 
 
 def _identity(intent: Intent) -> object:

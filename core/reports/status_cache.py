@@ -1,6 +1,7 @@
 """`status --use-projection-cache`: a recent result, judged again for its true age."""
 
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
@@ -26,7 +27,7 @@ class _MissError(Exception):
 def cached_status(
     root: Root, actor: str | None, now: datetime, window: int, ttl: float, read: Callable[[], Report]
 ) -> Report:
-    name = name_for(root.config_path, root.config.content_root, actor, window)
+    name = name_for(root.identity, os.path.realpath(root.config.content_root), actor, window)
     path = FOLDERS.cache / "status" / f"{name}.json"
     try:
         status, envelope = _hit(path.read_bytes(), now, ttl)

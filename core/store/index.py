@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal, cast
 from zlib import crc32
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.folders import FOLDERS, make_folder, name_for
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.packing import Packed
@@ -112,8 +112,7 @@ class Index:
             self._tidied = True
             _forget_gone_roots(self._folder.parent)
         if not self._path.exists():
-            self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
-            self._folder.mkdir(0o700, exist_ok=True)
+            make_folder(self._folder)
             _write_privately(self._folder / "root", os.fsencode(self._config_path.parent))
             self._path.touch(0o600)
         database = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, check_same_thread=False)

@@ -1,36 +1,99 @@
-"""What the user has typed and not yet got written. It is kept in memory, and saved only after a crash."""
+"""What the user has typed and not yet sent. Each draft is a file, written as it is typed."""
 
-import os
-from collections.abc import Iterable
-from datetime import datetime
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
-from guildboard.core.folders import FOLDERS
-from guildboard.core.store.files import printable
+from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.rows.row import Row
 from guildboard.core.store.root import Root
 from guildboard.core.text import json_text
-from guildboard.core.user.files import FORMAT_VERSION, replace_file
-
-DraftKey = tuple[str, str, tuple[str, ...]]
+from guildboard.core.user.files import read_state, write_state
 
 
-def draft_key(root: Root, action_id: str, ids: Iterable[str]) -> DraftKey:
-    return printable(root.config.content_root), action_id, tuple(ids)
+class DraftKey(NamedTuple):
+    """The form that a draft belongs to."""
+
+    root: Path
+    action: str
+    targets: tuple[str, ...]
+
+    @classmethod
+    def of(cls, root: Root, action: str, rows: Iterable[Row]) -> "DraftKey":
+        return cls(root.identity, action, tuple(row.id for row in rows))
+
+    @property
+    def folder(self) -> Path:
+        return FOLDERS.state / "drafts" / name_for(self.root)
 
 
-class Drafts(dict[DraftKey, dict[str, str]]):
-    def rescue(self, now: datetime) -> str | None:
-        """Returns where to find them, or their text if it cannot be saved. None if there are none."""
-        drafts = [
-            {"root": root, "action": action, "targets": targets, "fields": fields}
-            for (root, action, targets), fields in self.items()
-            if any(fields.values())
-        ]
-        if not drafts:
-            return None
-        text = json_text({"version": FORMAT_VERSION, "drafts": drafts})
+@dataclass(eq=False)
+class Draft:
+    key: DraftKey
+    fields: dict[str, str] = field(default_factory=dict)
+    name: str = field(default_factory=lambda: f"{time.time_ns():x}")
+    """A later draft has a greater one."""
+    from_earlier_run: bool = False
+
+    @property
+    def path(self) -> Path:
+        return self.key.folder / f"{name_for(*self.key[1:])}-{self.name}.json"
+
+
+class Drafts:
+    """A form can have several, as when an action is taken back after the next one was begun."""
+
+    def __init__(self) -> None:
+        self._typed: dict[Path, Draft] = {}
+        """Those that were changed in this run."""
+        self._unsaved: set[Draft] = set()
+
+    def newest(self, key: DraftKey) -> Draft:
+        """An empty one, if that form has none."""
+        return max(self._of(key), key=lambda draft: draft.name, default=Draft(key))
+
+    def put_back(self, key: DraftKey, fields: Mapping[str, str]) -> Draft:
+        """Make these answers the form's newest draft."""
+        for same in [each for each in self._of(key) if each.fields == fields]:
+            self.keep(same, {})
+        self.keep(draft := Draft(key), fields)
+        return draft
+
+    def keep(self, draft: Draft, fields: Mapping[str, str]) -> None:
+        """Store what the draft holds now. With no text in any field, it is removed."""
+        fields = dict(fields) if any(fields.values()) else {}
+        if fields == draft.fields:
+            return
+        draft.fields = fields
+        self._typed[draft.path] = draft
+        self._unsaved.discard(draft)
         try:
-            path = FOLDERS.state / "drafts" / f"{now:%Y%m%d-%H%M%S}-{os.getpid()}.json"
-            replace_file(path, text)
-        except OSError:
-            return f"what you had typed:\n{text}"
-        return f"what you had typed is in {printable(path)}"
+            if fields:
+                write_state(
+                    draft.path, {"action": draft.key.action, "targets": draft.key.targets, "fields": fields}
+                )
+            else:
+                draft.path.unlink(missing_ok=True)
+        except OSError:  # a home that cannot be written must not stop the work
+            self._unsaved.add(draft)
+
+    def after_a_crash(self) -> str | None:
+        """What to tell the user of the drafts of this run. It has the text of any that is not on disk."""
+        if unsaved := [draft.fields for draft in self._unsaved if draft.fields]:
+            return f"what you had typed:\n{json_text(unsaved)}"
+        typed = any(draft.fields for draft in self._typed.values())
+        return "what you had typed is kept; open the same form again" if typed else None
+
+    def _of(self, key: DraftKey) -> list[Draft]:
+        found = {}
+        with suppress(OSError):
+            for path in key.folder.glob(f"{name_for(*key[1:])}-*.json"):
+                fields = read_state(
+                    path, lambda stored: {name: str(text) for name, text in stored["fields"].items()}
+                )
+                found[path] = Draft(key, fields or {}, path.stem.rpartition("-")[2], from_earlier_run=True)
+        found |= {path: draft for path, draft in self._typed.items() if draft.key == key}
+        return [draft for draft in found.values() if draft.fields]

@@ -3,11 +3,17 @@
 import json
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from guildboard.core.errors import BadConfigError
+from guildboard.core.folders import FOLDERS, make_folder, name_for
 from guildboard.core.store.files import printable
+from guildboard.core.store.root import real_config
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
@@ -19,12 +25,18 @@ def is_our_format(version: object) -> bool:
 
 
 def replace_file(path: Path, text: str) -> None:
-    """A reader sees the old file or the new one. A symlink, as dotfile managers make, stays one."""
+    """A reader sees the old file or the new one. A symlink, as dotfile managers make, stays one.
+
+    A new file is for the user alone, and one that is replaced keeps its mode.
+    """
     path = Path(os.path.realpath(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     temporary = path.with_name(f".tmp-{os.getpid()}-{os.urandom(6).hex()}")
     try:
+        temporary.touch(0o600)
         temporary.write_text(text, encoding="utf-8", newline="")
+        with suppress(FileNotFoundError):
+            temporary.chmod(path.stat().st_mode)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
@@ -52,3 +64,29 @@ def read_state(path: Path, build: Callable[[dict[str, Any]], T], *, to_replace: 
     if to_replace:
         raise BadConfigError(f"{printable(path)} {obstacle}")
     return None
+
+
+def locked(path: Path, seconds: float) -> "FileLock":
+    """A lock on one of our files, which the system frees however the process ends. Raises `OSError`."""
+    from filelock import FileLock  # slow to import, and a read takes no lock
+
+    make_folder(path.parent)
+    return FileLock(path, timeout=seconds, mode=0o600, thread_local=False)
+
+
+def root_folder(name: str, config_path: Path) -> Path:
+    """A root's folder in one part of our state. It takes over what was stored under the path as spelled."""
+    folder = FOLDERS.state / name / name_for(real_config(config_path))
+    spelled = folder.with_name(name_for(config_path))
+    with suppress(OSError):
+        for old in sorted(spelled.glob("*.json")) if spelled != folder else ():
+            older, newer = sorted(
+                [old, folder / old.name], key=lambda each: each.exists() and each.stat().st_mtime
+            )
+            if stored := read_state(newer, dict):
+                snoozes = (read_state(older, dict) or {}).get("snoozes")
+                write_state(
+                    folder / old.name, stored | ({"snoozes": snoozes | stored["snoozes"]} if snoozes else {})
+                )
+                old.unlink()
+    return folder

@@ -9,11 +9,11 @@ from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.store.root import Root
 from guildboard.core.text import is_name
 from guildboard.core.times import parse_time, stamp
-from guildboard.core.user.files import read_state, write_state
+from guildboard.core.user.files import read_state, root_folder, write_state
 
 
 def _path(root: Root, actor: str | None) -> Path:
-    return FOLDERS.state / "looked" / name_for(root.config_path) / f"{name_for(actor)}.json"
+    return root_folder("looked", root.config_path) / f"{name_for(actor)}.json"
 
 
 def _actor_path(root: Root) -> Path:
@@ -40,5 +40,5 @@ def remember_actor(root: Root, actor: str) -> None:
 
 def forget_root(root: Root) -> None:
     """Remove all our state for it."""
-    for folder in FOLDERS.state.glob(f"*/{name_for(root.config_path)}"):
+    for folder in FOLDERS.state.glob(f"*/{name_for(root.identity)}"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -10,7 +10,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from guildboard.core.folders import FOLDERS, name_for
-from guildboard.core.user.files import read_state, write_state
+from guildboard.core.store.root import real_config
+from guildboard.core.user.files import locked, read_state, write_state
 
 
 @dataclass(eq=False)
@@ -27,8 +28,13 @@ class Confirmed:
     cause: str = ""
     """Why it is not in its file, once that is known."""
     receipt: dict[str, Any] | None = None
+    done: dict[str, str] = field(default_factory=dict)
+    """The steps that are written, each with its id."""
     owner: str = ""
     name: str = field(default_factory=lambda: os.urandom(8).hex())
+
+    def is_of(self, identity: Path) -> bool:
+        return real_config(self.root) == identity
 
     @property
     def headline(self) -> str:
@@ -46,13 +52,14 @@ class OutboxFiles:
 
     def __init__(self) -> None:
         self._owner = os.urandom(8).hex()
-        self._running = _lock_of(self._owner)
+        self._running: FileLock | None = None
 
     def store(self, entry: Confirmed) -> None:
         """Raises `OSError`."""
-        if not self._running.is_locked:
-            _folder().mkdir(0o700, parents=True, exist_ok=True)
-            self._running.acquire()
+        if self._running is None:
+            lock = _lock_of(self._owner)
+            lock.acquire()
+            self._running = lock
         entry.owner = self._owner
         write_state(_path(entry), asdict(entry))
 
@@ -60,18 +67,18 @@ class OutboxFiles:
         with suppress(OSError):
             _path(entry).unlink()
 
-    def left_behind(self, config_path: Path) -> Iterator[Confirmed]:
+    def left_behind(self, identity: Path) -> Iterator[Confirmed]:
         """By workbenches that have ended. A file that we cannot understand is left alone."""
-        for path in (_folder() / name_for(config_path)).glob("*.json"):
+        for path in _folder().glob("*/*.json"):  # an entry may spell its root through a symlink
             entry = read_state(path, lambda stored: Confirmed(**stored))
-            if entry and entry.owner != self._owner and str(entry.owner).isalnum():
+            if entry and entry.is_of(identity) and entry.owner != self._owner and str(entry.owner).isalnum():
                 with suppress(OSError, Timeout):
                     with _lock_of(entry.owner) as lock:
                         Path(lock.lock_file).unlink(missing_ok=True)
                     yield entry
 
     def close(self) -> None:
-        if self._running.is_locked:
+        if self._running and self._running.is_locked:
             self._running.release()
             with suppress(OSError):
                 os.unlink(self._running.lock_file)
@@ -86,4 +93,4 @@ def _path(entry: Confirmed) -> Path:
 
 
 def _lock_of(owner: str) -> FileLock:
-    return FileLock(_folder() / f"{owner}.lock", timeout=0, thread_local=False)
+    return locked(_folder() / f"{owner}.lock", 0)

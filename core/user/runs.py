@@ -44,7 +44,6 @@ class Run:
         return self.values.get("GUILDBOARD_ID", "")
 
     def save(self) -> None:
-        self.path.parents[1].mkdir(0o700, parents=True, exist_ok=True)
         write_state(self.path, asdict(self))
 
     def remove(self) -> None:

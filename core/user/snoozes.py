@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from guildboard.core.errors import BadConfigError
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.folders import name_for
 from guildboard.core.rows.row import Row
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.times import epoch, stamp_of
-from guildboard.core.user.files import read_state, write_state
+from guildboard.core.user.files import read_state, root_folder, write_state
 
 
 class Snooze(NamedTuple):
@@ -49,7 +49,7 @@ def save_snoozes(root: Root, actor: str | None, changes: Mapping[str, Snooze | N
 
 
 def snooze_folder(root: Root) -> Path:
-    return FOLDERS.state / "snoozed" / name_for(root.config_path)
+    return root_folder("snoozed", root.config_path)
 
 
 def _path(root: Root, actor: str | None) -> Path:

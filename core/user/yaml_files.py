@@ -11,7 +11,7 @@ from guildboard.core.folders import FOLDERS
 from guildboard.core.store.files import printable, read_file
 from guildboard.core.store.yaml_load import line_of_key, load
 from guildboard.core.text import key_path
-from guildboard.core.user.files import FORMAT_VERSION, is_our_format, replace_file
+from guildboard.core.user.files import FORMAT_VERSION, is_our_format, locked, replace_file
 
 T = TypeVar("T")
 
@@ -51,14 +51,13 @@ def mistake(path: Path, error: SettingError) -> BadConfigError:
 
 def edit_yaml(path: Path, shape: type[Any], change: Callable[[Any], None]) -> None:
     """Apply `change` to the file's mapping, keeping its comments. A broken file is never overwritten."""
-    from filelock import FileLock
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
     yaml, stream = YAML(pure=True), io.StringIO()
     yaml.preserve_quotes, yaml.width = True, 2**30
     try:
-        with FileLock(FOLDERS.cache / "edits.lock", timeout=10):
+        with locked(FOLDERS.cache / "edits.lock", 10):
             try:
                 read_yaml(path, shape)
                 text = path.read_text(encoding="utf-8-sig")

@@ -29,6 +29,7 @@ from guildboard.cli.common import (
 )
 from guildboard.core import collector
 from guildboard.core.errors import GuildboardError, NoGuildError, RefusedError, UsageError
+from guildboard.core.folders import close_old_folders
 from guildboard.core.store.root import Root
 from guildboard.core.text import json_text
 
@@ -160,6 +161,7 @@ for each in (
 
 def run(arguments: Sequence[str], call: Call) -> NoReturn:
     as_json = "--format=json" in arguments or ("--format", "json") in pairwise(arguments)
+    close_old_folders()
     try:
         sys.exit(guildboard.main(arguments, "guildboard", standalone_mode=False, obj=call))
     except click.Abort:

@@ -288,7 +288,7 @@ async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatc
     async with opened(demo, "mika") as screen:
         box = screen.app.shared.outbox()
         box.release().result(20)
-        shown = box.unwritten(demo.root.config_path)
+        shown = box.unwritten(demo.root)
         assert {entry.name for entry in audit.open} <= {entry.name for entry in shown}
         if shown:
             await screen.until("was not written")

@@ -1,6 +1,5 @@
 """The real process on a pseudo-terminal."""
 
-import json
 import os
 import re
 import signal
@@ -9,7 +8,6 @@ import sys
 import psutil
 import pytest
 
-from guildboard.core.folders import FOLDERS
 from guildboard.core.user.settings import settings_path
 from scripts.terminal import Terminal
 from tests.support.guild import message, states, wait_for
@@ -131,9 +129,10 @@ def test_an_unforeseen_error_restores_the_terminal_and_keeps_the_draft(guild):
         terminal.send("n書きかけ!")
         assert terminal.finish() == 1
         assert restored(terminal)
-        [saved] = FOLDERS.state.glob("drafts/*")
-        assert str(saved) in terminal.text
-    assert json.loads(saved.read_bytes())["drafts"][0]["fields"] == {"text": "書きかけ!"}
+        assert "what you had typed is kept" in terminal.text
+    with workbench(guild) as terminal:
+        terminal.send("n")
+        terminal.shows("書きかけ!")
 
 
 @pytest.mark.parametrize("how", ["q", "\x03", "SIGTERM", "SIGINT", "SIGQUIT", "closed"])

@@ -11,6 +11,7 @@ from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordFi
 from guildboard.core.code.mentions import split_commit
 from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.spans import Line, Role
+from guildboard.core.user.drafts import Draft
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import edit_text
@@ -60,7 +61,7 @@ class Form(Dialog[dict[str, str]]):
         about: Callable[[Mapping[str, str]], Sequence[Line]],
         fields: Sequence[Field],
         situation: Situation[Any],
-        draft: dict[str, str],
+        draft: Draft,
     ) -> None:
         """`draft` is kept up to date with what is typed, so it outlives the form."""
         super().__init__(shared.span_styles, title)
@@ -70,14 +71,20 @@ class Form(Dialog[dict[str, str]]):
         self._about = about
         self._situation = situation
         self._draft = draft
+        self._initial = {field.name: field.initial(situation) for field in fields}
         self._preamble = TextView(shared.span_styles, "surface")
+        self._restored_line = TextView(shared.span_styles, "surface")
         self._folded = TextView(shared.span_styles, "surface")
         self._said = TextView(shared.span_styles, "surface")
         self.appendix = TextView(shared.span_styles, "surface")
         self._questions = [
-            _Input(shared.span_styles, field, draft.get(field.name, field.initial(situation)), situation)
+            _Input(
+                shared.span_styles, field, draft.fields.get(field.name, self._initial[field.name]), situation
+            )
             for field in fields
         ]
+        self.restored = self._is_filled_in()
+        """Whether it starts with a draft."""
         self._current: _Input | None = None
         self._unfolded = any(each.input.value for each in self._questions if each.field.place == "folded")
         self._tried = False
@@ -91,7 +98,14 @@ class Form(Dialog[dict[str, str]]):
         return self._current.input if self._current and isinstance(self._current.input, Editor) else None
 
     def compose(self) -> ComposeResult:
-        parts = (self._preamble, *self._questions, self._folded, self._said, self.appendix)
+        parts = (
+            self._preamble,
+            self._restored_line,
+            *self._questions,
+            self._folded,
+            self._said,
+            self.appendix,
+        )
         yield VerticalScroll(*parts, can_focus=False)
 
     def hints(self) -> Sequence[BarItem]:
@@ -136,6 +150,8 @@ class Form(Dialog[dict[str, str]]):
             self.query_one(VerticalScroll).scroll_relative(y=_SCROLL_LINES[key], animate=False)
         elif key == "ctrl+t":
             self._unfold()
+        elif key == "ctrl+r":
+            self._clear()
         elif key == "ctrl+y" and self.command:
             self.post_message(TextView.Selected(self.command))
         elif editor and key in ("ctrl+j", "shift+enter", "alt+enter"):
@@ -158,9 +174,20 @@ class Form(Dialog[dict[str, str]]):
     def _shown(self) -> list[_Input]:
         return [each for each in self._questions if each.display]
 
+    def _is_filled_in(self) -> bool:
+        return any(
+            split_commit(each.input.value)[0] != self._initial[each.field.name] for each in self._questions
+        )
+
+    def _clear(self) -> None:
+        self.restored = False
+        for question in self._questions:
+            question.input.value = self._initial[question.field.name]
+
     def _answers(self) -> dict[str, str]:
         typed = {each.field.name: each.input.value for each in self._questions}
-        self._draft.update(typed)
+        if not self.answered:  # from then on the outbox has the text
+            self._shared.drafts.keep(self._draft, typed if self._is_filled_in() else {})
         return {
             each.field.name: typed[each.field.name] for each in self._questions if each.field.applies(typed)
         }
@@ -187,6 +214,8 @@ class Form(Dialog[dict[str, str]]):
             question.label.styles.width = widest + 4
         self._preamble.show(self._about(answers))
         more = Line(((" ctrl+t ", "accent"), (f"more: {', '.join(folded)}", "faint")), hang=8)
+        restored = Line((("↻ your draft is back; ", "warn"), ("ctrl+r", "heading"), (" clears it", "warn")))
+        self._restored_line.show([restored] if self.restored else [])
         self._folded.show([more] if folded else [])
         return wrong
 

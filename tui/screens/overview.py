@@ -15,6 +15,7 @@ from guildboard.core.reports.across import headline_counts
 from guildboard.core.reports.all_roots import RootStatus
 from guildboard.core.reports.envelope_text import judgement, read_age
 from guildboard.core.spans import Line, Span, separated
+from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.base_screen import BaseScreen
@@ -214,8 +215,11 @@ class OverviewScreen(BaseScreen):
 
         await self.dialogs.ask(TextDialog(self.shared, "Sources", lines, opener="sources"))
 
+    def _unwritten(self, status: RootStatus) -> list[Confirmed]:
+        return self.shared.outbox().unwritten(status.board.snapshot.root) if status.board else []
+
     def _judgement(self, status: RootStatus, *, brief: bool) -> list[Span]:
-        if (unwritten := self.shared.outbox().unwritten(status.config_path)) and brief:
+        if (unwritten := self._unwritten(status)) and brief:
             return [(f"✗ {len(unwritten):,} not written", "bad")]
         if status.available_board is None:
             return [(f"▲ unavailable: {status.cause}", "bad")]
@@ -250,7 +254,7 @@ class OverviewScreen(BaseScreen):
         doc = Doc()
         doc.line(*self._judgement(status, brief=False))
         doc.prose(self._update.summaries[self.roots.cursor.index]["path"], "faint")
-        for entry in self.shared.outbox().unwritten(status.config_path):
+        for entry in self._unwritten(status):
             doc.prose(f"✗ {entry.headline}", "bad")
         return doc.lines
 

@@ -26,14 +26,18 @@ class Chips(SegmentBar, can_focus=True):
         self._words = list(words)
         self._notes = notes
         self._many = many
-        self._chosen = [word for word in value.split(",") if word in words]
-        self._cursor = self._words.index(self._chosen[0]) if self._chosen else 0
-        self._typed = ""
-        self.show(self._items)
+        self.value = value
 
     @property
     def value(self) -> str:
         return ",".join(self._chosen)
+
+    @value.setter
+    def value(self, value: str) -> None:
+        self._chosen = [word for word in value.split(",") if word in self._words]
+        self._cursor = self._words.index(self._chosen[0]) if self._chosen else 0
+        self._typed = ""
+        self.show(self._items)
 
     def take_key(self, event: events.Key) -> None:
         words = self._words

@@ -22,7 +22,7 @@ from guildboard.core.spans import Line
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import ambient_actor
 from guildboard.core.text import count
-from guildboard.core.user.drafts import draft_key
+from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.needs import queue
 from guildboard.tui.base_screen import BaseScreen
@@ -39,8 +39,18 @@ _QUICK_SECONDS = 1.0
 
 class ActionFlow:
     def __init__(
-        self, screen: BaseScreen, root: OpenRoot, action: Action[Any], targets: Sequence[Opened]
+        self,
+        screen: BaseScreen,
+        root: OpenRoot,
+        action: Action[Any],
+        targets: Sequence[Opened],
+        done: Mapping[str, str],
     ) -> None:
+        """`done` has the steps that an earlier try has written, as `Intent.done` does."""
+        self._done = done
+        self._draft = screen.shared.drafts.newest(
+            DraftKey.of(root.location, action.id, (each.row for each in targets))
+        )
         self._screen = screen
         self._shared = screen.shared
         self._dialogs = screen.dialogs
@@ -60,7 +70,7 @@ class ActionFlow:
     async def run(self, hidden: Collection[str], *, confirm: bool) -> Batch | None:
         """Returns the rows that were written or now wait to be, unless the user backed out."""
         if confirm or hidden or self._unseen() or any(map(self._action.needs_form, self._situations())):
-            batch = await self._run_form(hidden)
+            batch = await self._run_form(hidden, confirm)
         else:
             batch = self._batch({})
             try:
@@ -73,7 +83,7 @@ class ActionFlow:
         self._outbox.dismiss(self._refused)
         return batch
 
-    async def _run_form(self, hidden: Collection[str]) -> Batch | None:
+    async def _run_form(self, hidden: Collection[str], asked_for: bool) -> Batch | None:
         gate, left = self._outbox.gate, threading.Event()
         if gate and self._action.hand_over(self._situations()[0]):
             try:
@@ -84,7 +94,10 @@ class ActionFlow:
         form = self._form(hidden)
         async with self._dialogs.showing(form):
             shown_at = moment()
-            if not any(map(self._action.needs_form, self._situations())) and self._unseen():
+            unseen = not any(map(self._action.needs_form, self._situations())) and self._unseen()
+            # What is typed ahead for an empty form would run on into the draft.
+            forgotten = form.restored and (self._draft.from_earlier_run or not self._targets)
+            if unseen or (forgotten and not asked_for):
                 await self._dialogs.surprise()
             while (answers := await self._dialogs.answer(form)) is not None:
                 self._outbox.dismiss(self._refused)
@@ -134,15 +147,13 @@ class ActionFlow:
 
         def about(answers: Mapping[str, str]) -> list[Line]:
             now, first = [each.row for each in self._targets], self._situations()[0]
-            return action_texts.preamble(
+            lines = action_texts.preamble(
                 action, self._board, now, hidden, first, self._undo_seconds, self._command, answers
             )
+            return [*action_texts.steps_written(self._done), *lines]
 
         self._targets = [each.as_it_is() for each in self._targets]
-        draft = self._shared.drafts.setdefault(
-            draft_key(self._snapshot.root, action.id, (row.id for row in rows)), {}
-        )
-        form = Form(self._shared, action.label, about, fields, situations[0], draft)
+        form = Form(self._shared, action.label, about, fields, situations[0], self._draft)
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
 
@@ -157,9 +168,12 @@ class ActionFlow:
 
     def _batch(self, answers: Mapping[str, str]) -> Batch:
         wanted = intents(self._action, self._board.actor, self._targets, answers)
+        wanted = [each._replace(done=self._done) for each in wanted]
         return Batch(self._snapshot.root, wanted, [each.row for each in self._targets])
 
     def _explain(self, form: Form, error: GuildboardError) -> None:
+        form.answered = False
+        form.text_changed()  # the text is a draft again
         form.command = error.command if isinstance(error, HandOverError) else None
         if not isinstance(error, ConflictError):
             form.say(f"✗ {error}")
@@ -174,9 +188,10 @@ class ActionFlow:
         if self._waits(batch):
             results = await self._hold(batch)
         else:
-            await self._taking_undo(self._outbox.write(batch))
+            await self._taking_undo(self._handed_in(self._outbox.write(batch)))
             results = batch.results
             self._refused += [entry for entry in batch.entries.values() if batch.failures]
+            self._done = next(iter(batch.entries.values())).done
         _, result = results[0]
         if isinstance(result, GuildboardError):
             raise result
@@ -184,6 +199,7 @@ class ActionFlow:
 
     async def _submit_many(self, batch: Batch) -> Batch | None:
         total, title = len(batch.intents), f"{self._action.label}: results"
+        answers = batch.intents[0].answers
         if not self._waits(batch):
             results = await self._write_many(batch, title)
         else:
@@ -191,7 +207,7 @@ class ActionFlow:
             if len(batch.intents) < total and await self._taken_back(batch, title, results):
                 return None
         self._keep_draft_for_the_rest(
-            batch, [intent for intent, result in results if isinstance(result, Outcome)]
+            batch, [intent for intent, result in results if isinstance(result, Outcome)], answers
         )
         return batch
 
@@ -200,7 +216,7 @@ class ActionFlow:
         dialog = TextDialog(
             self._shared, title, lambda: action_texts.results_lines(list(batch.results), total, written=True)
         )
-        writing = asyncio.shield(asyncio.wrap_future(self._outbox.write(batch)))
+        writing = asyncio.shield(asyncio.wrap_future(self._handed_in(self._outbox.write(batch))))
         async with self._dialogs.showing(dialog):
             # A few rows take no time, and a key typed ahead must not cut them short.
             await asyncio.wait([writing], timeout=_QUICK_SECONDS)
@@ -229,8 +245,13 @@ class ActionFlow:
             return True
         return False
 
+    def _handed_in(self, writing: Future[T]) -> Future[T]:
+        """The outbox has stored the text, so the form is empty again."""
+        self._shared.drafts.keep(self._draft, {})
+        return writing
+
     async def _hold(self, batch: Batch) -> Results:
-        results = await asyncio.shield(asyncio.wrap_future(self._outbox.hold(batch)))
+        results = await asyncio.shield(asyncio.wrap_future(self._handed_in(self._outbox.hold(batch))))
         if batch in self._outbox.waiting:
             accepted = [intent for intent, result in results if isinstance(result, Outcome)]
             self._refused += self._outbox.keep_only(batch, accepted)
@@ -254,14 +275,10 @@ class ActionFlow:
         finally:
             undoing.cancel()
 
-    def _keep_draft_for_the_rest(self, batch: Batch, done: list[Intent]) -> None:
+    def _keep_draft_for_the_rest(self, batch: Batch, done: list[Intent], answers: Mapping[str, str]) -> None:
         """The rows that failed stay marked, so the next form is for them."""
         taken = {(intent.target, part) for intent in done for part in intent.parts or [None]}
         rows = [each.row for each in self._targets]
         batch.rows = [row for row in rows if (row.key, row.part) in taken]
-        drafts = self._shared.drafts
-        draft = drafts.pop(draft_key(batch.root, self._action.id, (row.id for row in rows)), {})
-        failed = [row for row in rows if (row.key, row.part) not in taken]
-        for kept in (batch.rows if batch.held else [], failed):
-            if kept:
-                drafts[draft_key(batch.root, self._action.id, (row.id for row in kept))] = dict(draft)
+        if failed := [row for row in rows if (row.key, row.part) not in taken]:
+            self._shared.drafts.put_back(DraftKey.of(batch.root, self._action.id, failed), answers)

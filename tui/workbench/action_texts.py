@@ -58,6 +58,12 @@ def appendix(rows: Sequence[Row], hidden: Collection[str]) -> list[Line]:
     return doc.lines
 
 
+def steps_written(done: Mapping[str, str]) -> list[Line]:
+    doc = Doc()
+    doc.labelled("already written, and not written again:", ", ".join(done), "warn")
+    return doc.lines
+
+
 def results_lines(results: Results, total: int, *, written: bool) -> list[Line]:
     doc = Doc()
     failed = sum(not isinstance(result, Outcome) for _, result in results)

@@ -130,7 +130,7 @@ class OpenRoot:
 
     def _read_again(self, batch: Batch) -> None:
         """Runs on the writing thread. The screen shows a write only once it has been read back from disk."""
-        if batch.root.config_path != self.location.config_path or self.as_of:
+        if batch.root.identity != self.location.identity or self.as_of:
             return
         self.sightings.wrote(change.data for outcome in batch.outcomes for change in outcome.changes)
         self.monitor.locks.look()

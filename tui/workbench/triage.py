@@ -1,7 +1,7 @@
 """Acting on one root: what is offered on a row, what a key means there, and taking it."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from guildboard.core.actions.action import Action
@@ -12,7 +12,7 @@ from guildboard.core.live.outbox import Batch
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.text import as_name, is_name
-from guildboard.core.user.drafts import draft_key
+from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.last_look import remember_actor
 from guildboard.core.views.departures import what_happened
 from guildboard.tui.base_screen import BaseScreen
@@ -96,13 +96,14 @@ class Triage:
         hidden: Collection[str] = (),
         *,
         confirm: bool = False,
+        done: Mapping[str, str] = {},
     ) -> Batch | None:
         nameless = action.needs_actor and self._root.board.actor is None
         if nameless and not self.refusal(action, targets) and not await self.ask_actor(unexpected=True):
             return None
         if reason := self.refusal(action, targets):
             raise RefusedError(f"cannot {action.label}: {reason}")
-        batch = await ActionFlow(self._screen, self._root, action, targets).run(hidden, confirm=confirm)
+        batch = await ActionFlow(self._screen, self._root, action, targets, done).run(hidden, confirm=confirm)
         self.taken += batch is not None
         if batch and batch in self._outbox.waiting and not batch.due:
             self._start_wait(batch)
@@ -145,20 +146,25 @@ class Triage:
     def tick(self) -> None:
         while self._root.written:
             batch = self._root.written.popleft()
-            if batch.outcomes and not batch.failures:
-                action_id = batch.intents[0].action.id
-                self._shared.drafts.pop(
-                    draft_key(batch.root, action_id, (row.id for row in batch.rows)), None
-                )
-                if batch.held or len(batch.intents) == 1:
-                    self._dialogs.flash(batch.summary, "warn" if batch.notices else "good")
+            if batch.held and batch.failures and not batch.outcomes:
+                self._give_text_back(batch)
+            elif batch.outcomes and not batch.failures and (batch.held or len(batch.intents) == 1):
+                self._dialogs.flash(batch.summary, "warn" if batch.notices else "good")
 
     def take_back(self) -> Batch:
         batch = self._outbox.take_back()
         if batch is None:
             raise RefusedError("no action is waiting. What has been written is never reverted")
+        self._give_text_back(batch)
         self._dialogs.flash(f"took back: {batch.name}. Nothing was written, and the draft is kept", "good")
         return batch
+
+    def _give_text_back(self, batch: Batch) -> None:
+        first = batch.intents[0]
+        if not any(
+            entry.done for entry in batch.entries.values()
+        ):  # sent again whole, it would repeat a step
+            self._shared.drafts.put_back(DraftKey.of(batch.root, first.action.id, batch.rows), first.answers)
 
     def _start_wait(self, batch: Batch) -> None:
         self._outbox.start_wait(batch)

@@ -11,30 +11,9 @@ from guildboard.core.folders import FOLDERS
 from guildboard.core.live.outbox import Batch, Outbox
 from guildboard.core.session import Session
 from tests.support.guild import NOW, FakeClock, finding, states
+from tests.support.killed import KILLED_WRITE
 
 # It dies just before, or just after, the nth change to a file of the root.
-KILLED = """
-import json, os, sys
-from guildboard.core.actions.catalog import ACTIONS
-from guildboard.core.actions.perform import Intent
-from guildboard.core.live.outbox import Batch, Outbox
-from guildboard.core.session import Session
-from guildboard.core.store.root import find_root
-from guildboard.core.write.change import Change
-
-root, left, action, target, answers = sys.argv[1], int(sys.argv[2]), *sys.argv[3:]
-apply = Change.apply
-def dying(change):
-    global left
-    if left:
-        apply(change)
-    left -= 1
-    if left <= 0:
-        os.kill(os.getpid(), 9)
-Change.apply = dying
-intent = Intent(ACTIONS[action], "ada", target or None, json.loads(answers))
-Outbox(Session(), lambda: None).write(Batch(find_root(root), [intent])).result()
-"""
 
 
 def approving(guild, *numbers):
@@ -51,7 +30,7 @@ def recovered(guild):
     outbox = new_outbox()
     outbox.recover(guild.root).result(20)
     outbox.close()
-    return [each.cause for each in outbox.unwritten(guild.root.config_path)]
+    return [each.cause for each in outbox.unwritten(guild.root)]
 
 
 def test_a_write_that_is_due_releases_no_other_and_waits_for_earlier_input(guild):
@@ -107,7 +86,9 @@ def test_after_a_kill_only_what_did_not_reach_the_disk_is_shown(
     key = guild.request()
     guild.issue()
     guild.review(finding(1), finding(2, status="resolved"))
-    done = subprocess.run([sys.executable, "-c", KILLED, guild.path, str(changes), action, target, answers])
+    done = subprocess.run(
+        [sys.executable, "-c", KILLED_WRITE, guild.path, str(changes), action, target, answers]
+    )
     assert done.returncode == -9
     guild.do("request.thank", key, to="ben")
     before = guild.files()

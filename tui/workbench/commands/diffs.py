@@ -12,7 +12,7 @@ from guildboard.core.spans import Line
 from guildboard.core.store.files import printable
 from guildboard.core.store.opened import Opened
 from guildboard.core.text import dotted, headline
-from guildboard.core.user.drafts import draft_key
+from guildboard.core.user.drafts import DraftKey
 from guildboard.tui.dialogs.code_spans import lexer_for
 from guildboard.tui.dialogs.diff_dialog import DiffDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet
@@ -124,19 +124,16 @@ class Diffs(CommandGroup):
         if action and command == "review":
             self._add_to_draft(action.id, "comment", "", dialog, opened)
         elif action and command == "note":
-            draft = self._add_to_draft(action.id, "text", f"{_place(dialog)} ", dialog, opened)
-            draft.update({"kind": "finding"} if action.id == "devil.entry" else {})
+            self._add_to_draft(action.id, "text", f"{_place(dialog)} ", dialog, opened)
 
-    def _add_to_draft(
-        self, action: str, field: str, text: str, dialog: DiffDialog, opened: Opened
-    ) -> dict[str, str]:
-        draft = self.shared.drafts.setdefault(draft_key(self.root.location, action, [opened.row.id]), {})
+    def _add_to_draft(self, action: str, field: str, text: str, dialog: DiffDialog, opened: Opened) -> None:
+        draft = self.shared.drafts.newest(DraftKey.of(self.root.location, action, [opened.row]))
         links = [link for link, _ in dialog.sheet.changes]
         shown = next((link for link in links if link.kind == "branch"), None)
         shown = shown or next((link for link in reversed(links) if link.kind == "commit"), links[0])
-        said = "\n".join(filter(None, [split_commit(draft.get(field, ""))[0], text]))
-        draft[field] = with_commit(said, shown.head)
-        return draft
+        said = "\n".join(filter(None, [split_commit(draft.fields.get(field, ""))[0], text]))
+        finding = {"kind": "finding"} if action == "devil.entry" else {}
+        self.shared.drafts.keep(draft, {**draft.fields, field: with_commit(said, shown.head), **finding})
 
 
 def _go_to_line(dialog: DiffDialog, named: CodeLink) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.doc import Doc
 from guildboard.core.errors import RefusedError
+from guildboard.core.live.outbox import missing_steps
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import open_row
 from guildboard.core.text import headline
 from guildboard.core.times import local_time
-from guildboard.core.user.drafts import draft_key
+from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.links import dead_end
 from guildboard.tui.dialogs.text_dialog import TextDialog
@@ -39,25 +40,33 @@ class UnwrittenActions(CommandGroup):
         doc = Doc()
         doc.prose(oldest.headline, "bad")
         doc.prose(f"Confirmed at {local_time(oldest.at, board.now)}, as {oldest.actor or 'nobody'}.", "faint")
+        if oldest.done:
+            doc.labelled("written:", ", ".join(oldest.done), "good")
+            doc.labelled("missing:", ", ".join(missing_steps(board.snapshot.root, oldest)), "warn")
         if gone:
             doc.prose(f"Its record is gone: {oldest.target} {dead_end(board)}.", "warn")
         doc.gap()
         for name, text in oldest.answers.items():
             doc.labelled(f"{name}:", text)
         offers = {name: label for name, label in _OFFERS.items() if not (gone and name == "open")}
+        offers |= {"open": "write what is missing"} if oldest.done and not gone else {}
         choice = await self.dialogs.ask(TextDialog(self.shared, "Not written", lambda: doc.lines, offers))
 
         if choice == "copy_id":
             self.screen.copy(oldest.text, "the text")
         elif choice:
-            key = draft_key(board.snapshot.root, oldest.action, (row.id for row in rows))
-            self.shared.drafts[key] = dict(oldest.answers)
+            draft = self.shared.drafts.put_back(
+                DraftKey.of(board.snapshot.root, oldest.action, rows), oldest.answers
+            )
             targets = [open_row(self.root.board.snapshot, row) for row in rows]
-            if choice == "deny" or await self.triage.take(ACTIONS[oldest.action], targets, confirm=True):
+            if choice == "deny" or await self.triage.take(
+                ACTIONS[oldest.action], targets, confirm=True, done=oldest.done
+            ):
                 self.root.outbox.dismiss([oldest])
+            self.shared.drafts.keep(draft, {})  # the outbox has the text, for as long as it is not written
 
     def _unwritten(self) -> list[Confirmed]:
-        return [] if self.root.as_of else self.root.outbox.unwritten(self.root.location.config_path)
+        return [] if self.root.as_of else self.root.outbox.unwritten(self.root.location)
 
     def _rows_of(self, entry: Confirmed) -> list[Row]:
         """Its targets as they are now."""
