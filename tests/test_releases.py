@@ -10,16 +10,18 @@ import pytest
 
 from guildboard.cli.main import guildboard
 from guildboard.core.folders import FOLDERS
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.keys import BINDINGS
 from tests.support import DATA
 from tests.support.git import commit
 from tests.support.guild import Guild
-from tests.support.screen import opened
+from tests.support.screen import MIDDLE, on_terminal, opened
 
 first = pytest.mark.parametrize("release", [1])
 second = pytest.mark.parametrize("release", [2])
-every = pytest.mark.parametrize("release", [1, 2])
+third = pytest.mark.parametrize("release", [3])
+every = pytest.mark.parametrize("release", [1, 2, 3])
 
 
 def recorded(release, name):
@@ -34,7 +36,12 @@ def file_name(*parts):
 def names(home):
     root = f"{home}/tidetable"
     config = f"{root}/guild.config.yaml"
-    return file_name(config), file_name(config, root, "mika", 600)
+    return (
+        file_name(config),
+        file_name(config, root, "mika", 600),
+        file_name(config, "wren"),
+        file_name(config, "juno"),
+    )
 
 
 @pytest.fixture
@@ -45,7 +52,7 @@ def tidetable(release, private_machine, monkeypatch):
         guild.write(name, text)
     for name, text in recorded(release, "own_files").items():
         for then, now in zip(names(home_then), names(private_machine), strict=True):
-            name = name.replace(then, now)
+            name, text = name.replace(then, now), text.replace(then, now)
         guild.write(private_machine / name, text.replace(home_then, str(private_machine)))
     monkeypatch.chdir(guild.path)
     return guild
@@ -105,6 +112,33 @@ def test_its_registry_last_look_and_cache_open_whole(cli, tidetable):
     assert status["cache"]["hit"]
     assert status["counts"]["inbox"] == {"unread": 6, "total": 7, "mine": 5}
     assert "5 unread" in cli("status", "--use-projection-cache", "--actor", "mika", "--oneline")
+
+
+@third
+def test_its_rules_run_no_row_again_and_its_failed_run_is_a_row(cli, tidetable, private_machine):
+    settings = read_settings()
+    assert (settings.commands["wake"].key, settings.rules[0].per_hour) == ("W", 5)
+    assert settings.code == {"~/tidetable": "~/tidetable"}
+    assert cli("dispatch", "--dry-run") == ""
+    cli("do", "request.approve", "2026-12-29-0001", "--actor", "mika")
+    cli("dispatch", "--once", status=1)
+    assert (private_machine / "woken").read_text() == "2026-12-29-0001\n"
+    rows = cli.json("list", "needs-me", "--filter", "reason:fix", "--actor", "mika")["items"]
+    assert "wake failed with exit 3 · for wren · 2026-12-25-0011" in [row["title"] for row in rows]
+
+
+@third
+async def test_its_outbox_is_shown_and_only_the_missing_step_is_written(tidetable):
+    before = set(tidetable.records(REQUESTS))
+    async with on_terminal(tidetable, "mika", MIDDLE) as screen:
+        await screen.until("follow up 2026-12-25-0009 was only partly written")
+        await screen.press("!")
+        assert "missing: aborting 2026-12-25-0009" in screen.text
+        await screen.press("enter enter ! enter enter")
+    after = tidetable.records(REQUESTS)
+    assert set(after) == before
+    assert after["2026-12-25-0009"].failure == "handed on as 2026-12-29-0001"
+    assert after["2026-12-25-0012"].deny_reason == "too risky"
 
 
 @every
