@@ -34,6 +34,12 @@ class NoGuildError(NotFoundError):
         self.folder = folder
 
 
+class GitError(GuildboardError):
+    """git could not answer, which is neither a yes nor a no."""
+
+    code = "unreadable"
+
+
 class AmbiguousError(GuildboardError):
     code = "ambiguous"
 

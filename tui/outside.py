@@ -18,7 +18,7 @@ from textual.app import App, SuspendNotSupported
 from textual.widget import Widget
 
 from guildboard.core.errors import GuildboardError
-from guildboard.core.history.git import Repository
+from guildboard.core.git import Repository
 from guildboard.core.programs import command_line
 from guildboard.core.session import Session
 from guildboard.core.views.needs import Need
@@ -75,9 +75,7 @@ def _copy_here(text: str) -> None:
 def page(app: App[Any], repository: Repository, patch: str) -> None:
     """In the user's own git pager. The repository's config is not asked, since agents can write it."""
     scopes = (("--global", "pager.diff"), ("--global", "core.pager"), ("--system", "core.pager"))
-    settings = (
-        os.fsdecode(repository.answer("config", scope, "--includes", key)).strip() for scope, key in scopes
-    )
+    settings = (repository.ask("config", scope, "--includes", key).text for scope, key in scopes)
     named = [os.environ.get("GIT_PAGER"), *settings, os.environ.get("PAGER")]
     pager = next((each for each in named if each and each not in ("true", "false", "cat")), "less")
     colours = {"+": 32, "-": 31, "@": 36, "d": 1}

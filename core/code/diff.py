@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from guildboard.core.code.evidence import CodeLink, Evidence
-from guildboard.core.history.git import LARGEST_COMPARED, Repository
+from guildboard.core.git import LARGEST_COMPARED, Repository
 from guildboard.core.store.files import printable
 from guildboard.core.text import dotted, literal
 
@@ -103,7 +103,7 @@ def read_diff(repository: Repository, link: CodeLink, *, limit: int = MOST_BYTES
         return [file]
     if not link.base:
         return []
-    output, whole = repository.compare("--raw", "--patch", link.base, link.head, limit=limit + 2**20)
+    output, _, whole = repository.compare("--raw", "--patch", link.base, link.head, limit=limit + 2**20)
     listing, _, patch = output.partition(b"\0\0")
     sections = (b"\n" + patch).split(b"\ndiff --git ")[1 : None if whole else -1][::-1]
     files = []
@@ -119,7 +119,7 @@ def read_rest(repository: Repository, file: DiffFile) -> None:
     link = file.link
     paths = [f":(top,literal){path}" for path in (file.path, file.old_path) if path]
     base = link.base or repository.empty_tree
-    patch, whole = repository.compare("--patch", base, link.head, "--", *paths, limit=MOST_BYTES)
+    patch, _, whole = repository.compare("--patch", base, link.head, "--", *paths, limit=MOST_BYTES)
     file.take(patch if link.base else patch.replace(b"\n+", b"\n "), whole=whole)
 
 

@@ -1,11 +1,12 @@
 """The commits, branches and files that a record leads to, and the repository that they are in."""
 
 import os
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from guildboard.core.history.git import Repository, real
+from guildboard.core.git import Repository, real
 from guildboard.core.history.past import repository_of
 from guildboard.core.session import Session
 from guildboard.core.store.files import printable
@@ -67,9 +68,12 @@ def code_repository(root: Root, session: Session) -> Repository:
 def guild_prefixes(repository: Repository, root: Root) -> tuple[str, ...]:
     """How the paths of the guild's own files begin in the repository."""
     stores = [root.config.directory(name) for name in STORE_FOLDERS]
-    inside = {
-        path: real(path).relative_to(repository.top)
-        for path in (*stores, root.config_path)
-        if repository.holds(path)
+    places = {
+        repository.place_of(path): "/" if path in stores else "" for path in (*stores, root.config_path)
     }
-    return tuple(each.as_posix() + ("/" if path in stores else "") for path, each in inside.items())
+    return tuple(
+        unicodedata.normalize(form, each + end)
+        for each, end in places.items()
+        if each
+        for form in ("NFC", "NFD")
+    )

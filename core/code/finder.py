@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from guildboard.core.code.evidence import CodeLink, Evidence, FileCount, guild_prefixes
 from guildboard.core.code.mentions import CodeMentions, mentions_in, split_commit
-from guildboard.core.errors import NotFoundError
-from guildboard.core.history.git import Repository
+from guildboard.core.git import Repository
 from guildboard.core.references import bare, ids_in
 from guildboard.core.store.files import printable
 from guildboard.core.store.opened import Opened
@@ -43,7 +42,7 @@ class CodeFinder:
         self._own = guild_prefixes(repository, root)
         self._tree = lru_cache(maxsize=4)(self._list_tree)
         places = ("refs/heads", "refs/remotes")
-        listing = os.fsdecode(repository.answer("for-each-ref", "--format=%(refname) %(objectname)", *places))
+        listing = repository.ask("for-each-ref", "--format=%(refname) %(objectname)", *places).text
         self._refs = dict(line.split(" ") for line in listing.split("\n") if line)
         self._head = repository.object_id("HEAD")
         self.state = self._refs, self._head
@@ -70,16 +69,18 @@ class CodeFinder:
         return Evidence(self._git, links, unresolved, left_out, self._since_review(opened, actor, changes))
 
     def _commits(self, *selection: str) -> list[_GitCommit]:
-        listing = self._git.answer(
+        listing = self._git.ask(
             "rev-list", "--encoding=UTF-8", "--format=%x00%H%x00%P%x00%B%x00", *selection, "--"
-        )
+        ).output
         parts = listing.decode(errors="backslashreplace").split("\0")[1:]
         return [_GitCommit(parts[n], parts[n + 1].split(), parts[n + 2]) for n in range(0, len(parts) - 2, 4)]
 
     def _resolved(self, hashes: Sequence[str]) -> dict[str, _GitCommit]:
         """A branch may be named like a hash, so the answer must begin with what was asked."""
         asked = "".join(f"{each}^{{commit}}\n" for each in hashes).encode()
-        answers = self._git.answer("cat-file", "--batch-check=%(objectname)", given=asked) if hashes else b""
+        answers = (
+            self._git.ask("cat-file", "--batch-check=%(objectname)", given=asked).output if hashes else b""
+        )
         pairs = zip(hashes, answers.decode().split("\n"), strict=False)
         ids = {each: id for each, id in pairs if id.startswith(each) and id.isalnum()}
         commits = {each.id: each for each in self._commits("--no-walk", *ids.values())} if ids else {}
@@ -128,7 +129,7 @@ class CodeFinder:
 
     def _may_be_called(self, name: str) -> bool:
         """Another project's pull request has the same number as one of ours."""
-        remotes = self._git.answer("config", "--get-regexp", r"^remote\..*\.url$") if name else b""
+        remotes = self._git.ask("config", "--get-regexp", r"^remote\..*\.url$").output if name else b""
         names = re.findall(
             r"(?m) (?:(?!file:)\w+://|\w+@)\S*[/:]([^/\s]+?)(?:\.git)?/?$", remotes.decode(errors="replace")
         )
@@ -144,7 +145,7 @@ class CodeFinder:
 
     @cached_property
     def _default(self) -> tuple[str, str | None]:
-        remote = os.fsdecode(self._git.answer("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")).strip()
+        remote = self._git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").text
         names = (remote.removeprefix("refs/remotes/origin/"), "main", "master", "trunk")
         name = next((each for each in names if each and self._tip(each)), "HEAD")
         return name, self._head if name == "HEAD" else self._tip(name)
@@ -158,16 +159,16 @@ class CodeFinder:
     def _branch_link(self, name: str, tip: str, default: str, trunk: str) -> CodeLink:
         [last] = self._commits("--no-walk", tip)
         link = self._commit_link(last, "the record names this branch")._replace(kind="branch", ref=name)
-        fork = self._git.answer("merge-base", trunk, tip).decode().strip()
+        fork = self._git.ask("merge-base", trunk, tip).text
         if not fork:
             return link._replace(note=f"its last commit, since it shares no history with {default} here")
         if fork != tip:
             return link._replace(
                 base=fork, note=f"{count(self._count(fork, tip), 'commit')} on top of {default}"
             )
-        descendants = set(self._git.answer("rev-list", "--ancestry-path", f"{tip}..{trunk}").split())
-        line = self._git.answer("rev-list", "--first-parent", f"{tip}..{trunk}").split()
-        first = next((each.decode() for each in reversed(line) if each in descendants), None)
+        descendants = set(self._git.ask("rev-list", "--ancestry-path", f"{tip}..{trunk}").text.split())
+        line = self._git.ask("rev-list", "--first-parent", f"{tip}..{trunk}").text.split()
+        first = next((each for each in reversed(line) if each in descendants), None)
         for merge in self._commits("--no-walk", first) if first else ():
             if merge.parents[0] != tip:
                 return link._replace(
@@ -179,15 +180,12 @@ class CodeFinder:
         return link._replace(note=f"its last commit: it is in {default}, with no merge commit")
 
     def _count(self, base: str, head: str) -> int:
-        return int(self._git.answer("rev-list", "--count", f"{base}..{head}") or 0)
+        return int(self._git.ask("rev-list", "--count", f"{base}..{head}").text)
 
     def _counted(self, link: CodeLink) -> CodeLink:
         if not link.base:
             return link
-        try:
-            listing, whole = self._git.compare("--numstat", link.base, link.head, limit=_MOST_LISTING_BYTES)
-        except NotFoundError as error:
-            return link._replace(base="", note=str(error))
+        listing, _, whole = self._git.compare("--numstat", link.base, link.head, limit=_MOST_LISTING_BYTES)
         files, parts = [], iter(os.fsdecode(listing).split("\0")[:-1])
         for part in parts:
             added, removed, path = part.split("\t", 2)
@@ -200,8 +198,7 @@ class CodeFinder:
     def _list_tree(self, commit: str) -> dict[str, list[str]]:
         """Its paths, by their last part."""
         found: dict[str, list[str]] = {}
-        listing = self._git.answer("ls-tree", "-r", "-z", "--name-only", commit)
-        for path in filter(None, os.fsdecode(listing).split("\0")):
+        for path, _, _ in self._git.files(commit, "-r"):
             found.setdefault(path.rpartition("/")[2], []).append(path)
         return found
 

@@ -11,7 +11,7 @@ from guildboard.core.commands import runner
 from guildboard.core.commands.ledger import Account, Ledger, entry_for, ledger_of
 from guildboard.core.errors import RefusedError, SettingError, UsageError
 from guildboard.core.folders import name_for
-from guildboard.core.history.git import real
+from guildboard.core.git import real
 from guildboard.core.session import Session
 from guildboard.core.store.config import default_config
 from guildboard.core.store.opened import open_row

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from guildboard.core.errors import UnreadableError
+from guildboard.core.git import Repository
 from guildboard.core.history.edits import Edit, differences, edits, same
-from guildboard.core.history.git import Repository
 from guildboard.core.history.past import CommitFiles, Tree, tree_of
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.rows.row import Row

@@ -2,18 +2,19 @@
 
 import os
 import threading
+import unicodedata
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from pathlib import Path
 
-from guildboard.core.errors import UnreadableError
-from guildboard.core.history.git import Repository, real
+from guildboard.core.errors import GitError, UnreadableError
+from guildboard.core.git import Repository
 from guildboard.core.store.files import MAX_BYTES, SYMLINK, Form
 from guildboard.core.store.root import Commit, Root
 
 Tree = Mapping[str, tuple[str, str]]
 """Each file's path, with its mode and object id."""
 
+_FOLDER = "040000"
 _LINK = "120000"
 _SUBMODULE = "160000"
 _READ_AHEAD = 500
@@ -80,13 +81,12 @@ class CommitFiles:
         start = names.index(name) + 1 if name in self._folders[folder] else len(names)
         following = (f"{folder}{os.sep}{each}" for each in names[start : start + _READ_AHEAD])
         paths = [path, *(each for each in following if each in self._tree)]
-        self._ahead, size = {}, 0
-        with closing(self._repository.blobs([self._tree[each][1] for each in paths])) as blobs:
-            for each, data in zip(paths, blobs, strict=False):
-                self._ahead[each] = data
-                size += len(data or b"")
-                if size > MAX_BYTES:
-                    break
+        try:
+            self._ahead = dict(
+                zip(paths, self._repository.blobs([self._tree[each][1] for each in paths]), strict=False)
+            )
+        except GitError as error:
+            raise UnreadableError(str(error)) from None
 
 
 def repository_of(root: Root) -> Repository:
@@ -98,17 +98,37 @@ def repository_of(root: Root) -> Repository:
 def tree_of(repository: Repository, commit: Commit, root: Root) -> Tree:
     """With each path as the root spells it, which may be through a symlink."""
     places = (root.config_path.parent, root.config.content_root, root.config_path)
-    inside = {place: str(real(place)) for place in places if repository.holds(place)}
-    listing = list(repository.tree(commit, list(inside) or [repository.top]))
+    moved = (path for path in root.config.paths.values() if not str(path).isascii() and not path.is_symlink())
+    inside = {place: name for place in (*places, *moved) if (name := repository.place_of(place)) is not None}
     tree: dict[str, tuple[str, str]] = {}
-    for place, resolved in inside.items() or [(repository.top, str(repository.top))]:
+    listed: dict[str, list[tuple[str, str, str]]] = {}
+    for place, name in inside.items() or [(repository.top, "")]:
         for above in (place, *place.parents):  # the links that lead here are followed, and are no files
             tree.pop(str(above), None)
-        spelled, below = str(place), os.path.join(resolved, "")
-        for path, mode, id in listing:
-            if path == resolved or path.startswith(below):
-                tree[spelled + path[len(resolved) :]] = mode, id
+        if entry := _entry_at(repository, commit, name):
+            if entry[0] != _FOLDER:
+                tree[str(place)] = entry
+            elif entry[1] not in listed:
+                listed[entry[1]] = list(repository.files(entry[1], "-r"))
+            below = os.path.join(place, "")
+            tree |= {
+                below + path.replace("/", os.sep): (mode, id) for path, mode, id in listed.get(entry[1], ())
+            }
     return tree
+
+
+def _entry_at(repository: Repository, commit: Commit, place: str) -> tuple[str, str] | None:
+    """Its mode and object id. On macOS git and the disk can spell a name in another case or Unicode form."""
+    entry = _FOLDER, commit.id
+    for part in filter(None, place.split("/")):
+        entries = (
+            {name: (mode, id) for name, mode, id in repository.files(entry[1])} if entry[0] == _FOLDER else {}
+        )
+        forms = {unicodedata.normalize("NFC", name).casefold(): each for name, each in entries.items()}
+        if not (found := entries.get(part) or forms.get(unicodedata.normalize("NFC", part).casefold())):
+            return None
+        entry = found
+    return entry
 
 
 def root_at(root: Root, revision: str) -> Root:

@@ -1,12 +1,13 @@
 """The copies of a root in the other worktrees of its repository."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from guildboard.core.errors import GuildboardError
-from guildboard.core.history.git import Repository, real
+from guildboard.core.git import Repository, real
 from guildboard.core.history.past import repository_of
 from guildboard.core.kinds import KINDS, PLAYS, Kind, Numbering
 from guildboard.core.rows.row import Row
@@ -20,14 +21,15 @@ Family = tuple[Path, str]
 def family_of(root: Root) -> Family | None:
     with suppress(GuildboardError):
         repository = repository_of(root)
-        return repository.common, os.path.relpath(real(root.config.content_root), repository.top)
+        return repository.common, repository.place_of(root.config.content_root) or ""
     return None
 
 
 def other_copies(repository: Repository, root: Root) -> Iterator[tuple[str, Root]]:
     """Each with its worktree's name. One whose config points at our content root has no copy of its own."""
-    for top in repository.worktrees() if repository.holds(root.config_path) else ():
-        path = top / real(root.config_path).relative_to(repository.top)
+    place = repository.place_of(root.config_path)
+    for top in map(Path, re.findall("(?m)^worktree (.*)", repository.worktrees()) if place else ()):
+        path = top / str(place)
         with suppress(GuildboardError):
             copy = Root.at(path)
             is_there = os.path.exists(path) or has_stores(path.parent)

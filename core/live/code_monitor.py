@@ -8,8 +8,8 @@ from queue import Empty, SimpleQueue
 
 from guildboard.core.code.evidence import Evidence, code_repository
 from guildboard.core.code.finder import CodeFinder
-from guildboard.core.errors import GuildboardError
-from guildboard.core.history.git import Repository
+from guildboard.core.errors import GuildboardError, NotFoundError
+from guildboard.core.git import Repository
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
@@ -38,6 +38,8 @@ class CodeMonitor:
         self._current: set[object] = set()
         """Those of `_known` that were found with the branches as they are now."""
         self._next_search = 0.0
+        self.trouble = ""
+        """Why git could not answer the last question."""
         self._thread = threading.Thread(target=self._run, name="code", daemon=True)
 
     def start(self) -> None:
@@ -88,11 +90,13 @@ class CodeMonitor:
             if key not in self._current:
                 self._known[key] = self._finder.evidence(*lookup)
                 self._current.add(key)
+            self.trouble = ""
             future.set_result(self._known[key])
         except Exception as error:  # whatever it was, old links must not stay on screen
             self._repository = self._finder = None
             self._known = {}
             self._next_search = time.monotonic() + _SEARCH_SECONDS
+            self.trouble = "" if isinstance(error, NotFoundError) else str(error)
             known = isinstance(error, GuildboardError)
             future.set_exception(error if known else GuildboardError(repr(error)))
         if self._known.get(key) != before:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from guildboard.core.errors import NotFoundError
+from guildboard.core.git import Repository
 from guildboard.core.history.changes import ALARMING, Comparison
-from guildboard.core.history.git import Repository
 from guildboard.core.history.past import repository_of
 from guildboard.core.history.worktrees import other_copies
 from guildboard.core.live.repeating import Repeating
@@ -41,18 +41,22 @@ class GitMonitor(Repeating):
         self._repository: Repository | None = None
         self._seen: object = None
         self._found_none = False
+        self.trouble = ""
+        """Why git could not be read."""
         self.latest: GitState | None = None
         """None outside a repository, and until the first look."""
 
     def _work(self) -> None:
-        before, snapshot = self.latest, self._snapshot()
+        before, snapshot = (self.latest, self.trouble), self._snapshot()
         if not snapshot.loading:
             try:
                 self._look(snapshot)
-            except Exception:  # whatever it was, an old count must not stay in the header
+                self.trouble = ""
+            except Exception as error:  # whatever it was, an old count must not stay in the header
                 self.latest = self._repository = None
+                self.trouble = "" if isinstance(error, NotFoundError) else str(error)
         self._found_none = not (self._repository or snapshot.loading)
-        if self.latest != before:
+        if (self.latest, self.trouble) != before:
             self._changed()
 
     def _rest(self, earned: float) -> None:
@@ -64,7 +68,7 @@ class GitMonitor(Repeating):
         if not (self._repository and self._repository.holds(root.config.content_root)):
             self._repository = repository_of(root)
         repository = self._repository
-        seen = snapshot.change_key, repository.position
+        seen = snapshot.change_key, repository.worktrees()
         if seen == self._seen and self.latest:
             return
         try:
@@ -81,7 +85,7 @@ class GitMonitor(Repeating):
             ignored=found.ignored,
             alarming=sum(change.how in ALARMING for change in found.items),
             whole=not found.not_compared and snapshot.envelope(self._clock()).complete,
-            merging=repository.merging,
+            merging=repository.object_id("MERGE_HEAD") is not None,
             commits=repository.recent(root.config.content_root, _RECENT),
             copies=list(other_copies(repository, root)),
         )

@@ -7,7 +7,7 @@ from guildboard.core.code.evidence import CodeLink, code_repository
 from guildboard.core.code.finder import CodeFinder
 from guildboard.core.details.code import describe_code
 from guildboard.core.doc import Doc
-from guildboard.core.errors import NotFoundError
+from guildboard.core.errors import GitError, NotFoundError
 from guildboard.core.kernel import Coverage, Envelope, Omission, Source, judge
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report
@@ -23,9 +23,12 @@ def evidence_report(board: Board, status: Envelope, row: Row, session: Session, 
     root, opened, started = board.snapshot.root, open_row(board.snapshot, row), stamp(session.clock())
     if opened.trouble:
         raise NotFoundError(f"{row.id}: {opened.trouble}")
-    repository = code_repository(root, session)
-    found = CodeFinder(repository, root).evidence(opened, board.actor)
-    patches = [patch_text(read_diff(repository, link)) if patch else None for link in found.links]
+    try:
+        repository = code_repository(root, session)
+        found = CodeFinder(repository, root).evidence(opened, board.actor)
+        patches = [patch_text(read_diff(repository, link)) if patch else None for link in found.links]
+    except GitError as error:
+        return _unread(row, status, str(error))
     data: shapes.EvidenceJson = {
         "items": list(map(_item, found.links, patches)),
         "unresolved": found.unresolved,
@@ -47,6 +50,13 @@ def evidence_report(board: Board, status: Envelope, row: Row, session: Session, 
     coverage = Coverage("record", size + found.left_out, size, omitted)
     envelope = judge("evidence", status.observed_at, stamp(session.clock()), [git], coverage, [status])
     return Report(f"Evidence for {row.id}", data, envelope, body, envelope_text.omissions(status))
+
+
+def _unread(row: Row, status: Envelope, cause: str) -> Report:
+    git, coverage = Source("git", read_status="unreadable"), Coverage("record", None, 0)
+    envelope = judge("evidence", status.observed_at, status.served_at, [git], coverage, [status])
+    data: shapes.EvidenceJson = {"items": [], "unresolved": [], "error": cause}
+    return Report(f"Evidence for {row.id}", data, envelope, lambda: ["", markdown.escape(cause)])
 
 
 def _item(link: CodeLink, patch: str | None) -> shapes.CodeLinkJson:

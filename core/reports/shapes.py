@@ -94,6 +94,8 @@ class CodeLinkJson(TypedDict):
 class EvidenceJson(TypedDict):
     items: list[CodeLinkJson]
     unresolved: list[str]
+    error: NotRequired[str]
+    """Why git could not be read."""
 
 
 class HitJson(TypedDict):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -55,6 +55,8 @@ class Snapshot:
     config_file: Reading
     stores: Mapping[Kind, StoreState]
     lock: Lock
+    texts: dict[bytes, bytes] = field(default_factory=dict, compare=False)
+    """A cache of `store.texts`, which all snapshots of one reader share."""
 
     @property
     def config(self) -> Config:
@@ -125,9 +127,12 @@ class Snapshot:
         custom = sorted(self.records(LENSES).values(), key=lambda file: file.name)
         return tuple(dict.fromkeys([*BUNDLED_LENSES, *(file.key for file in custom)]))
 
-    def envelope(self, served_at: datetime, window: int = DEFAULT_WINDOW) -> Envelope:
+    def envelope(
+        self, served_at: datetime, window: int = DEFAULT_WINDOW, git_failed: bool = False
+    ) -> Envelope:
         """The `status` projection's envelope."""
-        sources = [source._replace(window_seconds=window) for source in self._sources]
+        git = [Source("git", read_status="unreadable")] if git_failed else []
+        sources = [source._replace(window_seconds=window) for source in (*self._sources, *git)]
         return judge("status", stamp(self.observed_at), stamp(served_at), sources, self._coverage)
 
     @cached_property

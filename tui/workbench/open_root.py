@@ -65,6 +65,10 @@ class OpenRoot:
         return self._git.latest if self._git else None
 
     @property
+    def git_trouble(self) -> str:
+        return (self._git.trouble if self._git else "") or self.code.trouble
+
+    @property
     def refreshing(self) -> bool:
         return self._refresh is not None and not self._refresh.done()
 
@@ -113,7 +117,7 @@ class OpenRoot:
 
     def frame(self) -> Frame:
         now = self._session.clock()
-        envelope = self.board.snapshot.envelope(now, self._session.window)
+        envelope = self.board.snapshot.envelope(now, self._session.window, bool(self.git_trouble))
         shared, still = self._shared, self._session.settings.still
         waiting = self.outbox.labels(counting=not still)
         now = self.as_of.at if self.as_of else now

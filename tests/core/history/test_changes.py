@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from guildboard.core.history.git import Repository
+from guildboard.core.git import Repository
 from guildboard.core.live import git_monitor
 from guildboard.core.records.inbox import CAPACITY
 from tests.support.git import commit, git
@@ -317,7 +317,7 @@ def test_a_root_behind_a_symlink(guild, cli, tmp_path, monkeypatch, link):
 def test_more_ids_than_a_pipe_holds(guild):
     commit(guild.path)
     blob = git(guild.path, "rev-parse", "HEAD:guild.config.yaml")
-    assert len(list(Repository.around(guild.path).blobs([blob] * 20_000))) == 20_000
+    assert len(Repository.around(guild.path).blobs([blob] * 20_000)) == 20_000
 
 
 def test_a_tag_that_is_named_like_the_branch(guild, report):

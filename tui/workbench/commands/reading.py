@@ -42,7 +42,7 @@ class Rereading(CommandGroup):
             f"{printable(copy.config.content_root)}; {palette} opens or registers it"
             for name, copy in (root.git.copies if root.git else ())
         ]
-        remarks = [*root.update.notices, *copies]
+        remarks = [root.git_trouble, *root.update.notices, *copies]
         frame = root.frame()
         return texts.source_lines(frame.envelope, frame.board.snapshot.problems, remarks, still=frame.still)
 
