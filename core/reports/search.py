@@ -9,11 +9,11 @@ from guildboard.core.reports.report import Report, view_report
 from guildboard.core.spans import unstyled
 from guildboard.core.text import dotted, headline
 from guildboard.core.views.board import Board
-from guildboard.core.views.query import Filter, matching_rows
+from guildboard.core.views.query import matching_rows, words_of
 
 
 def search_report(board: Board, status: Envelope, query: str, limit: int | None) -> Report:
-    found, words = matching_rows(board, "everything", query), Filter(query, board).words
+    found, words = matching_rows(board, "everything", query), words_of(query)
     rows = [row.subject for row in found[:limit]]
     matches = [unstyled(hit_in(board.snapshot, row, words).spans) for row in rows]
     items = [

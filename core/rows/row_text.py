@@ -18,9 +18,9 @@ def row_text(texts: Iterable[str], events: Sequence[tuple[str, Sequence[str]]] =
     return _joined(words) + _VERBS_BREAK + _joined(verbs)
 
 
-def words_end(text: bytes) -> int:
-    """Where the verbs begin, which are ours and not the record's."""
-    return text.rfind(_VERBS_BYTE)
+def having(word: bytes, texts: Sequence[bytes]) -> list[bool]:
+    """Whether each text has the word before its verbs, which are ours and not the record's."""
+    return [(at := text.find(word)) >= 0 and at < text.rfind(_VERBS_BYTE) for text in texts]
 
 
 def event_texts(text: bytes, id: bytes) -> list[bytes]:

@@ -129,6 +129,12 @@ class Reader:
             self.revisit(self._revisited)
 
     def _put(self, store: StoreState) -> None:
+        if self.snapshot.texts:
+            gone, _ = store.contents.table.difference(
+                self.snapshot.stores[store.contents.kind].contents.table
+            )
+            for file in gone:
+                self.snapshot.texts.pop(file.digest, None)
         stores = {**self.snapshot.stores, store.contents.kind: store}
         self.snapshot = replace(self.snapshot, stores=stores, observed_at=self._clock())
 
@@ -149,7 +155,7 @@ class Reader:
             stores = _blank(root, status)
             content_root = Reading(status, None, (Problem("content_root", ".", "error", cause),))
         lock = Lock(now) if root.as_of else read_lock(config.content_root, now)
-        self.snapshot = Snapshot(root, now, content_root, config_file, stores, lock)
+        self.snapshot = Snapshot(root, now, content_root, config_file, stores, lock, before.texts)
         return moved or returned
 
     def _read_config(self, root: Root) -> tuple[Root, Reading]:

@@ -55,8 +55,8 @@ class Snapshot:
     config_file: Reading
     stores: Mapping[Kind, StoreState]
     lock: Lock
-    texts: dict[bytes, bytes] = field(default_factory=dict, compare=False)
-    """A cache of `store.texts`, which all snapshots of one reader share."""
+    texts: dict[bytes, bytes | dict[str, bytes]] = field(default_factory=dict, compare=False)
+    """What `store.texts` has fetched, by digest. All snapshots of one reader share it."""
 
     @property
     def config(self) -> Config:

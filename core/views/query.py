@@ -3,14 +3,14 @@
 import math
 import re
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 
 from guildboard.core.errors import UsageError
 from guildboard.core.facets import JOINED, UNCHECKED
 from guildboard.core.kinds import KINDS
 from guildboard.core.rows.row import Row
-from guildboard.core.rows.row_text import event_texts, words_end
+from guildboard.core.rows.row_text import event_texts, having
 from guildboard.core.text import fold, headline, searchable
 from guildboard.core.times import epoch, parse_moment
 from guildboard.core.views.activity import Activity, ActivityRow
@@ -40,89 +40,47 @@ _INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
 
 
 class Filter:
-    """One query. It remembers which rows have its words, since those are slow to look for."""
-
-    def __init__(
-        self, query: str, board: Board, *, events: bool = False, wider: "Filter | None" = None
-    ) -> None:
-        """Raises `UsageError`. `events` is for Activity, and `wider` is the filter before the last key."""
-        self.query = query
-        self._events = events
+    def __init__(self, query: str, board: Board) -> None:
+        """Raises `UsageError` for a term that makes no sense."""
+        self._board = board
         self._terms = _terms(query)
+        self._tests = self._key_tests(board)
         self._words = [
             (not minus, [searchable(value).encode("latin-1") for value in values])
             for minus, key, values in self._terms
             if values and not key
         ]
-        self._known: dict[bytes, int] = {}
-        """By a row's `packed`: a bit for each of its events that has the words, or 1 if the row has."""
-        narrower = wider and wider._events == events and narrows(wider.query, query)
-        self._wider = wider._known if wider and narrower else {}
-        self._tests(board)
 
-    @property
-    def has_words(self) -> bool:
-        return bool(self._words)
-
-    @property
-    def words(self) -> list[str]:
-        """Those that must be there."""
-        return [value for minus, key, values in self._terms if not (minus or key) for value in values]
-
-    def candidates(self, board: Board, view: str) -> Sequence[Listed]:
-        """Snoozed rows are in Needs me only for a filter that asks for them."""
+    def candidates(self, view: str) -> Sequence[Listed]:
+        """The view's rows. Snoozed ones are in Needs me only for a filter that asks for them."""
+        board = self._board
         if view == "needs-me" and any(key == "is" and "snoozed" in values for _, key, values in self._terms):
             return sorted([*board.rows(view), *queue(board).snoozed], key=by_order)
         return board.rows(view)
 
-    def unknown(self, rows: Sequence[Listed]) -> list[Row]:
-        """Those whose text has yet to be looked at."""
+    def kept(self, rows: Sequence[Listed]) -> Sequence[Listed]:
+        for wanted, test in self._tests:
+            rows = _kept(rows, [test(row) is wanted for row in rows])
         if not self._words:
-            return []
-        known, wider = self._known, self._wider
-        subjects = {row.packed: row for row in _subjects(rows) if row.packed not in known}
-        known.update({packed: 0 for packed in subjects if wider.get(packed) == 0})
-        self._wider = {}
-        return [row for packed, row in subjects.items() if packed not in known]
-
-    def learn(self, board: Board, rows: Sequence[Row]) -> Iterator[None]:
-        """Pauses after each piece."""
+            return rows
         from guildboard.core.store.texts import texts_of  # the first frame has no use for SQLite
 
-        judge = self._judge_events if self._events else self._judge
-        for piece in texts_of(board.snapshot, rows):
-            self._known.update([(row.packed, judge(row, text)) for row, text in piece])
-            yield
-
-    def kept(self, rows: Sequence[Listed], board: Board) -> Sequence[Listed]:
-        """The rows that match, of those that have been looked at."""
-        known = self._known.get
-        if self._words and isinstance(rows, Activity):
-            events = zip(rows.subjects, rows.slots, strict=True)
-            rows = rows.where([known(row.packed, 0) >> slot & 1 for row, slot in events])
-        elif self._words:
-            rows = _kept(rows, [known(row.packed, 0) for row in _subjects(rows)])
-        for wanted, test in self._tests(board):
-            rows = _kept(rows, [test(row) is wanted for row in rows])
+        if isinstance(rows, Activity):
+            subjects = list({id(row): row for row in rows.subjects}.values())
+            texts = texts_of(self._board.snapshot, subjects)
+            bits = dict(zip(map(id, subjects), map(self._judge_events, subjects, texts), strict=True))
+            return rows.where(
+                [bits[id(row)] >> slot & 1 for row, slot in zip(rows.subjects, rows.slots, strict=True)]
+            )
+        texts = texts_of(self._board.snapshot, [row if type(row) is Row else row.subject for row in rows])
+        for wanted, options in self._words:
+            found = map(any, zip(*(having(word, texts) for word in options), strict=True))
+            kept = [each is wanted for each in found]
+            rows, texts = _kept(rows, kept), list(compress(texts, kept))
         return rows
 
-    def all_kept(self, rows: Sequence[Listed], board: Board) -> Sequence[Listed]:
-        """The rows that match, however long it takes to look at them."""
-        for _ in self.learn(board, self.unknown(rows)):
-            pass
-        return self.kept(rows, board)
-
-    def _judge(self, row: Row, text: bytes) -> int:
-        end = words_end(text)
-        for wanted, options in self._words:
-            found = False
-            for word in options:  # `any` would double the time of a scan
-                found = found or text.find(word, 0, end) >= 0
-            if found is not wanted:
-                return 0
-        return 1
-
     def _judge_events(self, row: Row, text: bytes) -> int:
+        """A bit for each of the row's events that has the words."""
         if any(wanted and not any(word in text for word in options) for wanted, options in self._words):
             return 0
         events = event_texts(text, searchable(row.id).encode("latin-1"))
@@ -134,7 +92,7 @@ class Filter:
             for slot, event in enumerate(events)
         )
 
-    def _tests(self, board: Board) -> list[tuple[bool, Test]]:
+    def _key_tests(self, board: Board) -> list[tuple[bool, Test]]:
         tests: list[tuple[bool, Test]] = []
         spans: list[tuple[float, float]] = []
         for minus, key, values in self._terms:
@@ -155,8 +113,13 @@ class Filter:
 
 def matching_rows(board: Board, view: str, query: str) -> Sequence[Listed]:
     """Raises `UsageError` for a term that makes no sense."""
-    wanted = Filter(query, board, events=view == "activity")
-    return wanted.all_kept(wanted.candidates(board, view), board)
+    wanted = Filter(query, board)
+    return wanted.kept(wanted.candidates(view))
+
+
+def words_of(query: str) -> list[str]:
+    """The words that a matching row must have, folded."""
+    return [value for minus, key, values in _terms(query) if not (minus or key) for value in values]
 
 
 def narrows(old: str, new: str) -> bool:
@@ -174,12 +137,6 @@ def _terms(query: str) -> list[tuple[str, str, list[str]]]:
 def expanded(query: str, saved: Mapping[str, str]) -> str:
     """`@name` stands for the saved filter of that name. Any other `@word` is text."""
     return re.sub(r"(?<!\S)@(\S+)", lambda found: saved.get(found[1], found[0]), query)
-
-
-def _subjects(rows: Sequence[Listed]) -> Sequence[Row]:
-    if isinstance(rows, Activity):
-        return rows.subjects
-    return [row if type(row) is Row else row.subject for row in rows]
 
 
 def _kept(rows: Sequence[Listed], kept: Sequence[int]) -> Sequence[Listed]:

@@ -56,9 +56,9 @@ def test_in_activity_a_filter_matches_an_events_own_text(ask, query, verbs):
 
 
 @pytest.mark.parametrize("trouble", [None, "removed", "altered", "emptied"])
-def test_the_text_is_not_in_memory_and_no_trouble_with_the_index_changes_an_answer(guild, ask, trouble):
+def test_the_text_waits_in_the_index_and_no_trouble_with_it_changes_an_answer(guild, ask, trouble):
     board = Board(Session().reader(guild.root).read(), Viewer(), NOW)
-    assert not any(row.search for row in board.rows("everything"))
+    assert not (board.snapshot.texts or any(row.search for row in board.rows("everything")))
     [database] = FOLDERS.cache.glob("index/*/*.sqlite3")
     if trouble == "removed":
         shutil.rmtree(FOLDERS.cache)

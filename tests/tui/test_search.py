@@ -1,30 +1,14 @@
-"""`S`, a filter that is scanned in the background, and the thread as a conversation."""
-
-import threading
+"""`S`, and the thread as a conversation."""
 
 import pytest
 
-from guildboard.core.store import texts
-from guildboard.tui.panes import list_state
-from tests.support.guild import ago, states
-from tests.support.screen import NARROW, opened
+from tests.support.guild import ago
+from tests.support.screen import NARROW, on_terminal, opened
 
 REVIEWS = [
     {"by": "cy", "lense": "devil", "verdict": "ok", "comment": f"remark {n}", "at": ago(hours=4, minutes=-n)}
     for n in range(30)
 ]
-
-
-@pytest.fixture
-def slow_scan(monkeypatch):
-    """Every list counts as long, and each piece of one row waits for the test."""
-    allowed, real = threading.Semaphore(0), texts._of_files
-    monkeypatch.setattr(list_state, "_FEW", 1)
-    monkeypatch.setattr(texts, "_FIRST_PIECE", 1)
-    monkeypatch.setattr(texts, "_LARGEST_PIECE", 1)
-    monkeypatch.setattr(texts, "_of_files", lambda *given: allowed.acquire(timeout=30) and real(*given))
-    yield allowed
-    allowed.release(1000)
 
 
 @pytest.mark.parametrize("opening", ["S", "ctrl+p"])
@@ -59,24 +43,6 @@ async def test_no_match_says_that_a_file_could_not_be_read(guild):
         assert "incomplete: None of" in screen.text
 
 
-async def test_rows_arrive_as_they_are_found_and_a_key_waits_for_all(guild, slow_scan):
-    for number, action in enumerate(("pear", "apple", "pear tree"), 1):
-        guild.request(number, action=action)
-    async with opened(guild) as screen:
-        await screen.press("1 / p")
-        assert "Searching…" in screen.list
-        slow_scan.release(1)
-        await screen.until("1+… of 3")
-        first = screen.state.scan
-        await screen.press("e")
-        for key in ("enter", "G", "a", "enter"):
-            screen.send(key)
-        slow_scan.release(100)
-        await screen.settled()
-        assert len(first.found) == 1
-    assert states(guild) == ["pending", "pending", "approved"]
-
-
 async def test_the_thread_is_a_conversation_and_pane_keys_work_in_it(guild):
     issue = guild.issue(text="the idea")
     guild.request(reason=f"for {issue}", reviews=REVIEWS[:1])
@@ -87,3 +53,17 @@ async def test_the_thread_is_a_conversation_and_pane_keys_work_in_it(guild):
         assert screen.selected == issue
         await screen.press("T 3")
         assert (screen.bench.deck.pane.heading, screen.bench.dialogs.open) == ("3 Inbox", [])
+
+
+async def test_a_query_that_grows_and_shrinks_finds_what_the_file_holds_now(guild):
+    for number, action in enumerate(("pear", "apple", "pear tree"), 1):
+        guild.request(number, action=action)
+    async with on_terminal(guild) as screen:
+        await screen.press("1 / p e a r space t")
+        await screen.press("r")
+        assert "1 of 3" in screen.text
+        await screen.press("backspace backspace backspace")
+        assert "2 of 3" in screen.text
+        guild.request(2, action="a pear after all")
+        await screen.until("3 of 3")
+        assert len(screen.bench.parts.root.board.snapshot.texts) == 3

@@ -1,6 +1,5 @@
 """Searching every record. Its answer is the record to go to, and the hit in it."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -13,10 +12,9 @@ from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.text import count
 from guildboard.core.times import age
-from guildboard.core.views.query import expanded
+from guildboard.core.views.query import expanded, words_of
 from guildboard.tui.dialogs.picker import MOVES
 from guildboard.tui.dialogs.prompt import LineDialog
-from guildboard.tui.inputs import tell_of_change
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes import wording
 from guildboard.tui.panes.list_picture import ListPicture
@@ -39,7 +37,7 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         self._frame = frame
         self._rows = RowList(shared.span_styles, "surface")
         self._rows.active = True
-        self._state = state = ListState("everything", self._rows.cursor, lambda: tell_of_change(self))
+        self._state = state = ListState("everything", self._rows.cursor)
         self._rows.aim = lambda index: partial(state.keep, state.row_at(index))
         self._state.show(frame().board)
         self._picture: ListPicture | None = None
@@ -54,22 +52,17 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "go there", "enter"), hint("↑ ↓", "move"), *super().hints()]
 
-    def on_unmount(self) -> None:
-        if self._state.scan:
-            self._state.scan.cancel()
-
     def tick(self) -> None:
         state, frame = self._state, self._frame()
         state.entered = bool(state.query)
         if frame.board is not state.board:
             state.show(frame.board)
-        state.take_found()
         picture = state.picture(frame, focused=True, width=self.size.width)
         if picture != self._picture:
-            self._picture = picture
-            self._rows.draw_below = partial(self._draw_hit, picture, state.words) if state.words else None
+            self._picture, words = picture, words_of(state.query)
+            self._rows.draw_below = partial(self._draw_hit, picture, words) if words else None
             self._rows.show_rows(picture.count, partial(_draw_record, picture), wording.why_empty(picture))
-            doubt = "+…" if picture.scanning else wording.certainty(frame.board, "everything")
+            doubt = wording.certainty(frame.board, "everything")
             self.border_subtitle = count(len(picture.rows), "record").replace(" ", f"{doubt} ", 1)
 
     def text_changed(self) -> None:
@@ -81,17 +74,13 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
 
     async def take_key(self, event: events.Key) -> None:
         state = self._state
-        needs_rows = event.key == "enter" or event.key in MOVES
-        while needs_rows and state.scan and state.count <= state.cursor.index + 1:
-            await asyncio.to_thread(state.scan.done.wait)
-            self.tick()
         if event.key in MOVES:
             state.move_to(state.cursor.index + distance(MOVES[event.key], self._rows.rows_in_sight))
             self._rows.refresh()
         elif event.key != "enter":
             await super().take_key(event)
         elif row := state.selected:
-            self.finish((row, hit_in(self._frame().board.snapshot, row, state.words)))
+            self.finish((row, hit_in(self._frame().board.snapshot, row, words_of(state.query))))
 
     def _draw_hit(self, picture: ListPicture, words: list[str], index: int, width: int) -> list[Span]:
         row = picture.row_at(index).subject

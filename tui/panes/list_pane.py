@@ -1,6 +1,5 @@
 """A pane that lists one of the board's views."""
 
-import asyncio
 from collections.abc import Callable, Sequence, Set
 from functools import partial
 
@@ -12,7 +11,6 @@ from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.views.board import VIEWS, Board, Listed, View
 from guildboard.core.views.ordering import OTHER_ORDERS
-from guildboard.tui.inputs import tell_of_change
 from guildboard.tui.panes import row_wording, wording
 from guildboard.tui.panes.list_picture import ListPicture
 from guildboard.tui.panes.list_state import ListState
@@ -25,7 +23,7 @@ class ListPane(RowList, Pane):
     def __init__(self, views: Sequence[str], span_styles: SpanStyles) -> None:
         super().__init__(span_styles)
         self.views = views
-        self.state = ListState(views[0], self.cursor, lambda: tell_of_change(self))
+        self.state = ListState(views[0], self.cursor)
         self._board: Board | None = None
         self.aim = self._aim
         self._picture: ListPicture | None = None
@@ -102,11 +100,6 @@ class ListPane(RowList, Pane):
     def badge(self) -> str:
         return wording.badge(self._board, self.state.view) if self._board else ""
 
-    async def found_all(self) -> None:
-        while self.state.scan:
-            await asyncio.to_thread(self.state.scan.done.wait)
-            self.state.take_found()
-
     def set_filter(self, query: str) -> None:
         if query != self.state.query:
             self.state.set_query(query)
@@ -123,7 +116,6 @@ class ListPane(RowList, Pane):
     def _catch_up(self) -> None:
         if self._board and self._board is not self.state.board:
             self.state.show(self._board)
-        self.state.take_found()
 
     def _aim(self, index: int) -> Callable[[], None]:
         assert self._picture

@@ -20,7 +20,6 @@ class ListPicture:
     departed_at: int
     marks: frozenset[str]
     focused: bool
-    scanning: bool
     width: int
     """The screen's. A pane that is narrower still has room for its whole title."""
 

@@ -1,24 +1,20 @@
 """One list's view, filter, marks and selection. A change on disk moves none of them."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
 from guildboard.core.errors import UsageError
-from guildboard.core.live.text_scan import TextScan
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.departures import current
 from guildboard.core.views.ordering import OTHER_ORDERS, position
-from guildboard.core.views.query import Filter
+from guildboard.core.views.query import Filter, matching_rows, narrows
 from guildboard.tui.panes.list_picture import ListPicture, listed_at
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.widgets.row_list import Cursor
-
-_FEW = 300
-"""Rows whose text can be searched between a key and its drawing."""
 
 
 class Bookmark(NamedTuple):
@@ -30,13 +26,7 @@ class Bookmark(NamedTuple):
 
 
 class ListState:
-    def __init__(self, view: str, cursor: Cursor, changed: Callable[[], None] | None = None) -> None:
-        """With `changed`, which is called on another thread, a long list is searched in the background."""
-        self._changed = changed
-        self._filter: Filter | None = None
-        self.scan: TextScan | None = None
-        self._follows_scan = False
-        """Whether the user has yet to choose among the rows of a new filter."""
+    def __init__(self, view: str, cursor: Cursor) -> None:
         self.view = view
         self.cursor = cursor
         self.board: Board | None = None
@@ -72,7 +62,6 @@ class ListState:
             departed_at,
             marks,
             focused,
-            self.scan is not None,
             width,
         )
 
@@ -104,27 +93,6 @@ class ListState:
         if self.cursor.top:
             self.cursor.top = max(0, self.cursor.index - line)
 
-    @property
-    def words(self) -> list[str]:
-        return self._filter.words if self._filter else []
-
-    def take_found(self) -> None:
-        """What the scan has found since the last call."""
-        if self.scan is None:
-            return
-        done, found = self.scan.done.is_set(), self.scan.found
-        # The rows of an older board stay until those of the new one are all known.
-        if found is not None and found is not self.rows and (done or self._follows_scan):
-            has_chosen = self.cursor.index > 0 or (self.entered and not self._follows_scan)
-            kept = self.under_cursor if has_chosen else None
-            self.rows, self.departed = self._ordered(found), None
-            if kept:
-                self.keep(kept)
-            else:
-                self.move_to(0)
-        if done:
-            self.scan, self._follows_scan = None, False
-
     def move_to(self, index: int) -> None:
         """`index` counts a row that has departed, which now goes."""
         if self.departed and index > self.cursor.index:
@@ -136,8 +104,9 @@ class ListState:
         """Raises `UsageError`, and then changes nothing."""
         assert self.board
         kept = self.under_cursor
-        self._use(query)
-        self._load(anew=True)
+        wanted = Filter(query, self.board)
+        among = self.rows if self.query and narrows(self.query, query) else wanted.candidates(self.view)
+        self.query, self.rows = query, self._ordered(wanted.kept(among))
         self.move_to(0)
         if kept and not query:
             self.select(kept)
@@ -149,7 +118,7 @@ class ListState:
 
     def set_view(self, view: str) -> None:
         self.view = view
-        self._load(anew=True)
+        self._load()
         self.move_to(0)
 
     def select(self, row: Listed) -> bool:
@@ -190,42 +159,19 @@ class ListState:
         self.query = bookmark.query
         self.marks = dict(bookmark.marks)
         self.set_view(bookmark.view)
-        self._follows_scan = False
         if bookmark.row:
             self.keep(bookmark.row)
         line = bookmark.cursor.index - bookmark.cursor.top
         self.cursor.top = max(0, self.cursor.index - line) if bookmark.cursor.top else 0
 
-    def _use(self, query: str) -> Filter:
-        assert self.board
-        self._filter = Filter(query, self.board, events=self.view == "activity", wider=self._filter)
-        self.query = query
-        return self._filter
-
-    def _load(self, *, anew: bool = False) -> None:
-        """Unless it starts `anew`, the old rows stay for as long as a scan takes."""
+    def _load(self) -> None:
         if self.board is None:
             return
-        if self.scan:
-            self.scan.cancel()
-        self.scan = None
-        self._follows_scan |= anew
         try:
-            self._filter_rows(self.board, anew)
+            self.rows = self._ordered(matching_rows(self.board, self.view, self.query))
         except UsageError:  # the filter made sense on another board, as `is:mine` does with an actor
             self.query = ""
-            self._filter_rows(self.board, anew)
-
-    def _filter_rows(self, board: Board, anew: bool) -> None:
-        wanted = self._filter if self._filter and self._filter.query == self.query else self._use(self.query)
-        rows = wanted.candidates(board, self.view)
-        long = wanted.has_words and len(rows) > _FEW
-        if self._changed and long and (anew or len(wanted.unknown(rows)) > _FEW):
-            self.scan = TextScan(wanted, rows, board, self._changed)
-            self.rows = () if anew else self.rows
-        else:
-            self.rows = self._ordered(wanted.all_kept(rows, board))
-            self._follows_scan = False
+            self._load()
 
     @property
     def _in_row_order(self) -> bool:

@@ -110,9 +110,6 @@ class Pane(Widget):
     def set_filter(self, query: str) -> None:
         raise RefusedError("this pane has no filter")
 
-    async def found_all(self) -> None:
-        """Waits until its filter has looked at every row."""
-
     def toggle_mark(self, opened: Opened) -> None:
         raise RefusedError("this pane has no marks")
 

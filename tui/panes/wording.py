@@ -40,8 +40,7 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
         (f"{broken:,} unreadable" if broken else "", "bad"),
     ]
     if picture.query:
-        found = f"{len(picture.rows):,}{'+…' if picture.scanning else ''}"
-        parts.append((f"{found} of {_number(len(rows) + snoozed, doubt)}", ""))
+        parts.append((f"{len(picture.rows):,} of {_number(len(rows) + snoozed, doubt)}", ""))
         parts.append((f"/{picture.query}", "accent"))
     else:
         if view != "findings" or doubt:
@@ -89,8 +88,6 @@ def _emptiness(picture: ListPicture) -> str:
     kinds, noun = VIEWS[view].kinds, VIEWS[view].plural or view
     contents = board.snapshot.stores[kinds[0]].contents
     doubt = certainty(board, view)
-    if picture.scanning:
-        return "Searching…"
     if doubt == "…":
         return "Still reading…"
     if doubt and view != "needs-me":

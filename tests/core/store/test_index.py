@@ -48,8 +48,8 @@ def read(guild):
 
 def rows_and_texts(snapshot):
     files = [file for kind in kinds.KINDS for _, file in sorted(snapshot.records(kind).items())]
-    pieces = texts_of(snapshot, [row for file in files for row in file.rows])
-    return snapshot.problems, [(row._replace(search=""), text) for piece in pieces for row, text in piece]
+    rows = [row for file in files for row in file.rows]
+    return snapshot.problems, [row._replace(search="") for row in rows], texts_of(snapshot, rows)
 
 
 @pytest.fixture

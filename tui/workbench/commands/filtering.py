@@ -16,7 +16,7 @@ _EXAMPLE = "words, state:pending, -from:ada, since:2d, is:new"
 class Filtering(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
         saved = (Option(f"filter: {name}", query, query) for name, query in self.shared.filters.items())
-        return [using(each, self._use_saved) for each in saved]
+        return [using(each, self._apply) for each in saved]
 
     async def action_filter(self) -> None:
         pane, detail = self.deck.pane, self.deck.detail
@@ -26,7 +26,6 @@ class Filtering(CommandGroup):
             self._apply(pane.filter)  # a pane that has no filter refuses here
             line = FilterLine(self.span_styles, pane.filter, _EXAMPLE, self._apply, pane.step)
         await self.dialogs.ask(line)
-        await pane.found_all()  # so that the next key means the same however long that took
 
     async def action_save_filter(self) -> None:
         query = self.deck.pane.filter
@@ -42,10 +41,6 @@ class Filtering(CommandGroup):
         if name := await self.dialogs.ask(Prompt(self.span_styles, "Name for this filter", "", save)):
             self.shared.filters[name] = query
             self.dialogs.flash(f"saved; type @{name} in a filter, or choose it in the palette", "good")
-
-    async def _use_saved(self, query: str) -> None:
-        self._apply(query)
-        await self.deck.pane.found_all()
 
     def _apply(self, query: str) -> None:
         self.deck.pane.set_filter(expanded(query, self.shared.filters).strip())
