@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
@@ -24,6 +24,10 @@ _BRACKETED = rf"\({_IN_URL}{{0,200}}\)"
 URL = re.compile(rf"https?://(?:{_IN_URL}|{_BRACKETED}){{0,2000}}(?:[\w/#=%&~+\-]|{_BRACKETED})", re.ASCII)
 COLOUR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B")
 TAB_SIZE = 4
+_MAY_HAVE_ACCENTS = re.compile("[\xe0-\u03ff\u1e00-\u1fff]")
+_ACCENTS = re.compile("(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+")
+_PLAIN_LETTERS = str.maketrans("\u0131\xf8\u0142\u0111", "iold")
+_WITH_ITS_MARKS = re.compile("(?s).[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]*")
 _UNESCAPED_BY_JSON = re.compile(f"[{_BEYOND_C0}]")
 
 
@@ -77,8 +81,24 @@ def gist(text: str, limit: int = 120) -> str:
 
 
 def fold(text: str) -> str:
-    """A form in which case and width do not matter."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    """A form in which case, width and the accents of Latin and Greek letters do not matter."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    if _MAY_HAVE_ACCENTS.search(folded):
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", folded).translate(_PLAIN_LETTERS))
+        return unicodedata.normalize("NFC", bare)
+    return folded
+
+
+def places_of(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+    """The start and end in `text` of each hit of these folded words."""
+    pattern = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True)))
+    if not (pattern and re.search(pattern, fold(text))):
+        return []
+    # Folding can change a text's length, so each folded character remembers where it came from.
+    clusters = [(each.span(), fold(each[0])) for each in _WITH_ITS_MARKS.finditer(text)]
+    origins = [span for span, piece in clusters for _ in piece]
+    hits = re.finditer(pattern, "".join(piece for _, piece in clusters))
+    return [(origins[hit.start()][0], origins[hit.end() - 1][1]) for hit in hits]
 
 
 def searchable(*texts: str) -> str:

@@ -1,6 +1,5 @@
 """Where in a record a search has found its words."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import fold
+from guildboard.core.text import fold, places_of
 
 _BEFORE = 30
 _LENGTH = 240
@@ -26,7 +25,7 @@ class Hit(NamedTuple):
 def hit_in(snapshot: Snapshot, row: Row, words: Sequence[str]) -> Hit:
     """The line with most of the words, which are folded. For a search by keys alone, the title."""
     line = _best_line(open_row(snapshot, row), words) if words else row.title
-    places = _places(line, words)
+    places = places_of(words, line)
     start = max(0, places[0][0] - _BEFORE) if places else 0
     spans: list[Span] = [("…" if start else "", "faint")]
     at = start
@@ -43,13 +42,3 @@ def _best_line(opened: Opened, words: Sequence[str]) -> str:
     said = texts(opened.content) if opened.content else ()
     lines = [*(line.strip() for text in said for line in text.split("\n")), opened.row.title, opened.row.id]
     return max(lines, key=lambda line: sum(word in fold(line) for word in words))
-
-
-def _places(line: str, words: Sequence[str]) -> list[tuple[int, int]]:
-    """Folding can change a text's length, so each folded character remembers where it came from."""
-    clusters = list(re.finditer("(?s).[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*", line))
-    pieces = [fold(each[0]) for each in clusters]
-    origins = [each for each, piece in zip(clusters, pieces, strict=True) for _ in piece]
-    pattern = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    found = re.finditer(pattern, "".join(pieces)) if words else ()
-    return [(origins[each.start()].start(), origins[each.end() - 1].end()) for each in found]

@@ -14,7 +14,7 @@ from zlib import crc32
 from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.rows.row_text import row_text
 from guildboard.core.spans import Role
-from guildboard.core.text import searchable
+from guildboard.core.text import fold, searchable
 from guildboard.core.times import DAY, UNKNOWN_TIME, epoch
 
 Order = tuple[Any, ...]
@@ -37,6 +37,9 @@ TROUBLE_SECONDS = 7 * DAY
 
 SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
 _SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
+
+
+_TYPED_FACETS = ("area:", "lense:", "tag:", "from:", "to:")
 
 
 class Cell(NamedTuple):
@@ -226,6 +229,7 @@ def new_row(
 ) -> Row:
     """`flags` are whole facets. A filter's words search `texts`, by default the title and the state."""
     named = {f"{key}:{value}" for key, values in facets.items() for value in values if value}
+    named.update([fold(each) for each in named if not each.isascii() and each.startswith(_TYPED_FACETS)])
     steps = [event for event, _ in events]
     named.update([f"by:{event.by}" for event in steps])
     named.update([f"state:{state}", *filter(None, flags)])

@@ -103,9 +103,9 @@ def test_syntax_is_coloured_and_only_the_changed_word_is_marked():
     file = DiffFile(
         None, "a.py", hunks=b"-return int(x)\n+return eval(x)\n+pass\n same\n-gone\n same\n+new\n"
     )
-    assert code_spans(file, 0, None) == [("return", "actor"), (" ", ""), ("int", "removed"), ("(x)", "")]
-    assert ("eval", "added") in code_spans(file, 1, None)
-    assert code_spans(file, 2, None) == [("pass", "actor")]
+    assert code_spans(file, 0, "") == [("return", "actor"), (" ", ""), ("int", "removed"), ("(x)", "")]
+    assert ("eval", "added") in code_spans(file, 1, "")
+    assert code_spans(file, 2, "") == [("pass", "actor")]
     assert list(file.counterparts) == [0, 1]
 
 

@@ -1,7 +1,10 @@
 """`S`, and the thread as a conversation."""
 
+import asyncio
+
 import pytest
 
+from tests.support.git import commit_code
 from tests.support.guild import ago
 from tests.support.screen import NARROW, on_terminal, opened
 
@@ -67,3 +70,27 @@ async def test_a_query_that_grows_and_shrinks_finds_what_the_file_holds_now(guil
         guild.request(2, action="a pear after all")
         await screen.until("3 of 3")
         assert len(screen.bench.parts.root.board.snapshot.texts) == 3
+
+
+SPELLINGS = [
+    ("istanbul", "İstanbul"),
+    ("ışık", "Işık"),
+    ("cafe", "café"),
+    ("café", "cafe\u0301"),
+    ("strasse", "Straße"),
+    ("ガイド", "ｶﾞｲﾄﾞ"),
+]
+
+
+@pytest.mark.parametrize(("typed", "written", "hits"), [*((*each, 1) for each in SPELLINGS), ("か", "が", 0)])
+async def test_a_search_the_detail_and_the_diff_fold_text_alike(guild, cli, typed, written, hits):
+    commit = commit_code(guild.path, "Work", {"a.txt": f"in {written} it is\n"})
+    guild.request(reason=f"see {written}, commit {commit}", reviews=[{**REVIEWS[0], "lense": written}])
+    for query in (typed, f"lense:{typed}"):
+        found = await asyncio.to_thread(cli.json, "search", query, "--root", guild.path)
+        assert len(found["items"]) == hits
+    async with opened(guild) as screen:
+        for keys, places in (("enter /", 2), ("escape D /", 1)):
+            await screen.press(keys)
+            await screen.type(typed)
+            assert f"{hits * places} hit" in screen.text

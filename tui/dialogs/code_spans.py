@@ -13,6 +13,7 @@ from pygments.lexers import find_lexer_class_for_filename
 
 from guildboard.core.code.diff import DiffFile
 from guildboard.core.spans import Role, Span
+from guildboard.core.text import places_of
 
 _LONGEST = 500
 """A longer line is left plain, since some lexers and the comparison of words are slow on it."""
@@ -42,7 +43,7 @@ def _lexer(name: str) -> Lexer | None:
     return found() if found else None
 
 
-def code_spans(file: DiffFile, index: int, search: re.Pattern[str] | None) -> list[Span]:
+def code_spans(file: DiffFile, index: int, search: str) -> list[Span]:
     line, path = file.lines[index], file.path
     text = line.text
     if len(text) > _LONGEST and not search:
@@ -56,8 +57,8 @@ def code_spans(file: DiffFile, index: int, search: re.Pattern[str] | None) -> li
     if other := file.counterparts.get(index):
         for start, end in _changed_words(text, other.text):
             _paint(roles, start, end, "added" if line.sign == "+" else "removed")
-    for found in search.finditer(text) if search else ():
-        _paint(roles, *found.span(), "chosen")
+    for start, end in places_of([search], text):
+        _paint(roles, start, end, "chosen")
     runs = groupby(zip(text, roles, strict=True), key=lambda pair: pair[1])
     return [("".join(character for character, _ in run), role) for role, run in runs]
 

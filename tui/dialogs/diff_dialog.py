@@ -1,6 +1,5 @@
 """A record's change, over the panes. Its answer is a command that it leaves to its caller."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -13,7 +12,7 @@ from guildboard.core.code.evidence import FileCount
 from guildboard.core.details.code import size_spans
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.files import printable
-from guildboard.core.text import count, dotted
+from guildboard.core.text import count, dotted, fold
 from guildboard.tui.cells import width_of
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, SheetRow
@@ -111,7 +110,7 @@ class DiffDialog(Dialog[str]):
         self.border_subtitle = dotted([hits, count(len(files), "file"), folded])
 
     def find(self, text: str) -> None:
-        self.sheet.search = re.compile(re.escape(text), re.IGNORECASE) if text else None
+        self.sheet.search = fold(text)
         self.redraw()
         if text:
             self._step(self.sheet.stops(), "here")

@@ -1,6 +1,5 @@
 """The rows of a diff on screen: links, files, hunks and lines, with folds and wrapping."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from guildboard.core.code.evidence import CodeLink, FileCount
 from guildboard.core.details.code import size_spans
 from guildboard.core.spans import Role, Span
 from guildboard.core.store.files import printable
-from guildboard.core.text import TAB_SIZE, dotted
+from guildboard.core.text import TAB_SIZE, dotted, fold
 from guildboard.tui.cells import showable
 from guildboard.tui.dialogs.code_spans import code_spans
 
@@ -40,7 +39,8 @@ class DiffSheet:
         self.changes = changes
         self.files = [file for _, files in changes for file in files]
         self.folded = {file: why for file in self.files if (why := file.why_folded(own))}
-        self.search: re.Pattern[str] | None = None
+        self.search = ""
+        """Folded."""
         self.rows: list[SheetRow] = []
         self._room = 0
         """The cells that a line's text has."""
@@ -65,7 +65,9 @@ class DiffSheet:
         """The hits of a search, or else the hunks."""
         lines = ((n, row.line) for n, row in enumerate(self.rows) if not row.part)
         search = self.search
-        return [n for n, line in lines if line and (search.search(line.text) if search else line.sign == "@")]
+        return [
+            n for n, line in lines if line and (search in fold(line.text) if search else line.sign == "@")
+        ]
 
     def spans(self, row: SheetRow, remarked: bool) -> list[Span]:
         link, file, line = row.link, row.file, row.line

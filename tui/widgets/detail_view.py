@@ -1,6 +1,5 @@
 """The one record in view, with a search in it and jumps between its entries."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -8,7 +7,7 @@ from itertools import accumulate
 from textual import events
 
 from guildboard.core.spans import Line, Span, unstyled
-from guildboard.core.text import count
+from guildboard.core.text import count, fold, places_of
 from guildboard.tui.cells import wrapped
 from guildboard.tui.inputs import HintClicked
 from guildboard.tui.span_styles import SpanStyles
@@ -99,15 +98,14 @@ class DetailView(TextView):
     def _show_matches(self) -> None:
         lines, title = self._plain_lines, list(self._title)
         if self.search:
-            pattern = re.compile(re.escape(self.search), re.IGNORECASE)
-            lines = [line._replace(spans=tuple(_marked(line.spans, pattern))) for line in lines]
+            lines = [line._replace(spans=tuple(_marked(line.spans, fold(self.search)))) for line in lines]
             found = sum(role == "chosen" for line in lines for _, role in line.spans)
             title += [(" · ", "faint"), (f"{count(found, 'hit')} /{self.search}", "accent")]
         self.border_title = self.span_styles.content(title)
         self.show(lines)
 
 
-def _marked(spans: Sequence[Span], pattern: re.Pattern[str]) -> Iterator[Span]:
+def _marked(spans: Sequence[Span], word: str) -> Iterator[Span]:
     """A hit may lie across spans, as when a word of it is bold."""
     whole = unstyled(spans)
     ends = list(accumulate(len(text) for text, _ in spans))
@@ -119,8 +117,8 @@ def _marked(spans: Sequence[Span], pattern: re.Pattern[str]) -> Iterator[Span]:
             start = ends[number]
 
     at = 0
-    for hit in pattern.finditer(whole):
-        yield from between(at, hit.start())
-        yield hit[0], "chosen"
-        at = hit.end()
+    for start, end in places_of([word], whole):
+        yield from between(at, start)
+        yield whole[max(at, start) : end], "chosen"
+        at = end
     yield from between(at, len(whole))
