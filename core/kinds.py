@@ -255,6 +255,25 @@ KINDS: tuple[Kind, ...] = (
 )
 BY_SOURCE = {kind.source_id: kind for kind in KINDS}
 
+
+class Trouble(NamedTuple):
+    """A kind of row that has no record, and is in Needs me to be fixed."""
+
+    noun: str
+    """The `kind` of its rows, and the name of its module in `core/details`."""
+    remedies: dict[str, str]
+    rings: bool = False
+
+    @property
+    def details(self) -> ModuleType:
+        return _imported(f"guildboard.core.details.{self.noun}")
+
+
+TROUBLES = {
+    "problem": Trouble("problem", {"edit": "edit"}),
+    "run": Trouble("run", {"start": "run it again", "deny": "dismiss"}, rings=True),
+}
+
 BUNDLED_LENSES = (
     "injection",
     "injection-parser",

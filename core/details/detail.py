@@ -6,9 +6,9 @@ from guildboard.core.code.evidence import Evidence
 from guildboard.core.details import member
 from guildboard.core.details.code import describe_code
 from guildboard.core.details.page import Page
-from guildboard.core.details.problem import describe_problem, describe_run, problem_of
 from guildboard.core.doc import Doc
 from guildboard.core.errors import NotFoundError
+from guildboard.core.kinds import TROUBLES
 from guildboard.core.records.base import plain
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
@@ -30,10 +30,8 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
         page.prose(f"▲ {opened.absence}", "bad")
     elif parsed:
         parsed.kind.code("details").describe(page, parsed.record)
-    elif row.kind == "problem":
-        describe_problem(page)
-    elif row.kind == "run":
-        describe_run(page)
+    elif row.kind in TROUBLES:
+        TROUBLES[row.kind].details.describe(page)
     elif row.kind == "member":
         member.describe(page, None)
     else:
@@ -53,10 +51,8 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
 def stored(board: Board, opened: Opened) -> dict[str, Any]:
     """For `show`: the stored keys."""
     row = opened.row
-    if row.kind == "problem":
-        return problem_of(board, row)._asdict()
-    if row.kind == "run":
-        return row.fields
+    if row.kind in TROUBLES:
+        return dict(TROUBLES[row.kind].details.stored(board, row))
     if not row.source_id:
         return {"name": row.id, "category": "host"} if row.kind == "member" else {"name": row.id}
     if opened.content is None:

@@ -1,14 +1,14 @@
-"""The detail of what needs a fix: a file that cannot be read, or a command that failed."""
+"""The detail of a file that cannot be read."""
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from guildboard.core.details.page import Page
 from guildboard.core.errors import UnreadableError
 from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import Problem
-from guildboard.core.text import without_colours
 from guildboard.core.views.board import Board
 
 _LINES_BEFORE = 2
@@ -34,7 +34,11 @@ def file_of(board: Board, problem: Problem) -> Path | None:
     return None
 
 
-def describe_problem(page: Page) -> None:
+def stored(board: Board, row: Row) -> dict[str, Any]:
+    return problem_of(board, row)._asdict()
+
+
+def describe(page: Page) -> None:
     problem = problem_of(page.board, page.row)
     page.prose("The content root" if problem.source_id == "content_root" else problem.path, "title")
     page.prose(problem.message, "bad" if problem.severity == "error" else "warn")
@@ -49,15 +53,6 @@ def describe_problem(page: Page) -> None:
         page.prose("Its last good settings stay in use for reading. Nothing is written meanwhile.", "faint")
     else:
         page.prose("What it holds is missing from every list until it can be read.", "faint")
-
-
-def describe_run(page: Page) -> None:
-    fields = page.row.fields
-    page.prose(page.row.title, "title")
-    page.labelled("log:", fields["log"])
-    if fields["output"]:
-        page.heading("The end of its output")
-        page.prose(without_colours(fields["output"]))
 
 
 def _excerpt(page: Page, data: bytes, bad: int | None) -> None:

@@ -36,7 +36,7 @@ class RuleMonitor(Repeating):
         except Exception as error:
             self.trouble = f"rules failed: {error!r}"
 
-    def _rest(self, earned: float) -> None:
+    def _wait_until_next_run(self, cooldown_seconds: float) -> None:
         self._woken.wait(_LOOK_SECONDS)
 
 

@@ -59,8 +59,8 @@ class GitMonitor(Repeating):
         if (self.latest, self.trouble) != before:
             self._changed()
 
-    def _rest(self, earned: float) -> None:
-        self._stopped.wait(_LOOK_SECONDS if self._found_none else min(_LOOK_SECONDS, earned))
+    def _wait_until_next_run(self, cooldown_seconds: float) -> None:
+        self._stopped.wait(_LOOK_SECONDS if self._found_none else min(_LOOK_SECONDS, cooldown_seconds))
         self._woken.wait(_LOOK_SECONDS if self._comparison else None)  # a repository may come back
 
     def _look(self, snapshot: Snapshot) -> None:

@@ -40,8 +40,8 @@ class RegistryMonitor(Repeating):
             self.latest = self.latest._replace(notices=(f"reading failed: {error!r}",))
         self._changed()
 
-    def _rest(self, earned: float) -> None:
-        seconds = min(max(_LEAST_SECONDS, earned), self._session.window / 2)
+    def _wait_until_next_run(self, cooldown_seconds: float) -> None:
+        seconds = min(max(_LEAST_SECONDS, cooldown_seconds), self._session.window / 2)
         while not self._woken.wait(seconds) and self.paused:
             pass
 

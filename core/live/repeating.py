@@ -27,13 +27,13 @@ class Repeating:
         """It must not raise, since nobody would learn that the thread has died."""
         raise NotImplementedError
 
-    def _rest(self, earned: float) -> None:
-        """Returns when the work is due again, and soon after `stop`. `earned` is in seconds."""
+    def _wait_until_next_run(self, cooldown_seconds: float) -> None:
+        """Returns when the work is due again, and soon after `stop`."""
         raise NotImplementedError
 
     def _run(self) -> None:
         while not self._stopped.is_set():
             started = time.monotonic()
             self._work()
-            self._rest(REST_PER_SECOND_OF_WORK * (time.monotonic() - started))
+            self._wait_until_next_run(REST_PER_SECOND_OF_WORK * (time.monotonic() - started))
             self._woken.clear()

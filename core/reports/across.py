@@ -18,8 +18,8 @@ from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.times import stamp
 from guildboard.core.views.board import Board
 from guildboard.core.views.counts import counts
-from guildboard.core.views.directory import problem_row
-from guildboard.core.views.needs import unanswered
+from guildboard.core.views.reasons import answered
+from guildboard.core.views.troubles import problem_row
 from guildboard.core.words import GRAVE_SEVERITIES
 
 Items = Iterator[dict[str, Any]]
@@ -54,7 +54,7 @@ def _risks(board: Board) -> Items:
             yield {**issue.summary(), "reason": "issue"}
     for request in board.records(kinds.REQUESTS):
         for cause in request.causes if not _DOUBTED.isdisjoint(request.facets) else ():
-            if cause.reason == "respond" and unanswered(request, cause, board):
+            if cause.reason == "respond" and not answered(request, cause, board):
                 yield {**request.summary(), "at": cause.since, "reason": "unanswered_concern"}
 
 

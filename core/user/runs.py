@@ -28,7 +28,7 @@ class Run:
     output: str = ""
     """Its end, once it has failed."""
     processes: list[list[float]] = field(default_factory=list)
-    """The id and the start time of each that answers for it. The command itself comes last."""
+    """The process id and start time of the supervisor, and then of the command."""
     name: str = field(default_factory=lambda: os.urandom(6).hex())
 
     @property

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from guildboard.core.errors import SettingError
 from guildboard.core.folders import FOLDERS
-from guildboard.core.kinds import KINDS
+from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.text import NAME, as_name, is_name
 from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
-_ROW_KINDS = (*(kind.noun for kind in KINDS), "finding", "problem", "run")
+_ROW_KINDS = (*(kind.noun for kind in KINDS), "finding", *TROUBLES)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.tables import Tables, recency
 from guildboard.core.views.team import all_duties
+from guildboard.core.views.troubles import problem_row
 
 Listed = Row | Need | ActivityRow
 """An entry of a list."""
@@ -217,7 +218,7 @@ class Board(Tables):
         if VIEWS[view].kinds == KINDS or not errors:
             return rows
         sources = {kind.source_id for kind in VIEWS[view].kinds}
-        broken = [directory.problem_row(each) for each in errors if each.source_id in sources]
+        broken = [problem_row(each) for each in errors if each.source_id in sources]
         return [*sorted(broken, key=by_order), *rows] if broken else rows
 
 

@@ -1,6 +1,6 @@
 """Why a row is no longer in a list."""
 
-from guildboard.core.kinds import BY_SOURCE
+from guildboard.core.kinds import BY_SOURCE, TROUBLES
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
 
@@ -28,7 +28,7 @@ def what_happened(board: Board, row: Row) -> str:
 
 def _absence(board: Board, row: Row) -> str:
     if not row.source_id:
-        return "no longer a problem" if row.kind in ("problem", "run") else "no longer there"
+        return "no longer a problem" if row.kind in TROUBLES else "no longer there"
     store = board.snapshot.stores[BY_SOURCE[row.source_id]]
     broken = any(name.endswith(f"{row.key}.yaml") for name in store.contents.gaps.broken)
     if broken or not store.counted:

@@ -1,22 +1,15 @@
-"""The rows that no single file gives: people with their load, lenses without a file, and problems."""
+"""The rows that no single file gives: people with their load, and lenses without a file."""
 
 from guildboard.core.facets import JOINED, SUPERSEDES, WORKS
 from guildboard.core.kinds import BUNDLED_LENSES, CTX, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS
-from guildboard.core.references import ids_in
 from guildboard.core.rows.row import (
-    TROUBLE_SECONDS,
-    Cell,
     Rank,
     Row,
     by_name,
     directory_cells,
     new_row,
-    oldest_first,
 )
-from guildboard.core.store.contents import Problem
-from guildboard.core.text import count, dotted, headline
-from guildboard.core.times import epoch
-from guildboard.core.user.runs import Run
+from guildboard.core.text import count, dotted
 from guildboard.core.views.activity import Activity, ActivityRow
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.tables import Tables
@@ -132,49 +125,4 @@ def _named_lense(name: str, state: str) -> Row:
         order=by_name(Rank.BUNDLED_LENSE if state == "bundled" else Rank.CONFIG_LENSE, name),
         cells=directory_cells("lense", "warn", name),
         facets={"lense": [name]},
-    )
-
-
-def run_rows(tables: Tables) -> list[Row]:
-    """The commands that ended badly: for whoever steers, and for whoever pressed the key."""
-    troubled = (run for run in tables.viewer.runs if run.state != "running")
-    recent = (run for run in troubled if tables.now.timestamp() - epoch(run.at) < TROUBLE_SECONDS)
-    return [
-        _run_row(run)
-        for run in recent
-        if tables.steers or tables.actor is None or (run.actor == tables.actor and not run.rule)
-    ]
-
-
-def _run_row(run: Run) -> Row:
-    about = dotted([run.actor and f"for {run.actor}", run.record])
-    fields = {
-        "command": run.command,
-        "actor": run.actor,
-        "record": run.record,
-        "output": run.output,
-        "log": str(run.log),
-    }
-    return new_row(
-        "run",
-        f"run-{run.name}",
-        run.state,
-        title=headline(dotted([f"{run.command} {run.ending}", about])),
-        at=run.at,
-        order=oldest_first(Rank.PROBLEM, run.at, run.name),
-        cells=[Cell("✗ command", "bad", 9)],
-        fields=fields,
-        references=ids_in(run.record),
-    )
-
-
-def problem_row(problem: Problem) -> Row:
-    where = "" if problem.source_id == "content_root" else f"{problem.path}: "
-    return new_row(
-        "problem",
-        problem.path,
-        "unreadable" if problem.severity == "error" else "warning",
-        title=where + headline(problem.message),
-        order=by_name(Rank.PROBLEM, problem.path),
-        cells=[Cell("✗ error", "bad", 8)],
     )

@@ -10,7 +10,7 @@ from guildboard.core.references import ANY_GAME, bare, shown_as
 from guildboard.core.rows.row import Row
 from guildboard.core.text import headline
 from guildboard.core.views.board import Board
-from guildboard.core.views.directory import problem_row, run_rows
+from guildboard.core.views.troubles import problem_row, trouble_rows
 
 _MOST_CANDIDATES = 20
 _LINKED = [kind for kind in KINDS if kind.numbering and kind.linked and kind is not PLAYS]
@@ -111,10 +111,9 @@ def _exact(board: Board, text: str) -> list[Row]:
         file = board.snapshot.records(kind).get(holder)
         if file and part and (parts := [row for row in file.rows if row.id == text]):
             return parts[:1]
-    if runs := [row for row in run_rows(board) if row.id == text]:
-        return runs
-    if problems := [problem for problem in board.snapshot.problems if problem.path == text]:
-        return [problem_row(problems[0])]
+    warned = (problem_row(problem) for problem in board.snapshot.problems if problem.path == text)
+    if troubles := [row for row in (*trouble_rows(board), *warned) if row.id == text]:
+        return troubles[:1]
     found = [row for row in resolve(board, text) if row.id == text or not part]
     if [row.kind for row in found] == ["request"]:
         found += resolve(board, ANY_GAME + text)

@@ -2,41 +2,18 @@
 
 import math
 from bisect import insort
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from guildboard.core.facets import ANSWERS, AWAITS, FINDING, MAY_NEED_SOMEONE, SUPERSEDES
-from guildboard.core.kinds import KINDS, REVIEWS
-from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, Order, Row
-from guildboard.core.spans import Role
+from guildboard.core.facets import AWAITS, MAY_NEED_SOMEONE
+from guildboard.core.kinds import KINDS, TROUBLES
+from guildboard.core.rows.row import Cause, Cell, Order, Row
 from guildboard.core.times import DAY, epoch, stamp_of
-from guildboard.core.views.directory import problem_row, run_rows
 from guildboard.core.views.ordering import by_order
+from guildboard.core.views.reasons import ANSWER, ASKING_RANK, CONCERN_DAYS, CRITICAL_RANK, REASONS, is_for
 from guildboard.core.views.signs import Question, all_questions, questions, signs_of_life
 from guildboard.core.views.tables import Tables
-
-REASONS: dict[str, Role] = {
-    "fix": "bad",
-    "failed": "bad",
-    "stalled": "bad",
-    "rejected": "bad",
-    "decide": "warn",
-    "review": "accent",
-    "check": "accent",
-    "finish": "accent",
-    "start": "accent",
-    "respond": "warn",
-    "read": "link",
-    "finding": "bad",
-    "resume": "accent",
-    "triage": "good",
-}
-_RANKS = {reason: rank * 10 for rank, reason in enumerate(each for each in REASONS if each != "check")}
-_RANKS["check"] = _RANKS["review"] + 5  # cursors store these numbers, so the others keep theirs
-_CRITICAL_RANK = _RANKS["fix"] + 1
-_ASKING_RANK = _CRITICAL_RANK + 1
-_CONCERN_DAYS = 30
-_MAY_PASS = frozenset(("failed", "rejected", "respond", "check", "finding"))
+from guildboard.core.views.troubles import trouble_rows
 
 
 class Need(NamedTuple):
@@ -52,7 +29,7 @@ class Need(NamedTuple):
     def of(cls, row: Row, cause: Cause) -> "Need":
         since = epoch(cause.since)
         critical = cause.reason in ("triage", "finding") and "severity:critical" in row.facets
-        rank = _CRITICAL_RANK if critical else _RANKS[cause.reason] + cause.rank
+        rank = CRITICAL_RANK if critical else REASONS[cause.reason].rank + cause.rank
         return cls((rank, since, *row.tiebreak), row, cause, since, critical)
 
     @property
@@ -83,9 +60,19 @@ class Need(NamedTuple):
     @property
     def cells(self) -> list[Cell]:
         return [
-            Cell(self.label, "bad" if self.critical or self.asks else REASONS[self.reason], 8),
+            Cell(self.label, "bad" if self.critical or self.asks else REASONS[self.reason].role, 8),
             *self.subject.brief,
         ]
+
+    @property
+    def rings(self) -> bool:
+        trouble = TROUBLES.get(self.subject.kind)
+        return trouble.rings if trouble else bool(self.critical or self.asks or REASONS[self.reason].rings)
+
+    @property
+    def remedies(self) -> Mapping[str, str]:
+        trouble = TROUBLES.get(self.subject.kind)
+        return trouble.remedies if trouble else ANSWER if self.asks else REASONS[self.reason].remedies
 
     def summary(self) -> dict[str, Any]:
         why = {"note": self.cause.note} if self.cause.note else {}
@@ -106,10 +93,7 @@ def queue(tables: Tables) -> Queue:
 
 def _queue(tables: Tables) -> Queue:
     now, viewer = tables.now.timestamp(), tables.viewer
-    errors = (problem for problem in tables.snapshot.problems if problem.severity == "error")
-    found = sorted(Need.of(problem_row(problem), Cause("fix", None)) for problem in errors)
-    found += [Need.of(row, Cause("fix", row.at)) for row in run_rows(tables)]
-    found.sort(key=by_order)
+    found = sorted((Need.of(row, Cause("fix", row.at)) for row in trouble_rows(tables)), key=by_order)
     changes_at = math.inf
     asking = {each.row.id: each for each in questions(tables) if _is_asked(each, tables)}
     waiting = {(each.name, each.request) for each in asking.values()}
@@ -121,9 +105,10 @@ def _queue(tables: Tables) -> Queue:
         if reason == "stalled" and (candidate.subject.id in named or candidate.subject.latest > now):
             need = _longest_silence(candidate, tables, waiting)
         elif asking and reason in ("read", "triage") and (question := asking.get(candidate.subject.id)):
-            rank = min(candidate.order[0], _ASKING_RANK)
+            rank = min(candidate.order[0], ASKING_RANK)
             need = candidate._replace(order=(rank, *candidate.order[1:]), asks=question.request)
-        if need is None or (reason in _MAY_PASS and _has_passed(need, tables)):
+        has_passed = REASONS[reason].has_passed
+        if need is None or (has_passed and has_passed(need.subject, need.cause, tables)):
             continue
         if reason == "stalled" and now < need.since + viewer.stall_seconds:
             changes_at = min(changes_at, need.since + viewer.stall_seconds)
@@ -150,13 +135,13 @@ def _is_asked(question: Question, tables: Tables) -> bool:
 
 
 def _named_requests(tables: Tables) -> set[str]:
-    """Those whose own row may not tell their last sign of life."""
+    """The live requests that other records mention."""
 
     def build() -> set[str]:
         return {row.id for row in tables.live_requests if row.state != "pending" and tables.mentions(row)}
 
     def update(old: set[str]) -> set[str]:
-        """One too many costs only a closer look."""
+        """Extra ids are harmless, since each is checked again."""
         _, joined = tables.difference(KINDS)
         return old.union(*((row.id, *row.references) for row in joined))
 
@@ -172,31 +157,17 @@ def _longest_silence(need: Need, tables: Tables, waiting: set[tuple[str, str]]) 
         cause._replace(since=stamp_of(signs.get(cause.by or "") or max(signs.values())))
         for cause in request.causes
         if cause.reason == "stalled"
-        and _is_for(cause, tables.actor, tables.steers)
+        and is_for(cause, tables.actor, tables.steers)
         and (cause.by, request.id) not in waiting
     ]
     return min((Need.of(request, cause) for cause in silences if cause.since), key=by_order, default=None)
-
-
-def _has_passed(need: Need, tables: Tables) -> bool:
-    """Whether time, or another record, has dealt with it."""
-    row, cause = need.subject, need.cause
-    if need.reason in ("failed", "rejected"):
-        return not _unaddressed(need, tables)
-    if need.reason == "respond":
-        return not unanswered(row, cause, tables)
-    if not cause.expires:
-        return False
-    review = tables.row(REVIEWS, row.key) if row.kind == "finding" else None
-    taken_up = review and any(f"{FINDING}:{row.id}" in each.source.facets for each in tables.mentions(review))
-    return bool(taken_up) or tables.now.timestamp() > cause.expires
 
 
 def _candidates(tables: Tables) -> list[Need]:
     """What each row can tell by itself. Closed work is unpacked only if it is recent or awaits the actor."""
     actor = tables.actor
     steers = tables.steers
-    horizon = (tables.now.timestamp() // DAY - _CONCERN_DAYS - 1) * DAY
+    horizon = (tables.now.timestamp() // DAY - CONCERN_DAYS - 1) * DAY
     awaited = f"{AWAITS}:{actor}"
 
     def pick(rows: list[Row]) -> list[Need]:
@@ -214,48 +185,6 @@ def _needs_of(row: Row, actor: str | None, steers: bool) -> Iterator[Need]:
     rejects = steers and any((cause.reason, cause.by) == ("rejected", actor) for cause in causes)
     taken = {"respond"} if rejects else set()
     for cause in causes:
-        if cause.reason not in taken and _is_for(cause, actor, steers):
+        if cause.reason not in taken and is_for(cause, actor, steers):
             taken.add(cause.reason)
             yield Need.of(row, cause)
-
-
-def _is_for(cause: Cause, actor: str | None, steers: bool) -> bool:
-    steering = steers or actor is None
-    match cause.reason:
-        case "decide":
-            return steers or actor not in cause.names
-        case "failed" | "stalled":
-            return (steering or actor in cause.names) and cause.by != actor
-        case "check":
-            return steers and actor in cause.names and cause.by != actor
-        case "rejected":
-            return steering
-        case "finding" | "resume" | "triage":
-            return True
-    return actor in cause.names
-
-
-def _unaddressed(need: Need, tables: Tables) -> bool:
-    """Whether a failure or a rejection is recent, and no request has taken it up since."""
-    request = need.subject
-    happened = request.work.closed if need.reason == "rejected" else need.since
-    if tables.now.timestamp() - happened > TROUBLE_SECONDS:
-        return False
-    others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
-    return not any(
-        other.work.created >= need.since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
-    )
-
-
-def unanswered(request: Row, concern: Cause, tables: Tables) -> bool:
-    """guild-cli's rule: a concern is answered by a later request or issue of an author that names it."""
-    raised = epoch(concern.since)
-    if (tables.now.timestamp() - raised) // DAY > _CONCERN_DAYS:
-        return False
-    for mention in tables.mentions(request):
-        other = mention.source
-        if f"{ANSWERS}:{request.id}" in other.facets:
-            filing = other.events[0]
-            if filing.by in concern.names and epoch(filing.at) > raised:
-                return False
-    return True

@@ -10,8 +10,6 @@ from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
 
-_URGENT = ("failed", "stalled", "decide")
-
 
 def new_needs(before: Board, after: Board) -> list[Need]:
     """Nothing is new to someone who has only just started to look, or who did it themselves."""
@@ -39,11 +37,7 @@ def arrivals(before: Board, after: Board) -> set[str]:
 def worth_telling(needs: Sequence[Need], notify: object) -> list[Need]:
     """`notify` is the setting."""
     if notify == "urgent":
-        return [
-            need
-            for need in needs
-            if need.critical or need.asks or need.subject.kind == "run" or need.reason in _URGENT
-        ]
+        return [need for need in needs if need.rings]
     return list(needs) if notify in ("bell", "terminal") else []
 
 

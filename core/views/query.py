@@ -15,8 +15,9 @@ from guildboard.core.text import fold, headline, searchable
 from guildboard.core.times import epoch, parse_moment
 from guildboard.core.views.activity import Activity, ActivityRow
 from guildboard.core.views.board import Board, Listed
-from guildboard.core.views.needs import REASONS, Need, queue
+from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
+from guildboard.core.views.reasons import REASONS
 from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
 
 KEYS = (

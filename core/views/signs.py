@@ -80,7 +80,7 @@ def _questions(tables: Tables) -> Iterator[Question]:
 
 
 def _sent_at(tables: Tables, name: str, last: Row, when: float) -> list[Row]:
-    """Their mail and their issues of that very moment."""
+    """The mail and issues that the member sent at that time."""
     rows = tables.by_recency
     start = bisect_left(rows, True, key=lambda row: row.latest <= when)
     end = bisect_left(rows, True, start, key=lambda row: row.latest < when)

@@ -110,7 +110,7 @@ class ListPane(RowList, Pane):
     def step(self, direction: str) -> None:
         self.action_move(direction)
 
-    def way_on(self, dealt_with: Set[str]) -> Callable[[], None]:
+    def prepare_cursor_advance(self, dealt_with: Set[str]) -> Callable[[], None]:
         return partial(self.state.move_on, self.state.next_after(dealt_with))
 
     def _catch_up(self) -> None:

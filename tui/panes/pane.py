@@ -83,7 +83,7 @@ class Pane(Widget):
 
     @property
     def empty(self) -> bool:
-        """Whether its title says all."""
+        """True if the pane has no rows."""
         return False
 
     @property
@@ -119,7 +119,7 @@ class Pane(Widget):
     def step(self, direction: str) -> None:
         """Move the cursor while a filter is being typed."""
 
-    def way_on(self, dealt_with: Set[str]) -> Callable[[], None]:
+    def prepare_cursor_advance(self, dealt_with: Set[str]) -> Callable[[], None]:
         """Returns what moves the cursor past these ids, to the row that comes next as the list is now."""
         return lambda: None
 

@@ -1,9 +1,10 @@
 """Which keys would do something here. The footer, the menu and help all start with those."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from guildboard.core.kinds import TROUBLES
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
 from guildboard.tui.cells import width_of
@@ -12,17 +13,6 @@ from guildboard.tui.widgets.segment_bar import BarItem
 if TYPE_CHECKING:
     from guildboard.tui.workbench.parts import Parts
 
-_REMEDIES = {
-    "fix": {"edit": "edit"},
-    "failed": {"follow_up": "follow up"},
-    "rejected": {"follow_up": "follow up"},
-    "respond": {"follow_up": "follow up"},
-    "stalled": {"follow_up": "reassign", "reply": "mail executor", "abort": "abort"},
-    "asks": {"reply": "answer"},
-    "check": {"review": "review"},
-    "finding": {"follow_up": "follow up"},
-}
-"""The keys that clear a row of Needs me."""
 _ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
 """They work on many rows, and would crowd the footer. On a message, replying is the usual thing."""
 
@@ -79,9 +69,8 @@ def row_keys(parts: "Parts") -> dict[str, str]:
     return labels
 
 
-def remedies(row: Listed | None) -> dict[str, str]:
-    if row and row.subject.kind == "run":
-        return {"start": "run it again", "deny": "dismiss"}
+def remedies(row: Listed | None) -> Mapping[str, str]:
+    """The keys that clear a row."""
     if isinstance(row, Need):
-        return {**_REMEDIES[row.label], "snooze": "snooze"} if row.label in _REMEDIES else {}
-    return _REMEDIES["fix"] if row and row.subject.kind == "problem" else {}
+        return {**row.remedies, "snooze": "snooze"} if row.remedies else {}
+    return TROUBLES[row.subject.kind].remedies if row and row.subject.kind in TROUBLES else {}

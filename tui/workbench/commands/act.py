@@ -147,7 +147,7 @@ class Acting(CommandGroup):
         pane = self.deck.pane
         restore = pane.bookmark()
         ids = {each.row.id for each in targets}
-        move_on = pane.way_on(ids | self.root.outbox.labels().keys())
+        move_on = pane.prepare_cursor_advance(ids | self.root.outbox.labels().keys())
         batch = await self.triage.take(action, targets, pane.hidden_marks & ids, confirm=confirm)
         if not (batch and batch.rows):
             return

@@ -56,7 +56,7 @@ class OwnCommands(CommandGroup):
         run = next((each for each in self.root.board.viewer.runs if f"run-{each.name}" == row.id), None)
         if run is None:
             raise RefusedError("it has been dealt with meanwhile")
-        move_on = self.deck.pane.way_on({row.id})
+        move_on = self.deck.pane.prepare_cursor_advance({row.id})
         if key == "deny":
             run.remove()
         elif await self._confirmed(run.command, [Opened(row)], unexpected=False):

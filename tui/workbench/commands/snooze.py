@@ -35,7 +35,7 @@ class Snoozing(CommandGroup):
         if any(row.id in asleep for row in rows):
             offered.insert(0, Option("wake now", _Until(None, wakes=True)))
         about = rows[0].id if len(rows) == 1 else count(len(rows), "marked row")
-        move_on = pane.way_on({row.id for row in rows})
+        move_on = pane.prepare_cursor_advance({row.id for row in rows})
 
         def options(text: str) -> list[Option[_Until]]:
             named = [each for each in offered if each.label == text.strip().lower()]

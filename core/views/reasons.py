@@ -1,0 +1,125 @@
+"""Why a row is in Needs me. A reason is one line of `REASONS`."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from guildboard.core.facets import ANSWERS, FINDING, SUPERSEDES
+from guildboard.core.kinds import REVIEWS
+from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Row
+from guildboard.core.spans import Role
+from guildboard.core.times import DAY, epoch
+from guildboard.core.views.tables import Tables
+
+CONCERN_DAYS = 30
+CRITICAL_RANK, ASKING_RANK = 1, 2
+"""Right after `fix`, whatever the reason."""
+ANSWER = {"reply": "answer"}
+"""The remedy of a row that asks."""
+
+
+class Audience(NamedTuple):
+    """The actor, as one cause sees them."""
+
+    steers: bool
+    nobody: bool
+    """With no actor, the queue is much like a host's."""
+    named: bool
+    """Whether the cause names them."""
+    did_it: bool
+    """Whether it was they who failed the work, or who went silent."""
+
+    @classmethod
+    def of(cls, cause: Cause, actor: str | None, steers: bool) -> "Audience":
+        return cls(steers, actor is None, actor in cause.names, cause.by == actor)
+
+
+class Reason(NamedTuple):
+    rank: int
+    """Its place in the queue. Paging cursors store it, so it never changes."""
+    role: Role
+    is_for: Callable[[Audience], bool]
+    has_passed: Callable[[Row, Cause, Tables], bool] | None = None
+    """Whether time, or another record, has dealt with it."""
+    rings: bool = False
+    remedies: Mapping[str, str] = {}
+    """The bindings that clear it, each with its label."""
+
+
+def _everyone(me: Audience) -> bool:
+    return True
+
+
+def _those_named(me: Audience) -> bool:
+    return me.named
+
+
+def _whoever_steers(me: Audience) -> bool:
+    return me.steers or me.nobody
+
+
+def _those_let_down(me: Audience) -> bool:
+    return (_whoever_steers(me) or me.named) and not me.did_it
+
+
+def _expired(row: Row, cause: Cause, tables: Tables) -> bool:
+    return 0 < cause.expires < tables.now.timestamp()
+
+
+def _followed_up(request: Row, cause: Cause, tables: Tables) -> bool:
+    """Whether a failure or a rejection is old, or a request has taken it up since."""
+    since = epoch(cause.since)
+    happened = request.work.closed if cause.reason == "rejected" else since
+    others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
+    return tables.now.timestamp() - happened > TROUBLE_SECONDS or any(
+        other.work.created >= since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
+    )
+
+
+def answered(request: Row, concern: Cause, tables: Tables) -> bool:
+    """guild-cli's rule: a concern is answered by a later request or issue of an author that names it."""
+    raised = epoch(concern.since)
+    others = (mention.source for mention in tables.mentions(request))
+    filings = (other.events[0] for other in others if f"{ANSWERS}:{request.id}" in other.facets)
+    return (tables.now.timestamp() - raised) // DAY > CONCERN_DAYS or any(
+        filing.by in concern.names and epoch(filing.at) > raised for filing in filings
+    )
+
+
+def _finding_taken_up(finding: Row, cause: Cause, tables: Tables) -> bool:
+    """Only one that was left open at its review's conclusion can pass."""
+    review = tables.row(REVIEWS, finding.key) if cause.expires else None
+    named = review and any(
+        f"{FINDING}:{finding.id}" in each.source.facets for each in tables.mentions(review)
+    )
+    return bool(named) or _expired(finding, cause, tables)
+
+
+_FOLLOW_UP = {"follow_up": "follow up"}
+_REASSIGN = {"follow_up": "reassign", "reply": "mail executor", "abort": "abort"}
+REASONS = {
+    "fix": Reason(0, "bad", _everyone),
+    "failed": Reason(10, "bad", _those_let_down, _followed_up, True, _FOLLOW_UP),
+    "stalled": Reason(20, "bad", _those_let_down, None, True, _REASSIGN),
+    "rejected": Reason(30, "bad", _whoever_steers, _followed_up, False, _FOLLOW_UP),
+    "decide": Reason(40, "warn", lambda me: me.steers or not me.named, None, True),
+    "review": Reason(50, "accent", _those_named),
+    "check": Reason(
+        55,
+        "accent",
+        lambda me: me.steers and me.named and not me.did_it,
+        _expired,
+        False,
+        {"review": "review"},
+    ),
+    "finish": Reason(60, "accent", _those_named),
+    "start": Reason(70, "accent", _those_named),
+    "respond": Reason(80, "warn", _those_named, answered, False, _FOLLOW_UP),
+    "read": Reason(90, "link", _those_named),
+    "finding": Reason(100, "bad", _everyone, _finding_taken_up, False, _FOLLOW_UP),
+    "resume": Reason(110, "accent", _everyone),
+    "triage": Reason(120, "good", _everyone),
+}
+
+
+def is_for(cause: Cause, actor: str | None, steers: bool) -> bool:
+    return REASONS[cause.reason].is_for(Audience.of(cause, actor, steers))
