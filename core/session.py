@@ -69,7 +69,7 @@ class Session:
     def viewer(self, root: Root) -> Viewer:
         actor = self.actor or (remembered_actor(root) if self.remembers else None)
         viewer = Viewer(actor, None, self.settings.stall_minutes * MINUTE, remembered=actor != self.actor)
-        viewer = viewer._replace(steers=self.steers)
+        viewer = viewer._replace(steers=tuple(map(as_name, [*self.settings.steers, *self.also_steering])))
         if root.as_of:  # the past has nothing new, and nothing snoozed
             return viewer
         return viewer._replace(
@@ -77,7 +77,3 @@ class Session:
             snoozes=read_snoozes(root, actor),
             runs=read_runs(root.config_path),
         )
-
-    @property
-    def steers(self) -> tuple[str, ...]:
-        return tuple(map(as_name, [*self.settings.steers, *self.also_steering]))

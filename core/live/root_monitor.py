@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import closing
@@ -11,19 +10,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from guildboard.core.collector import building_rows
 from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
+from guildboard.core.live.lookout import Lookout
 from guildboard.core.live.notices import Notices
 from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.user.last_look import record_look
-from guildboard.core.user.runs import read_runs
 from guildboard.core.views.board import Board
-from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.news import arrivals, new_needs
 
 _TICK_SECONDS = 1.0
 _GATHER_SECONDS = 0.005
@@ -48,6 +43,7 @@ class PendingWork:
     own: Hints = field(default_factory=Hints)
     """The user's own writes, which are read even while paused."""
     refresh: bool = False
+    for_lookout: list[Callable[[Lookout], None]] = field(default_factory=list)
     waiting: list[Future[None]] = field(default_factory=list)
 
 
@@ -64,19 +60,15 @@ class RootMonitor:
         poll: bool = False,
         marks_as_seen: bool = True,
     ) -> None:
-        """Only a workbench on screen `marks_as_seen`, which updates the time of the user's last look."""
         clock = session.clock
         self._session = session
         self._clock = clock
         self._changed = changed
         self._paused = paused
         self._is_past = root.as_of is not None
-        self._marks_as_seen = marks_as_seen and not self._is_past
-        self._arrived: frozenset[str] = frozenset()
-        self.news: deque[Need] = deque(maxlen=1000)
-        """What has entered Needs me, for whoever tells the user."""
-        self._viewer = session.viewer(root)
         self._reader = session.reader(root)
+        self._lookout = Lookout(session, self._reader.snapshot, marks_as_seen=marks_as_seen)
+        self.news = self._lookout.news
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
         self._events = EventSource(poll or self._is_past, self._on_file_event, self.locks.look)
         self._guard = threading.Lock()
@@ -88,8 +80,7 @@ class RootMonitor:
         self._read_cost = 0.0
         self._checked = 0.0
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
-        board = Board(self._reader.snapshot, self._viewer, clock()).prepare(all_of_it=False)
-        self.latest = Update(board, "paused" if paused else "watching")
+        self.latest = Update(self._lookout.board, "paused" if paused else "watching")
 
     @property
     def has_events(self) -> bool:
@@ -102,7 +93,7 @@ class RootMonitor:
         self._stopping = True
         self._woken.set()
         self._thread.join(timeout=0.5)
-        self._remember_look()
+        self._lookout.remember_look()
 
     def refresh(self) -> Future[None]:
         """Read every byte again. Like the others, the future is done once `latest` shows the result."""
@@ -118,32 +109,11 @@ class RootMonitor:
         self._paused = paused
         return self._request_read(refresh=not paused)
 
-    def set_actor(self, actor: str) -> Future[None]:
-        self._remember_look()
-        self._session = self._session.acting_as(actor)
-        self._viewer = self._session.viewer(self.latest.board.snapshot.root)
+    def tell(self, change: Callable[[Lookout], None]) -> Future[None]:
+        """Change the viewer, on the reading thread."""
+        with self._guard:
+            self._pending.for_lookout.append(change)
         return self._request_read()
-
-    def reload_snoozes(self) -> Future[None]:
-        snoozes = self._session.viewer(self.latest.board.snapshot.root).snoozes
-        self._viewer = self._viewer._replace(snoozes=snoozes)
-        return self._request_read()
-
-    def mark_seen(self) -> Future[None]:
-        self._viewer = self._viewer._replace(looked_at=self._remember_look() or self._viewer.looked_at)
-        self._arrived = frozenset()
-        return self._request_read()
-
-    def _remember_look(self) -> datetime | None:
-        """Without a watcher, the user has seen the root only as it was at the oldest read."""
-        snapshot = self.latest.board.snapshot
-        times = [store.reading.at for store in snapshot.stores.values()]
-        if not (all(times) and self._marks_as_seen):
-            return None
-        live = self.latest.mode == "watching"
-        moment = snapshot.observed_at if live else min(at for at in times if at)
-        record_look(snapshot.root, self._viewer.actor, moment)
-        return moment
 
     def _request_read(self, own: Hints | None = None, *, refresh: bool = False) -> Future[None]:
         future: Future[None] = Future()
@@ -194,8 +164,8 @@ class RootMonitor:
                 self._read_changes()
         self._read_at = self._clock()
         self._woken.wait(_DRAWING_SECONDS)
-        with building_rows():
-            self.latest.board.prepare()
+        self._lookout.complete()
+        self._show(self._lookout.board)
 
     def _read_changes(self) -> None:
         """During the first read, since its first rows can be acted on long before the last are read."""
@@ -206,9 +176,12 @@ class RootMonitor:
                 files.update(Hints(hints.files))
                 hints.files = {}
             served = []
+            changes, pending.for_lookout = pending.for_lookout, []
             if not (pending.refresh or pending.own):  # those take a whole read, which has to wait
                 served, pending.waiting = pending.waiting, []
         try:
+            for change in changes:
+                change(self._lookout)
             if files or served:
                 self._reader.revisit(files.files)
                 self._publish()
@@ -218,6 +191,8 @@ class RootMonitor:
 
     def _step(self, pending: PendingWork) -> None:
         reader, hints, now = self._reader, pending.hints, self._clock()
+        for change in pending.for_lookout:
+            change(self._lookout)
         jump = self._notices.clock_jump(now)
         if jump < timedelta():
             reader.shift(jump)
@@ -242,8 +217,6 @@ class RootMonitor:
             reader.revisit(pending.own.files)
             if hints.stores:  # arming again drops the events that the old watcher had not yet delivered
                 self._read_at = now - timedelta(seconds=_BACKUP_SECONDS)
-        if not self._is_past and (runs := read_runs(reader.snapshot.root.config_path)) != self._viewer.runs:
-            self._viewer = self._viewer._replace(runs=runs)
         self.locks.content_root = reader.snapshot.config.content_root
         self._publish()
 
@@ -260,29 +233,11 @@ class RootMonitor:
         return passed >= min(interval, _BACKUP_SECONDS, half_window)
 
     def _publish(self) -> None:
-        board, snapshot = self.latest.board, self._reader.snapshot
-        if snapshot.root.config_path != board.snapshot.root.config_path:
-            self._viewer = self._session.viewer(snapshot.root)
-        now, viewer = self._clock(), self._viewer._replace(steers=self._session.steers)
-        # While paused, silence may only mean that we have not looked.
-        overdue = not (self._paused or self._is_past) and now.timestamp() >= queue(board).changes_at
-        unchanged = snapshot is board.snapshot and (viewer, self._arrived) == (board.viewer, board.arrived)
-        if overdue or not unchanged:
-            before = board
-            with building_rows():
-                first = before.snapshot.loading
-                board = Board(snapshot, viewer, now, None if first else before).prepare(all_of_it=not first)
-            # What a change of actor or a snooze brings into the queue is no news. A failed command is.
-            same_viewer = viewer._replace(runs=before.viewer.runs) == before.viewer
-            new = new_needs(before, board) if same_viewer else []
-            self._arrived = board.arrived = (
-                self._arrived | arrivals(before, board) | {each.id for each in new}
-            )
-            self.news += new
-        self._show(board)
+        self._show(self._lookout.follow(self._reader.snapshot, paused=self._paused))
 
     def _show(self, board: Board) -> None:
         mode: Mode = "paused" if self._paused else "watching" if self._events.watching else "polling"
+        self._lookout.watching = mode == "watching"
         notices = [self._events.trouble, *self._notices.current(board.snapshot, self._clock())]
         before, self.latest = self.latest, Update(board, mode, tuple(filter(None, notices)))
         if self.latest != before:

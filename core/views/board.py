@@ -143,7 +143,7 @@ class Board(Tables):
     def prepare(self, *, all_of_it: bool = True) -> Self:
         """Build the tables now, so that whoever draws the board does not have to.
 
-        The first screen needs only some. The rest may be built afterwards if there is no previous board.
+        The first screen needs only some.
         """
         for view in VIEWS if all_of_it else _ON_SCREEN:
             self.rows(view)

@@ -128,7 +128,7 @@ class Triage:
         picker = Picker(self._shared.span_styles, "Who are you?", options, preselected=False)
         if name := await self._dialogs.ask(picker, unexpected=unexpected):
             remember_actor(snapshot.root, name)
-            await asyncio.wrap_future(self._root.monitor.set_actor(name))
+            await asyncio.wrap_future(self._root.monitor.tell(lambda lookout: lookout.set_actor(name)))
             self._screen.tick()
         return name is not None
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from guildboard.core.live.lookout import Lookout
 from guildboard.core.user import settings
 from guildboard.themes import theme_files
 from guildboard.tui.dialogs.picker import Option, Picker
@@ -25,7 +26,7 @@ class Preferences(CommandGroup):
         names = settings.save_steering(self.root.board.actor or "", steers=steers)
         self.session.also_steering.clear()
         self.session.use(replace(self.session.settings, steers=names))
-        await self.caught_up(self.root.monitor.reread([]))
+        await self.caught_up(self.root.monitor.tell(Lookout.reload))
 
     def _themes(self) -> list[Option[str]]:
         return [

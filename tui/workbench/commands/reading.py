@@ -4,6 +4,7 @@ from functools import partial
 
 from guildboard.core.actions.lock import CLEAR
 from guildboard.core.errors import RefusedError
+from guildboard.core.live.lookout import Lookout
 from guildboard.core.spans import Line
 from guildboard.core.store.files import printable
 from guildboard.tui.dialogs import texts
@@ -19,7 +20,7 @@ class Rereading(CommandGroup):
         await self.caught_up(self.root.monitor.set_paused(self.root.update.mode != "paused"))
 
     async def action_mark_seen(self) -> None:
-        await self.caught_up(self.root.monitor.mark_seen())
+        await self.caught_up(self.root.monitor.tell(Lookout.mark_seen))
 
     async def action_sources(self) -> None:
         dialog = TextDialog(self.shared, "Sources", self._sources, {"refresh": "refresh"}, opener="sources")

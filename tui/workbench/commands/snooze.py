@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from guildboard.core.errors import RefusedError, UsageError
+from guildboard.core.live.lookout import Lookout
 from guildboard.core.text import count
 from guildboard.core.times import local_time, parse_future, stamp_of
 from guildboard.core.user.snoozes import Snooze, fingerprint, save_snoozes
@@ -55,7 +56,7 @@ class Snoozing(CommandGroup):
             else f"snoozed {about} {_words(until.moment, now)}; is:snoozed lists it"
         )
         self.dialogs.flash(said, "good")
-        await self.caught_up(self.root.monitor.reload_snoozes())
+        await self.caught_up(self.root.monitor.tell(Lookout.reload))
         pane.marks.clear()
         move_on()
 
