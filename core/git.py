@@ -76,7 +76,7 @@ class Repository(NamedTuple):
         facts = ("--path-format=absolute", "--show-object-format", "--git-common-dir", "--show-toplevel")
         if not lies_in_repository(folder):
             raise NotFoundError(f"{printable(folder)} is not in a git repository")
-        if (found := version()) < OLDEST:
+        if (found := _version_on(os.environ.get("PATH"))) < OLDEST:
             raise GitError("this needs git {}.{} or later, and yours is {}.{}".format(*OLDEST, *found))
         try:
             hash_name, common, top = run_git(folder, "rev-parse", *facts).text.split("\n", 2)
@@ -121,17 +121,9 @@ class Repository(NamedTuple):
     def place_of(self, path: Path) -> str | None:
         """The path from the top of the worktree, or None for one outside it."""
         path = real(path)
-        return (
-            "/".join(path.relative_to(self.top).parts)
-            if path.is_relative_to(self.top)
-            else self._by_inode(path)
-        )
-
-    def _by_inode(self, path: Path) -> str | None:
-        """git may spell the top in another letter case or Unicode form than the user did."""
-        for above in (path, *path.parents):
+        for above in [self.top] if path.is_relative_to(self.top) else (path, *path.parents):
             with suppress(OSError):
-                if above.samefile(self.top):
+                if above.samefile(self.top):  # git may spell it in another letter case or Unicode form
                     return "/".join(path.relative_to(above).parts)
         return None
 
@@ -201,10 +193,6 @@ def lies_in_repository(folder: Path) -> bool:
 def real(path: Path | str) -> Path:
     """git knows a path only without its symlinks."""
     return Path(os.path.realpath(path))
-
-
-def version() -> tuple[int, ...]:
-    return _version_on(os.environ.get("PATH"))
 
 
 @cache

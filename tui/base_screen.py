@@ -18,7 +18,7 @@ from guildboard.core.errors import GuildboardError
 from guildboard.core.text import headline
 from guildboard.tui.dialogs.help import HelpDialog
 from guildboard.tui.dialogs.stack import DialogStack
-from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked, tell_of_change
+from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked
 from guildboard.tui.internals.painting import compose_whole_frames, paint_now
 from guildboard.tui.internals.widgets import take_mouse_first
 from guildboard.tui.launch import Shared
@@ -35,6 +35,9 @@ _UNMOUNTING_SECONDS = 0.2
 
 class BaseScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
+    above_body: Sequence[Widget] = ()
+    in_body: Sequence[Widget] = ()
+    above_bar: Sequence[Widget] = ()
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
@@ -56,23 +59,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self.header
-        yield from self.above_body()
+        yield from self.above_body
         with self.body:
-            yield from self.in_body()
+            yield from self.in_body
         yield self.dialogs.dropped
         yield self._flash
-        yield from self.above_bar()
+        yield from self.above_bar
         yield self.bar
         yield self._footer
-
-    def above_body(self) -> Sequence[Widget]:
-        return ()
-
-    def in_body(self) -> Sequence[Widget]:
-        return ()
-
-    def above_bar(self) -> Sequence[Widget]:
-        return ()
 
     def start(self) -> None:
         """Begin to read. This comes after the first frame, so it may import what is slow."""
@@ -114,7 +108,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def post_change(self) -> None:
         """Safe to call from any thread."""
-        tell_of_change(self)
+        with suppress(RuntimeError):  # the loop has closed
+            self.post_message(Changed())
 
     def on_changed(self, message: Changed) -> None:
         message.stop()

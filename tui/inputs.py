@@ -3,7 +3,6 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -38,12 +37,6 @@ class Changed(Message):
 
     def can_replace(self, message: Message) -> bool:
         return isinstance(message, Changed)
-
-
-def tell_of_change(widget: Widget) -> None:
-    """Safe to call from any thread."""
-    with suppress(RuntimeError):  # the loop has closed
-        widget.post_message(Changed())
 
 
 def moment() -> float:

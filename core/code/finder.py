@@ -45,8 +45,6 @@ class CodeFinder:
         listing = repository.ask("for-each-ref", "--format=%(refname) %(objectname)", *places).text
         self._refs = dict(line.split(" ") for line in listing.split("\n") if line)
         self._head = repository.object_id("HEAD")
-        self.state = self._refs, self._head
-        """Equal for two finders that would give the same answers."""
 
     def evidence(self, opened: Opened, actor: str | None) -> Evidence:
         named = mentions_in(opened)

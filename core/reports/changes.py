@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from guildboard.core.doc import Doc
 from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison, RecordChange
 from guildboard.core.history.edits import Edit
 from guildboard.core.history.past import repository_of
@@ -11,6 +12,7 @@ from guildboard.core.records.base import plain
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report
 from guildboard.core.session import Session
+from guildboard.core.spans import Line, Span
 from guildboard.core.store.root import Root
 from guildboard.core.text import count, headline
 from guildboard.core.times import stamp
@@ -27,7 +29,7 @@ def read_changes(root: Root, revision: str, session: Session) -> Report:
     return changes_report(found, now.envelope(session.clock(), session.window), session)
 
 
-def changes_envelope(found: Changes, status: Envelope, session: Session) -> Envelope:
+def _envelope(found: Changes, status: Envelope, session: Session) -> Envelope:
     now, size = session.clock(), len(found.items)
     then = found.before.envelope(now, session.window)._replace(projection="commit")
     omitted = [Omission("not_compared", len(found.not_compared), [])] if found.not_compared else []
@@ -46,11 +48,13 @@ def changes_report(found: Changes, status: Envelope, session: Session) -> Report
         "ignored": found.ignored,
     }
     title = f"Changes in {root.name} since {root.as_of.label}"
-    envelope = changes_envelope(found, status, session)
-    return Report(title, data, envelope, lambda: _body(found), envelope_text.omissions(status))
+    envelope = _envelope(found, status, session)
+    return Report(
+        title, data, envelope, lambda: markdown.paragraphs(outline(found)), envelope_text.omissions(status)
+    )
 
 
-def remarks(found: Changes) -> list[str]:
+def _remarks(found: Changes) -> list[str]:
     said = [f"Not compared, since it cannot be read then or now: {path}" for path in found.not_compared]
     if found.ignored:
         said.append(f"Outside git, which ignores them, and so not compared: {count(found.ignored, 'file')}.")
@@ -59,7 +63,7 @@ def remarks(found: Changes) -> list[str]:
     return said or ([] if found.items else ["No record that was read has changed."])
 
 
-def title_of(change: RecordChange) -> str:
+def _title(change: RecordChange) -> str:
     if change.kind is None:
         return "the config, which says who is a host"
     return change.row.title if change.row else f"the {change.kind.source_id} of {change.key}"
@@ -76,7 +80,7 @@ def _item(change: RecordChange) -> shapes.ChangeJson:
         "change": change.how,
         "kind": change.row.kind if change.row else change.source_id,
         "state": change.row.state if change.row else None,
-        "title": title_of(change),
+        "title": _title(change),
         "edits": [
             {
                 "field": edit.field,
@@ -89,18 +93,25 @@ def _item(change: RecordChange) -> shapes.ChangeJson:
     }
 
 
-def _body(found: Changes) -> list[str]:
-    lines = [line for remark in remarks(found) for line in ("", markdown.escape(remark))]
+def outline(found: Changes, most: int | None = None) -> list[Line]:
+    """For the screen and for Markdown, with at most so many records under each heading."""
+    doc = Doc()
+    for remark in _remarks(found):
+        doc.prose(remark, "warn" if found.not_compared else "faint")
     for how in CHANGE_KINDS:
-        if changes := [change for change in found.items if change.how == how]:
-            lines += ["", f"## {'🔴 ' if how in ALARMING else ''}{how.capitalize()} ({len(changes):,})", ""]
-        for change in changes:
-            lines.append(f"- {markdown.inline(f'{change.key} {headline(title_of(change), 120)}')}")
-            lines += [f"  - {markdown.inline(edit_words(edit))}" for edit in change.edits]
-    return lines
+        changes, mark = [each for each in found.items if each.how == how], "▲ " if how in ALARMING else ""
+        if changes:
+            cut = f"{most} of " if len(changes) > len(changes[:most]) else ""
+            doc.heading(f"{how.capitalize()} · {cut}{len(changes):,}")
+        for change in changes[:most]:
+            name: Span = (f"{mark}{change.key} ", "bad" if mark else "title")
+            doc.line(name, headline(_title(change), 120), indent=1, hang=3)
+            for edit in change.edits:
+                doc.prose(_edit_words(edit), "faint" if edit.dropped_on_save else "warn", indent=4)
+    return doc.lines
 
 
-def edit_words(edit: Edit) -> str:
+def _edit_words(edit: Edit) -> str:
     if edit.new is None:
         cause = f" ({DROPPED_ON_SAVE})" if edit.dropped_on_save else ""
         return f"{edit.field} was dropped{cause}: {_value_words(edit.old)}"

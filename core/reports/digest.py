@@ -1,28 +1,84 @@
 """The `digest` report."""
 
-from typing import cast
+from typing import NamedTuple, cast
 
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import markdown, shapes
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.rows.row import Row
+from guildboard.core.spans import Span
 from guildboard.core.text import headline
 from guildboard.core.times import local_time, long_duration, stamp_of
 from guildboard.core.views.board import Board
 from guildboard.core.views.charts import beam
 from guildboard.core.views.digest import Digest, digest, verdict_of
 
-NEEDS = "What needs you"
-MOST_NEEDS = 8
-GRAVE = "New high and critical issues and findings"
-SECTIONS = {
+_HEADINGS = {
     "failed": "What failed, and why",
     "completed": "What was finished",
     "unchecked": "What went through with no second person",
     "denied": "What was denied",
 }
+_MARKS: dict[str, Span] = {
+    "failed": ("✗", "bad"),
+    "completed": ("✓", "good"),
+    "unchecked": ("!", "warn"),
+    "denied": ("✗", "faint"),
+}
+_MOST_NEEDS = 8
 _MOST_LISTED = 50
 _BEAM_WIDTH = 20
+
+
+class Item(NamedTuple):
+    label: Span
+    row: Row
+    at: str | None
+    remark: Span = ("", "")
+
+
+class Section(NamedTuple):
+    heading: str
+    items: list[Item]
+    size: int
+    """Of which `items` are the first."""
+
+
+def sections(board: Board, found: Digest, most: int) -> list[Section]:
+    """For the screen and for Markdown. Requests are the newest first, and no failure is left out."""
+
+    def of_request(name: str, row: Row) -> Item:
+        mark = _MARKS[name]
+        remark: Span = ("", "")
+        if name == "completed":
+            remark = verdict_of(board, row)
+            mark = {"bad": "✗", "warn": "!"}.get(remark[1], "✓"), remark[1]
+        elif name == "failed":
+            remark = row.work.outcome or "no reason was given", "warn"
+        return Item(mark, row, row.fields["state_since"], remark)
+
+    needs = [
+        Item(each.cells[0][:2], each.subject, each.at, (each.cause.note, "faint"))
+        for each in found.needs[:_MOST_NEEDS]
+    ]
+    grave = [
+        Item((row.fields["severity"], "faint" if row.done else "bad"), row, row.at, (row.state, ""))
+        for row in found.grave[:most]
+    ]
+    listed = [
+        Section("What needs you", needs, len(found.needs)),
+        Section("New high and critical issues and findings", grave, len(found.grave)),
+    ]
+    for name, heading in _HEADINGS.items():
+        rows = found.requests[name][::-1]
+        listed.append(
+            Section(
+                heading,
+                [of_request(name, row) for row in rows[: None if name == "failed" else most]],
+                len(rows),
+            )
+        )
+    return [each for each in listed if each.size]
 
 
 def digest_report(board: Board, status: Envelope, since: float, until: float) -> Report:
@@ -63,17 +119,17 @@ def _body(board: Board, found: Digest) -> list[str]:
         local_time(stamp_of(each), board.now, "%Y-%m-%d %H:%M %Z") for each in (found.since, found.until)
     )
     lines = ["", markdown.escape(f"Requests from {since} to {until}: {totals(found)}.")]
-    needs = [_entry(need.subject, need.label, need.cause.note) for need in found.needs[:MOST_NEEDS]]
-    grave = [_entry(row, row.fields["severity"], row.state) for row in found.grave[:_MOST_LISTED]]
-    lines += _section(NEEDS, needs, "first", len(found.needs))
-    lines += _section(GRAVE, grave, "first", len(found.grave))
-    for name, heading in SECTIONS.items():
-        rows = found.requests[name]
-        entries = [
-            _entry(row, "", verdict_of(board, row)[0] if name == "completed" else row.work.outcome)
-            for row in rows[-_MOST_LISTED:]
-        ]
-        lines += _section(heading, entries, "last", len(rows))
+    for heading, items, size in sections(board, found, _MOST_LISTED):
+        lines += ["", f"## {heading}", ""]
+        for (label, _), row, _, (remark, _) in items:
+            words = [
+                label[1:] and f"{label}:",
+                row.source_id and row.label,
+                headline(row.title, 160),
+                remark and f"— {remark}",
+            ]
+            lines.append(f"- {markdown.inline(' '.join(filter(None, words)))}")
+        lines += ["", f"These are the first {len(items)} of {size:,}."] if len(items) < size else []
     if found.periods:
         most = max(max(each.opened, each.closed) for each in found.periods)
         table = (
@@ -89,18 +145,3 @@ def _body(board: Board, found: Digest) -> list[str]:
     if not any(wait.number for wait in found.waits.values()):
         return lines
     return [*lines, "", "## Waits", *markdown.table(["Wait", "Requests", "Median", "9 in 10 within"], waits)]
-
-
-def _section(heading: str, entries: list[str], which: str, size: int) -> list[str]:
-    cut = ["", f"These are the {which} {len(entries)} of {size:,}."] if len(entries) < size else []
-    return ["", f"## {heading}", "", *entries, *cut] if entries else []
-
-
-def _entry(row: Row, label: str, remark: str) -> str:
-    words = [
-        label and f"{label}:",
-        row.source_id and row.label,
-        headline(row.title, 160),
-        remark and f"— {remark}",
-    ]
-    return f"- {markdown.inline(' '.join(filter(None, words)))}"

@@ -48,12 +48,8 @@ def save_snoozes(root: Root, actor: str | None, changes: Mapping[str, Snooze | N
         raise BadConfigError(f"{printable(path)} cannot be saved: {error.strerror}") from None
 
 
-def snooze_folder(root: Root) -> Path:
-    return root_folder("snoozed", root.config_path)
-
-
 def _path(root: Root, actor: str | None) -> Path:
-    return snooze_folder(root) / f"{name_for(actor)}.json"
+    return root_folder("snoozed", root.config_path) / f"{name_for(actor)}.json"
 
 
 def _snoozes(stored: dict[str, Any]) -> dict[str, Snooze]:

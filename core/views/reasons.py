@@ -28,16 +28,12 @@ class Audience(NamedTuple):
     did_it: bool
     """Whether it was they who failed the work, or who went silent."""
 
-    @classmethod
-    def of(cls, cause: Cause, actor: str | None, steers: bool) -> "Audience":
-        return cls(steers, actor is None, actor in cause.names, cause.by == actor)
-
 
 class Reason(NamedTuple):
     rank: int
     """Its place in the queue. Paging cursors store it, so it never changes."""
     role: Role
-    is_for: Callable[[Audience], bool]
+    is_for: Callable[[Audience], bool] = lambda me: True
     has_passed: Callable[[Row, Cause, Tables], bool] | None = None
     """Whether time, or another record, has dealt with it."""
     rings: bool = False
@@ -45,20 +41,8 @@ class Reason(NamedTuple):
     """The bindings that clear it, each with its label."""
 
 
-def _everyone(me: Audience) -> bool:
-    return True
-
-
-def _those_named(me: Audience) -> bool:
-    return me.named
-
-
-def _whoever_steers(me: Audience) -> bool:
-    return me.steers or me.nobody
-
-
 def _those_let_down(me: Audience) -> bool:
-    return (_whoever_steers(me) or me.named) and not me.did_it
+    return (me.steers or me.nobody or me.named) and not me.did_it
 
 
 def _expired(row: Row, cause: Cause, tables: Tables) -> bool:
@@ -97,12 +81,12 @@ def _finding_taken_up(finding: Row, cause: Cause, tables: Tables) -> bool:
 _FOLLOW_UP = {"follow_up": "follow up"}
 _REASSIGN = {"follow_up": "reassign", "reply": "mail executor", "abort": "abort"}
 REASONS = {
-    "fix": Reason(0, "bad", _everyone),
+    "fix": Reason(0, "bad"),
     "failed": Reason(10, "bad", _those_let_down, _followed_up, True, _FOLLOW_UP),
     "stalled": Reason(20, "bad", _those_let_down, None, True, _REASSIGN),
-    "rejected": Reason(30, "bad", _whoever_steers, _followed_up, False, _FOLLOW_UP),
+    "rejected": Reason(30, "bad", lambda me: me.steers or me.nobody, _followed_up, False, _FOLLOW_UP),
     "decide": Reason(40, "warn", lambda me: me.steers or not me.named, None, True),
-    "review": Reason(50, "accent", _those_named),
+    "review": Reason(50, "accent", lambda me: me.named),
     "check": Reason(
         55,
         "accent",
@@ -111,15 +95,17 @@ REASONS = {
         False,
         {"review": "review"},
     ),
-    "finish": Reason(60, "accent", _those_named),
-    "start": Reason(70, "accent", _those_named),
-    "respond": Reason(80, "warn", _those_named, answered, False, _FOLLOW_UP),
-    "read": Reason(90, "link", _those_named),
-    "finding": Reason(100, "bad", _everyone, _finding_taken_up, False, _FOLLOW_UP),
-    "resume": Reason(110, "accent", _everyone),
-    "triage": Reason(120, "good", _everyone),
+    "finish": Reason(60, "accent", lambda me: me.named),
+    "start": Reason(70, "accent", lambda me: me.named),
+    "respond": Reason(80, "warn", lambda me: me.named, answered, False, _FOLLOW_UP),
+    "read": Reason(90, "link", lambda me: me.named),
+    "finding": Reason(100, "bad", lambda me: True, _finding_taken_up, False, _FOLLOW_UP),
+    "resume": Reason(110, "accent"),
+    "triage": Reason(120, "good"),
 }
 
 
 def is_for(cause: Cause, actor: str | None, steers: bool) -> bool:
-    return REASONS[cause.reason].is_for(Audience.of(cause, actor, steers))
+    return REASONS[cause.reason].is_for(
+        Audience(steers, actor is None, actor in cause.names, cause.by == actor)
+    )

@@ -143,19 +143,7 @@ def completion(shell: str) -> None:
     emit(script + "\n")
 
 
-for each in (
-    *(
-        reports.status,
-        reports.list_,
-        reports.search,
-        reports.show,
-        reports.team,
-        reports.thread,
-        reports.digest,
-    ),
-    *(reports.changes, reports.evidence, reports.watch, reports.lock, reports.envelope, reports.schema),
-    *(do.do, roots.init, roots.roots, roots.global_, roots.dispatch),
-):
+for each in (*reports.COMMANDS, do.do, roots.init, roots.roots, roots.global_, roots.dispatch):
     guildboard.add_command(each)
 
 

@@ -260,3 +260,20 @@ def schema() -> None:
     from guildboard.core.reports.schema import schema
 
     emit(json_text(schema()) + "\n")
+
+
+COMMANDS = (
+    status,
+    list_,
+    search,
+    show,
+    team,
+    thread,
+    digest,
+    changes,
+    evidence,
+    watch,
+    lock,
+    envelope,
+    schema,
+)

@@ -1,6 +1,6 @@
 """A box over the panes. It is no screen of its own, so the envelope bar and the footer stay in sight."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual import events
@@ -13,6 +13,7 @@ from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 if TYPE_CHECKING:
+    from guildboard.tui.launch import Shared
     from guildboard.tui.widgets.editor import Editor
 
 T = TypeVar("T")
@@ -89,3 +90,31 @@ class Dialog(VerticalGroup, Generic[T]):
         if self.editor:
             self.editor.take_paste(text)
             self.text_changed()
+
+
+class ReadingDialog(Dialog[T]):
+    """One that is read and not typed in, so its keys are the workbench's commands."""
+
+    closers: tuple[str, ...] = ("leave", "quit")
+
+    def __init__(self, shared: "Shared", title: str) -> None:
+        super().__init__(shared.span_styles, title)
+        self.keymap = shared.keymap
+
+    def hints_for(self, labels: Mapping[str, str]) -> list[BarItem]:
+        """By command. Two that go together are separated by a space."""
+        return [
+            hint(" ".join(map(self.keymap.key, names.split())), label, None if " " in names else names)
+            for names, label in labels.items()
+        ]
+
+    async def take_key(self, event: events.Key) -> None:
+        command = self.keymap.command(event) or event.key  # a click on a hint sends its command
+        if self.take_command(command):
+            self.text_changed()
+        elif event.key == "escape" or command in self.closers:
+            self.finish(None)
+
+    def take_command(self, command: str) -> bool:
+        """False for one that means nothing here."""
+        raise NotImplementedError

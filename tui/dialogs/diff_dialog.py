@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 
@@ -14,11 +13,11 @@ from guildboard.core.spans import Line, Span
 from guildboard.core.store.files import printable
 from guildboard.core.text import count, dotted, fold
 from guildboard.tui.cells import width_of
-from guildboard.tui.dialogs.dialog import Dialog
+from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, SheetRow
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
-from guildboard.tui.widgets.segment_bar import BarItem, hint
+from guildboard.tui.widgets.segment_bar import BarItem
 from guildboard.tui.widgets.text_view import TextView
 
 _FILES_BESIDE_FROM = 120
@@ -26,7 +25,8 @@ _FILES_WIDTH = 34
 _MOST_FILES_ABOVE = 3
 
 
-class DiffDialog(Dialog[str]):
+class DiffDialog(ReadingDialog[str]):
+    closers = ("leave", "quit", "diff")
     DEFAULT_CSS = """
     DiffDialog { width: 100%; height: 100%; background: $background; padding: 0; }
     DiffDialog > TextView { max-height: 25%; padding: 0 1; }
@@ -36,11 +36,10 @@ class DiffDialog(Dialog[str]):
 
     def __init__(self, shared: Shared, title: str, claim: Sequence[Line], offers: Mapping[str, str]) -> None:
         """`offers` are the commands for the footer, each with its label."""
-        super().__init__(shared.span_styles, title)
+        super().__init__(shared, title)
         self.offers = dict(offers)
         self.remarked: set[tuple[DiffFile | None, int]] = set()
         self.sheet = DiffSheet((), ())
-        self._keymap = shared.keymap
         self._claim = TextView(shared.span_styles, "surface")
         self._claim.show(claim)
         self._files = RowList(shared.span_styles, "surface")
@@ -73,34 +72,28 @@ class DiffDialog(Dialog[str]):
         self.go_to(row.file, row.place, to_top=False)
 
     def hints(self) -> Sequence[BarItem]:
-        key = self._keymap.key
-        return [
-            *(hint(key(name), label, name) for name, label in self.offers.items()),
-            hint(f"{key('previous_entry')} {key('next_entry')}", "hit" if self.sheet.search else "hunk"),
-            hint(f"{key('previous_pane')} {key('next_pane')}", "file"),
-            *super().hints(),
-            *(
-                hint(key(name), label, name)
-                for name, label in (("open", "fold"), ("filter", "search"), ("pager", "pager"))
-            ),
-        ]
+        moves = {
+            "previous_entry next_entry": "hit" if self.sheet.search else "hunk",
+            "previous_pane next_pane": "file",
+        }
+        rest = {"open": "fold", "filter": "search", "pager": "pager"}
+        return [*self.hints_for(self.offers | moves), *super().hints(), *self.hints_for(rest)]
 
-    async def take_key(self, event: events.Key) -> None:
-        command = self._keymap.command(event) or event.key  # a click on a hint sends its command
+    def take_command(self, command: str) -> bool:
         if command == "leave" and self.sheet.search:
             self.find("")
-        elif event.key == "escape" or command in ("leave", "quit", "diff"):
-            self.finish(None)
+        elif command in (*self.closers, "escape"):
+            return False
         elif command in MOVEMENTS:
             self._lines.action_move(command)
         elif command in ("next_entry", "previous_entry"):
             self.jump("down" if command == "next_entry" else "up")
         elif command in ("next_pane", "previous_pane"):
             headings = [n for n, row in enumerate(self.sheet.rows) if row.file and row.place < 0]
-            self._step(headings, "down" if command == "next_pane" else "up")
+            self._lines.go_to_stop(headings, back=command == "previous_pane")
         else:
             self.finish(command)
-        self.text_changed()
+        return True
 
     def text_changed(self) -> None:
         files, file = self.sheet.files, self.row.file
@@ -113,10 +106,13 @@ class DiffDialog(Dialog[str]):
         self.sheet.search = fold(text)
         self.redraw()
         if text:
-            self._step(self.sheet.stops(), "here")
+            stops = self.sheet.stops()
+            for stop in [each for each in stops if each >= self._lines.cursor.index][:1] or stops[:1]:
+                self._lines.point(stop, to_top=True)
 
     def jump(self, direction: str) -> None:
-        self._step(self.sheet.stops(), direction)
+        self._lines.go_to_stop(self.sheet.stops(), back=direction == "up")
+        self.text_changed()
 
     def go_to(self, file: DiffFile | None, index: int = -1, *, to_top: bool = True) -> None:
         """To the line at this index, or the last before it that is not folded."""
@@ -124,7 +120,8 @@ class DiffDialog(Dialog[str]):
         place = max(
             (n for n, row in rows if row.file is file and row.place <= index and not row.part), default=0
         )
-        self._point(place if file else 0, to_top=to_top)
+        self._lines.point(place if file else 0, to_top=to_top)
+        self.text_changed()
 
     def redraw(self) -> None:
         self._lines.show_rows(len(self.sheet.rows), self._draw_line)
@@ -141,19 +138,6 @@ class DiffDialog(Dialog[str]):
         self.sheet.lay_out(screen_width - 3 - (_FILES_WIDTH if several and beside else 0))
         self._lines.cursor.index = min(self._lines.cursor.index, len(self.sheet.rows) - 1)
         self.redraw()
-
-    def _step(self, stops: list[int], direction: str) -> None:
-        at = self._lines.cursor.index
-        onward = [stop for stop in stops if stop > at - (direction == "here")]
-        found = [stop for stop in stops if stop < at][-1:] if direction == "up" else onward[:1]
-        for stop in found or stops[: direction == "here"]:
-            self._point(stop, to_top=True)
-
-    def _point(self, index: int, *, to_top: bool) -> None:
-        self._lines.point(index)
-        if to_top:
-            self._lines.cursor.top = max(0, index - 3)
-        self.text_changed()
 
     def _draw_line(self, index: int, width: int) -> list[Span]:
         row = self.sheet.rows[index]

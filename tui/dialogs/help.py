@@ -25,10 +25,10 @@ class HelpDialog(TextDialog):
     def hints(self) -> Sequence[BarItem]:
         if self._typing:
             return [hint("enter", "keep", "enter"), hint("esc", "clear", "escape")]
-        return [*super().hints(), hint(self._keymap.key("filter"), "search")]
+        return [*super().hints(), hint(self.keymap.key("filter"), "search")]
 
     async def take_key(self, event: events.Key) -> None:
-        if not self._typing and self._keymap.command(event) == "filter":
+        if not self._typing and self.keymap.command(event) == "filter":
             self._search("")
         elif self._typing and (text := typed_text(event)):
             self._search(self._words + text)

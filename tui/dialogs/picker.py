@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic
 
-from textual import events
 from textual.app import ComposeResult
 
 from guildboard.core.errors import RefusedError
@@ -18,12 +17,6 @@ from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
-MOVES = {
-    **dict.fromkeys(("down", "tab", "ctrl+n"), "down"),
-    **dict.fromkeys(("up", "shift+tab", "ctrl+p"), "up"),
-    "pagedown": "page_down",
-    "pageup": "page_up",
-}
 _WIDEST_LABEL = 34
 
 
@@ -75,19 +68,17 @@ class Picker(LineDialog[T]):
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "choose", "enter"), hint("↑ ↓", "move"), *super().hints()]
 
-    async def take_key(self, event: events.Key) -> None:
-        if event.key in MOVES:
-            self._rows.action_move(MOVES[event.key] if self._rows.active else "top")
-            self._rows.active = True
-        elif event.key != "enter":
-            await super().take_key(event)
-        elif not (self._options and self._rows.active):
+    def move(self, movement: str) -> None:
+        self._rows.action_move(movement if self._rows.active else "top")
+        self._rows.active = True
+
+    def submit(self) -> None:
+        if not (self._options and self._rows.active):
             raise RefusedError("nothing is chosen")
-        else:
-            option = self._options[self._rows.cursor.index]
-            if option.refusal:
-                raise RefusedError(f"{option.label}: {option.refusal}")
-            self.finish(option.value)
+        option = self._options[self._rows.cursor.index]
+        if option.refusal:
+            raise RefusedError(f"{option.label}: {option.refusal}")
+        self.finish(option.value)
 
     def _aim(self, index: int) -> Callable[[], None]:
         option = self._options[index]

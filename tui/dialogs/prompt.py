@@ -11,6 +11,13 @@ from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 
+_MOVES = {
+    **dict.fromkeys(("down", "tab", "ctrl+n"), "down"),
+    **dict.fromkeys(("up", "shift+tab", "ctrl+p"), "up"),
+    "pagedown": "page_down",
+    "pageup": "page_up",
+}
+
 
 class LineDialog(Dialog[T]):
     """One in which a single line is typed."""
@@ -35,6 +42,20 @@ class LineDialog(Dialog[T]):
     def editor(self) -> Editor:
         return self._text
 
+    async def take_key(self, event: events.Key) -> None:
+        if event.key in _MOVES:
+            self.move(_MOVES[event.key])
+        elif event.key == "enter":
+            self.submit()
+        else:
+            await super().take_key(event)
+
+    def move(self, movement: str) -> None:
+        """In the list that the line narrows."""
+
+    def submit(self) -> None:
+        raise NotImplementedError
+
 
 class Prompt(LineDialog[T]):
     def __init__(self, span_styles: SpanStyles, title: str, text: str, accept: Callable[[str], T]) -> None:
@@ -45,8 +66,5 @@ class Prompt(LineDialog[T]):
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "save", "enter"), *super().hints()]
 
-    async def take_key(self, event: events.Key) -> None:
-        if event.key == "enter":
-            self.finish(self._accept(self._text.value.strip()))
-        else:
-            await super().take_key(event)
+    def submit(self) -> None:
+        self.finish(self._accept(self._text.value.strip()))

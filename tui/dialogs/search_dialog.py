@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from textual import events
 from textual.app import ComposeResult
 
 from guildboard.core.details.hits import Hit, hit_in
@@ -13,7 +12,6 @@ from guildboard.core.spans import Span
 from guildboard.core.text import count
 from guildboard.core.times import age
 from guildboard.core.views.query import expanded, words_of
-from guildboard.tui.dialogs.picker import MOVES
 from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes import wording
@@ -72,15 +70,13 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
             self._hits = {}
         self.tick()
 
-    async def take_key(self, event: events.Key) -> None:
-        state = self._state
-        if event.key in MOVES:
-            state.move_to(state.cursor.index + distance(MOVES[event.key], self._rows.rows_in_sight))
-            self._rows.refresh()
-        elif event.key != "enter":
-            await super().take_key(event)
-        elif row := state.selected:
-            self.finish((row, hit_in(self._frame().board.snapshot, row, words_of(state.query))))
+    def move(self, movement: str) -> None:
+        self._state.move_to(self._rows.cursor.index + distance(movement, self._rows.rows_in_sight))
+        self._rows.refresh()
+
+    def submit(self) -> None:
+        if row := self._state.selected:
+            self.finish((row, hit_in(self._frame().board.snapshot, row, words_of(self._state.query))))
 
     def _draw_hit(self, picture: ListPicture, words: list[str], index: int, width: int) -> list[Span]:
         row = picture.row_at(index).subject

@@ -3,18 +3,17 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 
-from textual import events
 from textual.app import ComposeResult
 
 from guildboard.core.spans import Line
-from guildboard.tui.dialogs.dialog import Dialog
+from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.row_list import MOVEMENTS
-from guildboard.tui.widgets.segment_bar import BarItem, hint
+from guildboard.tui.widgets.segment_bar import BarItem
 from guildboard.tui.widgets.text_view import TextView
 
 
-class TextDialog(Dialog[str]):
+class TextDialog(ReadingDialog[str]):
     def __init__(
         self,
         shared: Shared,
@@ -29,11 +28,10 @@ class TextDialog(Dialog[str]):
 
         One that `follows` stays at its end as the text grows, until the user scrolls up.
         """
-        super().__init__(shared.span_styles, title)
-        self._keymap = shared.keymap
+        super().__init__(shared, title)
+        self.closers += ("open", opener or "open")
         self._lines = lines
         self._offers = offers
-        self._opener = opener
         self._follows = follows
         self._text = TextView(shared.span_styles, "surface", id="text")
         self._text.bordered = self
@@ -43,21 +41,17 @@ class TextDialog(Dialog[str]):
         yield self._text
 
     def hints(self) -> Sequence[BarItem]:
-        key = self._keymap.key
-        offers = (hint(key(name), label, name) for name, label in self._offers.items())
-        return [*super().hints(), hint(f"{key('down')} {key('up')}", "scroll"), *offers]
+        return [*super().hints(), *self.hints_for({"down up": "scroll", **self._offers})]
 
     def tick(self) -> None:
         self._text.show(self._lines())
         if self._follows:
             self._text.go_to(sys.maxsize // 2)
 
-    async def take_key(self, event: events.Key) -> None:
-        command = event.key if event.key in self._offers else self._keymap.command(event) or ""
+    def take_command(self, command: str) -> bool:
         if command in self._offers:
             self.finish(command)
-        elif event.key == "escape" or command in ("open", "leave", "quit", self._opener):
-            self.finish(None)
         elif command in MOVEMENTS:
             self._follows &= command in ("down", "page_down", "bottom")
             self._text.action_move(command)
+        return command in (*self._offers, *MOVEMENTS)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textual import events
 from textual.app import ComposeResult
 
 from guildboard.core.details.conversation import conversation
@@ -14,11 +13,11 @@ from guildboard.core.text import count
 from guildboard.core.views.board import Board
 from guildboard.core.views.thread import Branch, Thread
 from guildboard.tui.cells import wrapped
-from guildboard.tui.dialogs.dialog import Dialog
+from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
-from guildboard.tui.widgets.segment_bar import BarItem, hint
+from guildboard.tui.widgets.segment_bar import BarItem
 
 _WIDTH = 106
 _MOST_BRANCHES = 12
@@ -36,7 +35,8 @@ class _ThreadLine(NamedTuple):
     starts_entry: bool = False
 
 
-class ThreadDialog(Dialog[Destination | str]):
+class ThreadDialog(ReadingDialog[Destination | str]):
+    closers = ("leave", "quit", "thread")
     DEFAULT_CSS = f"""
     ThreadDialog {{ width: {_WIDTH}; }}
     ThreadDialog RowList {{ max-height: 100%; }}
@@ -45,8 +45,7 @@ class ThreadDialog(Dialog[Destination | str]):
     def __init__(self, shared: Shared, thread: Thread, board: Board, screen_width: int) -> None:
         shown = len(thread.branches)
         size = count(shown, "record") if shown == thread.size else f"{shown:,} of {thread.size:,}"
-        super().__init__(shared.span_styles, f"Thread of {thread.branches[0].row.id} · {size}")
-        self._keymap = shared.keymap
+        super().__init__(shared, f"Thread of {thread.branches[0].row.id} · {size}")
         width = min(_WIDTH, screen_width) - 5
         self._lines = [_branch_line(each, width) for each in thread.branches[:_MOST_BRANCHES]]
         if shown > _MOST_BRANCHES:
@@ -67,26 +66,24 @@ class ThreadDialog(Dialog[Destination | str]):
         yield self._rows
 
     def hints(self) -> Sequence[BarItem]:
-        entries = hint(f"{self._keymap.key('previous_entry')} {self._keymap.key('next_entry')}", "entry")
         legend = BarItem([("  → named by the one above  ← names it", "faint")])
-        return [hint("enter", "go there", "enter"), entries, *super().hints(), legend]
+        return [
+            *self.hints_for({"open": "go there", "previous_entry next_entry": "entry"}),
+            *super().hints(),
+            legend,
+        ]
 
-    async def take_key(self, event: events.Key) -> None:
-        command, at = self._keymap.command(event) or "", self._rows.cursor.index
-        stops = [n for n, line in enumerate(self._lines) if line.starts_entry]
-        if event.key == "enter" and self._lines[at].leads_to:
-            self.finish(self._lines[at].leads_to)
-        elif event.key == "escape" or command in ("quit", "thread"):
-            self.finish(None)
+    def take_command(self, command: str) -> bool:
+        if command == "open" and (place := self._lines[self._rows.cursor.index].leads_to):
+            self.finish(place)
         elif command in MOVEMENTS:
             self._rows.action_move(command)
-        elif command == "next_entry":
-            self._rows.point(next((stop for stop in stops if stop > at), at))
-            self._rows.cursor.top = max(0, self._rows.cursor.index - 2)
-        elif command == "previous_entry":
-            self._rows.point(next((stop for stop in reversed(stops) if stop < at), 0))
+        elif command in ("next_entry", "previous_entry"):
+            stops = [n for n, line in enumerate(self._lines) if line.starts_entry or not n]
+            self._rows.go_to_stop(stops, back=command == "previous_entry")
         elif command.startswith("pane_") or command.endswith("_pane"):
             self.finish(command)
+        return command not in (*self.closers, "escape")
 
 
 def _branch_line(branch: Branch, width: int) -> _ThreadLine:

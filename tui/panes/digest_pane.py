@@ -1,27 +1,18 @@
 """How the work went: what failed, what was finished, and charts."""
 
 from collections.abc import Iterator
-from functools import partial
 
-from guildboard.core.reports.digest import GRAVE, MOST_NEEDS, NEEDS, SECTIONS, digest_report, totals
+from guildboard.core.reports.digest import digest_report, sections, totals
 from guildboard.core.reports.report import Report
-from guildboard.core.rows.row import Cell, Row, severity_cell
-from guildboard.core.spans import Role, Span
-from guildboard.core.times import DAY, age, duration, long_duration
+from guildboard.core.spans import Span
+from guildboard.core.times import DAY, duration, long_duration
 from guildboard.core.views.charts import beam
-from guildboard.core.views.digest import Digest, digest, verdict_of
+from guildboard.core.views.digest import Digest, digest
 from guildboard.tui.cells import fit
-from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, request_lines
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
 from guildboard.tui.panes.pane import Frame
-from guildboard.tui.titles import titled
 
 _SPANS = {"since I last looked": 0, "the last day": DAY, "the last week": 7 * DAY, "the last month": 30 * DAY}
-_MARKS: dict[str, tuple[str, Role]] = {
-    "failed": ("✗", "bad"),
-    "completed": ("✓", "good"),
-    "unchecked": ("!", "warn"),
-    "denied": ("✗", "faint"),
-}
 _MOST_LISTED = 12
 
 
@@ -39,14 +30,15 @@ class DigestPane(OutlinePane):
         since, until = self._window(frame)
         found = digest(frame.board, since, until)
         lines = [OutlineLine([(f" Requests: {totals(found)}", "")])]
-        lines += _heading(NEEDS, len(found.needs))
-        lines += [_labelled(need.cells[0], need.subject, frame, width) for need in found.needs[:MOST_NEEDS]]
-        lines += _heading(GRAVE, len(found.grave))
-        for row in found.grave[:_MOST_LISTED]:
-            lines.append(_labelled(severity_cell(row.fields["severity"]), row, frame, width))
-        for name, heading in SECTIONS.items():
-            lines += _heading(heading, len(found.requests[name]))
-            lines += _requests(name, found.requests[name], frame, width)
+        for heading, items, size in sections(frame.board, found, _MOST_LISTED):
+            lines += [OutlineLine(), OutlineLine([(f" {heading}", "heading"), (f" · {size:,}", "faint")])]
+            for (word, role), row, at, (remark, tone) in items:
+                label: Span = (f" {word} " if len(word) == 1 else f" {fit(word, 9)}", role)
+                lines += record_lines(
+                    label, row, at, (f" {remark}" if remark and len(word) == 1 else "", tone), frame, width
+                )
+            if len(items) < size:
+                lines.append(OutlineLine([(f"   and {size - len(items):,} more", "faint")]))
         lines += [*_days(found, width), *_waits(found, width)]
         span = self._span(0)
         return span if _SPANS[span] else f"{span}, {duration(max(0, until - since))} ago", lines
@@ -63,36 +55,6 @@ class DigestPane(OutlinePane):
         self._looked_before = looked_at is not None
         seconds = _SPANS[self._span(0)]
         return looked_at.timestamp() if looked_at and not seconds else now - seconds, now
-
-
-def _heading(text: str, size: int) -> list[OutlineLine]:
-    return [OutlineLine(), OutlineLine([(f" {text}", "heading"), (f" · {size:,}", "faint")])] if size else []
-
-
-def _labelled(cell: Cell, row: Row, frame: Frame, width: int) -> OutlineLine:
-    label: Span = (f" {fit(cell.text, 9)}", "faint" if row.done and row.kind != "request" else cell.role)
-    when: Span = (f" {age(row.at, frame.now):>4}", "faint")
-    return OutlineLine(titled([label], (row.title, ""), [when], width), row)
-
-
-def _requests(name: str, rows: list[Row], frame: Frame, width: int) -> Iterator[OutlineLine]:
-    """The newest first. No failure is left out."""
-    shown = rows[::-1] if name == "failed" else rows[: -_MOST_LISTED - 1 : -1]
-    for row in shown:
-        mark, role = _MARKS[name]
-        remark: Span = ("", "")
-        if name == "completed":
-            verdict, role = verdict_of(frame.board, row)
-            mark, remark = {"bad": "✗", "warn": "!"}.get(role, mark), (f" {verdict}", role)
-        yield from request_lines((f" {mark} ", role), row, remark, frame, width)
-        if name == "failed":
-            yield OutlineLine(partial(_why, row))
-    if len(shown) < len(rows):
-        yield OutlineLine([(f"   and {len(rows) - len(shown):,} earlier", "faint")])
-
-
-def _why(row: Row) -> list[Span]:
-    return [(f"{'':5}{row.work.outcome or 'no reason was given'}", "warn")]
 
 
 def _days(found: Digest, width: int) -> Iterator[OutlineLine]:

@@ -49,20 +49,9 @@ class ListState:
         return listed_at(self.rows, self.departed, self.cursor.index, index)
 
     def picture(self, frame: Frame, *, focused: bool, width: int) -> ListPicture:
-        departed_at = self.cursor.index if self.departed else 0
-        rows, marks = self.rows, frozenset(self.marks)
+        listed = self.rows, id(self.rows), self.departed, self.cursor.index if self.departed else 0
         return ListPicture(
-            frame,
-            self.view,
-            self.query,
-            self.order,
-            rows,
-            id(rows),
-            self.departed,
-            departed_at,
-            marks,
-            focused,
-            width,
+            frame, self.view, self.query, self.order, *listed, frozenset(self.marks), focused, width
         )
 
     @property

@@ -34,15 +34,17 @@ class OutlinePicture:
     """How often the user has switched the pane."""
 
 
-def request_lines(label: Span, request: Row, remark: Span, frame: Frame, width: int) -> list[OutlineLine]:
+def record_lines(
+    label: Span, row: Row, at: str | None, remark: Span, frame: Frame, width: int
+) -> list[OutlineLine]:
     """The remark goes to a second line before the title gives way. The id is for a wide screen."""
-    id: Span = (f"{short_id(request.id)} " if width >= _WIDTH_FOR_IDS else "", "faint")
-    when: Span = (f" {age(request.fields['state_since'], frame.now):>4}", "faint")
-    first = partial(titled, [label, id], (request.title, ""), width=width, spare=[id])
-    if not remark[0] or leaves_room([label, remark, when], request.title, width):
-        return [OutlineLine(partial(first, [remark, when]), request)]
+    id: Span = (f"{short_id(row.id)} " if width >= _WIDTH_FOR_IDS and row.kind == "request" else "", "faint")
+    when: Span = (f" {age(at, frame.now):>4}", "faint")
+    first = partial(titled, [label, id], (row.title, ""), width=width, spare=[id])
+    if not remark[0] or leaves_room([label, remark, when], row.title, width):
+        return [OutlineLine(partial(first, [remark, when]), row)]
     indent: Span = (" " * (width_of([label]) - 1), "")
-    return [OutlineLine(partial(first, [when]), request), OutlineLine([indent, remark])]
+    return [OutlineLine(partial(first, [when]), row), OutlineLine([indent, remark])]
 
 
 class OutlinePane(RowList, Pane):

@@ -10,7 +10,7 @@ from guildboard.core.user.runs import Run
 from guildboard.core.views.charts import bars
 from guildboard.core.views.team import Duty, Lane, Relation, lanes
 from guildboard.tui.cells import fit, width_of
-from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, request_lines
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
 from guildboard.tui.panes.pane import Frame
 
 _BANDS: dict[str, tuple[str, str, Role]] = {
@@ -77,7 +77,9 @@ def _duty(duty: Duty, frame: Frame, width: int) -> list[OutlineLine]:
         remark = (f" for {answer}{', '.join(duty.on) or 'anyone'}", "actor")
     elif duty.sign and not duty.question and silence >= frame.board.viewer.stall_seconds:
         remark = (f" silent {duration(silence)}", "bad")
-    return request_lines((f"  {fit(label, 13)}", role), duty.request, remark, frame, width)
+    return record_lines(
+        (f"  {fit(label, 13)}", role), duty.request, duty.request.fields["state_since"], remark, frame, width
+    )
 
 
 def _running(run: Run, frame: Frame) -> list[Span]:

@@ -54,9 +54,7 @@ class OverviewScreen(BaseScreen):
         self.queue.aim = lambda index: partial(self._select_need, self._needs[index])
         self._needs: list[_Waiting] = []
         self._queue_of: RootStatus | None = None
-
-    def in_body(self) -> Sequence[Widget]:
-        return [Container(Vertical(self.roots, self.facts, self.queue, id="list"), id="roots")]
+        self.in_body = [Container(Vertical(self.roots, self.facts, self.queue, id="list"), id="roots")]
 
     def command_targets(self) -> Sequence[object]:
         return [self.in_use(), self]

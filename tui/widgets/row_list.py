@@ -64,9 +64,7 @@ class RowList(LineWidget):
         self.refresh()
 
     def action_move(self, command: str) -> None:
-        wanted = self.cursor.index + distance(command, self.rows_in_sight)
-        self.cursor.index = max(0, min(self.count - 1, wanted))
-        self.refresh()
+        self.point(self.cursor.index + distance(command, self.rows_in_sight))
 
     @property
     def rows_in_sight(self) -> int:
@@ -126,9 +124,18 @@ class RowList(LineWidget):
             self._drawn[key] = self.span_styles.segments(spans, width, ground)
         return self._drawn[key]
 
-    def point(self, index: int) -> None:
+    def point(self, index: int, *, to_top: bool = False) -> None:
+        self.cursor.top = max(0, index - 3) if to_top else self.cursor.top
         self.cursor.index = max(0, min(index, self.count - 1))
         self.refresh()
+
+    def go_to_stop(self, stops: Sequence[int], *, back: bool) -> None:
+        """Select the next of these rows, or the one before, and scroll it near the top."""
+        at = self.cursor.index
+        for stop in (
+            [each for each in stops if each < at][-1:] if back else [each for each in stops if each > at][:1]
+        ):
+            self.point(stop, to_top=True)
 
     def meaning_of(self, event: events.MouseEvent, place: Offset) -> RowClicked | None:
         """The wheel counts as a click on the next row."""

@@ -40,15 +40,7 @@ class WorkbenchScreen(BaseScreen):
         """Whether quitting leads back to another screen."""
         self._banner = TextView(shared.span_styles, "surface", id="banner")
         self.deck = PaneDeck(shared.span_styles)
-
-    def above_body(self) -> Sequence[Widget]:
-        return [self.deck.strip]
-
-    def in_body(self) -> Sequence[Widget]:
-        return [self.deck]
-
-    def above_bar(self) -> Sequence[Widget]:
-        return [self._banner]
+        self.above_body, self.in_body, self.above_bar = [self.deck.strip], [self.deck], [self._banner]
 
     def start(self) -> None:
         # The models, the watcher and the dialogs come in here alone, after the first frame.

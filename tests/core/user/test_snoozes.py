@@ -7,7 +7,8 @@ import pytest
 from guildboard.core.errors import BadConfigError
 from guildboard.core.folders import name_for
 from guildboard.core.session import Session
-from guildboard.core.user.snoozes import Snooze, read_snoozes, save_snoozes, snooze_folder
+from guildboard.core.user.files import root_folder
+from guildboard.core.user.snoozes import Snooze, read_snoozes, save_snoozes
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import queue
 from tests.support.guild import NOW
@@ -31,8 +32,10 @@ def test_a_stored_snooze_holds_until_any_byte_changes(guild, path, text, fingerp
     id = path.rpartition("/")[2].removesuffix(".yaml")
     guild.write(path, text)
     stored = {"version": 1, "snoozes": {id: {"until": None, "fingerprint": fingerprint}}}
-    snooze_folder(guild.root).mkdir(parents=True)
-    (snooze_folder(guild.root) / f"{name_for('boss')}.json").write_text(json.dumps(stored))
+    root_folder("snoozed", guild.root.config_path).mkdir(parents=True)
+    (root_folder("snoozed", guild.root.config_path) / f"{name_for('boss')}.json").write_text(
+        json.dumps(stored)
+    )
     assert snoozed(guild) == [id]
     assert snoozed(guild) == [id], "also when the row comes from the index"
     guild.write(path, f"{text}# seen\n")
@@ -43,14 +46,16 @@ def test_a_stored_snooze_holds_until_any_byte_changes(guild, path, text, fingerp
     "text", ["", "[]", '{"version": 1, "snoozes": 3}', pytest.param("[" * 100_000, id="deep")]
 )
 def test_damaged_snoozes_hide_nothing_and_start_anew(guild, text):
-    guild.write(snooze_folder(guild.root) / f"{name_for('boss')}.json", text)
+    guild.write(root_folder("snoozed", guild.root.config_path) / f"{name_for('boss')}.json", text)
     assert read_snoozes(guild.root, "boss") == {}
     save_snoozes(guild.root, "boss", {"x": Snooze(None, "ab")}, NOW)
     assert read_snoozes(guild.root, "boss") == {"x": Snooze(None, "ab")}
 
 
 def test_the_snoozes_of_a_later_format_are_never_replaced(guild):
-    path = guild.write(snooze_folder(guild.root) / f"{name_for('boss')}.json", '{"version": 2}')
+    path = guild.write(
+        root_folder("snoozed", guild.root.config_path) / f"{name_for('boss')}.json", '{"version": 2}'
+    )
     assert read_snoozes(guild.root, "boss") == {}
     with pytest.raises(BadConfigError, match="from a later guildboard"):
         save_snoozes(guild.root, "boss", {"x": Snooze(None, "ab")}, NOW)

@@ -49,7 +49,7 @@ class Diffs(CommandGroup):
         if not (evidence and evidence.links):
             self.dialogs.flash("asking git…")
             try:
-                evidence = await asyncio.wrap_future(code.ask(opened, actor))
+                evidence = await asyncio.to_thread(code.look, opened, actor)
             except NotFoundError as error:
                 raise NotFoundError(
                     f"there is no code to show; --code DIR names its repository. ({error})"

@@ -4,13 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from guildboard.core.doc import Doc
 from guildboard.core.errors import NotFoundError, RefusedError
-from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison
+from guildboard.core.history.changes import Changes, Comparison
 from guildboard.core.history.past import repository_of, root_at
-from guildboard.core.kernel import Envelope
 from guildboard.core.reports import envelope_text
-from guildboard.core.reports.changes import changes_envelope, changes_report, edit_words, remarks, title_of
+from guildboard.core.reports.changes import changes_report, outline
 from guildboard.core.spans import Line, separated
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
@@ -50,9 +48,10 @@ class History(CommandGroup):
         self.dialogs.flash("comparing…")
         found = await asyncio.to_thread(compare)
         self.dialogs.flash("")
-        status = snapshot.envelope(session.clock(), session.window)
-        report = changes_report(found, status, session)
-        lines = _lines(found, changes_envelope(found, status, session))
+        report = changes_report(found, snapshot.envelope(session.clock(), session.window), session)
+        assert report.envelope
+        judged = Line(tuple(separated(envelope_text.judgement(report.envelope, named=1))))
+        lines = [judged, *outline(found, _MOST_OF_A_KIND)]
         dialog = TextDialog(self.shared, report.title, lambda: lines, _OFFERS, opener="changes")
         answer = await self.dialogs.ask(dialog)
         if answer == "follow":
@@ -105,22 +104,3 @@ class History(CommandGroup):
         prompt = Prompt(self.span_styles, "Register it under the name", suggestion.lower(), add)
         if name := await self.dialogs.ask(prompt):
             self.dialogs.flash(f"registered {name}; `guildboard --all` shows every root", "good")
-
-
-def _lines(found: Changes, envelope: Envelope) -> list[Line]:
-    doc = Doc()
-    doc.line(*separated(envelope_text.judgement(envelope, named=1)))
-    for remark in remarks(found):
-        doc.prose(remark, "warn" if envelope.alert else "faint")
-    for how in CHANGE_KINDS:
-        changes = [change for change in found.items if change.how == how]
-        if changes:
-            cut = f"{_MOST_OF_A_KIND} of " if len(changes) > _MOST_OF_A_KIND else ""
-            doc.heading(f"{how.capitalize()} · {cut}{len(changes):,}")
-        for change in changes[:_MOST_OF_A_KIND]:
-            alarming = how in ALARMING
-            name = f"{'▲' if alarming else ' '} {change.key} "
-            doc.line((name, "bad" if alarming else "title"), headline(title_of(change), 120), hang=4)
-            for edit in change.edits:
-                doc.prose(edit_words(edit), "faint" if edit.dropped_on_save else "warn", indent=4)
-    return doc.lines
