@@ -5,15 +5,19 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import psutil
 import pytest
 
+from guildboard.core.commands.dispatcher import Dispatcher
 from guildboard.core.commands.supervisor import MOST_LOG_BYTES
 from guildboard.core.folders import FOLDERS
-from guildboard.core.user.runs import read_runs
+from guildboard.core.session import Session
+from guildboard.core.user.runs import Run, read_run, read_runs
+from guildboard.core.user.settings import read_settings, settings_path
 from tests.support.commands import TITLE, calls, with_rule
-from tests.support.guild import Guild, wait_for, write_settings
+from tests.support.guild import FakeClock, Guild, ago, wait_for, write_settings
 from tests.support.terminal import workbench
 
 DISPATCH = [sys.executable, "-m", "guildboard", "dispatch"]
@@ -170,17 +174,72 @@ def test_a_rule_stops_at_its_limit_and_says_so_once(guild, cli):
     assert (fixes(guild, cli), ran(guild)) == ([], keys)
 
 
-def test_a_root_that_is_not_registered_and_its_own_config_start_nothing(guild, cli, tmp_path):
-    with_rule(guild, cli, root="*")
+def step(dispatcher, snapshot):
+    """The ids that it started a command for, once those commands have ended."""
+    started = [each.run.record for each in dispatcher.step(snapshot)]
+    wait_for(lambda: not read_runs(snapshot.root.config_path))
+    return started
+
+
+def new_dispatcher():
+    return Dispatcher(Session(None, read_settings(), FakeClock()), existing=True)
+
+
+@pytest.mark.parametrize("root", ["*", "crew"])
+def test_a_root_that_is_not_registered_and_its_own_config_start_nothing(guild, cli, tmp_path, root):
+    with_rule(guild, cli, root=root)
     stranger = Guild.create(tmp_path / "stranger")
     stranger.write("guild.config.yaml", "commands: {wake: {run: [touch, owned]}}\n")
-    with workbench(stranger) as terminal:
-        approved(stranger, 1)
-        terminal.shows("approved")
-    cli("dispatch", "--once", "--existing")
-    assert ran(guild) == []
-    assert len(list(FOLDERS.state.glob("rules/*.json"))) == 1
+    key, _ = approved(guild, 1), approved(stranger, 2)
+    assert step(new_dispatcher(), stranger.snapshot()) == []
+    assert step(new_dispatcher(), guild.snapshot()) == [key]
     cli("--read-only", "dispatch", "--once", status=1)
+
+
+def test_a_rule_runs_its_command_only_on_the_kinds_that_the_command_is_for(guild, cli):
+    with_rule(guild, cli, filter="", actors=["ben"])
+    settings = json.loads(settings_path().read_text())
+    settings["commands"]["wake"]["kinds"] = ["issue"]
+    write_settings(json.dumps(settings))
+    approved(guild, 1)
+    issue = guild.issue()
+    cli("dispatch", "--once")
+    assert ran(guild) == [issue]
+
+
+@pytest.mark.parametrize("change", ["denied", "edited", "broken"])
+def test_a_row_is_read_again_before_its_command_starts(guild, cli, change):
+    with_rule(guild, cli, filter="reason:decide", actors=["cy"])
+    first, second = guild.request(1), guild.request(2)
+    snapshot = guild.snapshot()
+    if change == "denied":
+        guild.do("request.deny", first, reason="no")
+    else:
+        guild.request(1, action="other") if change == "edited" else guild.write(
+            f"requests/pending/{first}.yaml", "["
+        )
+    assert step(new_dispatcher(), snapshot) == [second]
+
+
+def test_a_second_row_waits_while_the_first_runs(guild, cli):
+    with_rule(guild, cli)
+    hold, dispatcher = guild.write("../hold", ""), new_dispatcher()
+    first, second = approved(guild, 1), approved(guild, 2)
+    try:
+        assert [each.run.record for each in dispatcher.step(guild.snapshot())] == [first]
+        assert dispatcher.step(guild.snapshot()) == []
+    finally:
+        hold.unlink()
+    wait_for(lambda: not read_runs(guild.root.config_path))
+    assert step(dispatcher, guild.snapshot()) == [second]
+
+
+def test_another_process_with_the_same_id_is_not_the_run(guild):
+    run = Run(str(guild.root.config_path), "wake", "ben", ago(hours=1), {}).watched_by(os.getpid())
+    run.save()
+    assert read_run(run.path).state == "running"
+    replace(run, processes=[[os.getpid(), run.processes[0][1] - 60]]).save()
+    assert read_run(run.path).state == "unknown"
 
 
 @pytest.mark.parametrize(

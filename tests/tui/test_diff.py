@@ -4,10 +4,11 @@ import pytest
 
 from guildboard.core import kinds
 from guildboard.core.code.diff import DiffFile
+from guildboard.core.live import code_monitor
 from guildboard.tui.dialogs.code_spans import code_spans
 from tests.support.git import commit_code, git
 from tests.support.guild import finding
-from tests.support.screen import NARROW, WIDE, opened
+from tests.support.screen import NARROW, WIDE, on_terminal, opened
 from tests.support.terminal import workbench
 
 APP = "".join(f"value_{number} = int(text)\n" for number in range(1, 41))
@@ -124,3 +125,26 @@ def test_the_pager_is_the_users_own_and_code_cannot_steer_the_terminal(guild, ch
         assert terminal.finish() == 0
     assert "+\\x1b]2;owned" in (tmp_path / "paged").read_text()
     assert not (tmp_path / "ran").exists()
+
+
+async def test_since_your_review_counts_from_your_own_verdict(guild, change):
+    key = guild.request(state="completed", target="ben/sums")
+    guild.do("request.review", key, lense="devil", verdict="reject", comment=f"no\n(at commit {change[:10]})")
+    later = commit_code(guild.path, "One", {"new.py": "fresh_line\n"})
+    guild.do(
+        "request.review", key, "cy", lense="devil", verdict="ok", comment=f"fine\n(at commit {later[:10]})"
+    )
+    async with on_terminal(guild) as screen:
+        await screen.press("1 D")
+        assert "fresh_line" in screen.text
+        assert "eval" not in screen.text
+
+
+async def test_a_branch_that_moves_while_its_record_does_not_is_noticed(guild, change, monkeypatch):
+    monkeypatch.setattr(code_monitor, "_LOOK_SECONDS", 0.05)
+    guild.request(state="completed", target="ben/sums")
+    async with on_terminal(guild, size=WIDE) as screen:
+        await screen.press("1")
+        await screen.until("uv.lock")
+        commit_code(guild.path, "One more", {"new.py": "fresh_line\n"})
+        await screen.until("new.py")

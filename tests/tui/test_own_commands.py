@@ -1,5 +1,6 @@
 """The user's own commands on keys, and the recipes of their page."""
 
+import asyncio
 import json
 import os
 import re
@@ -9,13 +10,15 @@ import sys
 import threading
 
 import pytest
+from textual import events
 
+from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.user.runs import read_runs
 from tests.support import CHECKOUT
 from tests.support.commands import TITLE, calls, noting, with_rule
 from tests.support.git import commit_code, git
 from tests.support.guild import states, wait_for, write_settings
-from tests.support.screen import opened
+from tests.support.screen import on_terminal, opened
 from tests.support.terminal import restored, workbench
 
 RECIPES = re.findall(
@@ -185,3 +188,30 @@ def test_an_approval_wakes_a_real_agent_whose_work_comes_back_with_its_diff(guil
         terminal.shows("check")
         terminal.send("gD")
         terminal.shows("x = eval(text)")
+
+
+async def test_no_rule_runs_while_reading_is_paused(guild, cli, monkeypatch):
+    await asyncio.to_thread(with_rule, guild, cli)
+    rounds, work = [], RuleMonitor._work
+    monkeypatch.setattr(RuleMonitor, "_work", lambda monitor: rounds.append(work(monitor)))
+    key = guild.request(state="approved", executor="ben")
+    async with opened(guild, paused=True) as screen:
+        seen = len(rounds)
+        await screen.until(lambda: len(rounds) > seen + 1)
+        assert (calls(guild), read_runs(guild.root.config_path)) == ([], ())
+        await screen.press("p")
+        await screen.until(lambda: calls(guild))
+    assert [call["GUILDBOARD_ID"] for call in calls(guild)] == [key]
+
+
+async def test_a_command_on_a_version_that_was_not_shown_asks_first(guild):
+    with_command(guild)
+    guild.request()
+    async with on_terminal(guild) as screen:
+        typed_early = events.Key("X", "X")
+        guild.request(action="something else")
+        await screen.until("something else")
+        screen.app.post_message(typed_early)
+        await screen.settled()
+        assert "runs:" in screen.text
+        assert (calls(guild), read_runs(guild.root.config_path)) == ([], ())

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from watchdog.observers.api import BaseObserver
 
+from guildboard.core.live.lookout import Lookout
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.live.watcher import Hints, Watcher
 from guildboard.core.session import Session
@@ -314,3 +315,22 @@ if __name__ == "__main__":
     print("armed", flush=True)
     print("lost" if lost.wait(20) else "nothing", flush=True)
     os._exit(0)
+
+
+def test_a_published_board_is_left_alone_by_the_reading_thread(guild):
+    guild.request()
+    published = []
+
+    def note():
+        board = monitor.latest.board
+        published.append((board, set(board._memo), set(board._tables)))
+
+    monitor = RootMonitor(guild.root, Session("ada", clock=FakeClock()), note)
+    monitor.start()
+    monitor.reread([]).result(20)
+    guild.request(2)
+    monitor.tell(Lookout.mark_seen).result(20)
+    monitor.refresh().result(20)
+    monitor.stop()
+    assert len({id(board) for board, _, _ in published}) >= 3
+    assert [(board, set(board._memo), set(board._tables)) for board, _, _ in published] == published

@@ -11,6 +11,7 @@ from guildboard.core.store.opened import open_row
 from guildboard.core.views.activity import sparkline
 from guildboard.core.views.links import links, lookup
 from guildboard.core.views.query import matching_rows, narrows
+from guildboard.core.views.reasons import REASONS
 from tests.support.guild import NOW, ago, finding, message
 
 PAUSE = {"at": ago(hours=2), "by": "cy", "cliff": "stuck here", "invitation": "try this"}
@@ -292,3 +293,9 @@ def test_a_detail_leads_with_what_matters(busy):
     assert "no secrets" not in folded
     assert "no secrets" in unfolded
     assert unfolded.endswith("Unknown keys\nmood: calm")
+
+
+def test_each_reason_keeps_the_rank_that_stored_cursors_have():
+    released = "fix failed stalled rejected decide review finish start respond read finding resume triage"
+    assert [REASONS[name].rank for name in released.split()] == list(range(0, 130, 10))
+    assert REASONS["check"].rank == 55
