@@ -85,7 +85,11 @@ class Painter:
             shown = text.translate(NARROW_SYMBOLS) if self.narrow_symbols else text
             if width := cell_len(shown):
                 pen = self._pens.get(style) or self._pen(style)
-                runs[right] = _Stretch(shown, pen, right + width, has_unsure_width(shown))
+                x, last = next(reversed(runs.items()), (0, None))
+                if last and last.unsure and shown.isspace() and _blank_looks_alike(last.pen, pen):
+                    runs[x] = last._replace(end=right + width)  # room for it to be wider than we think
+                else:
+                    runs[right] = _Stretch(shown, pen, right + width, has_unsure_width(shown))
                 right += width
             elif shown and runs:  # an accent belongs to the letter before it
                 x, run = runs.popitem()

@@ -294,5 +294,5 @@ async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatc
             await screen.until("was not written")
     audit.counts["shown at the next start"] = len(audit.open)
     print(f"seed {seed}: {json.dumps(audit.counts)}")
-    assert audit.faults == []
+    assert not audit.faults, "\n".join(audit.faults)
     assert audit.counts["written"] + audit.counts["shown"] + len(audit.open)

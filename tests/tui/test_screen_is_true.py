@@ -31,7 +31,7 @@ async def test_a_pane_that_is_returned_to_is_drawn_and_its_row_is_the_one_approv
 
 
 JAPANESE = "潮見表の凡例を日本語でも表示する" * 3
-HINDI = "ज्वार तालिका की किंवदंती हिन्दी में दिखाएँ END"
+HINDI = "ज्वार तालिका की किंवदंती END"
 
 
 @pytest.mark.parametrize("shift", ["", "x"])
@@ -61,6 +61,7 @@ async def test_no_old_text_stays_whatever_width_the_terminal_gives(guild, monkey
     guild.request(2, action="short")
     async with on_terminal(guild) as screen:
         assert all(line[-1] in "│╮╯" for line in screen.text.split("\n")[2:-2])
+        assert "END" in screen.text.partition("╭─ 2026-12-25-0001")[2]
         await screen.press("j")
         detail = screen.text.partition("╭─ 2026-12-25-0002")[2]
         assert "│ short " in detail
@@ -158,3 +159,19 @@ async def test_steering_stays_on_when_a_root_is_left_and_rules_see_it(guild, cli
         await screen.press("enter")
         await screen.until("as ada (steers)")
     assert [call["GUILDBOARD_ID"] for call in calls(guild)] == [key]
+
+
+async def test_a_long_form_on_a_small_screen_shows_its_refusal_and_wraps_its_text_anew(guild, impatient):
+    guild.request(
+        state="approved",
+        executor="ben",
+        action="Serve yesterday's table, marked as old, when the feed is down",
+    )
+    async with on_terminal(guild, size=(60, 18)) as screen:
+        await screen.press("1 N")
+        await screen.assert_as_if_redrawn()
+        guild.lock()
+        await screen.press("enter")
+        assert "✗ the lock is held" in screen.text
+        assert "▌executors?" in screen.text
+        await screen.assert_as_if_redrawn()

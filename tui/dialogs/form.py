@@ -54,6 +54,9 @@ class _Input(HorizontalGroup):
 
 
 class Form(Dialog[dict[str, str]]):
+    # Docked, so that a refusal is in sight however long the form is.
+    DEFAULT_CSS = "Form > #said { dock: bottom; }"
+
     def __init__(
         self,
         shared: Shared,
@@ -75,7 +78,7 @@ class Form(Dialog[dict[str, str]]):
         self._preamble = TextView(shared.span_styles, "surface")
         self._restored_line = TextView(shared.span_styles, "surface")
         self._folded = TextView(shared.span_styles, "surface")
-        self._said = TextView(shared.span_styles, "surface")
+        self._said = TextView(shared.span_styles, "surface", id="said")
         self.appendix = TextView(shared.span_styles, "surface")
         self._questions = [
             _Input(
@@ -103,10 +106,10 @@ class Form(Dialog[dict[str, str]]):
             self._restored_line,
             *self._questions,
             self._folded,
-            self._said,
             self.appendix,
         )
         yield VerticalScroll(*parts, can_focus=False)
+        yield self._said
 
     def hints(self) -> Sequence[BarItem]:
         found = [hint(self.submit_key, self._title, self.submit_key), hint("esc", "close", "escape")]
@@ -130,7 +133,6 @@ class Form(Dialog[dict[str, str]]):
 
     def say(self, text: str, role: Role = "bad") -> None:
         self._said.show([Line(()), *(Line(((line, role),)) for line in text.split("\n"))] if text else [])
-        self.call_after_refresh(self._said.scroll_visible, animate=False)
 
     def text_changed(self) -> None:
         self._check()

@@ -81,6 +81,10 @@ class Editor(TextArea, inherit_bindings=False):
             return [Strip.blank(crop.width)] * crop.height
         return super().render_lines(crop)
 
+    def on_resize(self) -> None:
+        """Textual wraps the text anew, and draws it only if the number of lines changes."""
+        self.refresh()
+
     def on_unmount(self) -> None:
         """Either subscription would keep it alive for as long as the app runs."""
         stop_watching_theme(self)
