@@ -76,7 +76,7 @@ class Repository(NamedTuple):
         facts = ("--path-format=absolute", "--show-object-format", "--git-common-dir", "--show-toplevel")
         if not lies_in_repository(folder):
             raise NotFoundError(f"{printable(folder)} is not in a git repository")
-        if (found := _version_on(os.environ.get("PATH"))) < OLDEST:
+        if (found := git_version()) < OLDEST:
             raise GitError("this needs git {}.{} or later, and yours is {}.{}".format(*OLDEST, *found))
         try:
             hash_name, common, top = run_git(folder, "rev-parse", *facts).text.split("\n", 2)
@@ -193,6 +193,10 @@ def lies_in_repository(folder: Path) -> bool:
 def real(path: Path | str) -> Path:
     """git knows a path only without its symlinks."""
     return Path(os.path.realpath(path))
+
+
+def git_version() -> tuple[int, ...]:
+    return _version_on(os.environ.get("PATH"))
 
 
 @cache

@@ -15,8 +15,11 @@ NAME_RULE = "a letter, then up to 31 letters, digits, `_` or `-`, and not a rese
 _JS_WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
-# Controls, bidi controls, line separators, surrogates and non-characters: all can move or hide text.
-_BEYOND_C0 = r"\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff"
+# Controls, marks with no width, line separators, surrogates and non-characters: all can move or hide text.
+_BEYOND_C0 = (
+    r"\x7f-\x9f\xad\u034f\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
+    r"\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff"
+)
 INVISIBLE = re.compile(rf"[\x00-\x1f{_BEYOND_C0}]")
 # It ends before closing punctuation, and takes a bracket only with its partner.
 _IN_URL = r"[\w\-.~:/?#@!$&*+,;=%]"

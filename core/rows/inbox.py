@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.code_words import CodeSaid, naming
 from guildboard.core.records.base import texts
 from guildboard.core.records.inbox import Inbox, Mail
 from guildboard.core.rows.row import (
@@ -17,6 +18,7 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import references_in
 from guildboard.core.text import headline
+from guildboard.core.times import epoch
 
 MODEL = Inbox
 
@@ -32,6 +34,8 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         events.append(Event(1, message.read_at, message.read_by or owner, "○", "faint", "marked read"))
     state = Cell("○ read", "faint", 8) if message.read else Cell("● unread", "warn", 8)
     label = "reply due" if message.expects_response else message.type
+    references = references_in(message.related, message.text)
+    named = naming(message.text, message.from_, epoch(message.at)) if references else None
     return new_row(
         "message",
         id,
@@ -47,7 +51,8 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         fields={"from": message.from_, "to": owner, "type": message.type},
         facets={"from": [message.from_], "to": [owner]},
         events=[(event, ()) for event in events],
-        references=references_in(message.related, message.text),
+        references=references,
         causes=[] if message.read else [Cause("read", message.at, (owner,))],
+        code=CodeSaid((named,)) if named else None,
         texts=texts(message),
     )

@@ -7,6 +7,8 @@ from guildboard.core.facets import (
     ANSWERS,
     AWAITS,
     FINDING,
+    FOLLOWS,
+    NAMES_A_BRANCH,
     SESSION,
     SUPERSEDES,
     TARGET,
@@ -17,6 +19,7 @@ from guildboard.core.facets import (
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
 from guildboard.core.references import ANY_GAME, bare, findings_in, short_id
+from guildboard.core.rows.request_code import code_said, round_before
 from guildboard.core.rows.row import (
     TROUBLE_SECONDS,
     Cause,
@@ -77,12 +80,14 @@ def rows(request: Request) -> Iterator[Row]:
         "verdict": verdicts,
         "reviewer": [request.auto_review],
         SUPERSEDES: [request.supersedes],
+        FOLLOWS: [round_before(request)],
         ANSWERS: answered,
     }
     said = texts(request)
     if any(each.startswith("rev-") for each in references):
         facets[FINDING] = findings_in("\n".join(said))
-    flags: list[str | None] = []
+    code = code_said(request)
+    flags: list[str | None] = [NAMES_A_BRANCH if any(each.branches for each in code.namings) else None]
     if live:
         order = oldest_first(LIVE_STATES.index(state), at, id)
         facets[WORKS] = _bearers(request)
@@ -120,6 +125,7 @@ def rows(request: Request) -> Iterator[Row]:
         references=references,
         causes=[*_causes(request, at, since, work), *_objections(request, since)],
         work=work,
+        code=code,
         texts=said,
     )
 

@@ -11,6 +11,7 @@ from sys import intern
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from guildboard.core.code_words import CodeSaid
 from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.rows.row_text import row_text
 from guildboard.core.spans import Role
@@ -180,6 +181,10 @@ class Row(NamedTuple):
         """Only a request has it."""
         return Work(*self.facts.work)
 
+    @property
+    def code(self) -> CodeSaid:
+        return CodeSaid.of(self.facts.code)
+
     def values(self, key: str) -> list[str]:
         prefix = f"{key}:"
         return [facet.removeprefix(prefix) for facet in self.facets if facet.startswith(prefix)]
@@ -203,6 +208,7 @@ class _Facts(NamedTuple):
     events: tuple[Any, ...]
     causes: tuple[Any, ...]
     work: tuple[Any, ...]
+    code: tuple[Any, ...]
     text_sum: int
     """So that two rows with the same facts have the same text."""
 
@@ -225,6 +231,7 @@ def new_row(
     references: Iterable[str] = (),
     causes: Sequence[Cause] = (),
     work: Work | tuple[()] = (),
+    code: CodeSaid | None = None,
     texts: Iterable[str] | None = None,
 ) -> Row:
     """`flags` are whole facets. A filter's words search `texts`, by default the title and the state."""
@@ -247,6 +254,7 @@ def new_row(
         _plain(steps),
         _plain(causes),
         tuple(work),
+        code.plain() if code else (),
         text_sum,
     )
     return Row(

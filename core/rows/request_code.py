@@ -1,0 +1,50 @@
+"""The code that a request's own file names."""
+
+import re
+
+from guildboard.core.code_words import CodeSaid, Verdict, commits_in, naming, split_commits
+from guildboard.core.records.request import Request, Review
+from guildboard.core.times import epoch
+
+_FOLLOWS = re.compile(r"Follows (\d{4}-\d\d-\d\d-\d{3,4})(?![\d/])", re.ASCII | re.IGNORECASE)
+
+
+def round_before(request: Request) -> str | None:
+    """guild-cli 0.4 drops `supersedes` when it saves, and keeps the reason."""
+    found = _FOLLOWS.match(request.reason)
+    earlier = request.supersedes or (found[1] if found else None)
+    return None if earlier == request.id else earlier
+
+
+def code_said(request: Request) -> CodeSaid:
+    log = request.status_log
+    starters = [step.by for step in log if step.state == "executing"]
+    last = log[-1] if log and request.state == "completed" else None
+    executors = (
+        [each.name for each in request.executors] or starters[:1] or [last.by if last else request.from_]
+    )
+    closing = [(each.name, each.completed_at, each.note) for each in request.executors if each.note]
+    if last and (last.by in executors or len(executors) == 1):
+        closing.append((last.by if last.by in executors else executors[0], last.at, last.note or ""))
+    others = [
+        (step.by, step.at, step.note)
+        for step in reversed(log[1:])
+        if step.by in executors and step is not last
+    ]
+    if request.from_ in executors:
+        brief = "\n".join([request.target or "", request.action, request.reason])
+        others.append((request.from_, request.created_at, brief))
+    namings = (naming(text, by, epoch(at)) for by, at, text in (*closing, *others) if text)
+    return CodeSaid(
+        namings=tuple(filter(None, namings)),
+        executors=tuple(executors),
+        closing=tuple((by, commits_in(text or "")) for by, _, text in closing),
+        folders=tuple((step.by, step.executing_at_cwd) for step in log if step.executing_at_cwd),
+        verdicts=tuple(map(_verdict, sorted(request.reviews, key=lambda each: epoch(each.at)))),
+    )
+
+
+def _verdict(review: Review) -> Verdict:
+    stamped = split_commits(review.comment)[1]
+    commits = stamped or tuple(each.rpartition(".")[2] for each in commits_in(review.comment))
+    return Verdict(review.by, epoch(review.at), review.verdict, commits, bool(stamped))
