@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from typing import NamedTuple
 
-from guildboard.core.code.evidence import CodeLink, Evidence
+from guildboard.core.code.evidence import CodeLink
+from guildboard.core.code.remarks import quoted
 from guildboard.core.git import LARGEST_COMPARED, Repository
 from guildboard.core.store.files import printable
 from guildboard.core.text import dotted, literal
@@ -37,6 +39,11 @@ class DiffFile:
     about: str = ""
     hunks: bytes | None = None
     """None until it is read."""
+    blobs: str = ""
+    """The ids of its old and its new content."""
+    patch: bytes = b""
+    """As git wrote it."""
+    context: int = 3
 
     @property
     def counts(self) -> tuple[int, int]:
@@ -66,6 +73,24 @@ class DiffFile:
                 found[removed], found[added] = self.lines[added], self.lines[removed]
         return found
 
+    def place_of(self, number: int, removed: str | None = None) -> int:
+        """The index of the line with this new number, or of the removed line that starts so. Else -1."""
+        for index, line in enumerate(self.lines):
+            is_meant = (
+                line.sign in " +" if removed is None else line.sign == "-" and quoted(line.text) == removed
+            )
+            if is_meant and max(1, line.new) == number:
+                return index
+        return -1 if removed is None else self.place_of(number)
+
+    @property
+    def fingerprint(self) -> str:
+        """Stands for the changed lines and the line before each run of them, which a clean rebase keeps."""
+        changed = re.findall(rb"(?:\n .*)?(?:\n[-+].*)+", self.hunks or b"")
+        return sha256(
+            b"".join([os.fsencode(f"{self.path} {'' if changed else self.blobs}"), *changed])
+        ).hexdigest()[:20]
+
     def why_folded(self, own: tuple[str, ...]) -> str:
         """`own` are the prefixes of the guild's files."""
         if self.hunks is None or (self.link.base and self.hunks.count(b"\n") > _MANY_LINES):
@@ -78,53 +103,75 @@ class DiffFile:
 
     def take(self, section: bytes, *, whole: bool = True) -> None:
         """`section` is its part of a patch."""
+        for known in ("lines", "counterparts"):
+            vars(self).pop(known, None)
         head, found, rest = section.partition(b"\n@@ ")
         self.hunks = b"@@ " + (rest if whole else rest.rpartition(b"\n")[0]) if found else b""
         binary = f"binary, or over {LARGEST_COMPARED // 2**20} MiB" if b"\nBinary files " in head else None
         cut = None if whole else f"cut off after {MOST_BYTES // 2**20} MiB"
         is_utf_8 = self.hunks.decode(errors="ignore").encode() == self.hunks
-        self.about = dotted([self.about, binary, cut, None if is_utf_8 else "not UTF-8"])
+        self.about = dotted(
+            dict.fromkeys([*self.about.split(" · "), binary, cut, None if is_utf_8 else "not UTF-8"])
+        )
 
 
-def links_to_show(evidence: Evidence) -> list[CodeLink]:
-    """A file that a linked change already shows is not shown twice."""
-    files = {
-        (link.head, link.ref): link for link in evidence.links[::-1] if link.kind == "file" and not link.base
-    }
-    changes = {(link.base, link.head): link for link in evidence.links[::-1] if link.kind != "file"}
-    return [link for link in evidence.links if link in changes.values() or link in files.values()]
-
-
-def read_diff(repository: Repository, link: CodeLink, *, limit: int = MOST_BYTES) -> list[DiffFile]:
-    """Raises `NotFoundError`."""
+def read_diff(
+    repository: Repository, link: CodeLink, *options: str, limit: int = MOST_BYTES
+) -> list[DiffFile]:
+    """`options` are git's. Raises `GitError`."""
     if link.kind == "file":
         file = DiffFile(link, link.ref)
-        read_rest(repository, file)
+        read_file_diff(repository, file, *options)
         return [file]
     if not link.base:
         return []
-    output, _, whole = repository.compare("--raw", "--patch", link.base, link.head, limit=limit + 2**20)
+    output, _, whole = repository.compare(
+        "--raw", "--patch", *options, link.base, link.head, limit=limit + 2**20
+    )
     listing, _, patch = output.partition(b"\0\0")
-    sections = (b"\n" + patch).split(b"\ndiff --git ")[1 : None if whole else -1][::-1]
+    sections = re.split(rb"(?m)^(?=diff --git )", patch)[1 : None if whole else -1][::-1]
     files = []
     for file, parts in _listed(link, listing):
         if len(sections) >= parts:
-            file.take(b"\n".join(_without_second_head([sections.pop() for _ in range(parts)])))
+            own = [sections.pop() for _ in range(parts)]
+            file.patch = b"".join(own)
+            file.take(b"".join(_without_second_head(own)))
         files.append(file)
     return files
 
 
-def read_rest(repository: Repository, file: DiffFile) -> None:
+def read_file_diff(repository: Repository, file: DiffFile, *options: str) -> None:
     """One file by itself. One that the link does not change is shown whole, as context."""
     link = file.link
     paths = [f":(top,literal){path}" for path in (file.path, file.old_path) if path]
-    base = link.base or repository.empty_tree
-    patch, _, whole = repository.compare("--patch", base, link.head, "--", *paths, limit=MOST_BYTES)
+    ends = link.base or repository.empty_tree, link.head
+    patch, _, whole = repository.compare(
+        f"--unified={file.context}", *options, *ends, "--", *paths, limit=MOST_BYTES
+    )
+    file.patch = patch if whole else b""
     file.take(patch if link.base else patch.replace(b"\n+", b"\n "), whole=whole)
 
 
+def read_patch(repository: Repository, link: CodeLink) -> list[DiffFile]:
+    """For `git apply`, so with binary files too. A file that is beyond the limits has no `patch`."""
+    files, room = read_diff(repository, link), MOST_BYTES
+    for file in (each for each in files if b"\nBinary files " in each.patch and not each.hunks):
+        file.patch = b""
+        if room > 0:
+            read_file_diff(repository, file, "--binary")
+            room -= len(file.patch)
+    return files
+
+
+def without_white_space(repository: Repository, files: list[DiffFile]) -> None:
+    """Read these files again, with the changes of white space left out."""
+    for file in (each for each in files if each.hunks and each.link.base):
+        read_file_diff(repository, file, "--ignore-all-space")
+        file.about = dotted([file.about, None if file.hunks else "only white space changed"])
+
+
 def patch_text(files: list[DiffFile]) -> str:
-    """As a unified diff, with all that a terminal would obey made visible."""
+    """For a pager, with all that a terminal would obey made visible."""
     lines = []
     for file in files:
         old, new = printable(file.old_path or file.path), printable(file.path)
@@ -140,14 +187,14 @@ def _listed(link: CodeLink, listing: bytes) -> Iterator[tuple[DiffFile, int]]:
     for facts in parts:
         if facts.count(" ") != 4 or not (path := next(parts, "")):
             return
-        old_mode, mode, _, _, status = facts.removeprefix(":").split(" ")
+        old_mode, mode, old_id, id, status = facts.removeprefix(":").split(" ")
         old_path, about = "", _STATUSES.get(status, "")
         if status.startswith("R"):
             old_path, path = path, next(parts, "")
             about = f"renamed from {printable(old_path)}"
         new_mode = status[0] in "MR" and old_mode != mode
         about = dotted([about, f"mode {old_mode[-3:]} → {mode[-3:]}" if new_mode else None, _MODES.get(mode)])
-        yield DiffFile(link, path, old_path, about), 2 if status == "T" else 1
+        yield DiffFile(link, path, old_path, about, blobs=f"{old_id} {id} {mode}"), 2 if status == "T" else 1
 
 
 def _without_second_head(sections: list[bytes]) -> list[bytes]:

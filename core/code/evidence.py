@@ -6,18 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from guildboard.core.git import Repository, real
+from guildboard.core.code_state import CodeChange, FileCount, Since
+from guildboard.core.git import Repository, lies_in_repository, real
 from guildboard.core.history.past import repository_of
 from guildboard.core.session import Session
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import STORE_FOLDERS, Root
-
-
-class FileCount(NamedTuple):
-    path: str
-    added: int | None
-    """None for a file that is binary, or too large to compare."""
-    removed: int | None
 
 
 class CodeLink(NamedTuple):
@@ -39,14 +33,38 @@ class CodeLink(NamedTuple):
         return self.ref[:7] if self.kind == "commit" else printable(self.ref) + line
 
 
+def as_link(change: CodeChange) -> CodeLink:
+    kind: Literal["commit", "branch"] = "branch" if change.branch else "commit"
+    ref = change.branch or change.head
+    return CodeLink(
+        kind, ref, change.why, change.subject, change.base, change.head, change.files, change.note
+    )
+
+
 class Evidence(NamedTuple):
     repository: Repository
+    changes: list[CodeChange]
+    """The record's own."""
+    since: list[Since | None]
+    """For each change, what it has gained since the actor's last verdict, or else since anyone's."""
     links: list[CodeLink]
     unresolved: list[str]
-    """The pull requests and commits that are named, and that the repository lacks."""
+    """The branches, pull requests and commits that are named, and that the repository lacks."""
     left_out: int = 0
-    since_review: CodeLink | None = None
-    """What the branch has gained since the actor's last verdict."""
+
+    @property
+    def heads(self) -> list[str]:
+        return [each.head for each in self.changes]
+
+    @property
+    def other_links(self) -> list[CodeLink]:
+        """Those that say more than the changes do."""
+        paths = {file.path for each in self.changes for file in each.files}
+        return [
+            link
+            for link in self.links
+            if (link.line or link.ref not in paths if link.kind == "file" else link.head not in self.heads)
+        ]
 
 
 def code_folder(root: Root, session: Session) -> Path | None:
@@ -63,6 +81,11 @@ def code_repository(root: Root, session: Session) -> Repository:
     """Raises `NotFoundError`."""
     folder = code_folder(root, session)
     return Repository.around(folder) if folder else repository_of(root)
+
+
+def may_have_code(root: Root, session: Session) -> bool:
+    """Whether git is worth asking. It costs no process."""
+    return lies_in_repository(code_folder(root, session) or root.config.content_root)
 
 
 def guild_prefixes(repository: Repository, root: Root) -> tuple[str, ...]:

@@ -157,8 +157,8 @@ class Dispatcher:
         return Dispatched("started", run)
 
     def _run(self, rule: Rule, board: Board, entry: str, need: Need) -> Run:
-        root, opened = board.snapshot.root, open_row(board.snapshot, need.subject)
-        run = runner.new_run(self._session, root, rule.command, board.actor, opened, need.reason)
+        opened = open_row(board.snapshot, need.subject)
+        run = runner.new_run(self._session, board, rule.command, opened, need.reason)
         return replace(run, rule=_rule_key(rule), entry=entry)
 
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from guildboard.core import programs
+from guildboard.core.code.branches import Branches
 from guildboard.core.code.evidence import code_folder, code_repository
-from guildboard.core.code.finder import CodeFinder
+from guildboard.core.code.finder import find_evidence
 from guildboard.core.errors import GuildboardError
 from guildboard.core.folders import make_folder
 from guildboard.core.session import Session
@@ -20,6 +21,7 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
 from guildboard.core.times import stamp
 from guildboard.core.user.runs import Run, start_time
+from guildboard.core.views.board import Board
 
 _OURS = ("GUILDBOARD_", "GUILD_CONFIG", "GUILD_ACTOR", "GUILD_WAVE_ID")
 _LOGS_KEPT = 200
@@ -31,10 +33,9 @@ class Invocation(NamedTuple):
     environment: dict[str, str]
 
 
-def new_run(
-    session: Session, root: Root, command: str, actor: str | None, opened: Opened | None, reason: str
-) -> Run:
+def new_run(session: Session, board: Board, command: str, opened: Opened | None, reason: str) -> Run:
     """It asks git, so it is slow."""
+    root, actor = board.snapshot.root, board.actor
     values = {
         "GUILD_ACTOR": actor or "",
         "GUILD_CONFIG": str(root.config_path) if root.config_path.exists() else "",
@@ -43,7 +44,7 @@ def new_run(
         row, parsed = opened.row, opened.parsed
         facts = {"ID": row.id, "KIND": row.kind, "TITLE": row.title, "STATE": row.state, "REASON": reason}
         facts["FILE"] = str(root.config.directory(parsed.kind.directory) / parsed.name) if parsed else ""
-        facts |= _code(session, root, opened)
+        facts |= _code(session, board, opened)
         values |= {f"GUILDBOARD_{name}": text for name, text in facts.items()}
         values["GUILD_WAVE_ID"] = row.id if row.kind == "request" else ""
     values = {name: _storable(text) for name, text in values.items() if text}
@@ -96,14 +97,16 @@ def stop(run: Run) -> bool:
     return True
 
 
-def _code(session: Session, root: Root, opened: Opened) -> dict[str, str]:
+def _code(session: Session, board: Board, opened: Opened) -> dict[str, str]:
+    """Of the record's change. Where each executor has one, of the actor's own, or else of the first."""
     try:
-        links = CodeFinder(code_repository(root, session), root).evidence(opened, None).links
+        branches = Branches(code_repository(board.snapshot.root, session))
+        changes = find_evidence(branches, board, opened, linking=False).changes
     except GuildboardError:
         return {}
-    branches = [link for link in links if link.kind == "branch"]
-    changes = branches[:1] or [link for link in links if link.kind == "commit"][-1:]
-    return {"COMMIT": changes[0].head, "BRANCH": branches[0].ref if branches else ""} if changes else {}
+    for change in sorted(changes, key=lambda each: each.executor != board.actor)[:1]:
+        return {"COMMIT": change.head, "BRANCH": change.branch or "", "BASE": change.base}
+    return {}
 
 
 def _storable(text: str) -> str:

@@ -98,6 +98,6 @@ def make_repository(root: Root, operator: str, now: datetime) -> None:
     }
     key = take("request.create", operator, 50, executors="wren", target=_BRANCH, approve="yes", **wanted)
     take("request.execute", "wren", 45, key)
-    take("request.complete", "wren", 20, key, note=f"Tests pass, commit {commit}.")
+    take("request.complete", "wren", 20, key, note=f"Tests pass. Branch {_BRANCH}, commit {commit}.")
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "--message", "Keep the guild's records")

@@ -1,30 +1,59 @@
-"""The Code section of a detail."""
+"""The Code section of a detail: the record's own changes, then its links."""
 
 from collections.abc import Sequence
 
-from guildboard.core.code.evidence import CodeLink, Evidence, FileCount
+from guildboard.core.code.evidence import CodeLink, Evidence
+from guildboard.core.code_state import FileCount, Since
 from guildboard.core.doc import Doc
 from guildboard.core.spans import Span
 from guildboard.core.store.files import printable
 from guildboard.core.text import count, dotted, headline
 
-_MOST_LINKS = 6
-_MOST_FILES = 3
+_MOST_LINKS = 4
+_MOST_FILES = 8
 
 
-def describe_code(doc: Doc, evidence: Evidence, *, brief: bool = True) -> None:
+def describe_code(doc: Doc, evidence: Evidence, actor: str | None, *, brief: bool = True) -> None:
     """Nothing, for a record that names no code."""
-    if not (evidence.links or evidence.unresolved):
+    if not (evidence.changes or evidence.links or evidence.unresolved):
         return
     doc.heading("Code")
-    if evidence.since_review:
-        doc.prose(f"▲ {evidence.since_review.note}", "warn")
-    links = [*sorted(evidence.links, key=lambda link: not link.excerpt)][: _MOST_LINKS if brief else None]
+    for change, since in zip(evidence.changes, evidence.since, strict=True):
+        doc.line((f"{change.label} ", "link"), headline(change.subject, 100), *size_spans(change.files))
+        doc.prose(dotted([change.note, change.why]), "faint", indent=2)
+        if since and since.commit != change.head:
+            doc.line(since_words(since, actor), indent=2)
+        for caution in change.cautions:
+            doc.prose(f"▲ {caution}", "warn", indent=2)
+        shown = change.files[: _MOST_FILES if brief else None]
+        for file in shown:
+            binary: Span = (" binary" if file.added is None else "", "faint")
+            doc.line(printable(file.path), *size_spans([file]), binary, indent=2)
+        if len(shown) < len(change.files):
+            doc.prose(f"and {count(len(change.files) - len(shown), 'more file')}", "faint", indent=2)
+    others = sorted(evidence.other_links, key=lambda link: not link.excerpt)
+    links = others[: _MOST_LINKS if brief else None]
+    doc.prose("also mentions:" if evidence.changes and links else None, "faint")
     for link in links:
-        _describe_link(doc, link, _MOST_FILES if brief else len(link.files))
-    if more := len(evidence.links) - len(links) + evidence.left_out:
+        _describe_link(doc, link)
+    if more := len(others) - len(links) + evidence.left_out:
         doc.prose(f"and {count(more, 'more link')}", "faint")
     doc.labelled("not found here:", ", ".join(evidence.unresolved), "warn")
+
+
+def since_words(since: Since, actor: str | None) -> Span:
+    review = "your review" if since.by == actor else f"{since.by}'s review"
+    if since.files is None:
+        return f"▲ {since.commit[:7]}, the commit of {review}, is not in this repository", "warn"
+    if not since.files:
+        return f"unchanged since {review} of {since.commit[:7]}", "good"
+    return f"▲ {count(len(since.files), 'file')} changed since {review} of {since.commit[:7]}", "warn"
+
+
+def moved_words(before: Evidence, now: Evidence) -> str:
+    old = ", ".join(each.label for each in before.changes) or "nothing"
+    new = ", ".join(each.label for each in now.changes) or "nothing"
+    return f"the change has moved from {old} to {new}"
 
 
 def size_spans(files: Sequence[FileCount]) -> list[Span]:
@@ -32,18 +61,9 @@ def size_spans(files: Sequence[FileCount]) -> list[Span]:
     return [(f" +{added:,}" if added else "", "good"), (f" -{removed:,}" if removed else "", "bad")]
 
 
-def _describe_link(doc: Doc, link: CodeLink, most_files: int) -> None:
-    doc.line((f"{link.label} ", "link"), headline(link.subject, 100), *size_spans(link.files))
-    doc.prose(dotted([link.why, link.note]), "faint", indent=2)
-    for file in link.files[:most_files] if link.kind != "file" else ():
-        doc.line(
-            printable(file.path),
-            *size_spans([file]),
-            (" binary" if file.added is None else "", "faint"),
-            indent=2,
-        )
-    if len(link.files) > most_files:
-        doc.prose(f"and {count(len(link.files) - most_files, 'more file')}", "faint", indent=2)
+def _describe_link(doc: Doc, link: CodeLink) -> None:
+    about: Span = (f"  {dotted([link.why, link.note])}", "faint")
+    doc.line((f"{link.label} ", "link"), headline(link.subject, 60), *size_spans(link.files), about)
     for number, text in link.excerpt:
         named = number == link.line
         doc.line(

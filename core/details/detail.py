@@ -38,7 +38,7 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
         page.prose(row.id, "title")
         page.prose(f"A {row.kind} {row.title}.")
     if code:
-        describe_code(page, code)
+        describe_code(page, code, board.actor)
     _links(page)
     if parsed:
         _warnings(page, parsed)

@@ -1,10 +1,14 @@
 """The `evidence` report."""
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
-from guildboard.core.code.diff import links_to_show, patch_text, read_diff
-from guildboard.core.code.evidence import CodeLink, code_repository
-from guildboard.core.code.finder import CodeFinder
+from guildboard.core.code.branches import Branches
+from guildboard.core.code.diff import DiffFile, read_patch
+from guildboard.core.code.evidence import CodeLink, as_link, code_repository
+from guildboard.core.code.finder import find_evidence
+from guildboard.core.code_state import CodeChange, FileCount, Since
 from guildboard.core.details.code import describe_code
 from guildboard.core.doc import Doc
 from guildboard.core.errors import GitError, NotFoundError
@@ -15,39 +19,49 @@ from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.files import printable
 from guildboard.core.store.opened import open_row
+from guildboard.core.text import literal
 from guildboard.core.times import stamp
 from guildboard.core.views.board import Board
 
 
 def evidence_report(board: Board, status: Envelope, row: Row, session: Session, *, patch: bool) -> Report:
-    root, opened, started = board.snapshot.root, open_row(board.snapshot, row), stamp(session.clock())
+    opened, started = open_row(board.snapshot, row), stamp(session.clock())
     if opened.trouble:
         raise NotFoundError(f"{row.id}: {opened.trouble}")
     try:
-        repository = code_repository(root, session)
-        found = CodeFinder(repository, root).evidence(opened, board.actor)
-        patches = [patch_text(read_diff(repository, link)) if patch else None for link in found.links]
+        repository = code_repository(board.snapshot.root, session)
+        found = find_evidence(Branches(repository), board, opened)
+        compared = [*map(as_link, found.changes), *found.links] if patch else []
+        diffs = {_ends(link): link for link in compared}
+        patches = {ends: read_patch(repository, link) for ends, link in diffs.items()}
     except GitError as error:
         return _unread(row, status, str(error))
-    data: shapes.EvidenceJson = {
-        "items": list(map(_item, found.links, patches)),
+
+    def patch_of(link: CodeLink) -> dict[str, str]:
+        return {"patch": _text(patches[_ends(link)])} if patch else {}
+
+    data = {
+        "code": [
+            _change(change, since) | patch_of(as_link(change))
+            for change, since in zip(found.changes, found.since, strict=True)
+        ],
+        "items": [_item(link) | patch_of(link) for link in found.links],
         "unresolved": found.unresolved,
     }
 
     def body() -> list[str]:
         doc = Doc()
-        describe_code(doc, found, brief=False)
+        describe_code(doc, found, board.actor, brief=False)
         lines = markdown.paragraphs(doc.lines) if doc.lines else ["", "Nothing in this record links to code."]
-        for link, text in zip(found.links, patches, strict=True):
-            if text and link in links_to_show(found):
-                fence = "``" + max(re.findall("`+", text), key=len, default="`")
-                lines += ["", f"## {markdown.escape(link.label)}", "", f"{fence}diff", text + fence]
+        for link in (list(map(as_link, found.changes)) or found.links) if patch else ():
+            lines += _fenced(link.label, patches[_ends(link)])
         return lines
 
-    size = len(found.links)
+    size, unread = len(found.links), sum(not file.patch for files in patches.values() for file in files)
     git = Source("git", last_read_at=started, window_seconds=session.window, item_count=size)
-    omitted = [Omission("too_many_links", found.left_out, [])] if found.left_out else []
-    coverage = Coverage("record", size + found.left_out, size, omitted)
+    left_out = {"too_many_links": found.left_out, "unread_file": unread}
+    omitted = [Omission(reason, number, []) for reason, number in left_out.items() if number]
+    coverage = Coverage("record", size + sum(left_out.values()), size, omitted)
     envelope = judge("evidence", status.observed_at, stamp(session.clock()), [git], coverage, [status])
     return Report(f"Evidence for {row.id}", data, envelope, body, envelope_text.omissions(status))
 
@@ -55,12 +69,58 @@ def evidence_report(board: Board, status: Envelope, row: Row, session: Session, 
 def _unread(row: Row, status: Envelope, cause: str) -> Report:
     git, coverage = Source("git", read_status="unreadable"), Coverage("record", None, 0)
     envelope = judge("evidence", status.observed_at, status.served_at, [git], coverage, [status])
-    data: shapes.EvidenceJson = {"items": [], "unresolved": [], "error": cause}
+    data: shapes.EvidenceJson = {"code": [], "items": [], "unresolved": [], "error": cause}
     return Report(f"Evidence for {row.id}", data, envelope, lambda: ["", markdown.escape(cause)])
 
 
-def _item(link: CodeLink, patch: str | None) -> shapes.CodeLinkJson:
-    item: shapes.CodeLinkJson = {
+def _ends(link: CodeLink) -> tuple[str, ...]:
+    return link.base, link.head, link.ref if link.kind == "file" else ""
+
+
+def _text(files: list[DiffFile]) -> str:
+    """For `git apply`. A byte that is not UTF-8 becomes a lone surrogate, as in a file's name."""
+    return b"".join(file.patch for file in files).decode(errors="surrogateescape")
+
+
+def _fenced(label: str, files: list[DiffFile]) -> list[str]:
+    """Tabs and line ends stay as they are, and all else that a terminal would obey is escaped."""
+    exact = _text(files)
+    text = re.sub(r"(?:[^\t\r\n]|\r(?!\n))+", lambda found: literal(found[0]), exact)
+    fence = "``" + max(re.findall("`+", text), key=len, default="`")
+    remarks = [f"{printable(file.path)} is very large, and was not read." for file in files if not file.patch]
+    remarks += (
+        ["Control characters are shown as escapes, so apply the patch in the JSON."] if text != exact else []
+    )
+    said = [line for remark in remarks for line in ("", markdown.escape(remark))]
+    return ["", f"## {markdown.escape(label)}", *said, "", f"{fence}diff", text + fence] if files else []
+
+
+def _files(files: Sequence[FileCount]) -> list[shapes.FileCountJson]:
+    return [{"path": printable(path), "added": added, "removed": removed} for path, added, removed in files]
+
+
+def _change(change: CodeChange, since: Since | None) -> dict[str, Any]:
+    reviewed: shapes.SinceJson | None = None
+    if since and since.commit != change.head:
+        reviewed = {
+            "commit": since.commit,
+            "files": None if since.files is None else _files(since.files),
+            "by": since.by,
+        }
+    return {
+        "branch": change.branch and printable(change.branch),
+        "base": change.base or None,
+        "head": change.head,
+        "why": change.why,
+        "executor": change.executor or None,
+        "notes": [change.note, *change.cautions],
+        "files": _files(change.files),
+        "since_review": reviewed,
+    }
+
+
+def _item(link: CodeLink) -> dict[str, Any]:
+    return {
         "kind": link.kind,
         "ref": printable(link.ref),
         "why": link.why,
@@ -68,9 +128,5 @@ def _item(link: CodeLink, patch: str | None) -> shapes.CodeLinkJson:
         "commit": link.head,
         "line": link.line or None,
         "note": link.note or None,
-        "files": [
-            {"path": printable(path), "added": added, "removed": removed}
-            for path, added, removed in link.files
-        ],
+        "files": _files(link.files),
     }
-    return item if patch is None else {**item, "patch": patch}

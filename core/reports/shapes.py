@@ -91,7 +91,28 @@ class CodeLinkJson(TypedDict):
     patch: NotRequired[str]
 
 
+class SinceJson(TypedDict):
+    """`files` is null if that commit is not in the repository."""
+
+    commit: str
+    files: list[FileCountJson] | None
+    by: str
+
+
+class CodeChangeJson(TypedDict):
+    branch: str | None
+    base: str | None
+    head: str
+    why: str
+    executor: str | None
+    notes: list[str]
+    files: list[FileCountJson]
+    since_review: SinceJson | None
+    patch: NotRequired[str]
+
+
 class EvidenceJson(TypedDict):
+    code: list[CodeChangeJson]
     items: list[CodeLinkJson]
     unresolved: list[str]
     error: NotRequired[str]

@@ -1,0 +1,139 @@
+"""What an agent has changed since a verdict, with the trunk's own progress left out."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import starmap
+from pathlib import Path
+
+from guildboard.core.code.branches import Branches
+from guildboard.core.code.standing import trial_merge
+from guildboard.core.code_state import CodeChange, FileCount, Since
+from guildboard.core.code_words import Verdict
+from guildboard.core.errors import GitError
+from guildboard.core.git import Answer, Repository
+from guildboard.core.rows.row import Row
+from guildboard.core.views.rounds import earlier_rounds
+from guildboard.core.views.tables import Tables
+
+
+def since_verdict(
+    branches: Branches, tables: Tables, request: Row, changes: Sequence[CodeChange], by: str | None = None
+) -> list[Since | None]:
+    """For each change. The verdict is the latest of `by` over all rounds, or else the latest of anyone."""
+    given = [
+        (each, row)
+        for row in (request, *earlier_rounds(tables, request))
+        for each in verdicts_on_work(row)[::-1]
+    ]
+    if not given:
+        return [None] * len(changes)
+    verdict, row = next((pair for pair in given if pair[0].by == by), given[0])
+    closing = row.code.closing
+    ids = branches.resolve(
+        [*verdict.commits, *(each for _, commits in closing for each in commits if ".." not in each)],
+        remembered=True,
+    )
+    named = [ids[each] for each in verdict.commits if each in ids][: len(changes)]
+
+    def closest(commit: str) -> CodeChange:
+        return min(changes, key=lambda change: len(_files_since(branches, commit, change)))
+
+    def since(change: CodeChange) -> Since | None:
+        own = [
+            commit
+            for commit in named
+            if commit == change.head or len(changes) == 1 or closest(commit) is change
+        ]
+        noted = [
+            ids[each]
+            for name, commits in closing
+            for each in commits
+            if each in ids and (name == change.executor or len(changes) == 1)
+        ]
+        commit = own[0] if own else _newest(branches, noted, change)
+        if not own and verdict.is_stamped and len(named) < min(len(changes), len(verdict.commits)):
+            return Since(verdict.by, verdict.verdict, verdict.commits[0], None)
+        return (
+            Since(verdict.by, verdict.verdict, commit, _files_since(branches, commit, change))
+            if commit
+            else None
+        )
+
+    return [since(change) if change.base else None for change in changes]
+
+
+def verdicts_on_work(request: Row) -> list[Verdict]:
+    """The oldest first. One that came before the work was done, and names no commit, judged only the plan."""
+    closed = request.work.closed
+    return [each for each in request.code.verdicts if each.is_stamped or (closed and each.at >= closed)]
+
+
+def replayed(branches: Branches, commit: str, change: CodeChange) -> tuple[str, list[str]]:
+    """The tree of a reviewed commit on the change's present base, and the paths that conflicted."""
+    fork = branches.fork(commit, change.base) if change.base != branches.git.empty_tree else change.base
+    if fork in ("", change.base):
+        return commit, []
+    trial = trial_merge(branches, commit, change.base)
+    return trial if trial and not trial[1] else _file_by_file(branches.git, fork, commit, change)
+
+
+def _newest(branches: Branches, commits: list[str], change: CodeChange) -> str:
+    """Of the commits in a closing note: the first, or a later one that follows it in the same change."""
+    newest = change.head if change.head in commits else next(iter(commits), "")
+    for each in commits[1:]:
+        newest = each if newest != change.head and branches.fork(newest, each) == newest else newest
+    return newest
+
+
+def _files_since(branches: Branches, commit: str, change: CodeChange) -> tuple[FileCount, ...]:
+    def compare() -> list[FileCount]:
+        tree, conflicted = replayed(branches, commit, change)
+        files = branches.files(tree, change.head)
+        return [
+            *files,
+            *(FileCount(path, 0, 0) for path in conflicted if path not in {each.path for each in files}),
+        ]
+
+    if commit == change.head:
+        return ()
+    return tuple(
+        starmap(FileCount, branches.facts.remember(compare, "since", commit, change.base, change.head))
+    )
+
+
+def _file_by_file(git: Repository, fork: str, commit: str, change: CodeChange) -> tuple[str, list[str]]:
+    """Where the two conflict, the side is taken that differs from the head, so that the resolution shows."""
+    with tempfile.TemporaryDirectory(prefix="guildboard-") as folder:
+
+        def ask(*arguments: str, given: bytes = b"") -> Answer:
+            return git.scratch(*arguments, given=given, GIT_INDEX_FILE=os.path.join(folder, "index"))
+
+        def joined(sides: dict[str, str], favoured: str) -> str:
+            for stage in "123":
+                Path(folder, stage).write_bytes(
+                    ask("cat-file", "blob", sides[stage]).output if stage in sides else b""
+                )
+            files = (os.path.join(folder, stage) for stage in "213")
+            return ask(
+                "hash-object", "-w", "--stdin", given=ask("merge-file", "-p", favoured, *files).output
+            ).text
+
+        ask("read-tree", "-i", "-m", "--aggressive", fork, commit, change.base)
+        unmerged: dict[str, dict[str, str]] = {}
+        modes, conflicted, entries = {}, [], []
+        for line in ask("ls-files", "--unmerged", "-z").names:
+            facts, _, path = line.partition("\t")
+            modes[path], id, stage = facts.split()
+            unmerged.setdefault(path, {})[stage] = id
+        for path, sides in unmerged.items():
+            ours, theirs = sides.get("2"), sides.get("3")
+            if ours and theirs and modes[path].startswith("100"):
+                with suppress(GitError):  # git joins no binary files, which then conflict as a whole
+                    ours, theirs = joined(sides, "--ours"), joined(sides, "--theirs")
+            conflicted += [path] if ours != theirs else []
+            id = (theirs if ours == git.object_id(f"{change.head}:{path}") else ours) or ""
+            entries += [f"0 {git.empty_tree}\t{path}\0", f"{modes[path]} {id}\t{path}\0" if id else ""]
+        ask("update-index", "-z", "--index-info", given=os.fsencode("".join(entries)))
+        return ask("write-tree").text, conflicted

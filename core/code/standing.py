@@ -1,0 +1,170 @@
+"""Where a commit stands to the trunk: its base, and whether it is merged or would conflict."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from guildboard.core.code.branches import Branches, BranchTips, GitCommit
+from guildboard.core.code_state import Merge
+from guildboard.core.errors import GitError
+from guildboard.core.git import git_version
+from guildboard.core.store.files import printable
+from guildboard.core.text import count
+
+TRIAL_MERGES_FROM = (2, 38)
+_MOST_PATHS = 500
+_NOT_OWN_WORK = re.compile(
+    r"branch: (?:Created from|Reset to) |rebase|reset: |Branch: renamed|(?:pull|merge).*: Fast-forward"
+)
+
+
+class Standing(NamedTuple):
+    base: str
+    merge: Merge
+    note: str = ""
+    conflicts: Sequence[str] = ()
+
+
+def standing(branches: Branches, head: str, *, branch: str = "", base: str = "", pull: int = 0) -> Standing:
+    """`base` is given for a run of commits, and `pull` where the executor names a pull request."""
+    facts, tips = branches.facts, branches.trunk.tips
+    pull = pull or branches.pull_at(head)
+    key = head, branch, base, pull
+    when, merged = facts.get("merged", *key) or ([], None)
+    if merged and branches.trunk_grew_from(when):
+        return Standing(*merged)
+    found = Standing(
+        *facts.remember(lambda: _standing(branches, head, branch, base, pull), "standing", *key, *tips)
+    )
+    if found.merge == "merged":
+        facts.put((tips, found), "merged", *key)
+    return found
+
+
+def trial_merge(branches: Branches, one: str, other: str) -> tuple[str, list[str]] | None:
+    """The tree that merging them gives, and the paths that conflict. None where git is too old to say."""
+    if git_version() < TRIAL_MERGES_FROM:
+        return None
+    options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
+    tree, *paths = branches.git.scratch("merge-tree", *options, one, other).names or [""]
+    if not tree:
+        raise GitError(f"git could not try to merge {one[:7]} and {other[:7]}")
+    return tree, list(dict.fromkeys(filter(None, paths)))
+
+
+def merge_of_pull(branches: Branches, number: int) -> GitCommit | None:
+    """By the messages of GitHub, Gitea, Bitbucket and GitLab."""
+    subject = re.compile(
+        rf"\((?:pull request )?[#!]{number}\)$|^(?:Merge p|P)ull request #{number}[ :]"
+        rf"|^Merge pull request '.*' \(#{number}\)"
+    )
+    footer = re.compile(rf"(?m)^See merge request \S*!{number}$")
+    found = branches.saying(f"[#!]{number}([^0-9]|$)")
+    return next((each for each in found if subject.search(each.subject) or footer.search(each.message)), None)
+
+
+def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) -> Standing:
+    """Asks first whether it is merged, since a squashed branch conflicts with a trunk that has moved on."""
+    trunk, name = branches.trunk.tips, printable(branches.trunk_name)
+    fork = branches.fork(head, *trunk)
+    if not fork:
+        return Standing(base, "unknown", f"it shares no history with {name or 'any trunk'} here")
+    if fork == head:
+        return Standing(base, "merged", f"on {name}") if base else _once_merged(branches, head, branch)
+    base, own = (
+        base or fork,
+        branches.git.ask("rev-list", "--no-merges", head, "--not", base or fork, *trunk).text.split(),
+    )
+    if not branches.files(base, head):
+        return Standing(base, "empty", "it changes nothing")
+    if how := _merged_as_other_commits(branches, head, {base, fork}, fork, own):
+        return Standing(base, "merged", f"{how} {name}")
+    merged = merge_of_pull(branches, pull) if pull else None
+    if merged and merged.at >= branches.commit(head).at and branches.on_trunk(merged.id):
+        return Standing(base, "merged", f"merged into {name} as #{pull}")
+    note = f"{count(len(own), 'commit')} on top of {name}"
+    ahead, parted = branches.tip(branches.trunk)
+    for tip in trunk if parted else [ahead]:
+        if (trial := trial_merge(branches, tip, head)) is None:
+            return Standing(base, "unmerged", f"{note}; conflicts were not checked, which needs git 2.38")
+        if trial[1]:
+            return Standing(base, "conflicts", note, trial[1])
+        if trial[0] == branches.git.object_id(f"{tip}^{{tree}}"):
+            return Standing(base, "merged", f"{name} already has all of it")
+    return Standing(base, "unmerged", note)
+
+
+def _merged_as_other_commits(
+    branches: Branches, head: str, bases: set[str], fork: str, own: list[str]
+) -> str:
+    """How its patch has reached the trunk, whole or commit by commit. Empty if it has not."""
+    git = branches.git
+    theirs = git.ask("rev-list", "--no-merges", *branches.trunk.tips, "--not", fork).text.split()
+    if not theirs:
+        return ""
+    paths = sorted(
+        {path for base in bases for path in git.compare("--no-renames", "--name-only", base, head).names}
+    )
+    limit = [f":(top,literal){path}" for path in paths if len(paths) <= _MOST_PATHS]
+
+    def patch_ids(lines: Iterable[str]) -> set[str]:
+        given = "".join(f"{line}\n" for line in lines).encode()
+        patches = git.scratch(
+            "diff-tree", "--stdin", "--patch", "--full-index", "--", *limit, given=given
+        ).output
+        return {
+            line.split()[0] for line in git.scratch("patch-id", "--stable", given=patches).text.splitlines()
+        }
+
+    if not (on_trunk := patch_ids(theirs)):
+        return ""
+    if patch_ids(f"{head} {base}" for base in bases) & on_trunk:
+        return "squashed into" if len(own) > 1 else "picked onto"
+    return "rebased onto" if len(own) > 1 and set() < patch_ids(own) <= on_trunk else ""
+
+
+def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
+    """Finds the base by the merge that brought it in. A fast-forward has none, and looks like no work."""
+    tips, name = branches.trunk.tips, printable(branches.trunk_name)
+    path = branches.git.ask(
+        "rev-list", "--ancestry-path", "--topo-order", "--reverse", "--parents", *tips, f"^{head}"
+    )
+    holders, line, merges = {head}, {head}, []
+    for commit, first, *others in map(str.split, path.text.splitlines()):
+        merges += [commit] if others and first not in holders else []
+        holders.add(commit)
+        line |= {commit} if first in line else set()
+    log = _reflog(branches, branch)
+    of_the_trunk = re.compile(
+        rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'"
+    )
+    for merge in map(branches.commit, [] if line.intersection(tips) else merges):
+        if not of_the_trunk.match(merge.subject):
+            return Standing(branches.fork(head, merge.parents[0]), "merged", f"merged into {name}")
+    was_fetched = any(why.endswith(f"/{branch}") and why.startswith("branch: ") for _, why in log)
+    if log and not was_fetched and all(_NOT_OWN_WORK.match(why) for _, why in log):
+        return Standing(head, "empty", "it has no commit of its own")
+    before = [id for id, _ in (*_reflog(branches, branches.trunk_name), *log[-1:]) if id not in holders]
+    if log and before and (base := branches.fork(head, *dict.fromkeys([before[0], before[-1]]))):
+        return Standing(base, "merged", f"{name} was fast-forwarded to it")
+    return Standing(
+        parent_of(branches, head), "merged", f"its last commit alone: it is on {name}, with no merge commit"
+    )
+
+
+def parent_of(branches: Branches, commit: str) -> str:
+    """What a commit is compared with. Empty at the edge of a shallow clone, where that is unknown."""
+    if parents := branches.commit(commit).parents:
+        return parents[0]
+    shallow = branches.git.common / "shallow"
+    return "" if shallow.exists() and commit in shallow.read_text() else branches.git.empty_tree
+
+
+def _reflog(branches: Branches, branch: str) -> list[tuple[str, str]]:
+    """Each position of a local branch and how it got there, the latest first."""
+    if not branches.by_name.get(branch, BranchTips()).local:
+        return []
+    log = branches.git.ask(
+        "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}", "--"
+    )
+    return [(line.partition(" ")[0], line.partition(" ")[2]) for line in log.text.splitlines()]
