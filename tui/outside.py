@@ -27,6 +27,7 @@ from guildboard.tui.internals.driver import write_to_terminal
 
 _ONE_BURST = timedelta(seconds=5)
 _AT_ONCE_SECONDS = 1.0
+_UNREAD_SECONDS = 0.5
 _LINE_AFTER_PATH = {
     "code": ["--goto"],
     "codium": ["--goto"],
@@ -84,7 +85,8 @@ def page(app: App[Any], repository: Repository, patch: str) -> None:
         text.write("".join(lines).encode(errors="backslashreplace"))
         text.seek(0)
         try:
-            status = hand_terminal_to(app, ["sh", "-c", pager], stdin=text, env={"LESS": "R", **os.environ})
+            environment = {"LESS": "R", **os.environ}
+            status = hand_terminal_to(app, ["sh", "-c", pager], holding=True, stdin=text, env=environment)
         except (OSError, SuspendNotSupported) as error:
             raise GuildboardError(f"The pager could not be started: {error}") from None
     if status in (126, 127):
@@ -127,14 +129,17 @@ def _fingerprint(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-def hand_terminal_to(app: App[Any], command: list[str], **options: Any) -> int:
-    """ctrl+c reaches the whole process group, and is meant for that program alone."""
+def hand_terminal_to(app: App[Any], command: list[str], *, holding: bool = False, **options: Any) -> int:
+    """ctrl+c is meant for that program alone. `holding` leaves its output in view if it ends at once."""
     result: int | OSError
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         with app.suspend():
             try:
+                started = time.monotonic()
                 result = subprocess.call(command, **options)
+                if holding and not result and time.monotonic() - started < _UNREAD_SECONDS:
+                    subprocess.call(["sh", "-c", "printf 'Press enter to go back. '; read -r line"])
             except OSError as error:  # leaving `suspend` by an exception would not bring the screen back
                 result = error
     finally:

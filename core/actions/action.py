@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal
 from guildboard.core.actions.context import R, Result, WriteContext
 from guildboard.core.actions.fields import Field, Situation
 from guildboard.core.actions.gate import GateCall, Version
+from guildboard.core.code_state import CodeChange
 from guildboard.core.kinds import MEMBERS, Kind
 
 Step = Callable[[WriteContext[R]], Result]
@@ -56,6 +57,9 @@ class Action(Generic[R]):
     """The texts that are being decided on, by label, for the form."""
     cautions: Callable[[Mapping[str, str]], Sequence[str]] = lambda _: ()
     """What the form, and `do`, say of these answers."""
+
+    with_code: Callable[[Mapping[str, str], Sequence[CodeChange]], Mapping[str, str]] | None = None
+    """For a decision on a request's code: puts the changes that were shown into the answers."""
 
     refusal: Refusal[R] = lambda _: None
     """Why the action cannot be taken on this record now."""

@@ -158,6 +158,10 @@ def step_names(root: Root, intent: Intent) -> list[str]:
     return []
 
 
+def target_id(intent: Intent, guild: Snapshot) -> str:
+    return _named(intent, guild)[0]
+
+
 def each_in_turn(
     wanted: Sequence[Intent], take: Callable[[Intent], Outcome], *, writing: bool
 ) -> Iterator[tuple[Intent, Outcome | GuildboardError]]:

@@ -17,6 +17,8 @@ from guildboard.core.actions.request_log import (
     moved,
     with_slice_closed,
 )
+from guildboard.core.code.remarks import stamped
+from guildboard.core.code_state import CodeChange
 from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
 from guildboard.core.records.request import VERDICTS, Request
 
@@ -131,6 +133,12 @@ def _review(context: WriteContext[Request]) -> Result:
     return context.updated("reviewed", raw, *own)
 
 
+def _on_commits(answers: Mapping[str, str], changes: Sequence[CodeChange]) -> Mapping[str, str]:
+    """A verdict ends with the commits that it was given on."""
+    heads = [each.head for each in changes if each.merge != "empty"]
+    return {**answers, "comment": stamped(answers.get("comment", ""), heads)} if heads else answers
+
+
 def _thank(context: WriteContext[Request]) -> Result:
     to, reason = context.values["to"], context.values["reason"]
     thank = present(by=context.actor, to=to, at=context.now, reason=reason, invoked_by=context.invoked_by)
@@ -216,6 +224,7 @@ ACTIONS: tuple[Action[Any], ...] = (
             TextField(name="comment", limit=TEXT_LIMIT, trimmed=False),
         ),
         hand_over=hooked,
+        with_code=_on_commits,
         steps=only(_review),
     ),
     Action(

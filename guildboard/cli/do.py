@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from guildboard.cli.common import Call, OutputError, complain, emit, formatted, read_only, with_call
-from guildboard.core.errors import RefusedError, UsageError
+from guildboard.core.code_words import split_commits
+from guildboard.core.errors import GitError, RefusedError, UsageError
 from guildboard.core.store.files import MAX_BYTES
 from guildboard.core.text import dotted, json_text, literal, literal_lines
 
 if TYPE_CHECKING:
     from guildboard.core.actions.action import Action
     from guildboard.core.actions.fields import Field
-    from guildboard.core.actions.perform import Outcome
+    from guildboard.core.actions.perform import Intent, Outcome
     from guildboard.core.reports.shapes import WrittenJson
 
 
@@ -49,6 +50,7 @@ def _command(action: "Action[Any]") -> click.Command:
             raise RefusedError("--read-only disables every write")
         answers = {name.replace("_", "-"): value for name, value in given.items() if value is not None}
         intent = Intent(action, call.actor, subject and subject.strip(), _with_input(action, answers))
+        intent = _on_its_code(call, intent)
         take = rehearse if dry_run else perform
         outcome = take(call.root, intent, call.clock, gate=gate_of(call.settings))
         try:
@@ -83,6 +85,27 @@ def _with_input(action: "Action[Any]", answers: dict[str, str]) -> dict[str, str
     if len(data) > MAX_BYTES:
         raise RefusedError(f"--{dashed[0]} is larger than the limit of {MAX_BYTES // 2**20} MiB")
     return {**answers, dashed[0]: data.decode("utf-8-sig", "surrogateescape").rstrip("\r\n")}
+
+
+def _on_its_code(call: Call, intent: "Intent") -> "Intent":
+    """A verdict gains the commit that the branch has now, unless it names its own."""
+    from guildboard.core.actions.perform import target_id
+    from guildboard.core.code.evidence import may_have_code
+    from guildboard.core.code.own_change import own_changes
+
+    action, comment = intent.action, intent.answers.get("comment", "")
+    if not (action.with_code and action.target and may_have_code(call.root, call.session)):
+        return intent
+    if not comment.strip() or split_commits(comment)[1]:
+        return intent
+    board, _ = call.read()
+    try:
+        row = board.row(action.target, target_id(intent, board.snapshot))
+        changes = own_changes(call.session, board, row) if row else []
+    except GitError as error:
+        complain(f"the verdict names no commit, since {error}")
+        return intent
+    return intent._replace(answers=action.with_code(intent.answers, changes))
 
 
 def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> str:

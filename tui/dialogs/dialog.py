@@ -41,6 +41,8 @@ class Dialog(VerticalGroup, Generic[T]):
     Dialog.-inline SegmentBar { max-width: 50%; height: 1; }
     """
 
+    covers_panes = False
+
     def __init__(self, span_styles: SpanStyles, title: str) -> None:
         super().__init__()
         self.span_styles = span_styles

@@ -1,15 +1,16 @@
 """A record's change, over the panes. Its answer is a command that it leaves to its caller."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.geometry import Size
 
 from guildboard.core.code.diff import DiffFile
-from guildboard.core.code.evidence import FileCount
+from guildboard.core.code_state import FileCount
 from guildboard.core.details.code import size_spans
-from guildboard.core.spans import Line, Span
+from guildboard.core.spans import Line, Role, Span
 from guildboard.core.store.files import printable
 from guildboard.core.text import count, dotted, fold
 from guildboard.tui.cells import width_of
@@ -17,20 +18,24 @@ from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, SheetRow
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
-from guildboard.tui.widgets.segment_bar import BarItem
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, spread
 from guildboard.tui.widgets.text_view import TextView
 
 _FILES_BESIDE_FROM = 120
 _FILES_WIDTH = 34
-_MOST_FILES_ABOVE = 3
+_WHOLE_CLAIM_FROM = 30
+"""The height below which the claim gets one line."""
 
 
 class DiffDialog(ReadingDialog[str]):
     closers = ("leave", "quit", "diff")
+    covers_panes = True
     DEFAULT_CSS = """
     DiffDialog { width: 100%; height: 100%; background: $background; padding: 0; }
+    DiffDialog { border: none; border-top: round $primary; }
     DiffDialog > TextView { max-height: 25%; padding: 0 1; }
-    DiffDialog > Container { height: 1fr; }
+    DiffDialog > SegmentBar { height: 1; }
+    DiffDialog > Container { height: 1fr; layout: horizontal; }
     DiffDialog RowList { width: 1fr; height: 1fr; }
     """
 
@@ -38,16 +43,21 @@ class DiffDialog(ReadingDialog[str]):
         """`offers` are the commands for the footer, each with its label."""
         super().__init__(shared, title)
         self.offers = dict(offers)
-        self.remarked: set[tuple[DiffFile | None, int]] = set()
+        self.seen: set[DiffFile] = set()
+        """The files of which a line has been drawn."""
+        self.saying: Callable[[], list[Span]] = list
+        """What is shown, and whether the branch has moved since."""
+        self._status = SegmentBar(shared.span_styles, "surface")
+        self._claim_lines = claim
         self.sheet = DiffSheet((), ())
         self._claim = TextView(shared.span_styles, "surface")
-        self._claim.show(claim)
         self._files = RowList(shared.span_styles, "surface")
         self._lines = RowList(shared.span_styles)
+        self._files.styles.width = _FILES_WIDTH
         self._files.active = self._lines.active = True
         self._files.aim = lambda index: partial(self.go_to, self.sheet.files[index])
         self._both = Container(self._files, self._lines)
-        self._screen_width = 0
+        self._screen_size = Size()
 
     @property
     def row(self) -> SheetRow:
@@ -55,28 +65,34 @@ class DiffDialog(ReadingDialog[str]):
 
     def compose(self) -> ComposeResult:
         yield self._claim
+        yield self._status
         yield self._both
 
-    def show(self, sheet: DiffSheet, screen_width: int) -> None:
+    def show(self, sheet: DiffSheet, screen_size: Size) -> None:
         self.sheet = sheet
         self._lines.cursor.index = 0
-        self._lay_out(screen_width)
+        self._lay_out(screen_size)
 
     def on_resize(self) -> None:
-        if self.app.size.width != self._screen_width:
-            self.lay_out_again()
+        if self.app.size != self._screen_size:
+            self.lay_out_at(self.row.file, self.row.place)
 
-    def lay_out_again(self) -> None:
-        row = self.row
-        self._lay_out(self.app.size.width)
-        self.go_to(row.file, row.place, to_top=False)
+    def lay_out_at(self, file: DiffFile | None, index: int) -> None:
+        self._lay_out(self.app.size)
+        self.go_to(file, index, to_top=False)
 
     def hints(self) -> Sequence[BarItem]:
         moves = {
             "previous_entry next_entry": "hit" if self.sheet.search else "hunk",
             "previous_pane next_pane": "file",
         }
-        rest = {"open": "fold", "filter": "search", "pager": "pager"}
+        rest = {
+            "help": "help",
+            "open": "fold",
+            "more_context": "more",
+            "previous_commit next_commit": "commit",
+        }
+        rest |= {"white_space": "white space", "filter": "search", "pager": "pager"}
         return [*self.hints_for(self.offers | moves), *super().hints(), *self.hints_for(rest)]
 
     def take_command(self, command: str) -> bool:
@@ -89,7 +105,9 @@ class DiffDialog(ReadingDialog[str]):
         elif command in ("next_entry", "previous_entry"):
             self.jump("down" if command == "next_entry" else "up")
         elif command in ("next_pane", "previous_pane"):
-            headings = [n for n, row in enumerate(self.sheet.rows) if row.file and row.place < 0]
+            headings = [
+                n for n, row in enumerate(self.sheet.rows) if row.file and row.place < 0 and not row.remark
+            ]
             self._lines.go_to_stop(headings, back=command == "previous_pane")
         else:
             self.finish(command)
@@ -99,8 +117,15 @@ class DiffDialog(ReadingDialog[str]):
         files, file = self.sheet.files, self.row.file
         self._files.point(files.index(file) if file else self._files.cursor.index)
         hits = count(len(self.sheet.stops()), "hit") if self.sheet.search else None
-        folded = f"{len(self.sheet.folded):,} folded" if self.sheet.folded else None
-        self.border_subtitle = dotted([hits, count(len(files), "file"), folded])
+        read = f"{len(self.sheet.read):,} read" if self.sheet.read else None
+        place = f"file {files.index(file) + 1:,} of {len(files):,}" if file else count(len(files), "file")
+        counts = BarItem([(f" {dotted([hits, place, read])} ", "faint")])
+        said = BarItem([(" ", ""), *self.saying()])
+        needed = width_of([*said.spans, *counts.spans])
+        self._status.show(lambda width: spread([said], [counts], width) if needed <= width else [said])
+
+    def tick(self) -> None:
+        self.text_changed()
 
     def find(self, text: str) -> None:
         self.sheet.search = fold(text)
@@ -117,9 +142,10 @@ class DiffDialog(ReadingDialog[str]):
     def go_to(self, file: DiffFile | None, index: int = -1, *, to_top: bool = True) -> None:
         """To the line at this index, or the last before it that is not folded."""
         rows = enumerate(self.sheet.rows)
-        place = max(
-            (n for n, row in rows if row.file is file and row.place <= index and not row.part), default=0
+        own = (
+            n for n, row in rows if row.file is file and not (row.part or row.remark) and row.place <= index
         )
+        place = max(own, default=0)
         self._lines.point(place if file else 0, to_top=to_top)
         self.text_changed()
 
@@ -128,24 +154,26 @@ class DiffDialog(ReadingDialog[str]):
         self._files.show_rows(len(self.sheet.files), self._draw_file)
         self.text_changed()
 
-    def _lay_out(self, screen_width: int) -> None:
-        self._screen_width = screen_width
-        several, beside = len(self.sheet.files) > 1, screen_width >= _FILES_BESIDE_FROM
-        self._both.styles.layout = "horizontal" if beside else "vertical"
-        self._files.display = several
-        self._files.styles.width = _FILES_WIDTH if beside else "100%"
-        self._files.styles.height = "100%" if beside else min(len(self.sheet.files), _MOST_FILES_ABOVE)
-        self.sheet.lay_out(screen_width - 3 - (_FILES_WIDTH if several and beside else 0))
+    def _lay_out(self, screen_size: Size) -> None:
+        self._screen_size = width, height = screen_size
+        beside = len(self.sheet.files) > 1 and width >= _FILES_BESIDE_FROM
+        self._files.display = beside
+        self._claim.show(self._claim_lines)
+        self._claim.styles.max_height = 1 if height < _WHOLE_CLAIM_FROM else "25%"
+        self.sheet.lay_out(width - 1 - (_FILES_WIDTH if beside else 0))
         self._lines.cursor.index = min(self._lines.cursor.index, len(self.sheet.rows) - 1)
         self.redraw()
 
     def _draw_line(self, index: int, width: int) -> list[Span]:
         row = self.sheet.rows[index]
-        return self.sheet.spans(row, (row.file, row.place) in self.remarked)
+        if row.file and ((row.line and row.line.sign != "@") or row.file.hunks == b""):
+            self.seen.add(row.file)
+        return self.sheet.spans(row)
 
     def _draw_file(self, index: int, width: int) -> list[Span]:
         file = self.sheet.files[index]
         size, path = size_spans([FileCount(file.path, *file.counts)]), printable(file.path)
         room = width - width_of(size)
         name = path if len(path) <= room else f"…{path[1 - room :]}"
-        return [(name, "faint" if file in self.sheet.folded else ""), *size]
+        role: Role = "good" if file in self.sheet.read else "faint" if file in self.sheet.folded else ""
+        return [(name, role), *size]

@@ -6,7 +6,10 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from guildboard.core.code.diff import DiffFile, DiffLine
-from guildboard.core.code.evidence import CodeLink, FileCount
+from guildboard.core.code.evidence import CodeLink
+from guildboard.core.code.reading import Compared
+from guildboard.core.code.remarks import Remark
+from guildboard.core.code_state import FileCount
 from guildboard.core.details.code import size_spans
 from guildboard.core.spans import Role, Span
 from guildboard.core.store.files import printable
@@ -14,9 +17,6 @@ from guildboard.core.text import TAB_SIZE, dotted, fold
 from guildboard.tui.cells import showable
 from guildboard.tui.dialogs.code_spans import code_spans
 
-Change = tuple[CodeLink, list[DiffFile]]
-
-_GUTTER = 12
 _SIGNS: dict[str, Role] = {"+": "good", "-": "bad"}
 
 
@@ -28,33 +28,65 @@ class SheetRow(NamedTuple):
     """Among the file's lines. -1 for its heading."""
     part: int = 0
     """Of a line that is wrapped."""
+    remark: Remark | None = None
+    """For a row under a line."""
 
     @property
     def line(self) -> DiffLine | None:
-        return self.file.lines[self.place] if self.file and self.place >= 0 else None
+        return self.file.lines[self.place] if self.file and self.place >= 0 and not self.remark else None
 
 
 class DiffSheet:
-    def __init__(self, changes: Sequence[Change], own: tuple[str, ...]) -> None:
+    def __init__(self, changes: Sequence[Compared], own: tuple[str, ...]) -> None:
         self.changes = changes
         self.files = [file for _, files in changes for file in files]
         self.folded = {file: why for file in self.files if (why := file.why_folded(own))}
+        self.read: set[DiffFile] = set()
+        self.remarks: list[tuple[Remark, DiffFile | None, int]] = []
+        """Each with its file, if that is shown, and its line there."""
         self.search = ""
         """Folded."""
         self.rows: list[SheetRow] = []
+        self._digits = 4
         self._room = 0
         """The cells that a line's text has."""
 
+    @property
+    def _gutter(self) -> int:
+        return 2 * self._digits + 4
+
     def lay_out(self, width: int) -> None:
-        self._room = max(8, width - _GUTTER)
-        self.rows = rows = []
+        ends = (line for file in self.files if file not in self.folded for line in file.lines[-1:])
+        self._digits = max(4, len(str(max((max(line.old, line.new) for line in ends), default=0))))
+        self._room = max(8, width - self._gutter)
+        under: dict[tuple[DiffFile | None, int], list[Remark]] = {}
+        for remark, file, number in self.remarks:
+            place = file.place_of(number, remark.removed) if file and file not in self.folded else -1
+            under.setdefault((file, place), []).append(remark)
+        rows: list[SheetRow] = []
+        self.rows = rows
+
+        def add_remarks(link: CodeLink, file: DiffFile | None, place: int) -> None:
+            for remark in under.pop((file, place), ()):
+                parts = range(len(self._remark_rows(remark, place)))
+                rows.extend(SheetRow(link, file, place, part, remark) for part in parts)
+
         for link, files in self.changes:
-            rows += [SheetRow(link), SheetRow(link, part=1)]
+            rows += [SheetRow(link)] if len(self.changes) > 1 or not files else []
+            add_remarks(link, None, -1)
             for file in files:
                 rows.append(SheetRow(link, file))
+                add_remarks(link, file, -1)
                 for index, line in enumerate(() if file in self.folded else file.lines):
                     for part in range(self._height_of(line)):
                         rows.append(SheetRow(link, file, index, part))
+                    if under:
+                        add_remarks(link, file, index)
+
+    def _remark_rows(self, remark: Remark, place: int) -> list[list[Span]]:
+        where = f"{remark.path}:{remark.line} " if place < 0 and remark.line else ""
+        who: Span = (f"✎ {remark.by or 'not sent'}: ", "actor" if remark.by else "warn")
+        return _cut([who, (where, "link"), (remark.text, "title")], self._room)
 
     def _height_of(self, line: DiffLine) -> int:
         text = _drawn(line.text)
@@ -69,19 +101,21 @@ class DiffSheet:
             n for n, line in lines if line and (search in fold(line.text) if search else line.sign == "@")
         ]
 
-    def spans(self, row: SheetRow, remarked: bool) -> list[Span]:
-        link, file, line = row.link, row.file, row.line
+    def spans(self, row: SheetRow) -> list[Span]:
+        link, file, line, blank = row.link, row.file, row.line, " " * self._gutter
+        if row.remark:
+            return [(blank, ""), *self._remark_rows(row.remark, row.place)[row.part]]
         if file is None:
-            about: Span = (dotted([link.why, link.note]), "faint")
-            return [about] if row.part else [(f"{link.label} ", "heading"), (link.subject, "title")]
+            about = dotted([None if link.files else "no file differs", link.note])
+            return [(f"{link.label} ", "heading"), (link.subject, "title"), (f"  {about}", "faint")]
         if line is None:
             return self.heading(file)
         if line.sign in "@\\":
-            return [(" " * _GUTTER + line.text, "link" if line.sign == "@" else "faint")]
+            return [(blank + line.text, "link" if line.sign == "@" else "faint")]
         old = line.old if line.sign != "+" and link.base else ""
         new = line.new if line.sign != "-" else ""
         role = _SIGNS.get(line.sign, "faint")
-        numbers = " " * (_GUTTER - 2) if row.part else f"{old:>4} {new:>4}{'✎' if remarked else ' '}"
+        numbers = blank[2:] if row.part else f"{old:>{self._digits}} {new:>{self._digits}} "
         parts = _cut(code_spans(file, row.place, self.search), self._room)
         return [(f"{numbers}{line.sign} ", role), *(parts[row.part] if row.part < len(parts) else ())]
 
@@ -91,6 +125,7 @@ class DiffSheet:
         name: Span = (f"{'▸' if file in self.folded else '▾'} {printable(file.path)}", "title")
         return [
             name,
+            (" ✓ read" if file in self.read else "", "good"),
             *size_spans([FileCount(file.path, *file.counts)]),
             (f"  {about}", "warn" if why else "faint"),
         ]

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordField
-from guildboard.core.code.mentions import split_commit
+from guildboard.core.code_words import split_commits
 from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.spans import Line, Role
 from guildboard.core.user.drafts import Draft
@@ -40,7 +40,7 @@ class _Input(HorizontalGroup):
         else:
             prompt = field.hint or ("" if field.required else "optional")
             self.input = Editor(value, prompt, one_line=isinstance(field, WordField))
-            self.input.put_cursor(len(split_commit(value)[0]))
+            self.input.put_cursor(len(split_commits(value)[0]))
 
     def compose(self) -> ComposeResult:
         yield self.label
@@ -137,6 +137,9 @@ class Form(Dialog[dict[str, str]]):
     def text_changed(self) -> None:
         self._check()
 
+    def tick(self) -> None:
+        self._preamble.show(self._about({each.field.name: each.input.value for each in self._questions}))
+
     async def take_key(self, event: events.Key) -> None:
         key, editor = event.key, self.editor
         one_line = editor is None or editor.wrapped_document.height == 1
@@ -178,7 +181,7 @@ class Form(Dialog[dict[str, str]]):
 
     def _is_filled_in(self) -> bool:
         return any(
-            split_commit(each.input.value)[0] != self._initial[each.field.name] for each in self._questions
+            split_commits(each.input.value)[0] != self._initial[each.field.name] for each in self._questions
         )
 
     def _clear(self) -> None:

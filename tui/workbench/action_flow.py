@@ -14,8 +14,8 @@ from guildboard.core.actions.availability import intents, situation
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
-from guildboard.core.actions.new_requests import APPROVE
 from guildboard.core.actions.perform import Intent, Outcome
+from guildboard.core.code_words import split_commits
 from guildboard.core.errors import ConflictError, GuildboardError, HandOverError
 from guildboard.core.live.outbox import Batch, Results
 from guildboard.core.spans import Line
@@ -31,6 +31,7 @@ from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import Input, moment
 from guildboard.tui.workbench import action_texts
 from guildboard.tui.workbench.open_root import OpenRoot
+from guildboard.tui.workbench.shown_code import ShownCode
 
 T = TypeVar("T")
 
@@ -60,6 +61,7 @@ class ActionFlow:
         self._snapshot = root.snapshot
         self._action = action
         self._targets = targets
+        self._code = ShownCode(root, targets if action.with_code else ())
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
         self._undo_seconds = screen.session.settings.undo_seconds
@@ -91,9 +93,16 @@ class ActionFlow:
             finally:
                 left.set()
 
+        moved = None
+        try:
+            await self._code.ask_git()
+        except ConflictError as error:
+            moved = error
         form = self._form(hidden)
         async with self._dialogs.showing(form):
             shown_at = moment()
+            if moved:
+                self._explain(form, moved)
             unseen = not any(map(self._action.needs_form, self._situations())) and self._unseen()
             # What is typed ahead for an empty form would run on into the draft.
             forgotten = form.restored and (self._draft.from_earlier_run or not self._targets)
@@ -104,7 +113,9 @@ class ActionFlow:
                 try:
                     if self._shared.inputs.latest_time < shown_at and self._unseen():
                         raise ConflictError("it had not been on screen as it is now when you confirmed")
+                    await self._code.ask_git()
                     batch = self._batch(answers)
+                    self._code.forget()
                     if len(batch.intents) > 1:
                         break
                     form.say("checking…" if self._waits(batch) else "writing…", "faint")
@@ -142,17 +153,28 @@ class ActionFlow:
         fields = [field for field in fields if any(map(field.relevant, situations))]
         if len(rows) > 1:  # what suits the first row is no default for the others
             fields = [
-                each if each.name == APPROVE.name else replace(each, initial=lambda _: "") for each in fields
+                each if len(set(map(each.initial, situations))) == 1 else replace(each, initial=lambda _: "")
+                for each in fields
             ]
 
         def about(answers: Mapping[str, str]) -> list[Line]:
             now, first = [each.row for each in self._targets], self._situations()[0]
             lines = action_texts.preamble(
-                action, self._board, now, hidden, first, self._undo_seconds, self._command, answers
+                action,
+                self._board,
+                now,
+                hidden,
+                first,
+                self._undo_seconds,
+                self._command,
+                answers,
+                self._code.lines(),
             )
             return [*action_texts.steps_written(self._done), *lines]
 
         self._targets = [each.as_it_is() for each in self._targets]
+        if action.with_code and len(rows) == 1:
+            self._draft.fields = dict(action.with_code(self._draft.fields, self._code.changes(rows[0].id)))
         form = Form(self._shared, action.label, about, fields, situations[0], self._draft)
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
@@ -168,7 +190,11 @@ class ActionFlow:
 
     def _batch(self, answers: Mapping[str, str]) -> Batch:
         wanted = intents(self._action, self._board.actor, self._targets, answers)
-        wanted = [each._replace(done=self._done) for each in wanted]
+        with_code = self._action.with_code or (lambda answers, changes: answers)
+        wanted = [
+            each._replace(done=self._done, answers=with_code(answers, self._code.changes(each.target)))
+            for each in wanted
+        ]
         return Batch(self._snapshot.root, wanted, [each.row for each in self._targets])
 
     def _explain(self, form: Form, error: GuildboardError) -> None:
@@ -199,7 +225,7 @@ class ActionFlow:
 
     async def _submit_many(self, batch: Batch) -> Batch | None:
         total, title = len(batch.intents), f"{self._action.label}: results"
-        answers = batch.intents[0].answers
+        answers = {name: split_commits(text)[0] for name, text in batch.intents[0].answers.items()}
         if not self._waits(batch):
             results = await self._write_many(batch, title)
         else:

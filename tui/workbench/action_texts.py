@@ -27,6 +27,7 @@ def preamble(
     undo_seconds: float,
     command: Callable[[Mapping[str, str]], str],
     answers: Mapping[str, str],
+    code: Sequence[Line],
 ) -> list[Line]:
     doc = Doc()
     if heading := _heading(action, rows, hidden):
@@ -34,6 +35,7 @@ def preamble(
     _list(doc, _hidden_first(rows, hidden)[:_LISTED_ABOVE], hidden, 120 if len(rows) == 1 else 50)
     if len(rows) > _LISTED_ABOVE:
         doc.prose(f"and {len(rows) - _LISTED_ABOVE:,} more, listed below (pagedown)", "faint")
+    doc.lines += code
     if len(rows) <= 1:
         for warning in early_warnings(board, rows[0]) if rows else ():
             doc.prose(f"▲ {warning}", "warn")

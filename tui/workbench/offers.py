@@ -51,7 +51,7 @@ def row_keys(parts: "Parts") -> dict[str, str]:
     labels = {"undo": "undo"} if parts.root.outbox.waiting else {}
     if not (parts.root.read_only_because or pane.departed):
         labels |= remedies(pane.under_cursor)
-    if parts.selection.code and parts.selection.code.links:
+    if (code := parts.selection.code) and (code.changes or code.links):
         labels["diff"] = "diff"
     for key, label in parts.triage.offered(targets[0]).items() if targets else ():
         if key not in _ONLY_AS_A_REMEDY or targets[0].row.kind == "message":

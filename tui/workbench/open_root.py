@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
+from guildboard.core.code.evidence import Evidence
 from guildboard.core.errors import RefusedError
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.dispatching import RuleMonitor
@@ -37,8 +38,10 @@ class OpenRoot:
         self.update = self.monitor.latest
         self.outbox = shared.outbox()
         self.sightings = Sightings()
-        self.code = CodeMonitor(root, launch.session, changed)
+        self.code = CodeMonitor(lambda: self.board, launch.session, changed)
         self.rules = RuleMonitor(launch.session, self._live_snapshot)
+        self.last_read: dict[str, Evidence] = {}
+        """By a record's id, its changes as the diff last showed them."""
         self.written: deque[Batch] = deque()
         """Those that the screen has yet to tell of."""
 

@@ -73,6 +73,7 @@ class WorkbenchScreen(BaseScreen):
             deck.panes[0].keep(self._start_at)
             self._start_at = None
             deck.show(frame)
+        deck.strip.display &= not any(each.covers_panes for each in self.dialogs.open)
         self.parts.selection.show(frame)
         root.sightings.drew(root.board.snapshot, self.parts.selection.opened, idle=self.shared.inputs.idle)
         if not self.dialogs.open:

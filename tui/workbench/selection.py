@@ -87,7 +87,7 @@ class Selection:
             frame,
             opened,
             self._deck.in_detail,
-            self._code.about(opened, frame.board.actor),
+            self._code.about(opened),
             self._deck.detail.landings,
         )
         if picture != self._picture:

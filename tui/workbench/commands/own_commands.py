@@ -90,9 +90,9 @@ class OwnCommands(CommandGroup):
         await self.caught_up(self.root.monitor.reread([]))
 
     async def _new_run(self, name: str, opened: Opened | None) -> Run:
-        board, root = self.root.board, self.root.location
+        board = self.root.board
         reason = next((need.reason for need in queue(board).needs if opened and need.id == opened.row.id), "")
-        return await asyncio.to_thread(runner.new_run, self.session, root, name, board.actor, opened, reason)
+        return await asyncio.to_thread(runner.new_run, self.session, board, name, opened, reason)
 
     def _refusal(self, name: str, targets: Sequence[Opened]) -> str | None:
         kinds = self.session.settings.commands[name].kinds

@@ -1,0 +1,91 @@
+"""What the diff shows of a record's changes: all of them, what is new since a verdict, or one commit."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from guildboard.core.code.branches import Branches
+from guildboard.core.code.diff import MOST_BYTES, DiffFile, read_diff, read_file_diff, without_white_space
+from guildboard.core.code.evidence import CodeLink, Evidence, as_link
+from guildboard.core.code.replay import replayed
+from guildboard.core.code.standing import parent_of
+from guildboard.core.store.root import Root
+from guildboard.core.user.read_marks import read_marks
+
+Compared = tuple[CodeLink, list[DiffFile]]
+
+
+class DiffReading:
+    def __init__(self, evidence: Evidence, actor: str | None, link: CodeLink | None = None) -> None:
+        """With `link`, that one mention is read instead of the record's changes."""
+        self.evidence = evidence
+        self.link = link
+        self._actor = actor
+        self._git = evidence.repository
+        self._links = [link] if link else list(map(as_link, evidence.changes))
+        pairs = () if link else zip(evidence.changes, evidence.since, strict=True)
+        self.moved = {change: since for change, since in pairs if since and since.commit != change.head}
+        self.only_news = any(since.files for since in self.moved.values())
+        self.step: int | None = None
+        """The place among `commits` of the one that is shown."""
+        self.hides_white_space = False
+        self.fingerprints: dict[DiffFile, str] = {}
+        """For each file that was read last, what its marks are stored under."""
+
+    @cached_property
+    def commits(self) -> list[CodeLink]:
+        """The oldest first, with no merges."""
+        branches = Branches(self._git)
+        found = [each for link in self._links if link.base for each in branches.between(link.base, link.head)]
+        return [
+            CodeLink("commit", each.id, "", each.subject, parent_of(branches, each.id), each.id)
+            for each in found
+            if len(each.parents) < 2
+        ]
+
+    def read(self) -> list[Compared]:
+        """Raises `GitError`."""
+        if self.step is not None:
+            shown = self._compared([self.commits[self.step]])
+        else:
+            shown = self._news() if self.only_news else self._compared(self._links)
+        files = [file for _, files in shown for file in files]
+        self.fingerprints = {file: file.fingerprint for file in files}
+        if (
+            self.only_news
+            and self.step is None
+            and {each.by for each in self.moved.values()} == {self._actor}
+        ):
+            # What is new, and what the user has judged before, together are the file's whole change.
+            whole = {
+                (link.head, file.path): file for link, own in self._compared(self._links) for file in own
+            }
+            self.fingerprints = {
+                each: whole.get((each.link.head, each.path), each).fingerprint for each in files
+            }
+        if self.hides_white_space:
+            without_white_space(self._git, files)
+        return shown
+
+    def read_again(self, file: DiffFile) -> None:
+        """For one that was too large at first, or is to have more context."""
+        read_file_diff(self._git, file, *(["--ignore-all-space"] if self.hides_white_space else []))
+
+    def _compared(self, links: Sequence[CodeLink]) -> list[Compared]:
+        return [(link, read_diff(self._git, link, limit=MOST_BYTES // len(links))) for link in links]
+
+    def _news(self) -> list[Compared]:
+        branches, shown = Branches(self._git), []
+        for change, since in zip(self.evidence.changes, self.evidence.since, strict=True):
+            link = as_link(change)
+            if since and since.files is not None:
+                base = replayed(branches, since.commit, change)[0]
+                link = link._replace(base=base, files=since.files, note="")
+            shown.append(link)
+        return self._compared(shown)
+
+
+def files_never_seen(root: Root, evidence: Evidence) -> int:
+    marks = read_marks(root)
+    shown = DiffReading(evidence, None)
+    shown.only_news = False
+    return sum(file.fingerprint not in marks for _, files in shown.read() for file in files)

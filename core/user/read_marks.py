@@ -1,0 +1,31 @@
+"""Which changes of a file the user has marked as read, and which have been on screen."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.store.root import Root
+from guildboard.core.user.files import locked, read_state, write_state
+
+_MOST_KEPT = 5000
+
+ReadMark = Literal["seen", "read"]
+
+
+def read_marks(root: Root) -> dict[str, ReadMark]:
+    """By `DiffFile.fingerprint`."""
+    return read_state(_path(root), lambda stored: dict(stored["files"])) or {}
+
+
+def set_read_marks(root: Root, fingerprints: Iterable[str], mark: ReadMark) -> None:
+    # A home that cannot be written must not stop the work.
+    with suppress(OSError), locked(_path(root).with_suffix(".lock"), 1):
+        fresh = dict.fromkeys(fingerprints, mark)
+        kept = [each for each in read_marks(root).items() if each[0] not in fresh]
+        write_state(_path(root), {"files": dict([*kept, *fresh.items()][-_MOST_KEPT:])})
+
+
+def _path(root: Root) -> Path:
+    return FOLDERS.state / "read" / f"{name_for(root.identity)}.json"
