@@ -1,6 +1,9 @@
+import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -11,8 +14,9 @@ from hypothesis import HealthCheck, settings
 from guildboard.core.demo.seed import seed
 from guildboard.core.live import outbox
 from guildboard.core.write import locking
+from tests.support.coding import Coding
 from tests.support.command_line import CommandLine
-from tests.support.guild import NOW, Guild
+from tests.support.guild import NOW, Guild, write_settings
 from tests.support.guild_cli import GuildCli
 
 GUILD_CLI = os.environ.get("GUILD_CLI")  # before the tests clear every GUILD_ variable
@@ -68,6 +72,21 @@ def real_root(tmp_path):
 
 
 @pytest.fixture
+def real_day(tmp_path):
+    """Gives the recorded day's guild and repository as they were at a time, and what is expected of them."""
+    folder = os.environ.get("GUILDBOARD_REAL_DAY")
+    if not folder:
+        pytest.skip("GUILDBOARD_REAL_DAY does not name the folder of the recorded day")
+
+    def at(moment):
+        subprocess.run([sys.executable, Path(folder, "at.py"), moment, tmp_path / "day"], check=True)
+        write_settings("steers: [mika]")
+        return Guild(tmp_path / "day"), json.loads(Path(folder, "expected.json").read_text()).get(moment)
+
+    return at
+
+
+@pytest.fixture
 def cli(capsys):
     return CommandLine(capsys)
 
@@ -98,3 +117,8 @@ def slow_write(monkeypatch):
     monkeypatch.setattr(outbox, "perform", lambda *given, **more: go.wait(30) and perform(*given, **more))
     yield go
     go.set()
+
+
+@pytest.fixture
+def coding(guild, cli):
+    return Coding(guild, cli)

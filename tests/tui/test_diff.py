@@ -55,13 +55,13 @@ async def test_the_diff_is_read_and_a_remark_goes_into_the_verdict(guild, change
 
 
 async def test_a_branch_that_has_moved_starts_with_what_is_new(guild, change):
-    key = guild.request(state="completed", target="ben/sums")
+    key = guild.request(state="completed", author="ada", target="ben/sums")
     guild.do("request.review", key, lense="devil", verdict="reject", comment=f"no\n(at commit {change[:10]})")
     commit_code(guild.path, "One", {"new.py": "fresh_line\n"})
     commit_code(guild.path, "Two", {"newer.py": "x\n"})
     async with opened(guild) as screen:
         await screen.press("1")
-        await screen.until("2 commits since your review")
+        await screen.until("2 files changed since your review")
         await screen.press("D")
         assert "fresh_line" in screen.text
         assert "eval" not in screen.text
@@ -120,6 +120,8 @@ def test_the_pager_is_the_users_own_and_code_cannot_steer_the_terminal(guild, ch
         terminal.shows("\\x1b]2;owned\\x07\\u202eadmin")
         assert b"]2;owned\x07" not in terminal.output
         terminal.send("|")
+        terminal.until(lambda: b"Press enter to go back" in terminal.output)
+        terminal.send("\n")
         terminal.until(lambda: b"\x1b[?1049h" in terminal.output)
         terminal.send("qq")
         assert terminal.finish() == 0
@@ -128,7 +130,7 @@ def test_the_pager_is_the_users_own_and_code_cannot_steer_the_terminal(guild, ch
 
 
 async def test_since_your_review_counts_from_your_own_verdict(guild, change):
-    key = guild.request(state="completed", target="ben/sums")
+    key = guild.request(state="completed", author="ada", target="ben/sums")
     guild.do("request.review", key, lense="devil", verdict="reject", comment=f"no\n(at commit {change[:10]})")
     later = commit_code(guild.path, "One", {"new.py": "fresh_line\n"})
     guild.do(
@@ -142,7 +144,7 @@ async def test_since_your_review_counts_from_your_own_verdict(guild, change):
 
 async def test_a_branch_that_moves_while_its_record_does_not_is_noticed(guild, change, monkeypatch):
     monkeypatch.setattr(code_monitor, "_LOOK_SECONDS", 0.05)
-    guild.request(state="completed", target="ben/sums")
+    guild.request(state="completed", author="ada", target="ben/sums")
     async with on_terminal(guild, size=WIDE) as screen:
         await screen.press("1")
         await screen.until("uv.lock")

@@ -186,7 +186,7 @@ class Audit:
         in_its_form = re.search(f"(?m)^│ {re.escape(intent.target)}", self.drawn) and self.chosen is not None
         return not (in_its_form or seen.digest[-32:] in self.own)
 
-    def ran(self, run, session, root, command, actor, opened, *_):
+    def ran(self, run, session, board, command, opened, *_):
         self.counts["commands"] += 1
         if opened and self.chosen is not None and opened.row.id not in self.marked:
             self.check_cursor(command, opened.row)

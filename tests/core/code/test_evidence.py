@@ -6,6 +6,9 @@ import tracemalloc
 import pytest
 from jsonschema import validate
 
+from guildboard.core.code.diff import patch_text, read_diff
+from guildboard.core.code.evidence import CodeLink
+from guildboard.core.git import Repository
 from guildboard.core.reports.schema import schema
 from tests.support.git import commit, commit_code, git
 from tests.support.guild import Guild, ago, finding, write_settings
@@ -70,7 +73,7 @@ def test_a_branch_is_what_it_adds_and_once_merged_its_merge(guild, first, eviden
     git(guild.path, "switch", "main")
     commit_code(guild.path, "Elsewhere", {"c": "1\n"})
     assert refs(evidence("a fix")) == []
-    for note in ("2 commits on top of main", "its merge into main"):
+    for note in ("2 commits on top of main", "merged into main"):
         [item] = evidence(text)["items"]
         assert (item["kind"], item["ref"], item["note"]) == ("branch", name, note)
         assert paths(item) == [("a", 1, 0), ("b", 1, 0)]
@@ -116,16 +119,12 @@ def test_odd_files_are_shown_for_what_they_are(guild, first, evidence):
     odd |= {os.fsdecode(b"a \xff\n.py"): "\x1b[2J\u202eadmin\n```\n", ".gitattributes": "* -diff\n"}
     [item] = evidence(commit_code(guild.path, "Odd", odd), "--patch")["items"]
     assert ("logo.png", None, None) in paths(item)
-    for words in (
-        "renamed from src/app.py",
-        "binary",
-        "not UTF-8",
-        "+caf\\xe9",
-        "+\\x1b[2J\\u202eadmin",
-        "a symlink",
-    ):
-        assert words in item["patch"]
-    assert "b/lib/util.py\n@@ -1 +0,0 @@\n-y\n@@ -0,0 +1 @@\n+elsewhere" in item["patch"]
+    link = CodeLink("commit", "", "", "", first, item["commit"])
+    shown = patch_text(read_diff(Repository.around(guild.path), link))
+    for words in ("renamed from src/app.py", "binary", "not UTF-8", "+caf\\xe9", "+\\x1b[2J\\u202eadmin"):
+        assert words in shown
+    assert "a symlink" in shown
+    assert "b/lib/util.py\n@@ -1 +0,0 @@\n-y\n@@ -0,0 +1 @@\n+elsewhere" in shown
 
 
 def test_a_huge_diff_is_not_read(guild, first, evidence):
@@ -139,9 +138,10 @@ def test_a_huge_diff_is_not_read(guild, first, evidence):
     assert tracemalloc.get_traced_memory()[1] < 10_000_000
     tracemalloc.stop()
     assert paths(item)[0] == ("huge.txt", None, None)
-    patch = evidence(huge, "--patch")["items"][0]["patch"]
-    assert "over 2 MiB" in patch
-    assert patch.count("very large, and not read") > 20
+    found = evidence(huge, "--patch")
+    assert "part0.txt" in found["code"][0]["patch"]
+    [omitted] = found["projection_envelope"]["coverage"]["omitted"]
+    assert (omitted["reason"], omitted["count"] > 20) == ("unread_file", True)
 
 
 def test_a_shallow_clone_does_not_pass_its_whole_tree_for_a_change(guild, first, cli, tmp_path):

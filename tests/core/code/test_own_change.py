@@ -1,0 +1,181 @@
+"""Which change is a request's own, on real repositories."""
+
+import subprocess
+
+import pytest
+
+from guildboard.core import kinds
+from tests.support.coding import LINES, edited, paths
+from tests.support.git import commit_code
+from tests.support.guild import message
+
+
+def test_the_first_branch_in_the_closing_note_and_no_other_mention(coding):
+    other = coding.commit("ben/other", {"other.py": "x\n"})
+    head = coding.commit("ada/fix", {"fix.py": "x\n"})
+    key = coding.done(f"On ada/fix, off main {coding.first[:7]}; also clean on ben/other {other[:7]}")
+    found = coding.ask("evidence", key)
+    [change] = found["code"]
+    assert (change["branch"], change["base"], change["head"]) == ("ada/fix", coding.first, head)
+    assert paths(change) == ["fix.py"]
+    assert "ben/other" in [item["ref"] for item in found["items"]]
+
+
+@pytest.mark.parametrize("name", ["fix/#12-crash", "wren/修正"])
+def test_odd_branch_names(coding, name):
+    coding.commit(name, {"fix.py": "x\n"})
+    assert coding.change(coding.done(f"ブランチは{name}です。"))["branch"] == name
+
+
+def test_mail_that_names_the_request(coding):
+    coding.commit("ada/fix", {"fix.py": "x\n"})
+    key = coding.done("done")
+    coding.guild.inbox("cy", message(f"{key} is on ada/fix", "ben"))
+    assert coding.changes(key) == []
+    coding.guild.inbox("cy", message(f"{key} is on ada/fix", "ada"))
+    assert coding.change(key)["branch"] == "ada/fix"
+
+
+def test_the_id_in_a_name_the_folder_of_the_work_and_the_round_before(coding, tmp_path):
+    coding.commit("work-2026-12-25-0001", {"one.py": "x\n"})
+    assert paths(coding.change(coding.done("done"))) == ["one.py"]
+    coding.commit("ada/two", {"two.py": "x\n"})
+    coding.git("worktree", "add", tmp_path / "ada", "ada/two")
+    second = coding.done("done", 2, cwd=tmp_path / "ada")
+    assert paths(coding.change(second)) == ["two.py"]
+    assert paths(coding.change(coding.done("again", 3, "ben", supersedes=second))) == ["two.py"]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "Merge pull request #4 from ada/fix",
+        "Merge pull request 'Fix' (#4) from fix into main",
+        "Merged in fix (pull request #4)",
+        "Merge branch 'fix' into 'main'\n\nSee merge request team/app!4",
+    ],
+)
+def test_a_pull_request(coding, subject):
+    head = coding.commit("fix", {"fix.py": "x\n"})
+    coding.git("merge", "--no-ff", "fix", "--message", subject)
+    coding.git("branch", "--delete", "fix")
+    change = coding.change(coding.done("see !4" if "!" in subject else "see PR #4"))
+    assert (change["head"], paths(change)) == (head, ["fix.py"])
+
+
+def test_commits_in_a_row_are_one_change_and_a_base_is_none(coding):
+    a, b, _, d = (commit_code(coding.path, name, {f"{name}.py": "x\n"})[:8] for name in "abcd")
+    changes = coding.changes(coding.done(f"{a}, {b} and {d}, on top of {coding.first[:7]}"))
+    assert list(map(paths, changes)) == [["a.py", "b.py"], ["d.py"]]
+    assert paths(coding.change(coding.done(f"{a}..{d}", 2))) == ["b.py", "c.py", "d.py"]
+    assert coding.changes(coding.done("nothing to do", 3, action=f"revert commit {d}")) == []
+
+
+def test_a_commit_whose_message_has_the_id(coding):
+    commit_code(coding.path, "Fix it for 2026-12-25-0001", {"fix.py": "x\n"})
+    assert paths(coding.change(coding.done("done"))) == ["fix.py"]
+
+
+def test_the_branch_of_another_executor_is_only_a_link(coding):
+    coding.commit("ben/work", {"work.py": "x\n"})
+    coding.done("on ben/work", 1, "ben")
+    assert coding.changes(coding.done("merged ben/work; nothing else was needed", 2)) == []
+
+
+def test_a_missing_branch_is_unresolved(coding):
+    found = coding.ask("evidence", coding.done("on branch ada/gone"))
+    assert (found["code"], found["unresolved"]) == ([], ["ada/gone"])
+
+
+def test_a_fetched_copy_and_a_stale_trunk(coding):
+    theirs = coding.commit("upstream", {"theirs.py": "x\n"})
+    coding.git("update-ref", "refs/remotes/origin/main", theirs)
+    one = coding.commit("ada/fix", {"one.py": "x\n"}, start="upstream")
+    two = coding.commit("ada/fix", {"two.py": "x\n"})
+    coding.git("update-ref", "refs/remotes/origin/ada/fix", two)
+    coding.git("update-ref", "refs/heads/ada/fix", one)
+    key = coding.done("on ada/fix")
+    assert paths(coding.change(key)) == ["one.py", "two.py"]
+    coding.commit("ada/fix", {"three.py": "x\n"})
+    assert "parted from its fetched copy" in " ".join(coding.change(key)["notes"])
+
+
+def test_the_base_of_merged_work_on_the_second_line_of_a_pull(coding):
+    coding.commit("ada/fix", {"fix.py": "x\n"})
+    coding.commit("remote", {"theirs.py": "x\n"})
+    coding.on("remote", "merge", "--no-ff", "ada/fix", "--message", "Merge ada/fix")
+    coding.commit("remote", {"later.py": "x\n"})
+    coding.commit("main", {"mine.py": "x\n"})
+    coding.git("merge", "remote", "--message", "Merge branch 'main' of example.invalid:app")
+    assert paths(coding.change(coding.done("on ada/fix"))) == ["fix.py"]
+
+
+def test_a_branch_with_no_commit_and_a_fast_forward(coding):
+    coding.commit("ada/fix", {"one.py": "x\n"})
+    coding.commit("ada/fix", {"two.py": "x\n"})
+    coding.git("merge", "--ff-only", "ada/fix")
+    coding.git("branch", "ben/none")
+    assert paths(coding.change(coding.done("on ada/fix"))) == ["one.py", "two.py"]
+    assert paths(coding.change(coding.done("on ben/none", 2, "ben"))) == []
+
+
+def test_it_says_whose_unmerged_change_it_contains(coding):
+    coding.commit("ben/base", {"base.py": "x\n"})
+    first = coding.done("on ben/base", 1, "ben")
+    coding.commit("ada/top", {"top.py": "x\n"}, start="ben/base")
+    assert first in " ".join(coding.change(coding.done("on ada/top", 2))["notes"])
+
+
+class TestSinceTheVerdict:
+    @pytest.fixture
+    def since(self, coding):
+        coding.commit("ada/fix", {"first.py": "x\n"})
+        key = coding.accepted("ada/fix", {"app.py": edited(5, "ada")})
+        return lambda: paths(coding.change(key)["since_review"])
+
+    @pytest.mark.parametrize("how", [("rebase", "main"), ("merge", "main", "--no-edit")])
+    def test_the_trunks_progress_is_no_change(self, coding, since, how):
+        coding.commit("main", {"app.py": edited(30, "main"), "main.py": "x\n"})
+        coding.on("ada/fix", *how)
+        assert since() == []
+        coding.commit("ada/fix", {"more.py": "x\n"})
+        assert since() == ["more.py"]
+
+    def test_a_resolved_conflict_is_one(self, coding, since):
+        coding.commit("main", {"app.py": edited(5, "main"), "main.py": "x\n"})
+        coding.on("ada/fix", "merge", "main", check=False)
+        commit_code(coding.path, "Resolve", {"app.py": edited(5, "ada")})
+        assert since() == ["app.py"]
+
+    def test_so_is_a_reset(self, coding, since):
+        coding.on("ada/fix", "reset", "--keep", "HEAD~")
+        assert since() == ["app.py"]
+
+
+def test_a_verdict_from_the_command_line_ends_with_its_commit(coding):
+    head = coding.commit("ada/fix", {"fix.py": "x\n"})
+    key = coding.done("on ada/fix")
+    coding.ask("do", "request.review", key, "--lense", "devil", "--verdict", "ok", "--comment", "fine")
+    assert coding.guild.records(kinds.REQUESTS)[key].reviews[0].comment == f"fine\n(at commit {head[:10]})"
+
+
+NAMES = ["routes/$id.tsx", "docs/release notes.md", "app/[id]/(shop)/é.ts", "資料/手順.md", "app.py"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("written", ["see {name}:2.", "see `{root}/{name}#L2`"])
+def test_a_path_links_to_its_own_file(coding, name, written):
+    commit_code(coding.path, "Files", dict.fromkeys([*NAMES, "lib/id.tsx"], LINES + "x\n"))
+    last = commit_code(coding.path, "Tests", {"test_app.py": "x\n"})
+    found = coding.ask("evidence", coding.done(f"{last} " + written.format(name=name, root=coding.path)))
+    [link] = [item for item in found["items"] if item["kind"] == "file"]
+    assert (link["ref"], link["line"], link["subject"]) == (name, 2, "at HEAD")
+
+
+def test_the_patch_gives_the_heads_tree(coding):
+    commit_code(coding.path, "More", {"dos.txt": b"a\r\nb\r\n", "old.py": LINES * 2})
+    files = {"dos.txt": b"a\r\nc\r\n", "old.py": None, "new/name.py": LINES * 2, "notes.md": None}
+    head = coding.commit("ada/fix", files | {"empty": "", "logo.bin": b"\0\1\xff", "é.txt": b"caf\xe9"})
+    patch = coding.change(coding.done("on ada/fix"), "--patch")["patch"].encode(errors="surrogateescape")
+    subprocess.run(["git", "-C", coding.path, "apply", "--cached"], input=patch, check=True)
+    assert coding.git("write-tree") == coding.git("rev-parse", f"{head}^{{tree}}")
