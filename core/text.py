@@ -123,3 +123,9 @@ def key_path(place: Iterable[str | int]) -> str:
 
 def dotted(parts: Iterable[str | None]) -> str:
     return " · ".join(part for part in parts if part)
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """The first of them, and how many more there are."""
+    shown = ", ".join(name.encode(errors="backslashreplace").decode() for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

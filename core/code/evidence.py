@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from guildboard.core.code_state import CodeChange, FileCount, Since
+from guildboard.core.code_state import CodeChange, FileCount, Since, WorkInGit
 from guildboard.core.git import Repository, lies_in_repository, real
 from guildboard.core.history.past import repository_of
 from guildboard.core.session import Session
@@ -15,7 +15,7 @@ from guildboard.core.store.root import STORE_FOLDERS, Root
 
 
 class CodeLink(NamedTuple):
-    kind: Literal["commit", "branch", "file"]
+    kind: Literal["commit", "branch", "file", "uncommitted"]
     ref: str
     why: str
     subject: str
@@ -51,6 +51,10 @@ class Evidence(NamedTuple):
     unresolved: list[str]
     """The branches, pull requests and commits that are named, and that the repository lacks."""
     left_out: int = 0
+    delivery: WorkInGit = WorkInGit()
+    """The same changes, beside the latest verdict of anyone."""
+    trouble: str = ""
+    """Why git could not say how a change stands."""
 
     @property
     def heads(self) -> list[str]:

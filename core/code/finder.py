@@ -8,9 +8,10 @@ from guildboard.core.code.branches import Branches
 from guildboard.core.code.evidence import CodeLink, Evidence, as_link
 from guildboard.core.code.own_change import ANY_ID, ChangeFinder, watched_requests
 from guildboard.core.code.paths import FileNames, path_ends
-from guildboard.core.code.replay import since_verdict
+from guildboard.core.code.replay import delivery_of, since_verdict
 from guildboard.core.code.standing import merge_of_pull, parent_of
-from guildboard.core.code_state import CodeChange, FileCount, Since
+from guildboard.core.code.worktrees import with_uncommitted
+from guildboard.core.code_state import CodeChange, FileCount, Since, WorkInGit
 from guildboard.core.code_words import hashes_in, naming, pulls_in, split_commits
 from guildboard.core.kinds import REVIEWS
 from guildboard.core.records.base import texts
@@ -34,17 +35,20 @@ def find_evidence(branches: Branches, tables: Tables, opened: Opened, *, linking
     linker = _Linker(finder, opened)
     changes: list[CodeChange] = []
     since: list[Since | None] = []
+    delivery = WorkInGit()
     if row.kind == "request":
         row = opened.as_it_is().row
         changes = [_with_contents(finder, tables, row, each) for each in finder.changes(row)]
+        changes = [with_uncommitted(branches.git, tables.snapshot.root, each) for each in changes]
         since = since_verdict(branches, tables, row, changes, tables.actor)
+        delivery = delivery_of(branches, tables, row, changes)
     elif row.source_id == REVIEWS.source_id:
         changes = linker.of_the_target()
         since = [None] * len(changes)
-    links, left_out = linker.links(changes) if linking else ([], 0)
+    links, left_out = linker.links(changes) if linking and not finder.trouble else ([], 0)
     branches.facts.save()
     unresolved = list(dict.fromkeys([*finder.missing.get(row.id, ()), *linker.unresolved]))
-    return Evidence(branches.git, changes, since, links, unresolved, left_out)
+    return Evidence(branches.git, changes, since, links, unresolved, left_out, delivery, finder.trouble)
 
 
 def _with_contents(finder: ChangeFinder, tables: Tables, request: Row, change: CodeChange) -> CodeChange:

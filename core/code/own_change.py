@@ -12,17 +12,15 @@ from guildboard.core.code.evidence import code_repository, guild_prefixes
 from guildboard.core.code.standing import merge_of_pull, parent_of, standing
 from guildboard.core.code_state import CodeChange
 from guildboard.core.code_words import CodeSaid, Naming, called_branch, request_ids_in
-from guildboard.core.errors import NotFoundError
+from guildboard.core.errors import GitError, NotFoundError
 from guildboard.core.git import real
 from guildboard.core.kinds import REQUESTS
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import WATCHED_SECONDS, Row
 from guildboard.core.session import Session
 from guildboard.core.times import DAY
 from guildboard.core.views.rounds import all_rounds, earlier_rounds
 from guildboard.core.views.tables import Tables
 
-WATCHED_SECONDS = 30 * DAY
-"""How long after its end a request is followed in git."""
 _CLAIMS_SECONDS = 30 * DAY
 """How far before a request another one can have made a branch its own."""
 _CHECKED_OUT = "it is checked out where the work was started"
@@ -66,6 +64,7 @@ class ChangeFinder:
         self._since = min(oldest, tables.now.timestamp() - WATCHED_SECONDS)
         self._own_files = guild_prefixes(branches.git, tables.snapshot.root)
         self._heads: dict[str, dict[_Head, str]] = {}
+        self.trouble = ""
         self.missing: dict[str, list[str]] = {}
         """For each request that was asked about, the branches that its executors name and that are gone."""
 
@@ -80,26 +79,30 @@ class ChangeFinder:
     def described(
         self, head: str, why: str, branch: str = "", base: str = "", pull: int = 0, *, executor: str = ""
     ) -> CodeChange:
+        """Where git cannot say how it stands, that is `unknown`, and `trouble` has the cause."""
         branches, known = self.branches, self.branches.by_name.get(branch)
-        found = standing(branches, head, branch=branch, base=base, pull=pull)
-        parted = (
-            ["it has parted from its fetched copy, and the local one is shown"]
-            if known and branches.tip(known)[1]
-            else []
-        )
-        files, subject = branches.files(found.base, head), branches.commit(head).subject
-        return CodeChange(
-            executor,
-            branch or None,
-            found.base,
-            head,
-            why,
-            subject,
-            files,
-            found.merge,
-            tuple(found.conflicts),
-            found.note,
-            tuple(parted),
+        change = CodeChange(executor, branch or None, base, head, why)
+        try:
+            found, commit = (
+                standing(branches, head, branch=branch, base=base, pull=pull),
+                branches.commit(head),
+            )
+            files = branches.files(found.base, head)
+        except GitError as error:
+            self.trouble = str(error)
+            return change._replace(note=self.trouble)
+        parted = "it has parted from its fetched copy, and the local one is shown"
+        return change._replace(
+            base=found.base,
+            subject=commit.subject,
+            files=files,
+            merge=found.merge,
+            conflicts=tuple(found.conflicts),
+            note=found.note,
+            cautions=(parted,) if known and branches.tip(known)[1] else (),
+            merged_at=found.merged_at,
+            committed_at=0 if found.merge == "empty" else commit.at,
+            folder=known.folder if known else "",
         )
 
     def of_pull(self, number: int, project: str) -> _Head | None:

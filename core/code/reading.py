@@ -8,6 +8,7 @@ from guildboard.core.code.diff import MOST_BYTES, DiffFile, read_diff, read_file
 from guildboard.core.code.evidence import CodeLink, Evidence, as_link
 from guildboard.core.code.replay import replayed
 from guildboard.core.code.standing import parent_of
+from guildboard.core.code.worktrees import uncommitted_link
 from guildboard.core.store.root import Root
 from guildboard.core.user.read_marks import read_marks
 
@@ -48,6 +49,9 @@ class DiffReading:
             shown = self._compared([self.commits[self.step]])
         else:
             shown = self._news() if self.only_news else self._compared(self._links)
+        if self.step is None and not self.link:
+            edited = [each for each in self.evidence.changes if each.uncommitted]
+            shown += self._compared([uncommitted_link(self._git, each) for each in edited])
         files = [file for _, files in shown for file in files]
         self.fingerprints = {file: file.fingerprint for file in files}
         if (
@@ -88,4 +92,9 @@ def files_never_seen(root: Root, evidence: Evidence) -> int:
     marks = read_marks(root)
     shown = DiffReading(evidence, None)
     shown.only_news = False
-    return sum(file.fingerprint not in marks for _, files in shown.read() for file in files)
+    return sum(
+        file.fingerprint not in marks
+        for link, files in shown.read()
+        if link.kind != "uncommitted"
+        for file in files
+    )

@@ -9,12 +9,14 @@ from pathlib import Path
 
 from guildboard.core.code.branches import Branches
 from guildboard.core.code.standing import trial_merge
-from guildboard.core.code_state import CodeChange, FileCount, Since
+from guildboard.core.code_state import CodeChange, FileCount, Since, WorkInGit
 from guildboard.core.code_words import Verdict
 from guildboard.core.errors import GitError
 from guildboard.core.git import Answer, Repository
 from guildboard.core.rows.row import Row
+from guildboard.core.times import stamp_of
 from guildboard.core.views.rounds import earlier_rounds
+from guildboard.core.views.stages import verdicts_on_work
 from guildboard.core.views.tables import Tables
 
 
@@ -53,6 +55,8 @@ def since_verdict(
             if each in ids and (name == change.executor or len(changes) == 1)
         ]
         commit = own[0] if own else _newest(branches, noted, change)
+        if not (commit or verdict.is_stamped) and change.branch and change.committed_at > verdict.at:
+            return _since_then(branches, verdict, change)
         if not own and verdict.is_stamped and len(named) < min(len(changes), len(verdict.commits)):
             return Since(verdict.by, verdict.verdict, verdict.commits[0], None)
         return (
@@ -64,10 +68,9 @@ def since_verdict(
     return [since(change) if change.base else None for change in changes]
 
 
-def verdicts_on_work(request: Row) -> list[Verdict]:
-    """The oldest first. One that came before the work was done, and names no commit, judged only the plan."""
-    closed = request.work.closed
-    return [each for each in request.code.verdicts if each.is_stamped or (closed and each.at >= closed)]
+def delivery_of(branches: Branches, tables: Tables, request: Row, changes: Sequence[CodeChange]) -> WorkInGit:
+    since = since_verdict(branches, tables, request, changes) if changes else []
+    return WorkInGit(tuple(changes), tuple(since), request.state, len(request.code.verdicts))
 
 
 def replayed(branches: Branches, commit: str, change: CodeChange) -> tuple[str, list[str]]:
@@ -85,6 +88,14 @@ def _newest(branches: Branches, commits: list[str], change: CodeChange) -> str:
     for each in commits[1:]:
         newest = each if newest != change.head and branches.fork(newest, each) == newest else newest
     return newest
+
+
+def _since_then(branches: Branches, verdict: Verdict, change: CodeChange) -> Since:
+    """Nobody named a commit, and the branch has moved since the verdict. Its reflog may say from where."""
+    then = f"refs/heads/{change.branch}@{{{stamp_of(verdict.at)}}}"
+    commit = branches.facts.remember(lambda: branches.git.object_id(then) or "", "then", then)
+    files = _files_since(branches, commit, change) if commit and commit != change.head else None
+    return Since(verdict.by, verdict.verdict, "" if files is None else commit, files)
 
 
 def _files_since(branches: Branches, commit: str, change: CodeChange) -> tuple[FileCount, ...]:

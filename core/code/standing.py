@@ -23,6 +23,7 @@ class Standing(NamedTuple):
     merge: Merge
     note: str = ""
     conflicts: Sequence[str] = ()
+    merged_at: float = 0
 
 
 def standing(branches: Branches, head: str, *, branch: str = "", base: str = "", pull: int = 0) -> Standing:
@@ -77,11 +78,11 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
     )
     if not branches.files(base, head):
         return Standing(base, "empty", "it changes nothing")
-    if how := _merged_as_other_commits(branches, head, {base, fork}, fork, own):
-        return Standing(base, "merged", f"{how} {name}")
+    if copied := _merged_as_other_commits(branches, head, {base, fork}, fork, own):
+        return Standing(base, "merged", f"{copied[0]} {name}", merged_at=branches.commit(copied[1]).at)
     merged = merge_of_pull(branches, pull) if pull else None
     if merged and merged.at >= branches.commit(head).at and branches.on_trunk(merged.id):
-        return Standing(base, "merged", f"merged into {name} as #{pull}")
+        return Standing(base, "merged", f"merged into {name} as #{pull}", merged_at=merged.at)
     note = f"{count(len(own), 'commit')} on top of {name}"
     ahead, parted = branches.tip(branches.trunk)
     for tip in trunk if parted else [ahead]:
@@ -96,31 +97,31 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
 
 def _merged_as_other_commits(
     branches: Branches, head: str, bases: set[str], fork: str, own: list[str]
-) -> str:
-    """How its patch has reached the trunk, whole or commit by commit. Empty if it has not."""
+) -> tuple[str, str] | None:
+    """How its patch has reached the trunk, whole or commit by commit, and as which commit."""
     git = branches.git
     theirs = git.ask("rev-list", "--no-merges", *branches.trunk.tips, "--not", fork).text.split()
     if not theirs:
-        return ""
+        return None
     paths = sorted(
         {path for base in bases for path in git.compare("--no-renames", "--name-only", base, head).names}
     )
     limit = [f":(top,literal){path}" for path in paths if len(paths) <= _MOST_PATHS]
 
-    def patch_ids(lines: Iterable[str]) -> set[str]:
+    def patch_ids(lines: Iterable[str]) -> dict[str, str]:
         given = "".join(f"{line}\n" for line in lines).encode()
         patches = git.scratch(
             "diff-tree", "--stdin", "--patch", "--full-index", "--", *limit, given=given
         ).output
-        return {
-            line.split()[0] for line in git.scratch("patch-id", "--stable", given=patches).text.splitlines()
-        }
+        pairs = map(str.split, git.scratch("patch-id", "--stable", given=patches).text.splitlines())
+        return {pair[0]: pair[1] for pair in pairs}
 
     if not (on_trunk := patch_ids(theirs)):
-        return ""
-    if patch_ids(f"{head} {base}" for base in bases) & on_trunk:
-        return "squashed into" if len(own) > 1 else "picked onto"
-    return "rebased onto" if len(own) > 1 and set() < patch_ids(own) <= on_trunk else ""
+        return None
+    for whole in patch_ids(f"{head} {base}" for base in bases).keys() & on_trunk.keys():
+        return "squashed into" if len(own) > 1 else "picked onto", on_trunk[whole]
+    parts = list(patch_ids(own)) if len(own) > 1 else []
+    return ("rebased onto", on_trunk[parts[0]]) if parts and all(map(on_trunk.get, parts)) else None
 
 
 def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
@@ -140,7 +141,8 @@ def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
     )
     for merge in map(branches.commit, [] if line.intersection(tips) else merges):
         if not of_the_trunk.match(merge.subject):
-            return Standing(branches.fork(head, merge.parents[0]), "merged", f"merged into {name}")
+            base = branches.fork(head, merge.parents[0])
+            return Standing(base, "merged", f"merged into {name}", merged_at=merge.at)
     was_fetched = any(why.endswith(f"/{branch}") and why.startswith("branch: ") for _, why in log)
     if log and not was_fetched and all(_NOT_OWN_WORK.match(why) for _, why in log):
         return Standing(head, "empty", "it has no commit of its own")

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from guildboard.core.code_state import CodeState
 from guildboard.core.facets import NOT_LOADED
 from guildboard.core.kernel import (
     DEFAULT_WINDOW,
@@ -57,6 +58,8 @@ class Snapshot:
     lock: Lock
     texts: dict[bytes, bytes | dict[str, bytes]] = field(default_factory=dict, compare=False)
     """What `store.texts` has fetched, by digest. All snapshots of one reader share it."""
+    code: CodeState = CodeState()  # noqa: RUF009
+    """A reader leaves this empty, and `code.survey` fills it."""
 
     @property
     def config(self) -> Config:
@@ -79,9 +82,18 @@ class Snapshot:
     def loading(self) -> bool:
         return any(store.reading.status == "not_read" for store in self.stores.values())
 
-    @cached_property
+    @property
+    def settled(self) -> bool:
+        """Whether the records have been read, and git has answered."""
+        return not self.loading and self.code.status != "not_read"
+
+    @property
     def change_key(self) -> object:
         """Equal for two snapshots that found the same things, whenever they were read."""
+        return self.records_key, self.code
+
+    @cached_property
+    def records_key(self) -> object:
         stores = [(store.contents, store.reading.status) for store in self.stores.values()]
         return self.root, self.content_root._replace(at=None), self.config_file._replace(at=None), stores
 
@@ -131,7 +143,10 @@ class Snapshot:
         self, served_at: datetime, window: int = DEFAULT_WINDOW, git_failed: bool = False
     ) -> Envelope:
         """The `status` projection's envelope."""
-        git = [Source("git", read_status="unreadable")] if git_failed else []
+        status = "unreadable" if git_failed else self.code.status
+        git = (
+            [Reading(status, self.code.read_at if status == "read" else None).source("git")] if status else []
+        )
         sources = [source._replace(window_seconds=window) for source in (*self._sources, *git)]
         return judge("status", stamp(self.observed_at), stamp(served_at), sources, self._coverage)
 
