@@ -27,5 +27,10 @@ def test_a_moment(real_day, cli, moment):
         ends = change["branch"], change["base"][:7], change["head"][:7]
         assert ends == (wanted["branch"], wanted["base"], wanted["head"]), id
         assert paths(change["files"]) == wanted["files"], id
+        assert (change["merge"], change["conflicts"]) == (wanted["merge"], wanted["conflicts"]), id
         if "since_review" in wanted:
             assert paths(change["since_review"]["files"]) == wanted["since_review"], id
+
+    needs = ask("list", "needs-me")["items"]
+    for reason in ("check", "merge"):
+        assert sorted(item["id"] for item in needs if item["reason"] == reason) == expected["queue"][reason]

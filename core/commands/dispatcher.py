@@ -70,7 +70,7 @@ class Dispatcher:
 
     def step(self, snapshot: Snapshot) -> list[Dispatched]:
         """Starts what is due. Raises `BadConfigError`."""
-        rules = [] if snapshot.loading else rules_of(self._session, snapshot.root.config_path)
+        rules = rules_of(self._session, snapshot.root.config_path) if snapshot.settled else []
         pairs = [(rule, actor) for rule in rules for actor in dict.fromkeys(map(as_name, rule.actors))]
         return [each for rule, actor in pairs for each in self._serve(rule, self._board(snapshot, actor))]
 
@@ -116,7 +116,7 @@ class Dispatcher:
     def _due(self, ledger: Ledger, board: Board, rows: dict[str, Need], today: int) -> dict[str, Need]:
         stores = board.snapshot.stores.values()
         name = _account_key(str(board.snapshot.root.config_path), board.actor)
-        listed = all(store.counted for store in stores)
+        listed = all(store.counted for store in stores) and not board.snapshot.code.trouble
         unread = [Path(file).stem for store in stores for file in store.contents.gaps.broken]
         if name not in ledger.accounts:
             if not listed:  # we cannot yet tell what is there already

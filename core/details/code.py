@@ -7,7 +7,7 @@ from guildboard.core.code_state import FileCount, Since
 from guildboard.core.doc import Doc
 from guildboard.core.spans import Span
 from guildboard.core.store.files import printable
-from guildboard.core.text import count, dotted, headline
+from guildboard.core.text import count, dotted, headline, listed
 
 _MOST_LINKS = 4
 _MOST_FILES = 8
@@ -23,6 +23,10 @@ def describe_code(doc: Doc, evidence: Evidence, actor: str | None, *, brief: boo
         doc.prose(dotted([change.note, change.why]), "faint", indent=2)
         if since and since.commit != change.head:
             doc.line(since_words(since, actor), indent=2)
+        if change.conflicts:
+            doc.prose(f"▲ it conflicts with the trunk in {listed(change.conflicts)}", "bad", indent=2)
+        if change.uncommitted:
+            doc.prose(f"{count(len(change.uncommitted), 'file')} not committed yet", "warn", indent=2)
         for caution in change.cautions:
             doc.prose(f"▲ {caution}", "warn", indent=2)
         shown = change.files[: _MOST_FILES if brief else None]
@@ -43,6 +47,8 @@ def describe_code(doc: Doc, evidence: Evidence, actor: str | None, *, brief: boo
 
 def since_words(since: Since, actor: str | None) -> Span:
     review = "your review" if since.by == actor else f"{since.by}'s review"
+    if not since.commit:
+        return f"▲ it has commits from after {review}", "warn"
     if since.files is None:
         return f"▲ {since.commit[:7]}, the commit of {review}, is not in this repository", "warn"
     if not since.files:

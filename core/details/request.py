@@ -4,6 +4,7 @@ from guildboard.core.details.page import Page
 from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import full_events, symbol
 from guildboard.core.text import count, dotted, headline
+from guildboard.core.views.stages import ask_about, merged_otherwise
 from guildboard.core.views.warnings import early_warnings
 
 _SUMMARY_LENGTH = 160
@@ -27,6 +28,9 @@ def describe(page: Page, request: Request) -> None:
     )
     for warning in early_warnings(page.board, page.row):
         page.prose(f"▲ {warning}", "bad")
+    ask_about(page.board, [page.row])
+    if differs := merged_otherwise(page.board, page.row):
+        page.prose(f"▲ {differs}", "warn")
     page.gap()
     page.prose(request.reason)
     _slices(page, request)

@@ -1,13 +1,14 @@
-"""Asks git about the record in view, on a thread of its own, once the cursor has come to rest."""
+"""Follows git on a thread of its own: the work of all requests, and all the code of the record in view."""
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 
-from guildboard.core.code.branches import Branches
-from guildboard.core.code.evidence import Evidence, code_repository
+from guildboard.core.code.evidence import Evidence
 from guildboard.core.code.finder import find_evidence
-from guildboard.core.errors import GitError, NotFoundError
-from guildboard.core.git import Repository
+from guildboard.core.code.survey import Surveyor
+from guildboard.core.code_state import CodeState
+from guildboard.core.errors import NotFoundError
 from guildboard.core.live.repeating import Repeating
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
@@ -16,24 +17,43 @@ from guildboard.core.views.board import Board
 _REST_SECONDS = 0.12
 _LOOK_SECONDS = 1.5
 """How soon a branch that has moved is noticed."""
+_IN_VIEW_SECONDS = 10
+"""How soon an edit in the worktree of the record in view is."""
+_MOST_RESTS = 4
+_MANY_WANTED = 200
 
 
 class CodeMonitor(Repeating):
-    def __init__(self, board: Callable[[], Board], session: Session, changed: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        board: Callable[[], Board],
+        session: Session,
+        publish: Callable[[CodeState], object],
+        changed: Callable[[], None],
+    ) -> None:
+        """`publish` gets each new state. `changed` is called when there is more on the record in view."""
         super().__init__("code")
         self._board = board
         self._session = session
+        self._publish = publish
         self._changed = changed
+        self.surveyor = Surveyor(session, self.wake)
         self._in_view: Opened | None = None
         self._known: tuple[object, Evidence | None] = None, None
-        self._asked: object = None
-        self._repository: Repository | None = None
+        self._looked: object = None
+        self._published: CodeState | None = None
         self._looking = threading.Lock()
+        self._anew = False
+        self.paused = False
         self.trouble = ""
-        """Why git could not answer the last question."""
+        """Why git could not answer about the record in view."""
+
+    def ask_anew(self) -> None:
+        self._anew = True
+        self.wake()
 
     def about(self, opened: Opened) -> Evidence | None:
-        """What is known so far. `changed` is called when there is more."""
+        """What is known so far."""
         if opened.parsed and (self._in_view is None or self._key(self._in_view) != self._key(opened)):
             self._in_view = opened
             self.wake()
@@ -43,43 +63,73 @@ class CodeMonitor(Repeating):
     def look(self, opened: Opened, *, linking: bool = True) -> Evidence:
         """Ask git now, on the caller's thread. Raises `NotFoundError` where there is no repository."""
         with self._looking:
-            board, branches = self._board(), self._branches()
-            key = self._key(opened)
-            asked = key, branches.listing, board.snapshot.change_key
-            if self._known[1] and asked == self._asked:
-                return self._known[1]
-            evidence = find_evidence(branches, board, opened, linking=linking)
+            board, key = self._board(), self._key(opened)
+            evidence = find_evidence(
+                self.surveyor.branches(board.snapshot.root), board, opened, linking=linking
+            )
+            known = self._known[1] if self._known[0] == key else None
             if linking:
-                self._known, self._asked = (key, evidence), asked
-            elif self._known[0] == key:
-                self._known = None, None
+                self._known = key, evidence
+            elif known and known.heads != evidence.heads:
+                self._known, self._looked = (None, None), None
                 self.wake()
             return evidence
 
-    def _branches(self) -> Branches:
-        try:
-            self._repository = self._repository or code_repository(self._board().snapshot.root, self._session)
-            return Branches(self._repository)
-        except GitError:
-            self._repository = None
-            raise
-
     def _work(self) -> None:
-        before = self._known, self.trouble
+        board = self._board()
+        if board.snapshot.loading:
+            return
+        anew, self._anew = self._anew, False
+        if anew:
+            self.surveyor.forget()
+            self._published = self._looked = None
         try:
-            if in_view := self._in_view:
-                self.look(in_view)
-                self.trouble = ""
-        except Exception as error:  # whatever it was, old links must not stay on screen
+            self._survey(board, anew)
+        except Exception as error:  # whatever it was, old facts must not stay on screen
+            self.surveyor.forget()
+            self._share(CodeState(True, "unreadable", str(error)))
+        self._look_at_the_record_in_view(board)
+
+    def _survey(self, board: Board, anew: bool) -> None:
+        before = self._published
+        if self.paused and before and not (anew or self.surveyor.wanted):
+            return
+        if before and len(self.surveyor.wanted) > _MANY_WANTED:
+            self._share(replace(before, status="not_read"))
+        if self._share(self.surveyor.survey(board)):
+            self._look_at_the_record_in_view(board)
+            self._share(self.surveyor.with_clashes(board))
+
+    def _share(self, state: CodeState) -> bool:
+        """An equal state is passed on only now and then, so that its age stays true."""
+        last = self._published
+        aged = last and last.read_at and state.read_at and abs((state.read_at - last.read_at).total_seconds())
+        if state == last and (aged or 0) < min(_IN_VIEW_SECONDS * 3, self._session.window / 4):
+            return False
+        self._published = state
+        self._publish(state)
+        return True
+
+    def _look_at_the_record_in_view(self, board: Board) -> None:
+        before, in_view = (self._known, self.trouble), self._in_view
+        turn = self._session.clock().timestamp() // _IN_VIEW_SECONDS
+        looked = in_view and self._key(in_view), board.snapshot.records_key, self.surveyor.listing, turn
+        if in_view is None or looked == self._looked:
+            return
+        self._looked = looked
+        try:
+            self.trouble = self.look(in_view).trouble
+        except Exception as error:
             self._known, self.trouble = (None, None), "" if isinstance(error, NotFoundError) else str(error)
         if (self._known, self.trouble) != before:
             self._changed()
 
     def _wait_until_next_run(self, cooldown_seconds: float) -> None:
-        seconds = max(_LOOK_SECONDS, cooldown_seconds)
-        while self._woken.wait(seconds) and not self._stopped.is_set():
+        """While the cursor moves, it waits for it to come to rest, though not for ever."""
+        for _ in range(_MOST_RESTS if self._woken.wait(_LOOK_SECONDS) else 0):
             self._woken.clear()
-            seconds = _REST_SECONDS
+            if self._stopped.is_set() or self._published is None or not self._woken.wait(_REST_SECONDS):
+                return
 
     def _key(self, opened: Opened) -> object:
         return opened.row.id, opened.parsed and opened.parsed.digest, self._board().actor

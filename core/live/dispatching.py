@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from guildboard.core.code.survey import Surveyor
 from guildboard.core.commands.dispatcher import Dispatched, Dispatcher, registered, rules_of
 from guildboard.core.errors import GuildboardError
 from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK, Repeating
@@ -44,7 +45,7 @@ def dispatch_all(
     session: Session, complain: Callable[[str], None], *, once: bool, existing: bool, dry_run: bool
 ) -> Iterator[tuple[str, str, Run]]:
     """Yields each root's name, what happened, and to which run. With `once`, it ends when ours have."""
-    roots: dict[Path, tuple[Reader, Dispatcher]] = {}
+    roots: dict[Path, tuple[Reader, Surveyor, Dispatcher]] = {}
     ours: list[tuple[str, Run]] = []
     said: set[str] = set()
 
@@ -52,11 +53,13 @@ def dispatch_all(
         try:
             if path not in roots:
                 dispatcher = Dispatcher(session, existing=existing, dry_run=dry_run)
-                roots[path] = session.reader(Root.at(path)), dispatcher
-            reader, dispatcher = roots[path]
+                roots[path] = session.reader(Root.at(path)), Surveyor(session), dispatcher
+            reader, surveyor, dispatcher = roots[path]
             for problem in reader.read().content_root.problems:
                 raise GuildboardError(problem.message)
-            return dispatcher.step(reader.snapshot)
+            return dispatcher.step(
+                surveyor.board(reader.snapshot, session.viewer(reader.snapshot.root)).snapshot
+            )
         except GuildboardError as error:  # one root must not stop the others
             if (text := f"{name}: {error}") not in said:
                 said.add(text)

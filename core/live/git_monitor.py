@@ -1,8 +1,10 @@
 """Keeps up with the repository on a thread of its own, behind the reader and never in its way."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
+from guildboard.core.code_state import CodeState
 from guildboard.core.errors import NotFoundError
 from guildboard.core.git import Repository
 from guildboard.core.history.changes import ALARMING, Comparison
@@ -68,7 +70,7 @@ class GitMonitor(Repeating):
         if not (self._repository and self._repository.holds(root.config.content_root)):
             self._repository = repository_of(root)
         repository = self._repository
-        seen = snapshot.change_key, repository.worktrees()
+        seen = snapshot.records_key, repository.worktrees()
         if seen == self._seen and self.latest:
             return
         try:
@@ -84,7 +86,8 @@ class GitMonitor(Repeating):
             uncommitted=len(found.items),
             ignored=found.ignored,
             alarming=sum(change.how in ALARMING for change in found.items),
-            whole=not found.not_compared and snapshot.envelope(self._clock()).complete,
+            whole=not found.not_compared
+            and replace(snapshot, code=CodeState()).envelope(self._clock()).complete,
             merging=repository.object_id("MERGE_HEAD") is not None,
             commits=repository.recent(root.config.content_root, _RECENT),
             copies=list(other_copies(repository, root)),

@@ -1,6 +1,7 @@
 """One viewer's boards of a root, with what is new to them. Only the reading thread changes it."""
 
 from collections import deque
+from dataclasses import replace
 from datetime import datetime
 
 from guildboard.core.collector import building_rows
@@ -21,6 +22,9 @@ class Lookout:
         self._marks_as_seen = marks_as_seen and not self._is_past
         self._viewer = session.viewer(snapshot.root)
         self._arrived: frozenset[str] = frozenset()
+        self._read = snapshot
+        self.code = snapshot.code
+        """What git has said last."""
         self.watching = True
         """Whether changes reach the board as they happen."""
         self.news: deque[Need] = deque(maxlen=1000)
@@ -55,6 +59,8 @@ class Lookout:
     def follow(self, snapshot: Snapshot, *, paused: bool) -> Board:
         """The board of this snapshot. It is the last one again if nothing would differ."""
         before, now = self.board, self._session.clock()
+        is_same = snapshot is self._read and self.code is before.snapshot.code
+        self._read, snapshot = snapshot, before.snapshot if is_same else replace(snapshot, code=self.code)
         if snapshot.root.config_path != before.snapshot.root.config_path:
             self._viewer = self._session.viewer(snapshot.root)
         viewer = (

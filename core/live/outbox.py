@@ -318,7 +318,7 @@ class Outbox:
         for entry in sorted(self._files.left_behind(root.identity), key=lambda entry: entry.at):
             receipt = Receipt(**entry.receipt) if entry.receipt else None
             reached = receipt is not None and reached_disk(root.config, receipt, entry.actor or "")
-            if receipt and reached and receipt.last:
+            if (receipt and reached and receipt.last) or _took_effect(entry):
                 self._files.remove(entry)
                 continue
             if receipt and not receipt.step and (reached or entry.cause == _ENDED_MIDWAY):
@@ -336,6 +336,12 @@ def missing_steps(root: Root, entry: Confirmed) -> list[str]:
         return []
     intent = Intent(ACTIONS[entry.action], entry.actor, entry.target, entry.answers, parts=tuple(entry.parts))
     return [name for name in step_names(root, intent) if name not in entry.done]
+
+
+def _took_effect(entry: Confirmed) -> bool:
+    with suppress(GuildboardError, KeyError):
+        return ACTIONS[entry.action].took_effect(entry.answers)
+    return False
 
 
 def _with_its_step(root: Root, entry: Confirmed, receipt: Receipt) -> Receipt:

@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
+from guildboard.core.code_state import CodeState
+from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.lookout import Lookout
@@ -18,6 +20,7 @@ from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
+from guildboard.core.text import count
 from guildboard.core.views.board import Board
 
 _TICK_SECONDS = 1.0
@@ -67,7 +70,10 @@ class RootMonitor:
         self._paused = paused
         self._is_past = root.as_of is not None
         self._reader = session.reader(root)
-        self._lookout = Lookout(session, self._reader.snapshot, marks_as_seen=marks_as_seen)
+        self.code = CodeMonitor(lambda: self.latest.board, session, self._take_code, changed)
+        self.code.paused = paused
+        first = replace(self._reader.snapshot, code=self.code.surveyor.before_asking(root))
+        self._lookout = Lookout(session, first, marks_as_seen=marks_as_seen)
         self.news = self._lookout.news
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
         self._events = EventSource(poll or self._is_past, self._on_file_event, self.locks.look)
@@ -88,15 +94,18 @@ class RootMonitor:
 
     def start(self) -> None:
         self._thread.start()
+        self.code.start()
 
     def stop(self) -> None:
         self._stopping = True
+        self.code.stop()
         self._woken.set()
         self._thread.join(timeout=0.5)
         self._lookout.remember_look()
 
     def refresh(self) -> Future[None]:
         """Read every byte again. Like the others, the future is done once `latest` shows the result."""
+        self.code.ask_anew()
         return self._request_read(refresh=True)
 
     def reread(self, paths: Iterable[Path]) -> Future[None]:
@@ -106,7 +115,7 @@ class RootMonitor:
         return self._request_read(own)
 
     def set_paused(self, paused: bool) -> Future[None]:
-        self._paused = paused
+        self._paused = self.code.paused = paused
         return self._request_read(refresh=not paused)
 
     def tell(self, change: Callable[[Lookout], None]) -> Future[None]:
@@ -114,6 +123,9 @@ class RootMonitor:
         with self._guard:
             self._pending.for_lookout.append(change)
         return self._request_read()
+
+    def _take_code(self, state: CodeState) -> None:
+        self.tell(lambda lookout: setattr(lookout, "code", state))
 
     def _request_read(self, own: Hints | None = None, *, refresh: bool = False) -> Future[None]:
         future: Future[None] = Future()
@@ -159,7 +171,7 @@ class RootMonitor:
             for snapshot in snapshots:
                 if self._stopping:
                     return
-                if snapshot is not self.latest.board.snapshot:
+                if snapshot.records_key != self.latest.board.snapshot.records_key:
                     self._publish()
                 self._read_changes()
         self._read_at = self._clock()
@@ -239,6 +251,10 @@ class RootMonitor:
         mode: Mode = "paused" if self._paused else "watching" if self._events.watching else "polling"
         self._lookout.watching = mode == "watching"
         notices = [self._events.trouble, *self._notices.current(board.snapshot, self._clock())]
+        if left_out := board.snapshot.code.pairs_left_out:
+            notices.append(f"{count(left_out, 'pair')} of changes not tried for conflicts")
         before, self.latest = self.latest, Update(board, mode, tuple(filter(None, notices)))
+        if board is not before.board and board.snapshot.records_key != before.board.snapshot.records_key:
+            self.code.wake()
         if self.latest != before:
             self._changed()

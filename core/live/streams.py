@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from guildboard.core.kernel import Envelope
 from guildboard.core.live.event_source import EventSource
@@ -21,13 +21,15 @@ from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import matching_rows
+from guildboard.core.views.stages import merge_of
 
 _LOOK_SECONDS = 0.25
 
 
 class RowChange(NamedTuple):
     change: Literal["ready", "entered", "changed", "alert"]
-    row: Listed | None
+    item: dict[str, Any]
+    """Empty where it is about no row."""
     envelope: Envelope
 
 
@@ -57,20 +59,21 @@ def row_changes(
             woken.wait(_LOOK_SECONDS)
             woken.clear()
             before, board = board, monitor.latest.board
-            if board.snapshot.loading:
+            if not board.snapshot.settled:
                 continue
             envelope = board.snapshot.envelope(session.clock(), session.window)
             if known is None:
-                yield RowChange("ready", None, envelope)
+                yield RowChange("ready", {}, envelope)
             if alert != (alert := (envelope.alert_reasons, envelope.alert_source_ids)):
-                yield RowChange("alert", None, envelope)
+                yield RowChange("alert", {}, envelope)
             if known is not None and board.change_key == before.change_key:
                 continue
             rows: Sequence[Listed] = matching_rows(board, view, query)
             for row in rows if known is not None or existing else ():
                 was = (known or {}).get(_identity(row))
-                if was is None or _has_changed(was, row):
-                    yield RowChange("entered" if was is None else "changed", row, envelope)
+                merges = [merge_of(each, row.subject) for each in (before, board)]
+                if was is None or _has_changed(was, row) or (all(merges) and merges[0] != merges[1]):
+                    yield RowChange("entered" if was is None else "changed", board.summary(row), envelope)
             # Rows that were only unreadable for a while do not enter again.
             unread = known if known and not envelope.complete else {}
             known = unread | {_identity(row): row.subject for row in rows}

@@ -28,11 +28,11 @@ _DOUBTED = {"verdict:concern", "verdict:reject"}
 
 
 def needs(board: Board) -> Items:
-    return (row.summary() for row in board.rows("needs-me"))
+    return (board.summary(row) for row in board.rows("needs-me"))
 
 
 def _decisions(board: Board) -> Items:
-    return (item.summary() for item in board.live_requests if item.state == "pending")
+    return (board.summary(item) for item in board.live_requests if item.state == "pending")
 
 
 def _risks(board: Board) -> Items:
@@ -55,7 +55,7 @@ def _risks(board: Board) -> Items:
     for request in board.records(kinds.REQUESTS):
         for cause in request.causes if not _DOUBTED.isdisjoint(request.facets) else ():
             if cause.reason == "respond" and not answered(request, cause, board):
-                yield {**request.summary(), "at": cause.since, "reason": "unanswered_concern"}
+                yield {**board.summary(request), "at": cause.since, "reason": "unanswered_concern"}
 
 
 _LISTS: dict[str, Callable[[Board], Items]] = {"needs-me": needs, "decisions": _decisions, "risks": _risks}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from guildboard.core.code.survey import Surveyor
 from guildboard.core.errors import BadConfigError
 from guildboard.core.history.worktrees import Family, family_of
 from guildboard.core.kernel import MAX_REFS, Coverage, Envelope, Omission, ReadStatus, Source, judge
@@ -73,7 +74,7 @@ class RegistryReader:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._clock = session.clock
-        self._known: dict[Path, tuple[Reader, Board | None]] = {}
+        self._known: dict[Path, tuple[Reader, Surveyor, Board | None]] = {}
         self._families: dict[Path, Family | None] = {}
 
     def read(self, stores: tuple[Kind, ...] = KINDS) -> AllRoots:
@@ -94,12 +95,16 @@ class RegistryReader:
 
     def _visit(self, name: str, path: Path, stores: tuple[Kind, ...]) -> RootStatus:
         try:
-            reader, previous = self._known.get(path) or (self._reader(path), None)
+            reader, surveyor, previous = self._known.get(path) or (
+                self._reader(path),
+                Surveyor(self._session),
+                None,
+            )
         except BadConfigError as error:
             return RootStatus(name, path, None, f"its config is broken: {error.__cause__}")
         snapshot = reader.read(stores)
-        board = Board(snapshot, self._session.viewer(snapshot.root), self._clock(), previous)
-        self._known[path] = reader, board
+        board = surveyor.board(snapshot, self._session.viewer(snapshot.root), previous)
+        self._known[path] = reader, surveyor, board
         cause = next((each.message for each in snapshot.content_root.problems), None)
         if path not in self._families and not cause:
             self._families[path] = family_of(snapshot.root)

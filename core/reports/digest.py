@@ -12,14 +12,19 @@ from guildboard.core.times import local_time, long_duration, stamp_of
 from guildboard.core.views.board import Board
 from guildboard.core.views.charts import beam
 from guildboard.core.views.digest import Digest, digest, verdict_of
+from guildboard.core.views.stages import merged_otherwise, stage
 
 _HEADINGS = {
+    "merged": "What was merged",
+    "unmerged": "What still waits to be merged",
     "failed": "What failed, and why",
     "completed": "What was finished",
     "unchecked": "What went through with no second person",
     "denied": "What was denied",
 }
 _MARKS: dict[str, Span] = {
+    "merged": ("✓", "good"),
+    "unmerged": ("→", "warn"),
     "failed": ("✗", "bad"),
     "completed": ("✓", "good"),
     "unchecked": ("!", "warn"),
@@ -53,6 +58,8 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
         if name == "completed":
             remark = verdict_of(board, row)
             mark = {"bad": "✗", "warn": "!"}.get(remark[1], "✓"), remark[1]
+        elif name in ("merged", "unmerged"):
+            remark = stage(board, row) if name == "unmerged" else merged_otherwise(board, row), "warn"
         elif name == "failed":
             remark = row.work.outcome or "no reason was given", "warn"
         return Item(mark, row, row.fields["state_since"], remark)
@@ -69,16 +76,12 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
         Section("What needs you", needs, len(found.needs)),
         Section("New high and critical issues and findings", grave, len(found.grave)),
     ]
+    told = {row.id for name in ("merged", "unmerged") for row in found.requests[name]}
     for name, heading in _HEADINGS.items():
-        rows = found.requests[name][::-1]
-        listed.append(
-            Section(
-                heading,
-                [of_request(name, row) for row in rows[: None if name == "failed" else most]],
-                len(rows),
-            )
-        )
-    return [each for each in listed if each.size]
+        rows = [row for row in found.requests[name][::-1] if name != "completed" or row.id not in told]
+        items = [of_request(name, row) for row in rows[: None if name == "failed" else most]]
+        listed.append(Section(heading, items, len(rows)))
+    return [each for each in (*listed[2:4], *listed[:2], *listed[4:]) if each.size]
 
 
 def digest_report(board: Board, status: Envelope, since: float, until: float) -> Report:

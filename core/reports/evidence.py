@@ -47,6 +47,7 @@ def evidence_report(board: Board, status: Envelope, row: Row, session: Session, 
         ],
         "items": [_item(link) | patch_of(link) for link in found.links],
         "unresolved": found.unresolved,
+        **({"error": found.trouble} if found.trouble else {}),
     }
 
     def body() -> list[str]:
@@ -59,6 +60,7 @@ def evidence_report(board: Board, status: Envelope, row: Row, session: Session, 
 
     size, unread = len(found.links), sum(not file.patch for files in patches.values() for file in files)
     git = Source("git", last_read_at=started, window_seconds=session.window, item_count=size)
+    git = git._replace(unreadable_count=1 if found.trouble else 0)
     left_out = {"too_many_links": found.left_out, "unread_file": unread}
     omitted = [Omission(reason, number, []) for reason, number in left_out.items() if number]
     coverage = Coverage("record", size + sum(left_out.values()), size, omitted)
@@ -116,6 +118,9 @@ def _change(change: CodeChange, since: Since | None) -> dict[str, Any]:
         "notes": [change.note, *change.cautions],
         "files": _files(change.files),
         "since_review": reviewed,
+        "merge": change.merge,
+        "conflicts": list(map(printable, change.conflicts)),
+        "uncommitted": len(change.uncommitted),
     }
 
 

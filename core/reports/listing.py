@@ -47,7 +47,7 @@ def list_report(
         available_count=available,
     )
     envelope = derived(f"list.{view.replace('-', '_')}", status, coverage)
-    items = [cast(shapes.ItemJson, row.summary()) for row in page]
+    items = [cast(shapes.ItemJson, board.summary(row)) for row in page]
     next_cursor = _cursor(view, page[-1]) if has_more else None
     listing: shapes.ListingJson = {"items": items, "has_more": has_more, "next_cursor": next_cursor}
     if view == "needs-me":
@@ -82,7 +82,19 @@ def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:
         }
         for item in items
     ]
-    columns = ("root", "reason", "id", "state", "severity", "by", "executors", "age", "title", "note")
+    columns = (
+        "root",
+        "reason",
+        "id",
+        "state",
+        "merge",
+        "severity",
+        "by",
+        "executors",
+        "age",
+        "title",
+        "note",
+    )
     used = [name for name in columns if any(row.get(name) for row in rows)]
     return markdown.table(
         [name.capitalize() for name in used], ([row.get(name) for name in used] for row in rows)

@@ -17,7 +17,7 @@ def search_report(board: Board, status: Envelope, query: str, limit: int | None)
     rows = [row.subject for row in found[:limit]]
     matches = [unstyled(hit_in(board.snapshot, row, words).spans) for row in rows]
     items = [
-        cast(shapes.HitJson, {**row.summary(), "match": match})
+        cast(shapes.HitJson, {**board.summary(row), "match": match})
         for row, match in zip(rows, matches, strict=True)
     ]
 

@@ -4,6 +4,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from guildboard.core.code_state import Merge
 from guildboard.core.kinds import KINDS
 
 
@@ -108,6 +109,9 @@ class CodeChangeJson(TypedDict):
     notes: list[str]
     files: list[FileCountJson]
     since_review: SinceJson | None
+    merge: Merge
+    conflicts: list[str]
+    uncommitted: int
     patch: NotRequired[str]
 
 
@@ -163,6 +167,7 @@ ItemJson = TypedDict(
         "lenses": NotRequired[list[str]],
         "verdicts": NotRequired[list[str]],
         "verdict": NotRequired[str | None],
+        "merge": NotRequired[Merge | None],
         "troubles": NotRequired[list[str]],
         "game": NotRequired[str],
         "tags": NotRequired[list[str]],
@@ -245,6 +250,8 @@ class DigestJson(TypedDict):
     failed: list[str]
     denied: list[str]
     unchecked: list[str]
+    merged: list[str]
+    unmerged: list[str]
     waits: dict[Literal["decide", "start", "finish"], WaitJson]
     days: list[DayJson]
     needs_me: list[str]

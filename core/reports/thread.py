@@ -25,7 +25,7 @@ def thread_report(board: Board, status: Envelope, start: Row) -> Report:
     found = thread(board, start)
     data: shapes.ThreadJson = {
         "items": [
-            cast(shapes.ItemJson, {**each.row.summary(), "depth": each.depth}) for each in found.branches
+            cast(shapes.ItemJson, {**board.summary(each.row), "depth": each.depth}) for each in found.branches
         ],
         "links": [{"from": source, "to": target} for source, target in found.links],
     }

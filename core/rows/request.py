@@ -22,6 +22,7 @@ from guildboard.core.references import ANY_GAME, bare, findings_in, short_id
 from guildboard.core.rows.request_code import code_said, round_before
 from guildboard.core.rows.row import (
     TROUBLE_SECONDS,
+    WATCHED_SECONDS,
     Cause,
     Cell,
     Row,
@@ -229,6 +230,9 @@ def _causes(request: Request, created: str | None, since: str | None, work: Work
         yield Cause("finish", since, tuple(request.workers))
     elif state == "approved" and request.executors:
         yield Cause("start", since, tuple(request.workers))
+    latest = max(reversed(request.reviews), key=lambda review: epoch(review.at), default=None)
+    if state == "completed" and latest and latest.verdict == "ok":
+        yield Cause("merge", latest.at or since, expires=work.closed + WATCHED_SECONDS)
     if state == "failed" or state in LIVE_STATES:
         yield from _failures(request, since)
         yield from _silences(request, work)

@@ -35,7 +35,8 @@ class Rank:
 
 TROUBLE_SECONDS = 7 * DAY
 """How long work that has ended can still need someone."""
-
+WATCHED_SECONDS = 30 * DAY
+"""How long after its end a request is followed in git."""
 SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
 _SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
 

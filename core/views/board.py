@@ -1,7 +1,7 @@
 """Every list that one actor sees of one snapshot, for the screen and the reports alike."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from guildboard.core.kinds import (
     CTX,
@@ -23,6 +23,7 @@ from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
+from guildboard.core.views.stages import ask_about, merge_of
 from guildboard.core.views.tables import Tables, recency
 from guildboard.core.views.team import all_duties
 from guildboard.core.views.troubles import problem_row
@@ -172,6 +173,13 @@ class Board(Tables):
             "facts", lambda: {row.id: row.subject for row in _built(self, "ctx")}
         )
         return by_id.get(key)
+
+    def summary(self, row: Listed) -> dict[str, Any]:
+        """An item of a report. That of a request has what git says of it."""
+        if row.subject.kind != "request" or isinstance(row, ActivityRow):
+            return row.summary()
+        ask_about(self, [row.subject])
+        return {**row.summary(), "merge": merge_of(self, row.subject)}
 
     @property
     def new_events(self) -> list[ActivityRow]:

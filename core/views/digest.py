@@ -6,12 +6,14 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from guildboard.core.facets import UNCHECKED
-from guildboard.core.kinds import BY_SOURCE, REVIEWS
-from guildboard.core.rows.row import Row
+from guildboard.core.kinds import BY_SOURCE, REQUESTS, REVIEWS
+from guildboard.core.rows.row import WATCHED_SECONDS, Row
 from guildboard.core.spans import Role
 from guildboard.core.text import count, dotted
 from guildboard.core.times import epoch
 from guildboard.core.views.needs import Need, queue
+from guildboard.core.views.rounds import next_rounds
+from guildboard.core.views.stages import ask_about
 from guildboard.core.views.tables import Tables
 from guildboard.core.words import GRAVE_SEVERITIES
 
@@ -42,7 +44,7 @@ class Digest(NamedTuple):
     since: float
     until: float
     requests: dict[str, list[Row]]
-    """`created`, each outcome and `unchecked`, the oldest first."""
+    """`created`, each outcome, `unchecked`, `merged` and `unmerged`, the oldest first."""
     waits: dict[str, Wait]
     """Those that ended in the span."""
     days: list[Period]
@@ -78,6 +80,8 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
                 seconds.append(max(0.0, end - start))
     requests = {name: [row for _, _, row in sorted(rows)] for name, rows in timed.items()}
     requests["unchecked"] = [row for row in requests["completed"] if UNCHECKED in row.facets]
+    ask_about(tables, requests["completed"])
+    requests |= _by_merge(tables, since, until)
     opened = Counter(_day_of(at) for at, _, _ in timed["created"])
     closed = Counter(_day_of(at) for name in OUTCOMES for at, _, _ in timed[name])
     summed = {name: _wait(seconds) for name, seconds in waits.items()}
@@ -113,6 +117,19 @@ def verdict_of(tables: Tables, request: Row) -> tuple[str, Role]:
 
 def _is_grave(row: Row) -> bool:
     return any(f"severity:{word}" in row.facets for word in GRAVE_SEVERITIES)
+
+
+def _by_merge(tables: Tables, since: float, until: float) -> dict[str, list[Row]]:
+    """The last round of each task that was merged in the span, and of each that still waits to be."""
+    found: dict[str, list[Row]] = {"merged": [], "unmerged": []}
+    for id, each in sorted(tables.snapshot.code.deliveries.items()):
+        row = tables.row(REQUESTS, id) if each.changes else None
+        if row and row.state == "completed" and not next_rounds(tables, row):
+            merged_at = max(change.merged_at or row.latest for change in each.changes)
+            found["merged"] += [row] if each.merge == "merged" and since <= merged_at <= until else []
+            recent = row.latest >= min(since, tables.now.timestamp() - WATCHED_SECONDS)
+            found["unmerged"] += [row] if each.is_open and recent else []
+    return found
 
 
 def _grave(tables: Tables, since: float, until: float) -> list[Row]:

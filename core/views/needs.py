@@ -8,10 +8,21 @@ from typing import Any, NamedTuple
 from guildboard.core.facets import AWAITS, MAY_NEED_SOMEONE
 from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.rows.row import Cause, Cell, Order, Row
+from guildboard.core.text import listed
 from guildboard.core.times import DAY, epoch, stamp_of
 from guildboard.core.views.ordering import by_order
-from guildboard.core.views.reasons import ANSWER, ASKING_RANK, CONCERN_DAYS, CRITICAL_RANK, REASONS, is_for
+from guildboard.core.views.reasons import (
+    ANSWER,
+    ASKING_RANK,
+    CONCERN_DAYS,
+    CRITICAL_RANK,
+    REASONS,
+    REBASE,
+    is_for,
+)
+from guildboard.core.views.rounds import next_rounds
 from guildboard.core.views.signs import Question, all_questions, questions, signs_of_life
+from guildboard.core.views.stages import delivery, why_not_accepted
 from guildboard.core.views.tables import Tables
 from guildboard.core.views.troubles import trouble_rows
 
@@ -24,6 +35,7 @@ class Need(NamedTuple):
     critical: bool
     asks: str = ""
     """The id of the request whose executor waits for an answer to this row."""
+    conflicts: bool = False
 
     @classmethod
     def of(cls, row: Row, cause: Cause) -> "Need":
@@ -38,7 +50,7 @@ class Need(NamedTuple):
 
     @property
     def label(self) -> str:
-        return "asks" if self.asks else self.reason
+        return "asks" if self.asks else "rebase" if self.conflicts else self.reason
 
     @property
     def id(self) -> str:
@@ -60,7 +72,11 @@ class Need(NamedTuple):
     @property
     def cells(self) -> list[Cell]:
         return [
-            Cell(self.label, "bad" if self.critical or self.asks else REASONS[self.reason].role, 8),
+            Cell(
+                self.label,
+                "bad" if self.critical or self.asks or self.conflicts else REASONS[self.reason].role,
+                8,
+            ),
             *self.subject.brief,
         ]
 
@@ -72,7 +88,8 @@ class Need(NamedTuple):
     @property
     def remedies(self) -> Mapping[str, str]:
         trouble = TROUBLES.get(self.subject.kind)
-        return trouble.remedies if trouble else ANSWER if self.asks else REASONS[self.reason].remedies
+        special = ANSWER if self.asks else REBASE if self.conflicts else None
+        return trouble.remedies if trouble else special or REASONS[self.reason].remedies
 
     def summary(self) -> dict[str, Any]:
         why = {"note": self.cause.note} if self.cause.note else {}
@@ -104,6 +121,8 @@ def _queue(tables: Tables) -> Queue:
         reason = candidate.cause.reason
         if reason == "stalled" and (candidate.subject.id in named or candidate.subject.latest > now):
             need = _longest_silence(candidate, tables, waiting)
+        elif reason == "merge":
+            need = _on_its_way_to_the_trunk(candidate, tables)
         elif asking and reason in ("read", "triage") and (question := asking.get(candidate.subject.id)):
             rank = min(candidate.order[0], ASKING_RANK)
             need = candidate._replace(order=(rank, *candidate.order[1:]), asks=question.request)
@@ -134,8 +153,23 @@ def _is_asked(question: Question, tables: Tables) -> bool:
     return tables.actor in question.to or (tables.actor is None and question.row.kind == "issue")
 
 
+def _on_its_way_to_the_trunk(need: Need, tables: Tables) -> Need | None:
+    """Accepted work is to be merged, or to be checked again if it is no longer what was accepted."""
+    request, cause = need.subject, need.cause
+    found = delivery(tables, request)
+    if not (found and found.is_open) or next_rounds(tables, request):
+        return None
+    if why := why_not_accepted(request, found):
+        since = stamp_of(max(need.since, *(each.committed_at for each in found.changes)))
+        return Need.of(request, cause._replace(reason="check", since=since, note=why))
+    if why is not None and found.conflicts:
+        note = f"conflicts with {tables.snapshot.code.trunk} in {listed(found.conflicts)}"
+        return need._replace(cause=cause._replace(note=note), conflicts=True)
+    return None if why is None else need
+
+
 def _named_requests(tables: Tables) -> set[str]:
-    """The live requests that other records mention."""
+    """The live requests that other records mention, or that may have a branch."""
 
     def build() -> set[str]:
         return {row.id for row in tables.live_requests if row.state != "pending" and tables.mentions(row)}
@@ -146,7 +180,7 @@ def _named_requests(tables: Tables) -> set[str]:
         return old.union(*((row.id, *row.references) for row in joined))
 
     mentioned = tables.table("mentioned requests", build, update)
-    return mentioned.union(each.request for each in all_questions(tables))
+    return mentioned.union((each.request for each in all_questions(tables)), tables.snapshot.code.deliveries)
 
 
 def _longest_silence(need: Need, tables: Tables, waiting: set[tuple[str, str]]) -> Need | None:
@@ -186,5 +220,5 @@ def _needs_of(row: Row, actor: str | None, steers: bool) -> Iterator[Need]:
     taken = {"respond"} if rejects else set()
     for cause in causes:
         if cause.reason not in taken and is_for(cause, actor, steers):
-            taken.add(cause.reason)
+            taken |= {cause.reason, "merge"} if cause.reason == "check" else {cause.reason}
             yield Need.of(row, cause)

@@ -13,12 +13,12 @@ from guildboard.core.views.ordering import by_order
 
 def new_needs(before: Board, after: Board) -> list[Need]:
     """Nothing is new to someone who has only just started to look, or who did it themselves."""
-    if not _comparable(before, after):
+    if not (_comparable(before, after) and before.snapshot.settled):
         return []
     gone, came = _unshared(queue(before).needs, queue(after).needs)
     known = {(label, need.id) for need in gone for label in (need.reason, need.label)}
     new = [need for need in sorted(came, key=by_order) if (need.label, need.id) not in known]
-    return [need for need in new if need.reason == "stalled" or not _last_acted(need, after.actor)]
+    return [need for need in new if _is_nobodys_act(need) or not _last_acted(need, after.actor)]
 
 
 def arrivals(before: Board, after: Board) -> set[str]:
@@ -58,6 +58,11 @@ def _comparable(before: Board, after: Board) -> bool:
     same_root = before.snapshot.config.content_root == after.snapshot.config.content_root
     was_read = before.snapshot.content_root.status == "read" and not before.snapshot.loading
     return same_root and was_read and before.actor == after.actor
+
+
+def _is_nobodys_act(need: Need) -> bool:
+    """Time or git has brought the row, and not the last act on its record."""
+    return need.reason == "stalled" or (need.reason in ("check", "merge") and bool(need.cause.note))
 
 
 def _last_acted(listed: Listed, actor: str | None) -> bool:

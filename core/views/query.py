@@ -18,6 +18,7 @@ from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.reasons import REASONS
+from guildboard.core.views.stages import ask_about, merge_of
 from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
 
 KEYS = (
@@ -29,12 +30,13 @@ Test = Callable[[Listed], bool]
 
 _TERM = re.compile(r'(-?)(?:([a-z]+):(?!//))?(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
 _STATES = [state for kind in KINDS for state in (*kind.states, *kind.tolerated)]
+_MERGES = {"unmerged": ("unmerged", "conflicts"), "conflicting": ("conflicts",), "merged": ("merged",)}
 _WORDS: dict[str, Sequence[str]] = {
     "state": list(dict.fromkeys([*_STATES, "unreadable"])),
     "severity": (*SEVERITY_WORDS, "info"),
     "verdict": VERDICT_WORDS,
     "reason": list(REASONS),
-    "is": ("unread", "mine", "new", "snoozed", "unchecked", "asking"),
+    "is": ("unread", "mine", "new", "snoozed", "unchecked", "asking", *_MERGES),
 }
 _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASES, "verdict": VERDICT_ALIASES}
 _INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
@@ -60,6 +62,8 @@ class Filter:
         return board.rows(view)
 
     def kept(self, rows: Sequence[Listed]) -> Sequence[Listed]:
+        if any(key == "is" and _MERGES.keys() & values for _, key, values in self._terms):
+            ask_about(self._board, (row.subject for row in rows))
         for wanted, test in self._tests:
             rows = _kept(rows, [test(row) is wanted for row in rows])
         if not self._words:
@@ -198,6 +202,8 @@ def _quality(value: str, board: Board) -> Test:
         return board.is_new
     if value == "unchecked":
         return lambda row: UNCHECKED in row.subject.facets
+    if value in _MERGES:
+        return lambda row: merge_of(board, row.subject) in _MERGES[value]
     if value == "asking":
         asking = {need.id for need in (*queue(board).needs, *queue(board).snoozed) if need.asks}
         return lambda row: row.subject.id in asking

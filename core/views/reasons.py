@@ -15,6 +15,8 @@ CRITICAL_RANK, ASKING_RANK = 1, 2
 """Right after `fix`, whatever the reason."""
 ANSWER = {"reply": "answer"}
 """The remedy of a row that asks."""
+REBASE = {"follow_up": "ask to rebase"}
+"""That of a row that conflicts."""
 
 
 class Audience(NamedTuple):
@@ -95,6 +97,7 @@ REASONS = {
         False,
         {"review": "review"},
     ),
+    "merge": Reason(57, "good", lambda me: me.steers, _expired, False, {"merge": "merge"}),
     "finish": Reason(60, "accent", lambda me: me.named),
     "start": Reason(70, "accent", lambda me: me.named),
     "respond": Reason(80, "warn", lambda me: me.named, answered, False, _FOLLOW_UP),

@@ -17,9 +17,10 @@ def earlier_rounds(tables: Tables, request: Row) -> list[Row]:
 
 
 def next_rounds(tables: Tables, request: Row) -> list[Row]:
-    """The requests that follow this one, the oldest first."""
+    """The requests that follow this one, the oldest first. One that was denied does not count."""
     facet = f"{FOLLOWS}:{request.id}"
-    return [each.source for each in tables.mentions(request) if facet in each.source.facets]
+    others = (each.source for each in tables.mentions(request))
+    return [row for row in others if facet in row.facets and row.state != "denied"]
 
 
 def all_rounds(tables: Tables, request: Row) -> list[Row]:

@@ -4,11 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from guildboard.core.code_state import WorkInGit
 from guildboard.core.facets import WORKS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.times import MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.views.directory import last_acts
+from guildboard.core.views.stages import delivery
 from guildboard.core.views.tables import Tables
 
 
@@ -27,7 +29,7 @@ class Question(NamedTuple):
 
 
 def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
-    """For each whose part is open: their last act on it, or their last mail or record that names it.
+    """For each whose part is open: their last act on it, commit or edit, or record that names it.
 
     Silence counts at most from when the request entered its state, or their question was dealt with.
     A time in the future is no sign.
@@ -48,6 +50,11 @@ def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
         for first in mention.source.events[:1]:
             if first.by in signs and epoch(first.at) <= latest:
                 signs[first.by] = max(signs[first.by], epoch(first.at))
+    for change in (delivery(tables, request) or WorkInGit()).changes:
+        for name in signs.keys() & {change.executor} if request.values("executor") else signs:
+            signs[name] = max(
+                [signs[name], *(at for at in (change.committed_at, change.edited_at) if at <= latest)]
+            )
     for each in all_questions(tables):
         dealt_with = not each.waits and epoch(each.row.at) < each.row.latest <= latest
         if dealt_with and each.request == request.id and each.name in signs:

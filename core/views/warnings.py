@@ -5,21 +5,25 @@ from collections.abc import Iterator
 from guildboard.core.facets import SESSION
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Cell, Row
+from guildboard.core.text import listed
 from guildboard.core.times import DAY, duration
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
 from guildboard.core.views.signs import signs_of_life
+from guildboard.core.views.stages import code_warnings, staged_cells
 from guildboard.core.views.tables import Tables
 
 _MOST_RIVALS = 5
 
 
 def early_warnings(tables: Tables, row: Row) -> Iterator[str]:
-    if row.kind != "request" or row.done:
+    if row.kind != "request":
+        return
+    yield from code_warnings(tables, row)
+    if row.done:
         return
     if rivals := tables.rivals(row):
-        more = f" and {len(rivals) - _MOST_RIVALS:,} more" if len(rivals) > _MOST_RIVALS else ""
-        yield f"also live on this target: {', '.join(rivals[:_MOST_RIVALS])}{more}"
+        yield f"also live on this target: {listed(rivals, _MOST_RIVALS)}"
         yield from _attribution_risks(tables, row, rivals)
     last_sign = max(signs_of_life(tables, row).values(), default=0) if row.state == "executing" else 0
     if last_sign and (silence := tables.now.timestamp() - last_sign) >= DAY:
@@ -37,12 +41,12 @@ def _attribution_risks(tables: Tables, row: Row, rivals: list[str]) -> Iterator[
 
 def flagged_cells(tables: Tables, row: Listed) -> list[Cell]:
     """A row's cells, the first of them with a `▲` if there is a warning."""
-    first, *rest = row.cells
+    first, *rest = staged_cells(tables, row) if isinstance(row, Row) and row.kind == "request" else row.cells
     if isinstance(row, Need | Row) and any(early_warnings(tables, row.subject)):
         if isinstance(row, Need):
-            first = first._replace(text=f"{first.text}▲"[: first.width])
+            first = first._replace(text=f"{first.text}▲")
         else:
-            first = first._replace(text=f"▲ {row.state}", role="bad")
+            first = first._replace(text=f"▲ {first.text[2:]}", role="bad")
     if isinstance(row, Row) and row.state == "superseded":
         first = first._replace(text="old ctx", role="faint")
     return [first, *rest]

@@ -19,6 +19,7 @@ from guildboard.core.times import Clock, utc_now
 from guildboard.core.user.settings import Settings, read_settings
 
 if TYPE_CHECKING:
+    from guildboard.core.code.survey import Surveyor
     from guildboard.core.kernel import Envelope
     from guildboard.core.reports.report import Report
     from guildboard.core.session import Session
@@ -72,12 +73,29 @@ class Call:
 
         return Session(self.actor, self.settings, self.clock, self.code)
 
-    def read(self) -> "tuple[Board, Envelope]":
-        from guildboard.core.views.board import Board
-
+    def read(self, *, thorough: bool = False) -> "tuple[Board, Envelope]":
+        """`thorough` is the surveyor's."""
         snapshot = self.session.reader(self.root).read()
-        now = self.clock()
-        return Board(snapshot, self.session.viewer(self.root), now), snapshot.envelope(now, self.window)
+        return self._judged(self._surveyor.board(snapshot, self.session.viewer(self.root), thorough=thorough))
+
+    def report(self, make: "Callable[[Board, Envelope], Report]", *, thorough: bool = False) -> None:
+        """Show a report. If it asks for old work, git is asked about that, and it is made again."""
+        board, envelope = self.read(thorough=thorough)
+        report = make(board, envelope)
+        if self._surveyor.wanted:
+            report = make(
+                *self._judged(self._surveyor.board(board.snapshot, board.viewer, board, thorough=thorough))
+            )
+        self.show(report)
+
+    @cached_property
+    def _surveyor(self) -> "Surveyor":
+        from guildboard.core.code.survey import Surveyor
+
+        return Surveyor(self.session)
+
+    def _judged(self, board: "Board") -> "tuple[Board, Envelope]":
+        return board, board.snapshot.envelope(self.clock(), self.window)
 
     def show(self, report: "Report", text: str | None = None) -> None:
         if self.revision is not None:

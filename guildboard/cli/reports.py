@@ -87,7 +87,7 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
     from guildboard.core.views.query import expanded
 
     query = expanded(printable(query), call.settings.filters)
-    call.show(list_report(*call.read(), kind, query, limit, cursor))
+    call.report(lambda board, envelope: list_report(board, envelope, kind, query, limit, cursor))
 
 
 @click.command()
@@ -100,7 +100,8 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     from guildboard.core.reports.search import search_report
     from guildboard.core.views.query import expanded
 
-    call.show(search_report(*call.read(), expanded(printable(" ".join(words)), call.settings.filters), limit))
+    query = expanded(printable(" ".join(words)), call.settings.filters)
+    call.report(lambda board, envelope: search_report(board, envelope, query, limit))
 
 
 @click.command()
@@ -111,8 +112,9 @@ def show(call: Call, record_id: str) -> None:
     """One record, with its links."""
     from guildboard.core.reports.show import show_report
 
-    board, envelope = call.read()
-    call.show(show_report(board, envelope, _find(board, envelope, record_id)))
+    call.report(
+        lambda board, status: show_report(board, status, _find(board, status, record_id)), thorough=True
+    )
 
 
 @click.command()
@@ -133,8 +135,7 @@ def thread(call: Call, record_id: str) -> None:
     """Everything that is linked to a record, at any depth."""
     from guildboard.core.reports.thread import thread_report
 
-    board, envelope = call.read()
-    call.show(thread_report(board, envelope, _find(board, envelope, record_id)))
+    call.report(lambda board, status: thread_report(board, status, _find(board, status, record_id)))
 
 
 @click.command()
@@ -146,13 +147,13 @@ def digest(call: Call, since: str, until: str) -> None:
     """What failed, what was finished, and how long work waited."""
     from guildboard.core.reports.digest import digest_report
 
-    board, envelope = call.read()
-    end = parse_moment(until, board.now, "--until ")
+    now = call.root.as_of.at if call.root.as_of else call.clock()
+    end = parse_moment(until, now, "--until ")
     span = parse_span(since.strip().lower())
-    start = parse_moment(since, board.now, "--since ") if span is None else end - span
+    start = parse_moment(since, now, "--since ") if span is None else end - span
     if start > end:
         raise UsageError("--since is after --until")
-    call.show(digest_report(board, envelope, start, end))
+    call.report(lambda board, envelope: digest_report(board, envelope, start, end))
 
 
 @click.command()
@@ -201,12 +202,10 @@ def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout
             call.root, call.session, kind, query, existing=existing, seconds=timeout, stop=reader_has_gone
         )
     ) as changes:
-        for change, row, envelope in changes:
+        for change, item, envelope in changes:
             if change == "ready":
                 complain(f"watching {kind} in {call.root.name}")
-            elif not emit(watch_line(change, row.summary() if row else {}, envelope, call.form)) or (
-                once and row
-            ):
+            elif not emit(watch_line(change, item, envelope, call.form)) or (once and item):
                 return
     if not reader_has_gone():
         complain(f"timed out after {timeout:g} s")

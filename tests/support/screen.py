@@ -134,6 +134,8 @@ class Display:
     async def loaded(self):
         await self.settled()
         await self.until(lambda: "loading" not in self.text and "reading…" not in self.text)
+        parts = getattr(self.app.screen, "parts", None)
+        await self.until(lambda: parts is None or parts.root.board.snapshot.code.status != "not_read")
 
     async def later(self, seconds):
         self.clock.advance(seconds)

@@ -41,12 +41,13 @@ def header_items(
 def git_items(state: "GitState | None") -> list[BarItem]:
     if state is None:
         return []
+    noun = "record" if state.uncommitted == 1 and state.whole else "records"
     if not (state.uncommitted or state.whole):
         said = "not all compared"
     elif state.uncommitted:
-        said = f"{state.uncommitted:,}{'' if state.whole else '+'} not committed"
+        said = f"{state.uncommitted:,}{'' if state.whole else '+'} {noun} not committed"
     else:
-        said = "" if state.ignored else "all committed"
+        said = "" if state.ignored else "all records committed"
     said = dotted([said, f"{state.ignored:,} outside git" if state.ignored else None])
     parts: list[Span] = [
         (f"  {headline(state.branch, 24)}", "accent"),

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from guildboard.core.code.evidence import Evidence
 from guildboard.core.errors import RefusedError
-from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.live.git_monitor import GitMonitor, GitState
 from guildboard.core.live.outbox import Batch
@@ -38,7 +37,7 @@ class OpenRoot:
         self.update = self.monitor.latest
         self.outbox = shared.outbox()
         self.sightings = Sightings()
-        self.code = CodeMonitor(lambda: self.board, launch.session, changed)
+        self.code = self.monitor.code
         self.rules = RuleMonitor(launch.session, self._live_snapshot)
         self.last_read: dict[str, Evidence] = {}
         """By a record's id, its changes as the diff last showed them."""
@@ -69,7 +68,9 @@ class OpenRoot:
 
     @property
     def git_trouble(self) -> str:
-        return (self._git.trouble if self._git else "") or self.code.trouble
+        return (
+            (self._git.trouble if self._git else "") or self.code.trouble or self.board.snapshot.code.trouble
+        )
 
     @property
     def refreshing(self) -> bool:
@@ -92,13 +93,11 @@ class OpenRoot:
             if self._session.settings.rules:
                 self.rules.start()
         self.monitor.start()
-        self.code.start()
 
     def stop(self) -> None:
         self.outbox.listeners.remove(self._read_again)
         if self._git:
             self._git.stop()
-        self.code.stop()
         self.rules.stop()
         self.monitor.stop()
 

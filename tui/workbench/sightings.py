@@ -22,7 +22,7 @@ class Sightings:
     def drew(self, snapshot: Snapshot, in_view: Opened | None, *, idle: bool) -> None:
         """While the screen is `idle`, no key from before the last drawing can still come."""
         shown = self._snapshots
-        if not shown or shown[-1][1].change_key != snapshot.change_key:
+        if not shown or shown[-1][1].records_key != snapshot.records_key:
             shown.append((moment(), snapshot))
         del shown[slice(0, -2) if idle else slice(_MOST_SNAPSHOTS, -1)]
         if in_view and in_view.parsed and in_view.outdated:
