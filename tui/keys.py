@@ -88,6 +88,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
             "Complete a request, resolve an issue or finding, conclude a play or review, deliver a delta",
         ),
         _act("review", "v", "Review a request"),
+        _act("merge", "I", "Merge a request's change into the trunk"),
         _act("note", "n", "Add a note to an issue, a move to a play, an entry to a review"),
         _act("promote", "P", "Promote an issue to a request"),
         _act("reply", "R", "Reply to a message, or write to a request's executor"),

@@ -8,6 +8,7 @@ from guildboard.core.actions import (
     issues,
     lock,
     mail,
+    merge,
     new_requests,
     notes,
     plays,
@@ -21,6 +22,7 @@ ACTIONS: dict[str, Action[Any]] = {
     for action in (
         *new_requests.ACTIONS,
         *requests.ACTIONS,
+        merge.MERGE,
         *stakes.ACTIONS,
         *issues.ACTIONS,
         *mail.ACTIONS,
@@ -31,3 +33,6 @@ ACTIONS: dict[str, Action[Any]] = {
         lock.CLEAR,
     )
 }
+
+
+SCRIPTABLE = {id: action for id, action in ACTIONS.items() if action.scriptable}

@@ -19,6 +19,7 @@ from guildboard.core.actions.fields import (
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry, logged
 from guildboard.core.actions.requests import abort
+from guildboard.core.code_state import WorkInGit
 from guildboard.core.errors import RefusedError
 from guildboard.core.kinds import PLAYS, REQUESTS, REVIEWS, SLUG
 from guildboard.core.records.agora import Play
@@ -26,7 +27,7 @@ from guildboard.core.records.base import Raw
 from guildboard.core.records.devil import DevilReview
 from guildboard.core.records.request import Request
 from guildboard.core.store.templates import templates
-from guildboard.core.text import gist
+from guildboard.core.text import gist, listed
 from guildboard.core.write.documents import created, full_id, next_id, open_document
 
 EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)
@@ -186,6 +187,10 @@ def _naming(context: WriteContext[Any], id: str) -> str:
 
 def _why_follow_up(situation: Situation[Request]) -> str:
     request = situation.record
+    code = situation.guild.code
+    if conflicts := code.deliveries.get(request.id, WorkInGit()).conflicts:
+        where = f"It conflicts with {code.trunk} in {listed(conflicts, 20)}."
+        return f"Follows {request.id}: rebase onto the trunk. {where}"
     doubts = [review.comment for review in request.reviews if review.verdict != "ok"]
     failed = request.state == "failed" or any(each.status == "failed" for each in request.executors)
     cause = gist(request.failure if failed else doubts[-1] if doubts else "")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from guildboard.core.actions.action import Action, Step, needs_state, only
+from guildboard.core.actions.action import Action, CodeAtHand, Step, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present
 from guildboard.core.actions.fields import ChoiceField, Situation, TextField, actors, fixed
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
@@ -18,7 +18,6 @@ from guildboard.core.actions.request_log import (
     with_slice_closed,
 )
 from guildboard.core.code.remarks import stamped
-from guildboard.core.code_state import CodeChange
 from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
 from guildboard.core.records.request import VERDICTS, Request
 
@@ -133,9 +132,9 @@ def _review(context: WriteContext[Request]) -> Result:
     return context.updated("reviewed", raw, *own)
 
 
-def _on_commits(answers: Mapping[str, str], changes: Sequence[CodeChange]) -> Mapping[str, str]:
+def _on_commits(answers: Mapping[str, str], code: CodeAtHand) -> Mapping[str, str]:
     """A verdict ends with the commits that it was given on."""
-    heads = [each.head for each in changes if each.merge != "empty"]
+    heads = [each.head for each in code.changes if each.merge != "empty"]
     return {**answers, "comment": stamped(answers.get("comment", ""), heads)} if heads else answers
 
 

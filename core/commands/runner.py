@@ -1,4 +1,4 @@
-"""Starting one of the user's commands. Values reach it in the environment alone."""
+"""Starting and stopping one of the user's commands."""
 
 import json
 import os
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from guildboard.core import programs
 from guildboard.core.code.branches import Branches
+from guildboard.core.code.environment import command_values
 from guildboard.core.code.evidence import code_folder, code_repository
 from guildboard.core.code.finder import find_evidence
 from guildboard.core.errors import GuildboardError
@@ -35,19 +36,13 @@ class Invocation(NamedTuple):
 
 def new_run(session: Session, board: Board, command: str, opened: Opened | None, reason: str) -> Run:
     """It asks git, so it is slow."""
-    root, actor = board.snapshot.root, board.actor
-    values = {
-        "GUILD_ACTOR": actor or "",
-        "GUILD_CONFIG": str(root.config_path) if root.config_path.exists() else "",
-    }
+    root, actor, facts = board.snapshot.root, board.actor, {}
     if opened:
         row, parsed = opened.row, opened.parsed
         facts = {"ID": row.id, "KIND": row.kind, "TITLE": row.title, "STATE": row.state, "REASON": reason}
         facts["FILE"] = str(root.config.directory(parsed.kind.directory) / parsed.name) if parsed else ""
         facts |= _code(session, board, opened)
-        values |= {f"GUILDBOARD_{name}": text for name, text in facts.items()}
-        values["GUILD_WAVE_ID"] = row.id if row.kind == "request" else ""
-    values = {name: _storable(text) for name, text in values.items() if text}
+    values = command_values(root, actor, facts)
     return Run(str(root.config_path), command, actor or "", stamp(session.clock()), values)
 
 
@@ -107,14 +102,6 @@ def _code(session: Session, board: Board, opened: Opened) -> dict[str, str]:
     for change in sorted(changes, key=lambda each: each.executor != board.actor)[:1]:
         return {"COMMIT": change.head, "BRANCH": change.branch or "", "BASE": change.base}
     return {}
-
-
-def _storable(text: str) -> str:
-    """An environment holds neither a NUL nor half a surrogate pair."""
-    try:
-        return os.fsdecode(os.fsencode(text)).replace("\0", "")
-    except UnicodeEncodeError:
-        return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def _make_room(log: Path) -> None:

@@ -1,4 +1,4 @@
-"""The demo's own small repository, which is the only one that guildboard ever writes to."""
+"""The demo's own small repository."""
 
 import os
 import subprocess
@@ -37,7 +37,9 @@ _TEST_OF_SUMS = f"""{_TEST}
 def test_an_offset_may_be_a_sum():
     assert corrected(1.0, "0.25+0.25") == 1.5
 """
+_HEIGHTS_WITH_COMMAS = _HEIGHTS.replace("float(offset)", 'float(offset.replace(",", "."))')
 _BRANCH = "wren/offset-sums"
+_RIVAL = "juno/decimal-comma"
 
 
 def git(folder: Path, *arguments: str, author: str = "mika") -> str:
@@ -77,7 +79,7 @@ def take_earlier(
 
 
 def make_repository(root: Root, operator: str, now: datetime) -> None:
-    """With one finished request whose fault only its diff shows."""
+    """With two finished requests whose branches collide. One has a fault that only its diff shows."""
     folder, take = root.config.content_root, partial(take_earlier, root, now)
     git(folder, "--work-tree", str(folder), "init", "--quiet", "--initial-branch=main")
     files = {
@@ -99,5 +101,16 @@ def make_repository(root: Root, operator: str, now: datetime) -> None:
     key = take("request.create", operator, 50, executors="wren", target=_BRANCH, approve="yes", **wanted)
     take("request.execute", "wren", 45, key)
     take("request.complete", "wren", 20, key, note=f"Tests pass. Branch {_BRANCH}, commit {commit}.")
+
+    git(folder, "switch", "--quiet", "--create", _RIVAL)
+    commit = commit_files(folder, "juno", "Take a decimal comma", {"tide/heights.py": _HEIGHTS_WITH_COMMAS})
+    git(folder, "switch", "--quiet", "main")
+    wanted = {"action": "Take a comma in the height offset", "reason": "French skippers type 0,3."}
+    key = take("request.create", operator, 48, executors="juno", approve="yes", **wanted)
+    take("request.execute", "juno", 44, key)
+    take("request.complete", "juno", 25, key, note=f"Done on {_RIVAL}, commit {commit}.")
+    take("request.review", "wren", 15, key, lense="devil", verdict="ok", comment=f"Read {commit}.")
+    git(folder, "config", "user.name", operator)
+    git(folder, "config", "user.email", f"{operator}@example.invalid")
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "--message", "Keep the guild's records")

@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 
 class _Actions(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from guildboard.core.actions.catalog import ACTIONS
+        from guildboard.core.actions.catalog import SCRIPTABLE
 
-        return list(ACTIONS)
+        return list(SCRIPTABLE)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from guildboard.core.actions.catalog import ACTIONS
+        from guildboard.core.actions.catalog import SCRIPTABLE
 
-        return _command(ACTIONS[cmd_name]) if cmd_name in ACTIONS else None
+        return _command(SCRIPTABLE[cmd_name]) if cmd_name in SCRIPTABLE else None
 
 
 @click.group(cls=_Actions, subcommand_metavar="ACTION [TARGET] [--FIELD VALUE]...")
@@ -89,6 +89,7 @@ def _with_input(action: "Action[Any]", answers: dict[str, str]) -> dict[str, str
 
 def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     """A verdict gains the commit that the branch has now, unless it names its own."""
+    from guildboard.core.actions.action import CodeAtHand
     from guildboard.core.actions.perform import target_id
     from guildboard.core.code.evidence import may_have_code
     from guildboard.core.code.own_change import own_changes
@@ -105,7 +106,7 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     except GitError as error:
         complain(f"the verdict names no commit, since {error}")
         return intent
-    return intent._replace(answers=action.with_code(intent.answers, changes))
+    return intent._replace(answers=action.with_code(intent.answers, CodeAtHand(changes)))
 
 
 def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> str:

@@ -125,6 +125,7 @@ class DiffSheet:
         name: Span = (f"{'▸' if file in self.folded else '▾'} {printable(file.path)}", "title")
         return [
             name,
+            (" not committed" if file.link.kind == "uncommitted" else "", "warn"),
             (" ✓ read" if file in self.read else "", "good"),
             *size_spans([FileCount(file.path, *file.counts)]),
             (f"  {about}", "warn" if why else "faint"),

@@ -93,6 +93,7 @@ class Form(Dialog[dict[str, str]]):
         self._tried = False
         self.submit_key = "enter"
         """`RECONFIRM` once the record has changed, since no habit ends in that key."""
+        self._why_again = ""
         self.command: str | None = None
         """A `gate` command that the user may copy."""
 
@@ -131,6 +132,9 @@ class Form(Dialog[dict[str, str]]):
         typed = [each for each in shown if each.field.required and isinstance(each.input, Editor)]
         self._focus(self._current or next(iter([*first, *wanting, *typed, *shown]), None))
 
+    def ask_again(self, why: str) -> None:
+        self.submit_key, self._why_again = RECONFIRM, why
+
     def say(self, text: str, role: Role = "bad") -> None:
         self._said.show([Line(()), *(Line(((line, role),)) for line in text.split("\n"))] if text else [])
 
@@ -146,7 +150,7 @@ class Form(Dialog[dict[str, str]]):
         if key == self.submit_key:
             self._submit()
         elif key == "enter":
-            raise RefusedError(f"the record has changed; {self.submit_key} confirms it as it is now")
+            raise RefusedError(f"{self._why_again}; {self.submit_key} confirms it as it is now")
         elif key == "tab" or (key == "down" and one_line):
             self._step(1)
         elif key == "shift+tab" or (key == "up" and one_line):

@@ -61,7 +61,7 @@ class ActionFlow:
         self._snapshot = root.snapshot
         self._action = action
         self._targets = targets
-        self._code = ShownCode(root, targets if action.with_code else ())
+        self._code = ShownCode(root, screen.session, action, targets)
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
         self._undo_seconds = screen.session.settings.undo_seconds
@@ -95,7 +95,7 @@ class ActionFlow:
 
         moved = None
         try:
-            await self._code.ask_git()
+            await self._code.ask_git(confirming=False)
         except ConflictError as error:
             moved = error
         form = self._form(hidden)
@@ -103,6 +103,8 @@ class ActionFlow:
             shown_at = moment()
             if moved:
                 self._explain(form, moved)
+            elif self._code.doubts:
+                form.ask_again("something speaks against it")
             unseen = not any(map(self._action.needs_form, self._situations())) and self._unseen()
             # What is typed ahead for an empty form would run on into the draft.
             forgotten = form.restored and (self._draft.from_earlier_run or not self._targets)
@@ -159,6 +161,7 @@ class ActionFlow:
 
         def about(answers: Mapping[str, str]) -> list[Line]:
             now, first = [each.row for each in self._targets], self._situations()[0]
+            answers = self._code.put_into(answers, now[0].id if now else None)
             lines = action_texts.preamble(
                 action,
                 self._board,
@@ -173,8 +176,8 @@ class ActionFlow:
             return [*action_texts.steps_written(self._done), *lines]
 
         self._targets = [each.as_it_is() for each in self._targets]
-        if action.with_code and len(rows) == 1:
-            self._draft.fields = dict(action.with_code(self._draft.fields, self._code.changes(rows[0].id)))
+        if len(rows) == 1 and fields:
+            self._draft.fields = dict(self._code.put_into(self._draft.fields, rows[0].id))
         form = Form(self._shared, action.label, about, fields, situations[0], self._draft)
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
@@ -190,9 +193,8 @@ class ActionFlow:
 
     def _batch(self, answers: Mapping[str, str]) -> Batch:
         wanted = intents(self._action, self._board.actor, self._targets, answers)
-        with_code = self._action.with_code or (lambda answers, changes: answers)
         wanted = [
-            each._replace(done=self._done, answers=with_code(answers, self._code.changes(each.target)))
+            each._replace(done=self._done, answers=self._code.put_into(answers, each.target))
             for each in wanted
         ]
         return Batch(self._snapshot.root, wanted, [each.row for each in self._targets])
@@ -206,7 +208,7 @@ class ActionFlow:
             return
         if error.current:
             self._targets = [each._replace(parsed=error.current).as_it_is() for each in self._targets]
-        form.submit_key = RECONFIRM
+        form.ask_again("the record has changed")
         form.text_changed()
         form.say(f"✗ {error}\nPress {RECONFIRM} if you still mean it.")
 

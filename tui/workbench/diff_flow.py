@@ -217,8 +217,9 @@ class DiffFlow(CommandGroup):
             for review in record.reviews
             for each in remarks_in(review.comment, review.by)
         ]
+        committed = [file for file in sheet.files if file.link.kind != "uncommitted"]
         for remark in [*sent, *remarks_in(self._draft().fields.get("comment", ""))]:
-            files = [file for file in sheet.files if printable(file.path) == remark.path]
+            files = [file for file in committed if printable(file.path) == remark.path]
             file = min(files, key=lambda each: not each.link.head.startswith(remark.commit), default=None)
             if file or (self._reading.step is None and not self._reading.link):
                 placed.append(
@@ -267,6 +268,8 @@ class DiffFlow(CommandGroup):
 def _empty_remark(row: SheetRow) -> Remark:
     if row.file is None:
         raise RefusedError("move to a file, or to one of its lines")
+    if row.link.kind == "uncommitted":
+        raise RefusedError("this is not committed yet, so a remark could name no commit")
     line = row.file.lines[row.place] if row.place >= 0 else None
     removed = quoted(line.text) if line and line.sign == "-" else None
     return Remark(printable(row.file.path), max(1, line.new) if line else 0, row.link.head, removed, "")

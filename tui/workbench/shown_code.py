@@ -1,34 +1,53 @@
 """The changes that a form is about. What is confirmed is what was shown, or the user is asked again."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import Any
 
-from guildboard.core.code.evidence import Evidence
+from guildboard.core.actions.action import Action, CodeAtHand
+from guildboard.core.actions.merge import MERGE
+from guildboard.core.code.evidence import Evidence, guild_prefixes
 from guildboard.core.code.reading import files_never_seen
-from guildboard.core.code_state import CodeChange
 from guildboard.core.details.code import moved_words, size_spans
 from guildboard.core.doc import Doc
 from guildboard.core.errors import ConflictError, GitError, NotFoundError
+from guildboard.core.session import Session
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import Opened
-from guildboard.core.text import count
+from guildboard.core.text import count, listed
+from guildboard.core.views.rounds import next_rounds
+from guildboard.core.views.stages import why_not_accepted
 from guildboard.tui.workbench.open_root import OpenRoot
 
 
 class ShownCode:
-    def __init__(self, root: OpenRoot, targets: Sequence[Opened]) -> None:
+    def __init__(
+        self, root: OpenRoot, session: Session, action: Action[Any], targets: Sequence[Opened]
+    ) -> None:
         self._root = root
-        self._targets = targets
+        self._session = session
+        self._action = action
+        self._targets = targets = targets if action.with_code else ()
+        self.doubts: list[str] = []
+        """What speaks against a merge."""
         self._shown = {
             each.row.id: root.last_read[each.row.id] for each in targets if each.row.id in root.last_read
         }
         self._unseen_files: int | None = None
         self._trouble = ""
 
-    def changes(self, id: str | None) -> Sequence[CodeChange]:
-        return self._shown[id].changes if id in self._shown else ()
+    def put_into(self, answers: Mapping[str, str], id: str | None) -> Mapping[str, str]:
+        """The answers for one request, with its changes as they were shown."""
+        if not (self._action.with_code and id in self._shown):
+            return answers
+        before = takewhile(lambda each: each != id, (each.row.id for each in self._targets))
+        earlier = [head for each in before for head in self._shown[each].heads]
+        own, shown = self._session.settings.commands.get("merge"), self._shown[id]
+        code = CodeAtHand(shown.changes, str(shown.repository.top), earlier, own.run if own else ())
+        return self._action.with_code(answers, code)
 
-    async def ask_git(self) -> None:
+    async def ask_git(self, *, confirming: bool = True) -> None:
         """Raises `ConflictError` if a change is no longer the one that was shown, which it then replaces."""
         if not self._targets:
             return
@@ -38,12 +57,17 @@ class ShownCode:
         except NotFoundError:
             self._shown = {}
         except GitError as error:
+            if self._action is MERGE:
+                raise
             self._trouble = f"git cannot say whether the change has moved: {error}"
         moved = [
             f"{id}: {moved_words(before[id], now)}"
             for id, now in self._shown.items()
             if id in before and now.heads != before[id].heads
         ]
+        doubted, self.doubts = self.doubts, list(self._doubts()) if self._action is MERGE else []
+        if not moved and confirming and (new := [each for each in self.doubts if each not in doubted]):
+            raise ConflictError("\n".join(new))
         if moved:
             raise ConflictError(
                 "\n".join([*moved, "You have not read it as it is now, so nothing was written."])
@@ -61,6 +85,8 @@ class ShownCode:
                 whose: Span = (f"{id}  " if len(self._targets) > 1 else "", "link")
                 files: Span = (f"  {count(len(change.files), 'file')}", "faint")
                 doc.line(whose, (change.label, "link"), files, *size_spans(change.files))
+        for doubt in self.doubts:
+            doc.prose(f"▲ {doubt}", "bad")
         if self._unseen_files:
             doc.prose(f"▲ {count(self._unseen_files, 'file')} never on screen", "warn")
         for opened in self._targets if len(self._targets) == 1 else ():
@@ -69,6 +95,24 @@ class ShownCode:
                 doc.prose(f"▲ {moved_words(shown, now)}", "bad")
         doc.prose(self._trouble and f"▲ {self._trouble}", "bad")
         return doc.lines
+
+    def _doubts(self) -> Iterator[str]:
+        for opened in (each for each in self._targets if each.row.id in self._shown):
+            row, shown = opened.as_it_is().row, self._shown[opened.row.id]
+            own = guild_prefixes(shown.repository, self._root.location)
+            records = [
+                file.path for each in shown.changes for file in each.files if file.path.startswith(own)
+            ]
+            later = [each.id for each in next_rounds(self._root.board, row)]
+            found = [
+                why_not_accepted(row, shown.delivery),
+                records and f"it changes the guild's own files: {listed(records)}",
+                later and f"a later round follows it: {listed(later)}",
+                *(each for change in shown.changes for each in change.cautions),
+            ]
+            yield from (
+                f"{row.id}: {each}" if len(self._targets) > 1 else f"{each}" for each in found if each
+            )
 
     def _look(self) -> dict[str, Evidence]:
         found = {each.row.id: self._root.code.look(each, linking=False) for each in self._targets}

@@ -50,6 +50,10 @@ class OwnCommands(CommandGroup):
         return [Line(((f"✗ {self.root.rules.trouble}", "bad"),), hang=2)] if self.root.rules.trouble else []
 
     async def act_on(self, key: str, row: Row) -> bool:
+        own_merge = self.session.settings.commands.get("merge") if key == "merge" else None
+        if own_merge and own_merge.output == "terminal":  # it cannot wait in the background for an undo
+            await self.action_user_command("merge")
+            return True
         if row.kind != "run" or key not in remedies(row):
             return False
         self.root.refuse_if_read_only()

@@ -1,0 +1,193 @@
+"""`I`: what is merged is what was shown, and a failure leaves the checkout as it was."""
+
+import json
+import os
+import signal
+
+import pytest
+
+from guildboard.core.live import code_monitor
+from tests.support.coding import edited
+from tests.support.guild import wait_for, write_settings
+from tests.support.screen import WIDE, on_terminal
+from tests.support.terminal import workbench
+
+
+@pytest.fixture(autouse=True)
+def quick_looks(monkeypatch):
+    monkeypatch.setattr(code_monitor, "_LOOK_SECONDS", 0.05)
+
+
+@pytest.fixture
+def key(coding):
+    return coding.accepted("ada/fix", {"app.py": edited(5, "ada")})
+
+
+def hook(coding, name, text):
+    path = coding.path / ".git/hooks" / name
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
+def checkout(coding):
+    return coding.git("rev-parse", "HEAD"), coding.git("status"), coding.git("diff", "HEAD")
+
+
+async def test_it_waits_for_undo_and_merges_with_the_users_hooks(coding, key, tmp_path):
+    hook(coding, "post-merge", f"touch {tmp_path}/hooked")
+    coding.git("config", "branch.main.mergeOptions", "--no-commit")
+    head = coding.git("rev-parse", "ada/fix")
+    async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
+        assert "I merge" in screen.text
+        await screen.press("I")
+        for words in (f"ada/fix {head[:7]}", "into: main", "ok from boss", "git merge --no-ff"):
+            assert words in screen.text
+        await screen.press("enter u")
+        await screen.later(10)
+        assert coding.git("rev-parse", "main") == coding.first
+        await screen.press("I enter")
+        await screen.later(10)
+        await screen.until("✓ merged")
+    assert coding.git("log", "-1", "--format=%P %s") == (
+        f"{coding.first} {head} Merge branch 'ada/fix' for {key}: request 1"
+    )
+    assert (tmp_path / "hooked").exists()
+
+
+@pytest.mark.parametrize("moment", ["I", "I enter"])
+async def test_a_branch_that_moves_is_not_merged(coding, key, moment):
+    async with on_terminal(coding.guild, "boss", undo=5) as screen:
+        await screen.press(moment)
+        coding.commit("ada/fix", {"sneaked.py": "x\n"})
+        await screen.press("enter" if moment == "I" else "j")
+        await screen.later(10)
+        await screen.until("has moved")
+    assert coding.git("rev-parse", "main") == coding.first
+
+
+@pytest.mark.parametrize("doubt", ["nobody has accepted it", "the guild's own files"])
+async def test_what_speaks_against_it_needs_another_key(coding, doubt):
+    if "guild" in doubt:
+        coding.accepted("ada/fix", {"issues/odd.txt": "x\n"})
+    else:
+        coding.commit("ada/fix", {"fix.py": "x\n"})
+        coding.done("on ada/fix")
+    async with on_terminal(coding.guild, "boss", undo=5) as screen:
+        await screen.press("I enter")
+        await screen.later(10)
+        assert doubt in screen.text
+        assert coding.git("rev-parse", "main") == coding.first
+        await screen.press("ctrl+g")
+    assert coding.git("rev-parse", "main^2") == coding.git("rev-parse", "ada/fix")
+
+
+OBSTACLES = {
+    "staged changes: notes.md": ["rm --quiet notes.md"],
+    "checked out nowhere": ["switch --detach"],
+    "behind its fetched copy": ["update-ref refs/remotes/origin/main other"],
+    "a merge is in progress": ["merge --no-ff --no-commit other"],
+}
+
+
+@pytest.mark.parametrize("cause", OBSTACLES)
+async def test_it_is_refused_with_the_cause(coding, key, cause):
+    coding.commit("other", {"other.py": "x\n"})
+    for command in OBSTACLES[cause]:
+        coding.git(*command.split())
+    before = checkout(coding)
+    async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
+        await screen.press("I enter")
+        assert cause in screen.text
+    assert checkout(coding) == before
+
+
+async def test_it_overwrites_no_ignored_file_and_brings_no_commit_that_is_not_in_the_diff(coding):
+    coding.accepted("ada/fix", {"secret.env": "theirs\n"})
+    (coding.path / ".git/info/exclude").write_text("*.env\n")
+    coding.commit("work", {"hidden.py": "x\n"})
+    last = coding.commit("work", {"shown.py": "x\n"})
+    coding.done(f"commit {last}", 2, verdicts=[("ok", "fine", "boss")])
+    (coding.path / "secret.env").write_text("mine\n")
+    async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
+        await screen.press("I enter")
+        assert "would overwrite secret.env" in screen.text
+        await screen.press("escape j I enter")
+        assert "would also bring in earlier commits" in screen.text
+    assert coding.git("rev-parse", "main") == coding.first
+
+
+async def test_a_hook_that_refuses_leaves_the_checkout_as_it_was(coding, key):
+    hook(coding, "pre-merge-commit", "echo the linter objects; exit 1")
+    (coding.path / "notes.md").write_text("my unsaved thought\n")
+    before = checkout(coding)
+    async with on_terminal(coding.guild, "boss", undo=5) as screen:
+        await screen.press("I enter")
+        await screen.later(10)
+        await screen.until("was not written")
+        await screen.press("!")
+        assert "the linter objects" in screen.text
+    assert checkout(coding) == before
+
+
+async def test_marked_rows_merge_in_order_and_one_that_would_conflict_is_sent_to_rebase(coding, key):
+    second = coding.accepted("ben/fix", {"app.py": edited(5, "ben")}, 2, "ben")
+    coding.accepted("cy/fix", {"cy.py": "x\n"}, 3, "cy")
+    async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
+        await screen.until("merge▲")
+        await screen.press("space space space I enter")
+        assert "once the rows before it are merged" in screen.text
+        await screen.press("escape")
+        await screen.later(10)
+        await screen.until("conflicts with main in app.py")
+        assert list(screen.state.marks) == [second]
+        await screen.press("N")
+        assert "rebase onto the trunk. It conflicts with main in" in screen.text
+    assert coding.git("branch", "--no-merged") == "ben/fix"
+
+
+async def test_the_users_own_command_takes_its_place(coding, key, tmp_path):
+    run = ["sh", "-c", f'echo "$GUILDBOARD_ID $GUILDBOARD_COMMIT" > {tmp_path}/asked']
+    write_settings(json.dumps({"commands": {"merge": {"run": run}}}))
+    async with on_terminal(coding.guild, "boss") as screen:
+        await screen.press("I enter")
+    assert (tmp_path / "asked").read_text().split() == [key, coding.git("rev-parse", "ada/fix")]
+    assert coding.git("rev-parse", "main") == coding.first
+
+
+@pytest.mark.parametrize("verdict", [0, 1])
+def test_a_kill_in_the_middle_leaves_the_old_commit_or_the_new(coding, key, tmp_path, verdict):
+    write_settings("undo_seconds: 0\nsteers: [ada]\n")
+    os.mkfifo(tmp_path / "go")
+    hook(coding, "pre-merge-commit", f"touch {tmp_path}/begun; cat {tmp_path}/go; exit {verdict}")
+    with workbench(coding.guild) as terminal:
+        terminal.shows("merge")
+        terminal.send("I")
+        terminal.shows("git merge")
+        terminal.send("\r")
+        terminal.until((tmp_path / "begun").exists)
+        os.killpg(terminal.process.pid, signal.SIGKILL)
+    (tmp_path / "go").write_text("")
+    wait_for(lambda: not coding.git("--no-optional-locks", "status", "--short", "--untracked-files=no"))
+    wait_for(lambda: not (coding.path / ".git/MERGE_HEAD").exists())
+    assert (coding.git("rev-parse", "main") == coding.first) == bool(verdict)
+
+
+async def test_the_stages_and_what_is_not_committed(coding, key, tmp_path):
+    coding.commit("ben/fix", {"ben.py": "x\n"})
+    coding.done("on ben/fix", 2, "ben", [("reject", "no", "boss")])
+    coding.commit("cy/fix", {"cy.py": "x\n"})
+    coding.git("worktree", "add", tmp_path / "cy", "cy/fix")
+    (tmp_path / "cy/draft.py").write_text("half done\n")
+    coding.done("on cy/fix", 3, "cy", state="executing")
+    coding.done("nothing was needed", 4, verdicts=[("ok", "fine", "boss")])
+    coding.done("have a look", 5)
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.press("1")
+        for words in ("to merge", "rejected", "working", "✓ done", "to check", "ada→boss"):
+            assert words in screen.text
+        await screen.press("D")
+        assert (
+            screen.text.index("cy.py")
+            < screen.text.index("draft.py not committed")
+            < screen.text.index("half done")
+        )
