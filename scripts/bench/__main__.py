@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import sys
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.guild import start_guild
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.seed import seed
+from guildboard.core.store.root import find_root
 from scripts.bench import code, headless, screen
 from scripts.bench.generate import END, Generator
 from scripts.bench.headless import side_by_side
@@ -71,13 +73,39 @@ def comparing() -> None:
 
 
 def judging() -> None:
-    folder, records = Path(HOME.name, "code"), root(2500)
+    folder, plain = Path(HOME.name, "code"), Path(HOME.name, "plain")
     usual, huge = code.repository(folder)
-    with_code, without = side_by_side(
-        partial(code.keys, records, "--code", folder), partial(code.keys, records), rounds=3
+    records = shutil.copytree(root(2500), folder / "guild")
+    code.open_changes(folder, find_root(records), 50)
+    shutil.copytree(records, plain)
+    beside = "beside 40,000 commits and 50 open changes"
+    statuses = [partial(headless.command, each, "status") for each in (records, plain)]
+    row(f"The first `status` {beside}", "none", ms(statuses[0]()), f"no repository: {ms(statuses[1]())}")
+    ratio("A warm one", "1.3x", *side_by_side(*statuses, rounds=9), "no repository")
+    with_code, without = side_by_side(partial(code.keys, records), partial(code.keys, plain), rounds=3)
+    ratio("Key to paint there, p95", "1x", with_code, without, "no repository")
+    idle = []
+    for each in (plain, records):
+        with screen.workbench(each) as terminal:
+            session = Session(terminal)
+            session.loaded()
+            idle.append(session.idle_share(30))
+    row(
+        "Idle there, with git's processes",
+        "+0.5%",
+        f"{idle[1]:.2%} of a core",
+        f"no repository: {idle[0]:.2%}",
     )
-    ratio("Key to paint, p95, beside 40,000 commits", "1x", with_code, without, "no repository")
-
+    with screen.workbench(records) as terminal:
+        session = Session(terminal)
+        session.loaded()
+        terminal.send("/reason:check Open change\r")
+        row(
+            "A moved branch, to its row",
+            "2,000 ms",
+            spread(code.moves(folder, session, 7)),
+            f"a key: {ms(without)}",
+        )
     two = start_guild(Path(HOME.name, "two"), ["ada"])
     for commit in (usual, huge):
         perform(two, Intent(ACTIONS["request.create"], "ada", None, {"action": "look", "reason": commit}))
@@ -90,7 +118,7 @@ def judging() -> None:
         )
         row(
             "`D`, 2,000 lines",
-            ms(2 * shown + without),
+            "50 ms",
             ms(ours),
             f"`git show`: {ms(shown)}; a key: {ms(without)}",
         )
@@ -108,7 +136,7 @@ def launching() -> None:
         lambda: launch_until(screen.empty_app(), "first frame"),
         lambda: launch_until(screen.workbench(folder), screen.LOADED),
     )
-    ratio("Launch to complete, 2,500", "2.5x", whole, empty, "empty app")
+    ratio("Launch to complete, 2,500", "2.4x", whole, empty, "empty app")
     folder = root(50_000)
     headless.command(folder, "status")
     empty, first, floor, whole = side_by_side(
@@ -150,8 +178,8 @@ def working() -> None:
         )
         for name, keys in (("filter", "1/"), ("search", "S")):
             drawn, found = session.type_query(keys, "migration 排他制御")
-            row(f"A character typed in a {name}, 50,000", "25 ms", spread(drawn), empty)
-            row("All its hits", "250 ms", spread(found), floor)
+            row(f"A character typed in a {name}, 50,000", "50 ms", spread(drawn), empty)
+            row("All its hits", "150 ms", spread(found), floor)
         for name, seconds in session.views().items():
             row(f"{name} opens, 50,000", "100 ms", ms(seconds), empty)
         settled, slowest = session.burst(generator)
@@ -159,7 +187,7 @@ def working() -> None:
 
 
 def staying() -> None:
-    for records, target in ((10_000, "none"), (50_000, "200 MB")):
+    for records, target in ((10_000, "none"), (50_000, "320 MB")):
         generator = guild(records)
         headless.command(generator.folder, "status")
         with screen.empty_app() as terminal:

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.actions.perform import Intent, perform
+from guildboard.core.store.root import Root
 from scripts.bench import screen
 from scripts.bench.screen import Session
 
@@ -70,3 +73,37 @@ def keys(root: Path, *options: object) -> float:
         session = Session(terminal)
         session.loaded()
         return screen.p95([session.key() for _ in range(100)])
+
+
+def git(folder: Path, *arguments: str, given: str = "") -> str:
+    who = ["-c", "user.name=b", "-c", "user.email=b@example.invalid"]
+    return subprocess.check_output(["git", "-C", folder, *who, *arguments], input=given, text=True).strip()
+
+
+def commit_on(folder: Path, branch: str, start: str, path: str) -> None:
+    head = f"commit refs/heads/{branch}\ncommitter b <b@example.invalid> 1700000000 +0000\ndata 1\nx\n"
+    change = f"from {git(folder, 'rev-parse', start)}\nM 644 inline {path}\ndata 2\nx\n\n"
+    git(folder, "fast-import", "--quiet", "--force", given=head + change)
+
+
+def open_changes(folder: Path, root: Root, number: int) -> None:
+    """Accepted requests of the root, each with a branch of its own."""
+    worker = next(root.config.directory("members").iterdir()).stem
+    for each in range(number):
+        commit_on(folder, f"{worker}/work-{each}", "main~9", f"work/{each}.py")
+        said = {"action": f"Open change {each}", "reason": "x", "note": f"on {worker}/work-{each}"}
+        key = perform(root, Intent(ACTIONS["request.fast-track"], worker, None, said)).results[0].id
+        head = git(folder, "rev-parse", f"{worker}/work-{each}")
+        verdict = {"lense": "devil", "verdict": "ok", "comment": f"(at commit {head})"}
+        perform(root, Intent(ACTIONS["request.review"], worker, key, verdict))
+
+
+def moves(folder: Path, session: Session, rounds: int) -> list[float]:
+    """From a commit on a branch to its name on the request's row."""
+    times = []
+    branches = git(folder, "branch", "--format=%(refname:short)", "--list", "*/work-*").split()
+    for number, branch in enumerate(branches[:rounds]):
+        session.rest()
+        commit_on(folder, branch, branch, f"moved{number}.py")
+        times.append(session.terminal.expect(f"moved{number}.py"))
+    return times

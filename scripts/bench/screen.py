@@ -180,4 +180,4 @@ class Session:
         return self._process.memory_info().rss / 1e6
 
     def _cpu(self) -> float:
-        return sum(self._process.cpu_times()[:2])
+        return sum(self._process.cpu_times()[:4])
