@@ -12,6 +12,7 @@ from guildboard.core.history.past import repository_of
 from guildboard.core.session import Session
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import STORE_FOLDERS, Root
+from guildboard.core.user.settings import for_root
 
 
 class CodeLink(NamedTuple):
@@ -73,11 +74,7 @@ class Evidence(NamedTuple):
 
 def code_folder(root: Root, session: Session) -> Path | None:
     """The one that the user has named, if any."""
-    ours = {real(root.config.content_root), real(root.config_path.parent)}
-    named = (
-        code for folder, code in session.settings.code.items() if real(os.path.expanduser(folder)) in ours
-    )
-    folder = session.code or next(named, None)
+    folder = session.code or for_root(session.settings.code, root)
     return real(os.path.expanduser(folder)) if folder else None
 
 

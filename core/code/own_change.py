@@ -20,6 +20,7 @@ from guildboard.core.session import Session
 from guildboard.core.times import DAY
 from guildboard.core.views.rounds import all_rounds, earlier_rounds
 from guildboard.core.views.tables import Tables
+from guildboard.core.views.waits import awaited_rounds
 
 _CLAIMS_SECONDS = 30 * DAY
 """How far before a request another one can have made a branch its own."""
@@ -44,13 +45,15 @@ class _Claim(NamedTuple):
 
 
 def watched_requests(tables: Tables) -> list[Row]:
-    """The work that has been approved, or was completed lately."""
+    """The work that has been approved, or is completed and recent or waited for."""
     since = tables.now.timestamp() - WATCHED_SECONDS
     rows = tables.unsorted(REQUESTS)
+    awaited = {each.id for row in rows if row.state == "pending" for each in awaited_rounds(tables, row)}
     return [
         row
         for row in rows
-        if row.state in ("approved", "executing") or (row.state == "completed" and row.latest >= since)
+        if row.state in ("approved", "executing")
+        or (row.state == "completed" and (row.latest >= since or row.id in awaited))
     ]
 
 

@@ -15,8 +15,8 @@ from guildboard.core.errors import GitError
 from guildboard.core.git import Answer, Repository
 from guildboard.core.rows.row import Row
 from guildboard.core.times import stamp_of
+from guildboard.core.views.in_git import verdicts_on_work
 from guildboard.core.views.rounds import earlier_rounds
-from guildboard.core.views.stages import verdicts_on_work
 from guildboard.core.views.tables import Tables
 
 

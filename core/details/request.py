@@ -2,9 +2,12 @@
 
 from guildboard.core.details.page import Page
 from guildboard.core.records.request import CLOSURE_KEYS, Request
-from guildboard.core.rows.request import full_events, symbol
+from guildboard.core.rows.request import full_events, is_handed_on, symbol
+from guildboard.core.task_words import without_brief
 from guildboard.core.text import count, dotted, headline
-from guildboard.core.views.stages import ask_about, merged_otherwise
+from guildboard.core.views.in_git import ask_about, merged_otherwise
+from guildboard.core.views.rounds import earlier_rounds
+from guildboard.core.views.waits import hold
 from guildboard.core.views.warnings import early_warnings
 
 _SUMMARY_LENGTH = 160
@@ -12,7 +15,13 @@ _SUMMARY_LENGTH = 160
 
 def describe(page: Page, request: Request) -> None:
     page.prose(request.action, "title")
+    asked, brief = "", request.reason
+    if earlier := earlier_rounds(page.board, page.row):
+        asked, brief = without_brief(request.reason)
+        page.labelled(f"round {len(earlier) + 1}:", asked)
     _trouble(page, request)
+    if held := hold(page.board, page.row):
+        page.prose(f"‖ {held.why}", "warn")
     page.facts(
         from_=request.from_,
         with_=", ".join(request.with_),
@@ -32,7 +41,7 @@ def describe(page: Page, request: Request) -> None:
     if differs := merged_otherwise(page.board, page.row):
         page.prose(f"▲ {differs}", "warn")
     page.gap()
-    page.prose(request.reason)
+    page.prose(brief)
     _slices(page, request)
     _stakes(page, request)
     page.timeline(full_events(request))
@@ -44,7 +53,9 @@ def describe(page: Page, request: Request) -> None:
 
 def _trouble(page: Page, request: Request) -> None:
     """A concern is settled only by a later ok from its own reviewer."""
-    if request.state == "failed":
+    if is_handed_on(request):
+        page.prose(f"↳ {request.failure}", "faint")
+    elif request.state == "failed":
         page.line(("✗ failed: ", "bad"), headline(request.failure, _SUMMARY_LENGTH) or "no reason was given")
     last_ok = {review.by: number for number, review in enumerate(request.reviews) if review.verdict == "ok"}
     settled = []
@@ -63,7 +74,7 @@ def _trouble(page: Page, request: Request) -> None:
 
 
 def _slices(page: Page, request: Request) -> None:
-    if all(executor.status == "unknown" for executor in request.executors):
+    if is_handed_on(request) or all(executor.status == "unknown" for executor in request.executors):
         return
     page.heading("Slices")
     for executor in request.executors:

@@ -12,7 +12,8 @@ from guildboard.core.times import local_time, long_duration, stamp_of
 from guildboard.core.views.board import Board
 from guildboard.core.views.charts import beam
 from guildboard.core.views.digest import Digest, digest, verdict_of
-from guildboard.core.views.stages import merged_otherwise, stage
+from guildboard.core.views.in_git import merged_otherwise
+from guildboard.core.views.stages import stage
 
 _HEADINGS = {
     "merged": "What was merged",
@@ -52,6 +53,8 @@ class Section(NamedTuple):
 def sections(board: Board, found: Digest, most: int) -> list[Section]:
     """For the screen and for Markdown. Requests are the newest first, and no failure is left out."""
 
+    waits_since = {need.id: need.at for need in reversed(found.needs)}
+
     def of_request(name: str, row: Row) -> Item:
         mark = _MARKS[name]
         remark: Span = ("", "")
@@ -62,7 +65,7 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
             remark = stage(board, row) if name == "unmerged" else merged_otherwise(board, row), "warn"
         elif name == "failed":
             remark = row.work.outcome or "no reason was given", "warn"
-        return Item(mark, row, row.fields["state_since"], remark)
+        return Item(mark, row, waits_since.get(row.id, row.fields["state_since"]), remark)
 
     needs = [
         Item(each.cells[0][:2], each.subject, each.at, (each.cause.note, "faint"))

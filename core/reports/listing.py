@@ -29,7 +29,8 @@ def list_report(
 ) -> Report:
     """A cursor holds the sort key of the last row shown, so rows added meanwhile shift nothing."""
     snoozed = len(queue(board).snoozed) if view == "needs-me" else 0
-    available = len(board.rows(view)) + snoozed
+    waiting = len(queue(board).waiting) if view == "needs-me" else 0
+    available = len(board.rows(view)) + snoozed + waiting
     rows = matching_rows(board, view, query)
     start = 0 if cursor is None else _after(rows, view, cursor)
     page = rows[start : start + limit if limit else None]
@@ -51,7 +52,7 @@ def list_report(
     next_cursor = _cursor(view, page[-1]) if has_more else None
     listing: shapes.ListingJson = {"items": items, "has_more": has_more, "next_cursor": next_cursor}
     if view == "needs-me":
-        listing["snoozed"] = snoozed
+        listing["snoozed"], listing["waiting"] = snoozed, waiting
 
     def body() -> list[str]:
         if uncovered := board.snapshot.uncovered.get(VIEWS[view].kinds[0]):
@@ -68,6 +69,7 @@ def list_report(
             board.actor and f"as {board.actor}",
             query,
             f"{snoozed:,} snoozed" if snoozed else None,
+            f"{waiting:,} waiting" if waiting else None,
         ]
     )
     return Report(title[0].upper() + title[1:], listing, envelope, body, envelope_text.omissions(status))

@@ -182,6 +182,7 @@ class ListingJson(TypedDict):
     items: list[ItemJson]
     has_more: bool
     next_cursor: str | None
+    waiting: NotRequired[int]
     snoozed: NotRequired[int]
 
 
@@ -250,6 +251,7 @@ class DigestJson(TypedDict):
     failed: list[str]
     denied: list[str]
     unchecked: list[str]
+    handed_on: list[str]
     merged: list[str]
     unmerged: list[str]
     waits: dict[Literal["decide", "start", "finish"], WaitJson]

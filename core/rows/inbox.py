@@ -1,8 +1,10 @@
 """An inbox as a row for each message."""
 
+import re
 from collections.abc import Iterator
 
 from guildboard.core.code_words import CodeSaid, naming
+from guildboard.core.facets import HAS_QUESTION, QUESTION
 from guildboard.core.records.base import texts
 from guildboard.core.records.inbox import Inbox, Mail
 from guildboard.core.rows.row import (
@@ -17,10 +19,11 @@ from guildboard.core.rows.row import (
     oldest_first,
 )
 from guildboard.core.rows.timeline import references_in
-from guildboard.core.text import headline
+from guildboard.core.text import URL, headline
 from guildboard.core.times import epoch
 
 MODEL = Inbox
+_ASKS = re.compile(r"""\uff1f|\S\?["')*`]*(?:\s|$)""")
 
 
 def rows(inbox: Inbox) -> Iterator[Row]:
@@ -50,6 +53,10 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         brief=[Cell(label, "faint", 10), actor_cell(message.from_, 13)],
         fields={"from": message.from_, "to": owner, "type": message.type},
         facets={"from": [message.from_], "to": [owner]},
+        flags=[
+            QUESTION if message.type.strip().lower() == "question" else None,
+            HAS_QUESTION if references and _ASKS.search(URL.sub(" ", message.text)) else None,
+        ],
         events=[(event, ()) for event in events],
         references=references,
         causes=[] if message.read else [Cause("read", message.at, (owner,))],

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from guildboard.core.facets import (
+    A_ROUND,
+    AFTER,
     ANSWERS,
     AWAITS,
     FINDING,
     FOLLOWS,
+    HANDED,
     NAMES_A_BRANCH,
     SESSION,
     SUPERSEDES,
@@ -33,6 +36,7 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 from guildboard.core.spans import Role
+from guildboard.core.task_words import HANDED_ON, STARTED_TO_ABORT, prerequisites_in
 from guildboard.core.text import gist, headline
 from guildboard.core.times import UNKNOWN_TIME, epoch
 
@@ -48,6 +52,7 @@ _SYMBOLS: dict[str, tuple[str, Role]] = {
     "executing": ("▶", "accent"),
     "completed": ("✓", "good"),
     "failed": ("✗", "bad"),
+    "handed on": ("↳", "faint"),
     "denied": ("✗", "faint"),
     "ok": ("✓", "good"),
     "concern": ("!", "warn"),
@@ -58,6 +63,11 @@ _SYMBOLS: dict[str, tuple[str, Role]] = {
 def symbol(word: str) -> tuple[str, Role]:
     """For a state or a verdict."""
     return _SYMBOLS.get(word, ("○", "faint"))
+
+
+def is_handed_on(request: Request) -> bool:
+    """guild-cli can only log that as a failure."""
+    return request.state == "failed" and request.failure.startswith(HANDED_ON)
 
 
 def rows(request: Request) -> Iterator[Row]:
@@ -71,7 +81,8 @@ def rows(request: Request) -> Iterator[Row]:
     lenses = [review.lense for review in reviews]
     verdicts = [review.verdict for review in reviews]
     answered, references = _references(request)
-    mark, role = symbol(state)
+    word = "handed on" if is_handed_on(request) else state
+    mark, role = symbol(word)
     brief = [Cell(short_id(id), "faint", 10), Cell(_who(request, executors), "actor", 13)]
     facets: dict[str, Sequence[str | None]] = {
         "from": request.authors,
@@ -89,6 +100,9 @@ def rows(request: Request) -> Iterator[Row]:
         facets[FINDING] = findings_in("\n".join(said))
     code = code_said(request)
     flags: list[str | None] = [NAMES_A_BRANCH if any(each.branches for each in code.namings) else None]
+    flags += [A_ROUND if round_before(request) else None, None if word == state else HANDED]
+    if state == "pending":
+        facets[AFTER] = prerequisites_in(request.reason)
     if live:
         order = oldest_first(LIVE_STATES.index(state), at, id)
         facets[WORKS] = _bearers(request)
@@ -108,7 +122,7 @@ def rows(request: Request) -> Iterator[Row]:
         at=at,
         order=order,
         done=not live,
-        cells=[Cell(f"{mark} {state}", role, 11), *brief],
+        cells=[Cell(f"{mark} {word}", role, 11), *brief],
         brief=brief,
         fields={
             "from": request.from_,
@@ -135,8 +149,19 @@ def full_events(request: Request) -> Iterator[FullEvent]:
     log = request.status_log
     if not log or log[0].state != "pending":
         yield FullEvent(0, request.created_at, request.from_, "●", "warn", "created")
+    handed = (
+        next((step for step in log if (step.note or "").startswith(HANDED_ON)), None)
+        if is_handed_on(request)
+        else None
+    )
     for n, step in enumerate(log, 1):
         state = verb = step.state
+        if step is handed:
+            yield FullEvent(
+                n, step.at, step.invoked_by or step.by, *symbol("handed on"), "handed on", step.note, step
+            )
+        if handed and (step.note == STARTED_TO_ABORT or n > log.index(handed)):
+            continue  # the steps that guild-cli needs for it are no acts of their own
         if n == 1 and state == "pending":
             verb = "created"
         elif n > 1 and state == log[n - 2].state and (ending := _slice_ending(request, step)):
@@ -233,7 +258,7 @@ def _causes(request: Request, created: str | None, since: str | None, work: Work
     latest = max(reversed(request.reviews), key=lambda review: epoch(review.at), default=None)
     if state == "completed" and latest and latest.verdict == "ok":
         yield Cause("merge", latest.at or since, expires=work.closed + WATCHED_SECONDS)
-    if state == "failed" or state in LIVE_STATES:
+    if (state == "failed" and not is_handed_on(request)) or state in LIVE_STATES:
         yield from _failures(request, since)
         yield from _silences(request, work)
 

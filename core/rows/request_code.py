@@ -1,18 +1,14 @@
 """The code that a request's own file names."""
 
-import re
-
 from guildboard.core.code_words import CodeSaid, Verdict, commits_in, naming, split_commits
 from guildboard.core.records.request import Request, Review
+from guildboard.core.task_words import followed_id
 from guildboard.core.times import epoch
-
-_FOLLOWS = re.compile(r"Follows (\d{4}-\d\d-\d\d-\d{3,4})(?![\d/])", re.ASCII | re.IGNORECASE)
 
 
 def round_before(request: Request) -> str | None:
     """guild-cli 0.4 drops `supersedes` when it saves, and keeps the reason."""
-    found = _FOLLOWS.match(request.reason)
-    earlier = request.supersedes or (found[1] if found else None)
+    earlier = request.supersedes or followed_id(request.reason)
     return None if earlier == request.id else earlier
 
 

@@ -194,6 +194,9 @@ class Row(NamedTuple):
         facts = self.facts._replace(events=_plain(events))
         return self._replace(times=_times(events).tobytes(), packed=marshal.dumps(tuple(facts)))
 
+    def with_cells(self, cells: Sequence[Cell]) -> "Row":
+        return self._replace(packed=marshal.dumps(tuple(self.facts._replace(cells=_plain(cells)))))
+
     def summary(self) -> dict[str, Any]:
         """For `list`."""
         facts = self.facts

@@ -17,13 +17,14 @@ from guildboard.core.kinds import (
     REVIEWS,
     Kind,
 )
-from guildboard.core.rows.row import Rank, Row, newest_first
+from guildboard.core.rows.row import Rank, Row, actor_cell, newest_first
 from guildboard.core.times import MINUTE
 from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
+from guildboard.core.views.in_git import ask_about, merge_of
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
-from guildboard.core.views.stages import ask_about, merge_of
+from guildboard.core.views.rounds import tasks, unfolded_tasks
 from guildboard.core.views.tables import Tables, recency
 from guildboard.core.views.team import all_duties
 from guildboard.core.views.troubles import problem_row
@@ -75,13 +76,14 @@ def _own_mail(tables: Tables) -> list[Row]:
 
 
 def _sent_mail(tables: Tables) -> list[Row]:
-    """The newest first."""
+    """The newest first, each with its recipient."""
     facet = f"from:{tables.actor}"
 
     def pick(rows: list[Row]) -> list[Row]:
-        return [
-            row._replace(order=newest_first(Rank.OPEN, row.at, row.id)) for row in rows if facet in row.facets
-        ]
+        own = (
+            row.with_cells([row.cells[0], actor_cell(f"→ {row.key}")]) for row in rows if facet in row.facets
+        )
+        return [row._replace(order=newest_first(Rank.OPEN, row.at, row.id)) for row in own]
 
     return tables.derived(("sent", tables.actor), [INBOXES], pick)
 
@@ -108,12 +110,15 @@ def _built(tables: Tables, view: str) -> Sequence[Listed]:
     return tables.once(("built", view), lambda: VIEWS[view].build(tables))
 
 
+_REQUESTS = _store(REQUESTS, "makes a request", "pending", "requests")
 _MAIL = _store(INBOXES, "sends a message", "unread", "mail")
 
 VIEWS: dict[str, View] = {
     "needs-me": View(KINDS, lambda tables: queue(tables).needs, invitation=_first_record),
     **{kind.listed_as: _store(kind) for kind in KINDS},
-    "requests": _store(REQUESTS, "makes a request", "pending"),
+    "requests": _REQUESTS,
+    "tasks": _REQUESTS._replace(build=tasks),
+    "rounds": _REQUESTS._replace(build=unfolded_tasks),
     "issues": _store(ISSUES, "adds an issue", "open"),
     "plays": _store(PLAYS, urgent_state="suspended")._replace(invitation=_first_play),
     "reviews": _store(REVIEWS, "opens a review"),
@@ -131,7 +136,7 @@ VIEWS: dict[str, View] = {
     "directory": View(tuple(kind for kind in KINDS if kind.in_directory), _directory),
 }
 
-_ON_SCREEN = ("needs-me", *(kind.listed_as for kind in KINDS if kind.counted), "inbox", "findings")
+_ON_SCREEN = ("needs-me", *(kind.listed_as for kind in KINDS if kind.counted), "tasks", "inbox", "findings")
 
 HOME_VIEWS = (*(kind.listed_as for kind in KINDS if kind.counted), "findings", "directory", "all-mail")
 """Together they hold every record once, with the work first."""
@@ -146,7 +151,7 @@ class Board(Tables):
 
         The first screen needs only some.
         """
-        for view in VIEWS if all_of_it else _ON_SCREEN:
+        for view in VIEWS.keys() - {"rounds"} if all_of_it else _ON_SCREEN:
             self.rows(view)
         _ = self.all_mentions, self.targets, self.new_ids, self.new_count
         if all_of_it:

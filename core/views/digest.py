@@ -5,19 +5,19 @@ from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from guildboard.core.facets import UNCHECKED
+from guildboard.core.facets import HANDED, UNCHECKED
 from guildboard.core.kinds import BY_SOURCE, REQUESTS, REVIEWS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
 from guildboard.core.spans import Role
 from guildboard.core.text import count, dotted
 from guildboard.core.times import epoch
+from guildboard.core.views.in_git import ask_about
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.rounds import next_rounds
-from guildboard.core.views.stages import ask_about
 from guildboard.core.views.tables import Tables
 from guildboard.core.words import GRAVE_SEVERITIES
 
-OUTCOMES = ("completed", "failed", "denied")
+OUTCOMES = ("completed", "failed", "denied", "handed_on")
 
 
 Unit = Literal["day", "week", "month", "year"]
@@ -73,7 +73,7 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
         if within(work.created):
             timed["created"].append((work.created, row.id, row))
         if within(work.closed) and row.state in OUTCOMES:
-            timed[row.state].append((work.closed, row.id, row))
+            timed["handed_on" if HANDED in row.facets else row.state].append((work.closed, row.id, row))
         steps = (work.created, work.decided, work.started, work.closed)
         for seconds, start, end in zip(waits.values(), steps, steps[1:], strict=False):
             if start and within(end):

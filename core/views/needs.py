@@ -10,6 +10,7 @@ from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.rows.row import Cause, Cell, Order, Row
 from guildboard.core.text import listed
 from guildboard.core.times import DAY, epoch, stamp_of
+from guildboard.core.views.in_git import delivery, why_not_accepted
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.reasons import (
     ANSWER,
@@ -21,10 +22,10 @@ from guildboard.core.views.reasons import (
     is_for,
 )
 from guildboard.core.views.rounds import next_rounds
-from guildboard.core.views.signs import Question, all_questions, questions, signs_of_life
-from guildboard.core.views.stages import delivery, why_not_accepted
+from guildboard.core.views.signs import Question, all_questions, open_questions, questions, signs_of_life
 from guildboard.core.views.tables import Tables
 from guildboard.core.views.troubles import trouble_rows
+from guildboard.core.views.waits import hold
 
 
 class Need(NamedTuple):
@@ -33,8 +34,8 @@ class Need(NamedTuple):
     cause: Cause
     since: float
     critical: bool
-    asks: str = ""
-    """The id of the request whose executor waits for an answer to this row."""
+    asks: str | None = None
+    """For a question: the id of its request, which is empty if it names none."""
     conflicts: bool = False
 
     @classmethod
@@ -49,8 +50,12 @@ class Need(NamedTuple):
         return self.cause.reason
 
     @property
+    def is_question(self) -> bool:
+        return self.asks is not None
+
+    @property
     def label(self) -> str:
-        return "asks" if self.asks else "rebase" if self.conflicts else self.reason
+        return "asks" if self.is_question else "rebase" if self.conflicts else self.reason
 
     @property
     def id(self) -> str:
@@ -74,7 +79,7 @@ class Need(NamedTuple):
         return [
             Cell(
                 self.label,
-                "bad" if self.critical or self.asks or self.conflicts else REASONS[self.reason].role,
+                "bad" if self.critical or self.is_question or self.conflicts else REASONS[self.reason].role,
                 8,
             ),
             *self.subject.brief,
@@ -83,12 +88,16 @@ class Need(NamedTuple):
     @property
     def rings(self) -> bool:
         trouble = TROUBLES.get(self.subject.kind)
-        return trouble.rings if trouble else bool(self.critical or self.asks or REASONS[self.reason].rings)
+        return (
+            trouble.rings
+            if trouble
+            else bool(self.critical or self.is_question or REASONS[self.reason].rings)
+        )
 
     @property
     def remedies(self) -> Mapping[str, str]:
         trouble = TROUBLES.get(self.subject.kind)
-        special = ANSWER if self.asks else REBASE if self.conflicts else None
+        special = ANSWER if self.is_question else REBASE if self.conflicts else None
         return trouble.remedies if trouble else special or REASONS[self.reason].remedies
 
     def summary(self) -> dict[str, Any]:
@@ -100,8 +109,10 @@ class Need(NamedTuple):
 class Queue(NamedTuple):
     needs: list[Need]
     snoozed: list[Need]
+    waiting: list[Need]
+    """The pending requests that wait for other work."""
     changes_at: float
-    """When a stall begins or a snooze ends, with no file changing."""
+    """When a stall begins, or a snooze or a wait ends, with no file changing."""
 
 
 def queue(tables: Tables) -> Queue:
@@ -113,14 +124,20 @@ def _queue(tables: Tables) -> Queue:
     found = sorted((Need.of(row, Cause("fix", row.at)) for row in trouble_rows(tables)), key=by_order)
     changes_at = math.inf
     asking = {each.row.id: each for each in questions(tables) if _is_asked(each, tables)}
-    waiting = {(each.name, each.request) for each in asking.values()}
+    waiting = []
     named = _named_requests(tables)
     moved: list[Need] = []
     for candidate in _candidates(tables):
         need: Need | None = candidate
         reason = candidate.cause.reason
         if reason == "stalled" and (candidate.subject.id in named or candidate.subject.latest > now):
-            need = _longest_silence(candidate, tables, waiting)
+            need = _longest_silence(candidate, tables)
+        elif reason == "decide" and (held := hold(tables, candidate.subject)):
+            need = candidate._replace(cause=candidate.cause._replace(note=held.why))
+            if held.until:
+                waiting.append(need)
+                changes_at = min(changes_at, held.until)
+                continue
         elif reason == "merge":
             need = _on_its_way_to_the_trunk(candidate, tables)
         elif asking and reason in ("read", "triage") and (question := asking.get(candidate.subject.id)):
@@ -137,7 +154,7 @@ def _queue(tables: Tables) -> Queue:
         insort(found, need, key=by_order)
 
     if not viewer.snoozes:
-        return Queue(found, [], changes_at)
+        return Queue(found, [], waiting, changes_at)
     awake, snoozed = [], []
     for need in found:
         snooze = viewer.snoozes.get(need.subject.id)
@@ -146,7 +163,7 @@ def _queue(tables: Tables) -> Queue:
             changes_at = min(changes_at, snooze.until or math.inf)
         else:
             awake.append(need)
-    return Queue(awake, snoozed, changes_at)
+    return Queue(awake, snoozed, waiting, changes_at)
 
 
 def _is_asked(question: Question, tables: Tables) -> bool:
@@ -183,16 +200,15 @@ def _named_requests(tables: Tables) -> set[str]:
     return mentioned.union((each.request for each in all_questions(tables)), tables.snapshot.code.deliveries)
 
 
-def _longest_silence(need: Need, tables: Tables, waiting: set[tuple[str, str]]) -> Need | None:
-    """Someone who waits for the actor's answer is not silent."""
+def _longest_silence(need: Need, tables: Tables) -> Need | None:
+    """Someone who waits for an answer is not silent."""
     request = need.subject
+    asking = {each.name for each in open_questions(tables, request)}
     signs = signs_of_life(tables, request)
     silences = [
         cause._replace(since=stamp_of(signs.get(cause.by or "") or max(signs.values())))
         for cause in request.causes
-        if cause.reason == "stalled"
-        and is_for(cause, tables.actor, tables.steers)
-        and (cause.by, request.id) not in waiting
+        if cause.reason == "stalled" and is_for(cause, tables.actor, tables.steers) and cause.by not in asking
     ]
     return min((Need.of(request, cause) for cause in silences if cause.since), key=by_order, default=None)
 

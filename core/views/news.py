@@ -61,8 +61,8 @@ def _comparable(before: Board, after: Board) -> bool:
 
 
 def _is_nobodys_act(need: Need) -> bool:
-    """Time or git has brought the row, and not the last act on its record."""
-    return need.reason == "stalled" or (need.reason in ("check", "merge") and bool(need.cause.note))
+    """Time, git or other work has brought the row, and not the last act on its record."""
+    return need.reason == "stalled" or (need.reason in ("check", "merge", "decide") and bool(need.cause.note))
 
 
 def _last_acted(listed: Listed, actor: str | None) -> bool:

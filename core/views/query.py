@@ -15,10 +15,11 @@ from guildboard.core.text import fold, headline, searchable
 from guildboard.core.times import epoch, parse_moment
 from guildboard.core.views.activity import Activity, ActivityRow
 from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.in_git import ask_about, merge_of
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.reasons import REASONS
-from guildboard.core.views.stages import ask_about, merge_of
+from guildboard.core.views.waits import is_waiting
 from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
 
 KEYS = (
@@ -36,7 +37,7 @@ _WORDS: dict[str, Sequence[str]] = {
     "severity": (*SEVERITY_WORDS, "info"),
     "verdict": VERDICT_WORDS,
     "reason": list(REASONS),
-    "is": ("unread", "mine", "new", "snoozed", "unchecked", "asking", *_MERGES),
+    "is": ("unread", "mine", "new", "snoozed", "unchecked", "asking", "waiting", *_MERGES),
 }
 _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASES, "verdict": VERDICT_ALIASES}
 _INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
@@ -55,11 +56,14 @@ class Filter:
         ]
 
     def candidates(self, view: str) -> Sequence[Listed]:
-        """The view's rows. Snoozed ones are in Needs me only for a filter that asks for them."""
+        """The view's rows. Snoozed and waiting ones are in Needs me only for a filter that names them."""
         board = self._board
-        if view == "needs-me" and any(key == "is" and "snoozed" in values for _, key, values in self._terms):
-            return sorted([*board.rows(view), *queue(board).snoozed], key=by_order)
-        return board.rows(view)
+        is_set = any(values for _, _, values in self._terms)
+        named = {value for minus, key, values in self._terms if key == "is" and not minus for value in values}
+        if view == "needs-me" and named & {"snoozed", "waiting"}:
+            hidden = [*queue(board).snoozed, *queue(board).waiting]
+            return sorted([*board.rows(view), *hidden], key=by_order)
+        return board.rows("rounds" if view == "tasks" and is_set else view)
 
     def kept(self, rows: Sequence[Listed]) -> Sequence[Listed]:
         if any(key == "is" and _MERGES.keys() & values for _, key, values in self._terms):
@@ -204,8 +208,10 @@ def _quality(value: str, board: Board) -> Test:
         return lambda row: UNCHECKED in row.subject.facets
     if value in _MERGES:
         return lambda row: merge_of(board, row.subject) in _MERGES[value]
+    if value == "waiting":
+        return lambda row: is_waiting(board, row.subject)
     if value == "asking":
-        asking = {need.id for need in (*queue(board).needs, *queue(board).snoozed) if need.asks}
+        asking = {need.id for need in (*queue(board).needs, *queue(board).snoozed) if need.is_question}
         return lambda row: row.subject.id in asking
     if value == "snoozed":
         snoozed = {need.id for need in queue(board).snoozed}

@@ -1,8 +1,9 @@
 """Requests that follow each other are the rounds of one task."""
 
-from guildboard.core.facets import FOLLOWS
+from guildboard.core.facets import A_ROUND, FOLLOWS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
+from guildboard.core.task_words import short_title
 from guildboard.core.views.tables import Tables
 
 
@@ -29,3 +30,43 @@ def all_rounds(tables: Tables, request: Row) -> list[Row]:
     for each in found:  # it grows as we go
         found += [later for later in next_rounds(tables, each) if later not in found]
     return found
+
+
+def tasks(tables: Tables) -> list[Row]:
+    """The requests, less the closed ones that a later round follows."""
+    rows, folded = tables.records(REQUESTS), _folded(tables)
+    return [row for row in rows if row.id not in folded] if folded else rows
+
+
+def unfolded_tasks(tables: Tables) -> list[Row]:
+    """Each task's latest round, with the earlier ones under it."""
+    rows, folded = [], dict(_folded(tables))
+    for row in tasks(tables):
+        rows.append(row)
+        earlier = earlier_rounds(tables, row) if A_ROUND in row.facets else []
+        own = [each for each in earlier if folded.pop(each.id, None)]
+        rows += [each._replace(order=(*row.order, number)) for number, each in enumerate(own)]
+    return rows
+
+
+def shown_title(tables: Tables, row: Row) -> str:
+    """A request's title in a list, after its round's number if its task has several."""
+    if row.kind != "request":
+        return row.title
+    is_folded = row.id in _folded(tables)
+    number = len(earlier_rounds(tables, row)) + 1 if is_folded or A_ROUND in row.facets else 0
+    under = "└ " if len(row.order) > 3 else ""
+    return (f"{under}round {number} · " if is_folded or number > 1 else "") + short_title(row.title)
+
+
+def _folded(tables: Tables) -> dict[str, Row]:
+    def find() -> dict[str, Row]:
+        later = tables.derived(
+            "later rounds", [REQUESTS], lambda rows: [row for row in rows if A_ROUND in row.facets]
+        )
+        pairs = (
+            (tables.row(REQUESTS, row.values(FOLLOWS)[0]), row) for row in later if row.state != "denied"
+        )
+        return {before.id: before for before, row in pairs if before and before.done and before.id < row.id}
+
+    return tables.once("folded rounds", find)

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from guildboard.core.code_state import WorkInGit
-from guildboard.core.facets import WORKS
-from guildboard.core.kinds import REQUESTS
+from guildboard.core.facets import HAS_QUESTION, QUESTION, WORKS
+from guildboard.core.kinds import INBOXES, REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.times import MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.views.directory import last_acts
-from guildboard.core.views.stages import delivery
+from guildboard.core.views.in_git import delivery
 from guildboard.core.views.tables import Tables
 
 
 class Question(NamedTuple):
-    """The last thing that a member with executing work did."""
+    """Mail that asks something, or else the last thing that a member with executing work did."""
 
     row: Row
     """A message or an issue."""
     name: str
     request: str
+    """Empty if it names none."""
     to: tuple[str, ...]
 
     @property
@@ -55,9 +56,9 @@ def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
             signs[name] = max(
                 [signs[name], *(at for at in (change.committed_at, change.edited_at) if at <= latest)]
             )
-    for each in all_questions(tables):
+    for each in _by_request(tables).get(request.id, ()):
         dealt_with = not each.waits and epoch(each.row.at) < each.row.latest <= latest
-        if dealt_with and each.request == request.id and each.name in signs:
+        if dealt_with and each.name in signs:
             signs[each.name] = max(signs[each.name], each.row.latest)
     return signs
 
@@ -67,10 +68,51 @@ def questions(tables: Tables) -> list[Question]:
 
 
 def all_questions(tables: Tables) -> list[Question]:
-    return tables.once("questions", lambda: list(_questions(tables)))
+    def find() -> list[Question]:
+        found = {each.row.id: each for each in _last_words(tables)}
+        for each in _asking_mail(tables):
+            found[each.row.id] = each if each.request else found.get(each.row.id, each)
+        return list(found.values())
+
+    return tables.once("questions", find)
 
 
-def _questions(tables: Tables) -> Iterator[Question]:
+def open_questions(tables: Tables, request: Row) -> list[Question]:
+    """Those about it that wait for the actor, or for whoever steers. Only they explain a silence."""
+    deciders = {tables.actor, *tables.steerers}
+    about = _by_request(tables).get(request.id, ())
+    return [
+        each for each in about if each.waits and (each.row.kind == "issue" or deciders.intersection(each.to))
+    ]
+
+
+def _by_request(tables: Tables) -> dict[str, list[Question]]:
+    def group() -> dict[str, list[Question]]:
+        groups: dict[str, list[Question]] = {}
+        for each in all_questions(tables):
+            groups.setdefault(each.request, []).append(each)
+        return groups
+
+    return tables.once("questions by request", group)
+
+
+def _asking_mail(tables: Tables) -> Iterator[Question]:
+    def pick(rows: list[Row]) -> list[Row]:
+        return [row for row in rows if QUESTION in row.facets or HAS_QUESTION in row.facets]
+
+    mail = tables.derived("asking mail", [INBOXES], pick)
+    by_time: dict[object, list[Row]] = {}
+    for row in mail:
+        by_time.setdefault((row.at, *row.values("from")), []).append(row)
+    for row in mail:
+        sender = row.fields["from"]
+        named = next((id for id in row.references if tables.row(REQUESTS, id)), "")
+        is_direct = sender != row.key and _is_direct(row, by_time[row.at, *row.values("from")])
+        if is_direct and (named or QUESTION in row.facets):
+            yield Question(row, sender, named, (row.key,))
+
+
+def _last_words(tables: Tables) -> Iterator[Question]:
     executing = tables.derived(
         "executing", [REQUESTS], lambda rows: [row for row in rows if row.state == "executing"]
     )

@@ -1,16 +1,14 @@
 """Where a request's work stands on its way to the trunk. It is derived, and never stored."""
 
-from collections.abc import Iterable, Iterator
-
-from guildboard.core.code_state import Merge, WorkInGit
-from guildboard.core.code_words import Verdict
 from guildboard.core.rows.row import Cell, Row
 from guildboard.core.spans import Role
-from guildboard.core.text import listed
+from guildboard.core.views.in_git import ask_about, delivery, latest_verdict, why_not_accepted
 from guildboard.core.views.rounds import next_rounds
 from guildboard.core.views.tables import Tables
+from guildboard.core.views.waits import is_waiting
 
 STAGES: dict[str, tuple[str, Role]] = {
+    "waiting": ("‖", "faint"),
     "to start": ("◆", "accent"),
     "working": ("▶", "accent"),
     "to check": ("●", "warn"),
@@ -23,60 +21,11 @@ STAGES: dict[str, tuple[str, Role]] = {
 }
 
 
-def delivery(tables: Tables, request: Row) -> WorkInGit | None:
-    """None until git has been asked about it in its present state."""
-    found = tables.snapshot.code.deliveries.get(request.id) if request.kind == "request" else None
-    return found if found and found.state == request.state else None
-
-
-def ask_about(tables: Tables, rows: Iterable[Row]) -> None:
-    """Have git asked about those of them that are old, and not followed."""
-    code = tables.snapshot.code
-    rows = rows if code.has_repository else ()
-    if ids := [
-        row.id
-        for row in rows
-        if row.done and row.state != "denied" and row.kind == "request" and not delivery(tables, row)
-    ]:
-        code.ask_for(ids)
-
-
-def merge_of(tables: Tables, request: Row) -> Merge | None:
-    found = delivery(tables, request)
-    return found and found.merge
-
-
-def latest_verdict(request: Row) -> Verdict | None:
-    return next(reversed(verdicts_on_work(request)), None)
-
-
-def verdicts_on_work(request: Row) -> list[Verdict]:
-    """The oldest first. One that came before the work was done, and names no commit, judged only the plan."""
-    closed = request.work.closed
-    return [each for each in request.code.verdicts if each.is_stamped or (closed and each.at >= closed)]
-
-
-def why_not_accepted(request: Row, found: WorkInGit) -> str | None:
-    """Empty if its changes are what the latest verdict accepted. None while git has yet to compare them."""
-    verdict = latest_verdict(request)
-    if verdict is None or verdict.verdict != "ok":
-        return (
-            f"the latest verdict is {verdict.by}'s {verdict.verdict}" if verdict else "nobody has accepted it"
-        )
-    heads = [each.head for each in found.changes if each.merge != "empty"]
-    if all(head.startswith(verdict.commits) for head in heads):
-        return ""
-    if found.verdicts != len(request.code.verdicts):
-        return None
-    moved = [each for each in found.since if each and each.files != ()]
-    if files := [file.path for each in moved for file in each.files or ()]:
-        return f"{listed(files)} changed since {verdict.by} accepted it"
-    return f"it cannot be compared with what {verdict.by} accepted" if moved else ""
-
-
 def stage(tables: Tables, request: Row) -> str:
     """guild-cli's state where git has said nothing."""
-    if not tables.snapshot.code.has_repository:
+    if is_waiting(tables, request):
+        return "waiting"
+    if request.kind != "request" or not tables.snapshot.code.has_repository:
         return request.state
     found = delivery(tables, request)
     if request.state != "completed" or found is None or found.merge == "unknown":
@@ -108,24 +57,6 @@ def staged_cells(tables: Tables, request: Row) -> list[Cell]:
         steerer = tables.actor if tables.steers else next(iter(tables.steerers), request.fields["from"])
         holder = (word == "to check" and request.work.reviewer) or steerer
         who = who._replace(text=f"{request.code.executors[0]}→{holder}")
-    return [first, who, id] if tables.snapshot.code.has_repository else [first, id, who]
-
-
-def code_warnings(tables: Tables, request: Row) -> Iterator[str]:
-    code, found = tables.snapshot.code, delivery(tables, request)
-    for other, paths in code.clashes.get(request.id, {}).items() if found and found.is_open else ():
-        yield f"its change would conflict with that of {other}, in {listed(paths)}"
-    left = [path for each in found.changes for path in each.uncommitted] if found else []
-    if left and request.state == "completed" and not next_rounds(tables, request):
-        yield f"completed with edits that are not committed: {listed(left)}"
-
-
-def merged_otherwise(tables: Tables, request: Row) -> str:
-    """How merged work departs from what was accepted. Its last round speaks for the task."""
-    found = delivery(tables, request)
-    if not found or found.merge != "merged" or next_rounds(tables, request):
-        return ""
-    why, verdict = why_not_accepted(request, found), latest_verdict(request)
-    was_accepted = verdict and verdict.verdict == "ok"
-    said = "what was merged differs from what was accepted" if was_accepted else "merged, and never accepted"
-    return f"{said}: {why}" if why and verdict else said if why else ""
+    return (
+        [first, who._replace(width=id.width), id] if tables.snapshot.code.has_repository else [first, id, who]
+    )

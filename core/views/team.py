@@ -10,8 +10,9 @@ from guildboard.core.rows.row import Row
 from guildboard.core.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.user.runs import Run
 from guildboard.core.views.directory import last_acts
-from guildboard.core.views.signs import Question, questions, signs_of_life
+from guildboard.core.views.signs import Question, open_questions, questions, signs_of_life
 from guildboard.core.views.tables import Tables
+from guildboard.core.views.waits import is_waiting
 
 Relation = Literal["executing", "to_start", "to_review", "to_decide", "waiting"]
 RELATIONS: tuple[Relation, ...] = ("executing", "to_start", "to_review", "to_decide", "waiting")
@@ -92,17 +93,10 @@ def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
         start = bisect_left(table, wanted, key=_duty_order)
         duties[relation] = table[start : bisect_left(table, beyond, start, key=_duty_order)]
     last = last_acts(tables)[name]
-    asked = {each.request: each for each in questions(tables) if each.name == name}
     for relation in ("executing", "to_start"):
-        duties[relation] = [
-            duty._replace(
-                sign=signs_of_life(tables, duty.request).get(name, UNKNOWN_TIME), question=asked.get(duty.id)
-            )
-            for duty in duties[relation]
-        ]
-    for duty in duties["executing"]:
-        if duty.question:
-            duties["waiting"].append(duty._replace(relation="waiting", on=duty.question.to))
+        duties[relation] = [_with_signs(tables, duty) for duty in duties[relation]]
+    duties["to_decide"] = [duty for duty in duties["to_decide"] if not is_waiting(tables, duty.request)]
+    duties["waiting"] = list(_waits(tables, name, duties["waiting"]))
     now, limit = tables.now.timestamp(), tables.viewer.stall_seconds
     # Work that waits for an answer is not stale, however long that takes.
     signs = [
@@ -127,6 +121,25 @@ def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
         hours,
         running,
     )
+
+
+def _with_signs(tables: Tables, duty: Duty) -> Duty:
+    own = (each for each in open_questions(tables, duty.request) if each.name == duty.name)
+    return duty._replace(
+        sign=signs_of_life(tables, duty.request).get(duty.name, UNKNOWN_TIME), question=next(own, None)
+    )
+
+
+def _waits(tables: Tables, name: str, duties: list[Duty]) -> Iterator[Duty]:
+    """Nobody waits for someone who waits for their answer."""
+    asked = {each.request or each.row.id: each for each in questions(tables) if each.name == name}
+    blocked = {(each.request, each.name) for each in questions(tables) if name in each.to}
+    for duty in (each for each in duties if each.id not in asked):
+        on = tuple(each for each in duty.on if (duty.id, each) not in blocked)
+        if on or not duty.on:
+            yield duty._replace(on=on)
+    for id, each in asked.items():
+        yield Duty(name, "waiting", id, tables.row(REQUESTS, id) or each.row, each.to, question=each)
 
 
 def _hours(tables: Tables) -> dict[str, list[int]]:

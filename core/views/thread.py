@@ -7,8 +7,10 @@ from typing import NamedTuple
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import Link, links
+from guildboard.core.views.rounds import all_rounds
 
 MOST_SHOWN = 200
+_ENDS = ("request", "message")
 
 
 class Branch(NamedTuple):
@@ -29,11 +31,18 @@ class Thread(NamedTuple):
 
 
 def thread(board: Board, start: Row) -> Thread:
-    """Breadth first, so that each record hangs by its shortest way from the start, and only once."""
-    seen = {start.id}
-    shown: dict[str, list[Link]] = {start.id: []}
+    """Breadth first, so that each record hangs by its shortest way from the start, and only once.
+
+    That of a request starts with its task's rounds. It names other tasks and mail, and does not enter them.
+    """
+    rounds = all_rounds(board, start) if start.kind == "request" else []
+    others = [row for row in rounds if row.id != start.id]
+    task = {row.id for row in rounds}
+    seen = {start.id, *task}
+    shown: dict[str, list[Link]] = {id: [] for id in seen}
+    shown[start.id] = [Link(row.id, "out" if row.id < start.id else "in", row) for row in others]
     named = []
-    waiting = deque([start])
+    waiting = deque([start, *others])
     while waiting:
         row = waiting.popleft()
         for link in links(board, row):
@@ -41,7 +50,8 @@ def thread(board: Board, start: Row) -> Thread:
                 continue
             if link.direction != "in" and row.id in shown:
                 named.append((row.id, link.id))
-            if link.id not in seen:
+            is_own = not task or row.id in task
+            if link.id not in seen and (is_own or (row.kind not in _ENDS and link.row.kind == "message")):
                 seen.add(link.id)
                 waiting.append(link.row)
                 if len(shown) < MOST_SHOWN:

@@ -8,9 +8,10 @@ from guildboard.core.rows.row import Cell, Row
 from guildboard.core.text import listed
 from guildboard.core.times import DAY, duration
 from guildboard.core.views.board import Listed
+from guildboard.core.views.in_git import code_warnings
 from guildboard.core.views.needs import Need
-from guildboard.core.views.signs import signs_of_life
-from guildboard.core.views.stages import code_warnings, staged_cells
+from guildboard.core.views.signs import open_questions, signs_of_life
+from guildboard.core.views.stages import staged_cells
 from guildboard.core.views.tables import Tables
 
 _MOST_RIVALS = 5
@@ -19,6 +20,7 @@ _MOST_RIVALS = 5
 def early_warnings(tables: Tables, row: Row) -> Iterator[str]:
     if row.kind != "request":
         return
+    yield from question_warnings(tables, row)
     yield from code_warnings(tables, row)
     if row.done:
         return
@@ -31,6 +33,10 @@ def early_warnings(tables: Tables, row: Row) -> Iterator[str]:
     yield from row.work.warnings
 
 
+def question_warnings(tables: Tables, request: Row) -> list[str]:
+    return [f"{each.name} asks: {each.row.title}" for each in open_questions(tables, request)]
+
+
 def _attribution_risks(tables: Tables, row: Row, rivals: list[str]) -> Iterator[str]:
     author = row.fields["from"]
     others = filter(None, (tables.row(REQUESTS, id) for id in rivals)) if row.values(SESSION) else ()
@@ -40,13 +46,14 @@ def _attribution_risks(tables: Tables, row: Row, rivals: list[str]) -> Iterator[
 
 
 def flagged_cells(tables: Tables, row: Listed) -> list[Cell]:
-    """A row's cells, the first of them with a `▲` if there is a warning."""
+    """A row's cells, the first of them with a `▲` for a warning or a `?` for an open question."""
     first, *rest = staged_cells(tables, row) if isinstance(row, Row) and row.kind == "request" else row.cells
     if isinstance(row, Need | Row) and any(early_warnings(tables, row.subject)):
+        sign = "?" if open_questions(tables, row.subject) else "▲"
         if isinstance(row, Need):
-            first = first._replace(text=f"{first.text}▲")
+            first = first._replace(text=first.text + sign)
         else:
-            first = first._replace(text=f"▲ {first.text[2:]}", role="bad")
+            first = first._replace(text=f"{sign} {first.text[2:]}", role="bad")
     if isinstance(row, Row) and row.state == "superseded":
         first = first._replace(text="old ctx", role="faint")
     return [first, *rest]

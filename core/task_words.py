@@ -1,0 +1,45 @@
+"""The words by which one request refers to another. They are in its reason, where agents read them too."""
+
+import re
+
+_ID = r"\d{4}-\d\d-\d\d-\d{3,4}(?![\d/])"
+_FLAGS = re.ASCII | re.IGNORECASE
+_FOLLOWS = re.compile(rf"Follows ({_ID})[.:]?\s*", _FLAGS)
+_AFTER = re.compile(
+    rf"\b(?:after|depends\s+on|blocked\s+by)[\s:`]+({_ID}(?:[`,\s]+(?:and\s+)?`?{_ID})*)", _FLAGS
+)
+_CARRIED = re.compile(rf"\n\nThe brief of {_ID}")
+_ISSUE_PREFIX = re.compile(rf"Fix issue i-{_ID}: ")
+
+STARTED_TO_ABORT = "started only to be aborted"
+HANDED_ON = "handed on as "
+"""How the reason of an abort starts, when the work goes to someone else."""
+
+
+def followed_id(reason: str) -> str | None:
+    found = _FOLLOWS.match(reason)
+    return found[1] if found else None
+
+
+def without_brief(reason: str) -> tuple[str, str]:
+    """What a round asks for itself, and the earlier brief that it carries."""
+    found = _CARRIED.search(reason)
+    return (reason[: found.start()], reason[found.start() + 2 :]) if found else (reason, "")
+
+
+def prerequisites_in(reason: str) -> list[str]:
+    """A brief that is carried over has had its wait."""
+    named = " ".join(_AFTER.findall(without_brief(reason)[0]))
+    return list(dict.fromkeys(re.findall(_ID, named, re.ASCII)))
+
+
+def with_prerequisites(reason: str, ids: list[str]) -> str:
+    """The words go first, but behind those that make it a round."""
+    words = "".join(f"After {id}. " for id in ids if id not in prerequisites_in(reason))
+    found = _FOLLOWS.match(reason)
+    return f"Follows {found[1]}. {words}{reason[found.end() :]}" if found and words else words + reason
+
+
+def short_title(title: str) -> str:
+    """The id in a promoted issue's action would fill a row."""
+    return _ISSUE_PREFIX.sub("Fix: ", title, 1) if title.startswith("Fix issue") else title
