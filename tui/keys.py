@@ -37,7 +37,9 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("previous_pane", "[ shift+tab", "Previous pane"),
         _command("next_pane", "] tab", "Next pane"),
         _command(
-            "switch", "t", "Switch the pane: mine, all or sent mail; reviews or findings; a span of time"
+            "switch",
+            "t",
+            "Switch the pane: earlier rounds; mine, all or sent mail; reviews or findings; a span of time",
         ),
         _command("order", "o", "Change the order of the list"),
         _command("zoom", "z", "Zoom the list or the detail"),
@@ -116,6 +118,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("copy_markdown", "", "Copy this view as Markdown"),
         _command("copy_json", "", "Copy this view as JSON"),
         _command("save_view", "", "Save this view as a Markdown or JSON file"),
+        _command("brief", "", "Edit the standing brief, which each new request gets"),
         _command("theme", "", "Change the theme"),
         _command("redraw", "ctrl+l", "Draw the whole screen again"),
         _command("suspend", "ctrl+z", "Suspend; `fg` resumes"),

@@ -14,6 +14,7 @@ from guildboard.core.actions import (
     plays,
     requests,
     stakes,
+    verdict,
 )
 from guildboard.core.actions.action import Action
 
@@ -22,6 +23,7 @@ ACTIONS: dict[str, Action[Any]] = {
     for action in (
         *new_requests.ACTIONS,
         *requests.ACTIONS,
+        verdict.REVIEW,
         merge.MERGE,
         *stakes.ACTIONS,
         *issues.ACTIONS,

@@ -26,8 +26,10 @@ class Situation(Generic[T]):
     """The message or the entry within the record."""
     invoked_by: str | None = None
     steers: bool = False
-    """This and `stalled` are what the screen knows. They only choose what a form starts with."""
+    """This and the next two are what the screen knows. They only choose what a form starts with."""
     stalled: bool = False
+    brief: str = ""
+    """The user's standing brief for this root."""
 
     @property
     def invoker(self) -> str:
@@ -49,6 +51,8 @@ class Field:
     hint: str = ""
     initial: Callable[[Situation[Any]], str] = lambda _: ""
     """What a form starts with."""
+    suggested: Callable[[Mapping[str, str]], str | None] = lambda _: None
+    """A value that the other answers call for. A form takes it each time that this changes."""
     only_if: tuple[str, str] | None = None
     """Another field, and the value that it must have for this one to apply."""
     unless: tuple[str, ...] = ()
@@ -99,7 +103,7 @@ class TextField(Field):
     def _clean(self, answer: str, situation: Situation[Any]) -> str:
         text = _STRIPPED_BY_GATE.sub("", answer) if self.limit else answer
         text = trim(text) if self.trimmed else text
-        length = len(text.encode("utf-16-le")) // 2
+        length = units(text)
         if self.limit and length > self.limit:
             raise RefusedError(
                 f"{self.name} is {length:,} long; the limit is {self.limit:,} (an emoji counts 2)"
@@ -172,6 +176,11 @@ class FlagField(ChoiceField):
         if reason := self.refusal(situation):
             raise RefusedError(f"cannot {self.name} in the same step: {reason}")
         return "yes"
+
+
+def units(text: str) -> int:
+    """Its length as guild-cli counts it."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def split(words: str | None) -> list[str]:

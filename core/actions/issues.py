@@ -134,15 +134,21 @@ def _interrupted_promotion(context: WriteContext[Issue]) -> str | None:
     return since[-1][1] if len(since) > min(finished, ties) else None
 
 
+def _why_promoted(issue: Issue) -> str:
+    return f"Promoted from {issue.id} ({issue.severity}/{issue.area}): {issue.text}"
+
+
+def _briefed_reason(situation: Situation[Issue]) -> str:
+    return situation.brief and new_requests.with_brief(_why_promoted(situation.record), situation)
+
+
 def _request_for(context: WriteContext[Issue]) -> Result:
     if earlier := _interrupted_promotion(context):
         return Result(f"reused {earlier}, which an interrupted promote had created", earlier)
     issue = context.record
     short = issue.text if len(issue.text) <= 60 else f"{issue.text[:57]}..."
     action = context.values["action"] or f"Fix issue {issue.id}: {short}"
-    reason = (
-        context.values["reason"] or f"Promoted from {issue.id} ({issue.severity}/{issue.area}): {issue.text}"
-    )
+    reason = context.values["reason"] or _why_promoted(issue)
     return new_requests.create(context, trim(action), trim(reason), promoted_from=issue.id)
 
 
@@ -200,7 +206,14 @@ ACTIONS: tuple[Action[Any], ...] = (
             new_requests.AUTO_REVIEW,
             new_requests.APPROVE,
             TextField(name="action", required=False, limit=TEXT_LIMIT, hint="Fix issue …"),
-            TextField(name="reason", required=False, limit=TEXT_LIMIT, hint="Promoted from …"),
+            TextField(
+                name="reason",
+                required=False,
+                limit=TEXT_LIMIT,
+                hint="Promoted from …",
+                initial=_briefed_reason,
+            ),
+            new_requests.AFTER,
         ),
         refusal=lambda situation: f"it is {situation.record.state}" if situation.record.closed else None,
         steps=lambda _: {

@@ -21,13 +21,13 @@ _TYPE = WordField(
 )
 
 
-def deliver(context: WriteContext[Any], to: str, kind: str = "message") -> Result:
+def deliver(context: WriteContext[Any], to: str, kind: str = "message", text: str = "") -> Result:
     message = {
         **present(
             from_=context.actor,
             to=to,
             type=context.values.get("type") or kind,
-            text=context.values["text"],
+            text=text or context.values["text"],
             at=context.now,
         ),
         "read": False,
@@ -143,6 +143,11 @@ def _worker(situation: Situation[Request]) -> str:
     )
 
 
+def _to_the_worker(situation: Situation[Request]) -> str:
+    nudge = "I have seen no sign of work on this for a while. Please go on, or tell me what holds it up. "
+    return f"Re {situation.record.id}: {nudge if situation.stalled else ''}"
+
+
 def _write_to_worker(context: WriteContext[Request]) -> Result:
     to = context.values["to"] or _worker(context.situation)
     if not to:
@@ -202,7 +207,7 @@ ACTIONS: tuple[Action[Any], ...] = (
         target=REQUESTS,
         fields=(
             ChoiceField(name="to", required=False, choices=_members, initial=_worker),
-            TextField(name="text", limit=2048, initial=lambda situation: f"Re {situation.record.id}: "),
+            TextField(name="text", limit=2048, initial=_to_the_worker),
         ),
         steps=only(_write_to_worker),
     ),

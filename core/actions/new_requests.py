@@ -1,10 +1,13 @@
 """The verbs that make a request."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from guildboard.core.actions.action import Action, Steps, needs_state, only
+from guildboard.core.actions.carried import next_reason, what_went_wrong
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
 from guildboard.core.actions.fields import (
     ChoiceField,
@@ -15,8 +18,10 @@ from guildboard.core.actions.fields import (
     actors,
     fixed,
     split,
+    units,
 )
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
+from guildboard.core.actions.mail import deliver
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry, logged
 from guildboard.core.actions.requests import abort
 from guildboard.core.code_state import WorkInGit
@@ -26,7 +31,9 @@ from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
 from guildboard.core.records.devil import DevilReview
 from guildboard.core.records.request import Request
+from guildboard.core.store.files import printable
 from guildboard.core.store.templates import templates
+from guildboard.core.task_words import HANDED_ON, prerequisites_in, with_prerequisites
 from guildboard.core.text import gist, listed
 from guildboard.core.write.documents import created, full_id, next_id, open_document
 
@@ -35,6 +42,8 @@ AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
 
 _ACTION = TextField(name="action", limit=TEXT_LIMIT, hint="what should be done")
 _REASON = TextField(name="reason", limit=TEXT_LIMIT, hint="why")
+BRIEFED_REASON = replace(_REASON, initial=lambda situation: with_brief("", situation))
+AFTER = WordField(name="after", required=False, pattern=r"[\d\s,-]+", hint="the id of a request to wait for")
 _WITH = ChoiceField(name="with", required=False, choices=actors, many=True)
 _NEW_REQUEST = "the new request"
 _SOURCES = ("template", "from-agora")
@@ -53,6 +62,9 @@ APPROVE = FlagField(
     name="approve",
     hint="approve it now",
     initial=lambda situation: "yes" if situation.steers else "",
+    suggested=lambda answers: (
+        "" if answers.get("after") or prerequisites_in(answers.get("reason", "")) else None
+    ),
     notes=lambda _: {"yes": "approve it now"},
     refusal=_cannot_approve,
     relevant=lambda situation: not _cannot_approve(situation),
@@ -67,6 +79,22 @@ _ABORT = FlagField(
 )
 
 
+_TELL = FlagField(
+    name="tell",
+    hint="mail its executor to stop",
+    initial=lambda _: "yes",
+    notes=lambda situation: {"yes": f"mail {', '.join(situation.record.workers)} to stop"},
+    only_if=("abort", "yes"),
+    relevant=_ABORT.relevant,
+)
+
+
+def with_brief(reason: str, situation: Situation[Any]) -> str:
+    """The standing brief goes last, where there is room for it."""
+    whole = f"{reason}\n\n{situation.brief}"
+    return reason if situation.brief in reason or units(whole) > TEXT_LIMIT else whole
+
+
 def several_executors(answers: Mapping[str, str]) -> list[str]:
     several = len(split(answers.get("executors"))) > 1
     return ["with several executors, guild-cli versions before 0.6 will see none"] if several else []
@@ -75,13 +103,20 @@ def several_executors(answers: Mapping[str, str]) -> list[str]:
 def create(context: WriteContext[Any], action: str, reason: str, **origin: Any) -> Result:
     """`origin` has the keys that say where it came from."""
     parallel = len(context.listed("executors")) > 1 and context.config.worktree_required_for_parallel
+    after = [
+        context.existing(REQUESTS, each) for each in re.findall(r"[\d-]+", context.values.get("after", ""))
+    ]
+    reason = (
+        _REASON.clean({"reason": with_prerequisites(reason, after)}, context.situation) if after else reason
+    )
     value = _new_request(context, action, reason, context.listed("executors"))
     value |= present(**origin, requires_worktree_isolation=parallel)
     done = "created"
-    if context.values.get("approve"):
+    notices = (f"it stays pending, and waits for {listed(after)}",) if after else ()
+    if context.values.get("approve") and not after:
         value, done = logged(context, value, log_entry(context, "approved", "")), "created and approved"
     change = created(context.config, REQUESTS, value["id"], value, value["state"])
-    return Result(f"{done} {value['id']}", value["id"], change)
+    return Result(f"{done} {value['id']}", value["id"], change, notices)
 
 
 def _new_request(context: WriteContext[Any], action: str, reason: str, executors: list[str]) -> Raw:
@@ -174,9 +209,16 @@ def _follow_up(context: WriteContext[Request]) -> Steps[Request]:
         return create(context, values["action"], _naming(context, request.id), supersedes=supersedes)
 
     def end(context: WriteContext[Request]) -> Result:
-        return abort(context, f"handed on as {context.done[_NEW_REQUEST] or 'a new request'}")
+        return abort(context, HANDED_ON + (context.done[_NEW_REQUEST] or "a new request"))
 
-    return {_NEW_REQUEST: make} | ({f"aborting {request.id}": end} if values["abort"] else {})
+    def tell(name: str, context: WriteContext[Request]) -> Result:
+        goes_on = context.done[_NEW_REQUEST] or "a new request"
+        return deliver(context, name, text=f"Please stop work on {request.id}. It is handed on as {goes_on}.")
+
+    told = [name for name in request.workers if name in context.guild.recipients and name != context.actor]
+    mail = {f"the mail to {name}": partial(tell, name) for name in told if values["tell"]}
+    aborting: Steps[Request] = {f"aborting {request.id}": end} if values["abort"] else {}
+    return {_NEW_REQUEST: make, **aborting, **mail}
 
 
 def _naming(context: WriteContext[Any], id: str) -> str:
@@ -186,18 +228,18 @@ def _naming(context: WriteContext[Any], id: str) -> str:
 
 
 def _why_follow_up(situation: Situation[Request]) -> str:
-    request = situation.record
-    code = situation.guild.code
-    if conflicts := code.deliveries.get(request.id, WorkInGit()).conflicts:
-        where = f"It conflicts with {code.trunk} in {listed(conflicts, 20)}."
-        return f"Follows {request.id}: rebase onto the trunk. {where}"
-    doubts = [review.comment for review in request.reviews if review.verdict != "ok"]
-    failed = request.state == "failed" or any(each.status == "failed" for each in request.executors)
-    cause = gist(request.failure if failed else doubts[-1] if doubts else "")
-    return f"Follows {request.id}: {cause}" if cause else f"Follows {request.id}."
+    request, code = situation.record, situation.guild.code
+    found, asked = code.deliveries.get(request.id, WorkInGit()), [what_went_wrong(request)]
+    if found.conflicts:
+        asked.insert(
+            0, f"rebase onto the trunk. It conflicts with {code.trunk} in {listed(found.conflicts, 20)}."
+        )
+    branches = [printable(each.branch) for each in found.changes if each.branch and each.is_open]
+    reason = next_reason(situation.guild.config, request, "\n\n".join(filter(None, asked)), branches)
+    return with_brief(reason, situation)
 
 
-def _is_handed_on(situation: Situation[Request]) -> bool:
+def _can_be_handed_on(situation: Situation[Request]) -> bool:
     return situation.record.state in ("approved", "executing") and len(situation.record.executors) <= 1
 
 
@@ -212,7 +254,13 @@ def _fix_action(situation: Situation[DevilReview]) -> str:
 
 def _fix_reason(situation: Situation[DevilReview]) -> str:
     entry = situation.record.part(situation.part)
-    return f"Follows {situation.record.id}/{entry.id}, a {entry.severity} finding." if entry else ""
+    if entry is None:
+        return ""
+    said = f"Follows {situation.record.id}/{entry.id}, a {entry.severity} finding"
+    whole = f"{said}: {entry.text}"
+    return with_brief(
+        whole if units(whole) <= TEXT_LIMIT else f"{said}. Its text is in that review.", situation
+    )
 
 
 def _for_finding(context: WriteContext[DevilReview]) -> Result:
@@ -233,8 +281,9 @@ ACTIONS: tuple[Action[Any], ...] = (
         creates=(REQUESTS,),
         fields=(
             replace(_ACTION, unless=_SOURCES),
-            replace(_REASON, unless=_SOURCES),
+            replace(BRIEFED_REASON, unless=_SOURCES),
             EXECUTORS,
+            AFTER,
             TextField(
                 name="target", required=False, limit=TEXT_LIMIT, hint="a file, a branch, a pull request"
             ),
@@ -287,10 +336,12 @@ ACTIONS: tuple[Action[Any], ...] = (
         fields=(
             replace(_ACTION, initial=lambda situation: situation.record.action),
             replace(_REASON, initial=_why_follow_up),
-            replace(EXECUTORS, initial=_same_executors, first=_is_handed_on),
+            replace(EXECUTORS, initial=_same_executors, first=_can_be_handed_on),
+            AFTER,
             AUTO_REVIEW,
             APPROVE,
             _ABORT,
+            _TELL,
         ),
         cautions=several_executors,
         final_with=("approve", "abort"),
@@ -309,6 +360,7 @@ ACTIONS: tuple[Action[Any], ...] = (
             replace(_ACTION, initial=_fix_action),
             replace(_REASON, initial=_fix_reason),
             EXECUTORS,
+            AFTER,
             AUTO_REVIEW,
             APPROVE,
         ),

@@ -1,12 +1,12 @@
-"""The verbs that move a request on, review it, or thank for it."""
+"""The verbs that move a request on, or thank for it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from guildboard.core.actions.action import Action, CodeAtHand, Step, needs_state, only
+from guildboard.core.actions.action import Action, Step, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present
-from guildboard.core.actions.fields import ChoiceField, Situation, TextField, actors, fixed
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, actors
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
 from guildboard.core.actions.request_log import (
     TEXT_LIMIT,
@@ -17,13 +17,13 @@ from guildboard.core.actions.request_log import (
     moved,
     with_slice_closed,
 )
-from guildboard.core.code.remarks import stamped
-from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
-from guildboard.core.records.request import VERDICTS, Request
+from guildboard.core.kinds import REQUESTS
+from guildboard.core.records.request import Request
+from guildboard.core.task_words import STARTED_TO_ABORT, prerequisites_in
+from guildboard.core.text import listed
 
 _NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)
 _REASON = TextField(name="reason", limit=TEXT_LIMIT)
-_STARTED_TO_ABORT = "started only to be aborted"
 
 
 def _transition(state: str, summary: str) -> Step[Request]:
@@ -35,6 +35,8 @@ def _transition(state: str, summary: str) -> Step[Request]:
         entry = {**log_entry(context, state, note), **present(cliff=values.get("cliff"))}
         own = state == "approved" and request.from_ == context.actor and context.config.self_approve == "warn"
         notices = ["you approved your own request"] if own else []
+        if state == "approved" and (awaited := prerequisites_in(request.reason)):
+            notices.append(f"it is meant to come after {listed(awaited)}")
         return moved(context, summary, logged(context, context.document.raw, entry), *notices)
 
     return step
@@ -61,7 +63,7 @@ def abort(context: WriteContext[Request], reason: str = "") -> Result:
     """guild-cli has no such verb, and would need these steps one by one."""
     request, raw, reason = context.record, context.document.raw, reason or context.values["reason"]
     if request.state == "approved":
-        raw = logged(context, raw, log_entry(context, "executing", _STARTED_TO_ABORT))
+        raw = logged(context, raw, log_entry(context, "executing", STARTED_TO_ABORT))
     ending = log_entry(context, "failed", reason)
     for name in request.workers if request.sliced else ():
         raw = with_slice_closed(context, raw, name, "failed", reason)
@@ -76,7 +78,7 @@ def _abort_calls(
     calls = []
     if request.state == "approved":
         calls.append(
-            GateCall(("execute", request.id), {"by": actor, "note": _STARTED_TO_ABORT}, situation.invoker)
+            GateCall(("execute", request.id), {"by": actor, "note": STARTED_TO_ABORT}, situation.invoker)
         )
     sliced = version >= WITH_SLICES and request.executors
     for name in (sliced and request.workers) or [actor]:
@@ -118,24 +120,6 @@ def _isolated(situation: Situation[Request]) -> str | None:
     if situation.record.requires_worktree_isolation:
         return "this request needs its own worktree, which only gate can check"
     return hooked(situation)
-
-
-def _lenses(situation: Situation[Request]) -> Sequence[str]:
-    guild = situation.guild
-    return guild.lense_catalog if guild.config.strict_lenses else guild.config.lenses
-
-
-def _review(context: WriteContext[Request]) -> Result:
-    review = present(by=context.actor, **context.values, at=context.now, invoked_by=context.invoked_by)
-    raw = appended(context.document.raw, "reviews", review, cap=50, after=("status_log",))
-    own = ["you reviewed your own request"] if context.record.from_ == context.actor else []
-    return context.updated("reviewed", raw, *own)
-
-
-def _on_commits(answers: Mapping[str, str], code: CodeAtHand) -> Mapping[str, str]:
-    """A verdict ends with the commits that it was given on."""
-    heads = [each.head for each in code.changes if each.merge != "empty"]
-    return {**answers, "comment": stamped(answers.get("comment", ""), heads)} if heads else answers
 
 
 def _thank(context: WriteContext[Request]) -> Result:
@@ -209,22 +193,6 @@ ACTIONS: tuple[Action[Any], ...] = (
         refusal=needs_state("approved", "executing"),
         gate_calls=_abort_calls,
         steps=only(abort),
-    ),
-    Action(
-        id="request.review",
-        label="review",
-        key="review",
-        effect="Adds a review. The state stays as it is.",
-        target=REQUESTS,
-        reads=(MEMBERS, LENSES),
-        fields=(
-            ChoiceField(name="lense", choices=_lenses, initial=lambda situation: _lenses(situation)[0]),
-            ChoiceField(name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical),
-            TextField(name="comment", limit=TEXT_LIMIT, trimmed=False),
-        ),
-        hand_over=hooked,
-        with_code=_on_commits,
-        steps=only(_review),
     ),
     Action(
         id="request.thank",

@@ -19,9 +19,9 @@ from guildboard.core.store.root import Root
 from guildboard.core.times import Clock
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Listed
+from guildboard.core.views.in_git import merge_of
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import matching_rows
-from guildboard.core.views.stages import merge_of
 
 _LOOK_SECONDS = 0.25
 

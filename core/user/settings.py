@@ -1,6 +1,7 @@
 """`settings.yaml` in the user's config folder."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Literal
 from guildboard.core.errors import SettingError
 from guildboard.core.folders import FOLDERS
 from guildboard.core.kinds import KINDS, TROUBLES
+from guildboard.core.store.root import Root
 from guildboard.core.text import NAME, as_name, is_name
 from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
@@ -76,6 +78,8 @@ class Settings:
     """Whether parsed rows are kept in the cache folder."""
     code: dict[str, str] = field(default_factory=dict)
     """A root's folder, to the repository that its records speak of."""
+    brief: dict[str, str] = field(default_factory=dict)
+    """A root's folder, to the text that each new request's reason starts out with."""
     keys: dict[str, str | list[str]] = field(default_factory=dict)
     filters: dict[str, str] = field(default_factory=dict)
     commands: dict[str, UserCommand] = field(default_factory=dict)
@@ -100,12 +104,24 @@ class Settings:
         for root, repository in self.code.items():
             if not (_is_absolute(root) and _is_absolute(repository)):
                 raise SettingError(("code", root), "needs absolute paths, or ones that start with ~")
+        for root in filterfalse(_is_absolute, self.brief):
+            raise SettingError(("brief", root), "needs an absolute path, or one that starts with ~")
         if self.gate and os.sep in self.gate[0] and not _is_absolute(self.gate[0]):
             raise SettingError(("gate",), "runs inside the root, so its program must not be a relative path")
 
 
 def _is_absolute(path: str) -> bool:
     return os.path.isabs(os.path.expanduser(path))
+
+
+def for_root(by_folder: Mapping[str, str], root: Root) -> str | None:
+    """The value of a setting that is given for each root's folder."""
+    return next((text.strip() for folder, text in by_folder.items() if _is_folder_of(root, folder)), None)
+
+
+def _is_folder_of(root: Root, folder: str) -> bool:
+    ours = map(os.path.realpath, (root.config.content_root, root.config_path.parent))
+    return os.path.realpath(os.path.expanduser(folder)) in ours
 
 
 def settings_path() -> Path:
@@ -136,5 +152,18 @@ def save_filter(name: str, query: str) -> None:
     def change(stored: Any) -> None:
         stored["filters"] = stored.get("filters") or {}
         stored["filters"][name] = query
+
+    edit_yaml(settings_path(), Settings, change)
+
+
+def save_brief(root: Root, text: str) -> None:
+    """An empty one is removed."""
+
+    def change(stored: Any) -> None:
+        briefs = stored["brief"] = stored.get("brief") or {}
+        folder = next((each for each in briefs if _is_folder_of(root, each)), str(root.config_path.parent))
+        briefs[folder] = text
+        if not text:
+            del briefs[folder]
 
     edit_yaml(settings_path(), Settings, change)

@@ -90,14 +90,16 @@ def _with_input(action: "Action[Any]", answers: dict[str, str]) -> dict[str, str
 def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     """A verdict gains the commit that the branch has now, unless it names its own."""
     from guildboard.core.actions.action import CodeAtHand
+    from guildboard.core.actions.fields import units
     from guildboard.core.actions.perform import target_id
+    from guildboard.core.actions.request_log import TEXT_LIMIT
     from guildboard.core.code.evidence import may_have_code
     from guildboard.core.code.own_change import own_changes
 
     action, comment = intent.action, intent.answers.get("comment", "")
     if not (action.with_code and action.target and may_have_code(call.root, call.session)):
         return intent
-    if not comment.strip() or split_commits(comment)[1]:
+    if not comment.strip():
         return intent
     board, _ = call.read()
     try:
@@ -106,7 +108,9 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     except GitError as error:
         complain(f"the verdict names no commit, since {error}")
         return intent
-    return intent._replace(answers=action.with_code(intent.answers, CodeAtHand(changes)))
+    answers = action.with_code(intent.answers, CodeAtHand(changes))
+    keeps_its_own = split_commits(comment)[1] or units(answers["comment"]) > TEXT_LIMIT
+    return intent._replace(answers={**answers, "comment": comment} if keeps_its_own else answers)
 
 
 def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> str:

@@ -11,6 +11,7 @@ from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordFi
 from guildboard.core.code_words import split_commits
 from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.spans import Line, Role
+from guildboard.core.task_words import without_brief
 from guildboard.core.user.drafts import Draft
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.launch import Shared
@@ -40,7 +41,8 @@ class _Input(HorizontalGroup):
         else:
             prompt = field.hint or ("" if field.required else "optional")
             self.input = Editor(value, prompt, one_line=isinstance(field, WordField))
-            self.input.put_cursor(len(split_commits(value)[0]))
+            own = split_commits(value)[0].removesuffix(f"\n\n{situation.brief}" if situation.brief else "")
+            self.input.put_cursor(len(without_brief(own)[0]))
 
     def compose(self) -> ComposeResult:
         yield self.label
@@ -89,7 +91,9 @@ class Form(Dialog[dict[str, str]]):
         self.restored = self._is_filled_in()
         """Whether it starts with a draft."""
         self._current: _Input | None = None
-        self._unfolded = any(each.input.value for each in self._questions if each.field.place == "folded")
+        folded = (each for each in self._questions if each.field.place == "folded")
+        self._unfolded = any(each.input.value != self._initial[each.field.name] for each in folded)
+        self._suggested = {field.name: field.suggested(self._typed()) for field in fields}
         self._tried = False
         self.submit_key = "enter"
         """`RECONFIRM` once the record has changed, since no habit ends in that key."""
@@ -137,12 +141,14 @@ class Form(Dialog[dict[str, str]]):
 
     def say(self, text: str, role: Role = "bad") -> None:
         self._said.show([Line(()), *(Line(((line, role),)) for line in text.split("\n"))] if text else [])
+        if self._current:  # the words take their room from the fields
+            self.call_after_refresh(self._current.scroll_visible, animate=False)
 
     def text_changed(self) -> None:
         self._check()
 
     def tick(self) -> None:
-        self._preamble.show(self._about({each.field.name: each.input.value for each in self._questions}))
+        self._preamble.show(self._about(self._typed()))
 
     async def take_key(self, event: events.Key) -> None:
         key, editor = event.key, self.editor
@@ -183,6 +189,9 @@ class Form(Dialog[dict[str, str]]):
     def _shown(self) -> list[_Input]:
         return [each for each in self._questions if each.display]
 
+    def _typed(self) -> dict[str, str]:
+        return {each.field.name: each.input.value for each in self._questions}
+
     def _is_filled_in(self) -> bool:
         return any(
             split_commits(each.input.value)[0] != self._initial[each.field.name] for each in self._questions
@@ -194,7 +203,12 @@ class Form(Dialog[dict[str, str]]):
             question.input.value = self._initial[question.field.name]
 
     def _answers(self) -> dict[str, str]:
-        typed = {each.field.name: each.input.value for each in self._questions}
+        for question in self._questions:
+            name, value = question.field.name, question.field.suggested(self._typed())
+            if value != self._suggested[name]:
+                question.input.value = self._initial[name] if value is None else value
+                self._suggested[name] = value
+        typed = self._typed()
         if not self.answered:  # from then on the outbox has the text
             self._shared.drafts.keep(self._draft, typed if self._is_filled_in() else {})
         return {

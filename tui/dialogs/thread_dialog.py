@@ -6,11 +6,14 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 
 from guildboard.core.details.conversation import conversation
+from guildboard.core.facets import HANDED
 from guildboard.core.references import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
 from guildboard.core.text import count
 from guildboard.core.views.board import Board
+from guildboard.core.views.rounds import shown_title
+from guildboard.core.views.stages import stage
 from guildboard.core.views.thread import Branch, Thread
 from guildboard.tui.cells import wrapped
 from guildboard.tui.dialogs.dialog import ReadingDialog
@@ -47,7 +50,7 @@ class ThreadDialog(ReadingDialog[Destination | str]):
         size = count(shown, "record") if shown == thread.size else f"{shown:,} of {thread.size:,}"
         super().__init__(shared, f"Thread of {thread.branches[0].row.id} · {size}")
         width = min(_WIDTH, screen_width) - 5
-        self._lines = [_branch_line(each, width) for each in thread.branches[:_MOST_BRANCHES]]
+        self._lines = [_branch_line(each, board, width) for each in thread.branches[:_MOST_BRANCHES]]
         if shown > _MOST_BRANCHES:
             self._lines.append(
                 _ThreadLine([(f"and {shown - _MOST_BRANCHES:,} more, whose words are below", "faint")])
@@ -86,10 +89,13 @@ class ThreadDialog(ReadingDialog[Destination | str]):
         return command not in (*self.closers, "escape")
 
 
-def _branch_line(branch: Branch, width: int) -> _ThreadLine:
+def _branch_line(branch: Branch, board: Board, width: int) -> _ThreadLine:
     row, arrow, _, drawing = branch
     tree: Span = (f"{drawing}{arrow} " if arrow else "", "faint")
     id: Span = (f"{short_id(row.label)} ", "link")
-    state: Span = (f" {row.state}", "faint" if row.done else "warn")
-    title: Span = (row.title, "faint" if row.done else "")
+    state: Span = (
+        f" {'handed on' if HANDED in row.facets else stage(board, row)}",
+        "faint" if row.done else "warn",
+    )
+    title: Span = (shown_title(board, row), "faint" if row.done else "")
     return _ThreadLine(titled([tree, id], title, [state], width, spare=[state, id]), Destination(row))

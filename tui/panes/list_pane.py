@@ -91,7 +91,8 @@ class ListPane(RowList, Pane):
             self.border_subtitle = place
 
     def report(self, frame: Frame) -> Report:
-        return list_report(frame.board, frame.envelope, self.state.view, self.state.query)
+        view = "requests" if self.state.view in ("tasks", "rounds") else self.state.view
+        return list_report(frame.board, frame.envelope, view, self.state.query)
 
     @property
     def empty(self) -> bool:

@@ -10,6 +10,7 @@ from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span, separated
 from guildboard.core.times import age
+from guildboard.core.views.rounds import shown_title
 from guildboard.tui.cells import width_of
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles
@@ -40,7 +41,7 @@ def record_lines(
     """The remark goes to a second line before the title gives way. The id is for a wide screen."""
     id: Span = (f"{short_id(row.id)} " if width >= _WIDTH_FOR_IDS and row.kind == "request" else "", "faint")
     when: Span = (f" {age(at, frame.now):>4}", "faint")
-    first = partial(titled, [label, id], (row.title, ""), width=width, spare=[id])
+    first = partial(titled, [label, id], (shown_title(frame.board, row), ""), width=width, spare=[id])
     if not remark[0] or leaves_room([label, remark, when], row.title, width):
         return [OutlineLine(partial(first, [remark, when]), row)]
     indent: Span = (" " * (width_of([label]) - 1), "")

@@ -23,7 +23,7 @@ class PaneEntry(NamedTuple):
 
 PANES = (
     PaneEntry("Needs me", partial(ListPane, ("needs-me",))),
-    PaneEntry("Requests", partial(ListPane, ("requests",))),
+    PaneEntry("Requests", partial(ListPane, ("tasks", "rounds"))),
     PaneEntry("Issues", partial(ListPane, ("issues",))),
     PaneEntry("Inbox", partial(ListPane, ("inbox", "all-mail", "sent"))),
     PaneEntry("Plays", partial(ListPane, ("plays",))),

@@ -78,7 +78,12 @@ def _duty(duty: Duty, frame: Frame, width: int) -> list[OutlineLine]:
     elif duty.sign and not duty.question and silence >= frame.board.viewer.stall_seconds:
         remark = (f" silent {duration(silence)}", "bad")
     return record_lines(
-        (f"  {fit(label, 13)}", role), duty.request, duty.request.fields["state_since"], remark, frame, width
+        (f"  {fit(label, 13)}", role),
+        duty.request,
+        duty.request.fields.get("state_since", duty.request.at),
+        remark,
+        frame,
+        width,
     )
 
 

@@ -41,7 +41,9 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
         (f"{broken:,} unreadable" if broken else "", "bad"),
     ]
     if picture.query:
-        parts.append((f"{len(picture.rows):,} of {_number(len(rows) + snoozed, doubt)}", ""))
+        whole_size = len(board.rows("rounds")) if view == "tasks" else len(rows) + snoozed
+        whole_size += len(queue(board).waiting) if view == "needs-me" else 0
+        parts.append((f"{len(picture.rows):,} of {_number(whole_size, doubt)}", ""))
         parts.append((f"/{picture.query}", "accent"))
     else:
         if view != "findings" or doubt:
@@ -49,6 +51,8 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
             parts.append((_number(size, doubt), "warn" if urgent and not word else "faint"))
         parts.append((_marks(picture), "accent"))
     parts.append((f"{snoozed:,} snoozed" if snoozed else "", "link"))
+    waiting = len(queue(board).waiting) if view == "needs-me" else 0
+    parts.append((f"{waiting:,} waiting" if waiting else "", "faint"))
     parts.append((f"↕ {picture.order}" if picture.order else "", "accent"))
     if isinstance(rows, Activity):
         whole = separated([*parts, (sparkline(rows, board.now.timestamp()), "link")])
@@ -127,7 +131,9 @@ def _urgent(board: Board, view: str) -> tuple[int, str]:
         return found, "open finding" if found == 1 else "open findings"
     if state := VIEWS[view].urgent_state:
         start = _broken(rows)  # they sort first, after the files that cannot be read
-        return bisect_left(rows, True, start, key=lambda row: row.state != state) - start, state
+        rows = board.rows("requests") if view == "rounds" else rows
+        end = bisect_left(rows, True, start, key=lambda row: row.state != state)
+        return end - start - (len(queue(board).waiting) if state == "pending" else 0), state
     return (len(rows) if view == "needs-me" else 0), ""
 
 

@@ -24,6 +24,7 @@ from guildboard.core.store.root import ambient_actor
 from guildboard.core.text import count
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
+from guildboard.core.user.settings import for_root
 from guildboard.core.views.needs import queue
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.form import RECONFIRM, Form
@@ -141,6 +142,7 @@ class ActionFlow:
                 situation(self._snapshot, self._board.actor, each),
                 steers=self._board.steers,
                 stalled=each is not None and each.row.id in self._stalled,
+                brief=for_root(self._screen.session.settings.brief, self._snapshot.root) or "",
             )
             for each in targets
         ]

@@ -12,7 +12,8 @@ from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line, Span
 from guildboard.core.text import count, dotted, headline
 from guildboard.core.views.board import Board
-from guildboard.core.views.warnings import early_warnings
+from guildboard.core.views.waits import hold
+from guildboard.core.views.warnings import early_warnings, question_warnings
 
 _LISTED_ABOVE = 6
 _QUOTED_LENGTH = 400
@@ -36,6 +37,11 @@ def preamble(
     if len(rows) > _LISTED_ABOVE:
         doc.prose(f"and {len(rows) - _LISTED_ABOVE:,} more, listed below (pagedown)", "faint")
     doc.lines += code
+    for row in rows:
+        held = hold(board, row) if action.verb == "approve" else None
+        warnings = [held.why] if held and held.until else []
+        for warning in [*warnings, *(question_warnings(board, row) if len(rows) > 1 else ())]:
+            doc.prose(f"▲ {row.id}: {warning}" if len(rows) > 1 else f"▲ {warning}", "warn")
     if len(rows) <= 1:
         for warning in early_warnings(board, rows[0]) if rows else ():
             doc.prose(f"▲ {warning}", "warn")

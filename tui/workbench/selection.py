@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from guildboard.core.code.evidence import Evidence
 from guildboard.core.details.detail import detail
 from guildboard.core.errors import RefusedError
+from guildboard.core.facets import HANDED
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span, separated
@@ -98,7 +99,7 @@ class Selection:
         row = picture.opened.row
         title: list[Span] = [
             (row.id, "heading" if picture.focused else "title"),
-            (row.state, ""),
+            ("handed on" if HANDED in row.facets else row.state, ""),
             (age(row.at, picture.frame.now) if row.at else "", "faint"),
         ]
         lines = detail(picture.frame.board, picture.opened, unfolded=picture.focused, code=picture.code).lines

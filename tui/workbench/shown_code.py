@@ -16,8 +16,8 @@ from guildboard.core.session import Session
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.text import count, listed
+from guildboard.core.views.in_git import why_not_accepted
 from guildboard.core.views.rounds import next_rounds
-from guildboard.core.views.stages import why_not_accepted
 from guildboard.tui.workbench.open_root import OpenRoot
 
 

@@ -1,0 +1,92 @@
+"""The verdict on a request, and sending its work back in the same step."""
+
+from collections.abc import Mapping, Sequence
+
+from guildboard.core.actions.action import Action, CodeAtHand, needs_state
+from guildboard.core.actions.carried import next_reason
+from guildboard.core.actions.context import Result, WriteContext, appended, present
+from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, fixed
+from guildboard.core.actions.gate import GateCall, Version
+from guildboard.core.actions.new_requests import APPROVE, create
+from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
+from guildboard.core.code.remarks import stamped
+from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
+from guildboard.core.records.request import VERDICTS, Request
+from guildboard.core.rows.request_code import code_said
+
+_OWN_FIELDS = ("lense", "verdict", "comment")
+
+
+def _lenses(situation: Situation[Request]) -> Sequence[str]:
+    guild = situation.guild
+    return guild.lense_catalog if guild.config.strict_lenses else guild.config.lenses
+
+
+def _on_commits(answers: Mapping[str, str], code: CodeAtHand) -> Mapping[str, str]:
+    """A verdict ends with the commits that it was given on."""
+    changes = [each for each in code.changes if each.merge != "empty"]
+    if not changes:
+        return answers
+    comment = stamped(answers.get("comment", ""), [each.head for each in changes])
+    return {**answers, "comment": comment, "branch": " ".join(each.branch or "" for each in changes)}
+
+
+def _review(context: WriteContext[Request]) -> Result:
+    own = {name: context.values[name] for name in _OWN_FIELDS}
+    review = present(by=context.actor, **own, at=context.now, invoked_by=context.invoked_by)
+    raw = appended(context.document.raw, "reviews", review, cap=50, after=("status_log",))
+    notices = ["you reviewed your own work"] if context.actor in code_said(context.record).executors else []
+    return context.updated("reviewed", raw, *notices)
+
+
+def _send_back(context: WriteContext[Request]) -> Result:
+    request, values = context.record, context.values
+    reason = next_reason(context.config, request, values["comment"], values["branch"].split())
+    context.values = {"executors": ",".join(_executors(context.situation)), "approve": "yes"}
+    context.values |= {"auto-review": request.auto_review or "", "target": request.target or ""}
+    return create(context, request.action, reason, supersedes=request.id)
+
+
+def _executors(situation: Situation[Request]) -> list[str]:
+    return [name for name in code_said(situation.record).executors if situation.guild.role(name)]
+
+
+def _cannot_send_back(situation: Situation[Request]) -> str | None:
+    nobody = None if _executors(situation) else "its executor is no member"
+    return needs_state("completed")(situation) or nobody or APPROVE.refusal(situation)
+
+
+def _gate_calls(situation: Situation[Request], values: Mapping[str, str], version: Version) -> list[GateCall]:
+    flags = {"by": situation.actor or "", **{name: values.get(name, "") for name in _OWN_FIELDS}}
+    return [GateCall(("review", situation.record.id), flags, situation.invoker)]
+
+
+REVIEW: Action[Request] = Action(
+    id="request.review",
+    label="review",
+    key="review",
+    effect="Adds a review. The state stays as it is.",
+    target=REQUESTS,
+    reads=(MEMBERS, LENSES),
+    fields=(
+        ChoiceField(name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical),
+        TextField(name="comment", limit=TEXT_LIMIT, trimmed=False),
+        FlagField(
+            name="send-back",
+            hint="make and approve the next round",
+            notes=lambda situation: {"yes": f"a next round for {', '.join(_executors(situation))}"},
+            suggested=lambda answers: "yes" if answers.get("verdict") == "reject" else "",
+            refusal=_cannot_send_back,
+            relevant=lambda situation: not _cannot_send_back(situation),
+        ),
+        ChoiceField(name="lense", choices=_lenses, initial=lambda each: _lenses(each)[0], place="folded"),
+        TextField(name="branch", required=False, place="command", hint="for the next round; git knows it"),
+    ),
+    final_with=("send-back",),
+    hand_over=hooked,
+    gate_calls=_gate_calls,
+    with_code=_on_commits,
+    steps=lambda context: (
+        {"the verdict": _review} | ({"the next round": _send_back} if context.values["send-back"] else {})
+    ),
+)
