@@ -32,5 +32,6 @@ def test_a_moment(real_day, cli, moment):
             assert paths(change["since_review"]["files"]) == wanted["since_review"], id
 
     needs = ask("list", "needs-me")["items"]
-    for reason in ("check", "merge"):
+    assert [item["asks"] for item in needs if "asks" in item] == expected["asks"]
+    for reason in ("decide", "check", "merge"):
         assert sorted(item["id"] for item in needs if item["reason"] == reason) == expected["queue"][reason]

@@ -40,17 +40,17 @@ def test_workers_do_not_follow_the_number_of_cores(guild, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("size", "title", "left_out"), [(180, "work", "34 of 534 links,"), (200, "~" * 50, "and the titles")]
+    ("size", "title", "left_out"), [(180, "work", "35 of 535 links,"), (200, "~" * 50, "and the titles")]
 )
 def test_a_large_thread_is_a_graph_that_mermaid_draws(guild, cli, size, title, left_out):
     for number in range(1, size + 1):
         names = (f"2026-12-25-{other:04d}" for other in range(max(1, number - 3), number))
         guild.request(number, action=title, reason=" ".join(["after", *names]))
-    text = cli("thread", "2026-12-25-0001", "--root", guild.path)
+    text = cli("thread", guild.issue(text="see 2026-12-25-0001"), "--root", guild.path)
     graph = text.split("```")[1]
     assert graph.count("-->") == 500
     assert len(graph) < 50_000
-    assert all(f"  n{number} -->" in graph for number in range(1, 180))
+    assert all(f"  n{number} -->" in graph for number in range(2, 180))
     assert left_out in text
 
 

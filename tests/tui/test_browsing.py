@@ -7,7 +7,7 @@ import pytest
 
 from guildboard.core.folders import FOLDERS
 from guildboard.core.user.settings import read_settings
-from guildboard.tui.keys import BINDINGS
+from guildboard.tui.keys import BINDINGS, GROUPS
 from guildboard.tui.panes.table import PANES
 from tests.support.guild import NASTY, NASTY_SHOWN, ago, finding, message
 from tests.support.screen import NARROW, opened
@@ -45,7 +45,7 @@ async def test_moving_between_panes_and_rows(guild):
 async def test_every_declared_command_does_something(guild):
     async with opened(guild) as screen:
         unclaimed = [command for command in BINDINGS if screen.bench.target_of(command) is None]
-        assert unclaimed == ["pager"]  # the diff takes it
+        assert unclaimed == [each.id for each in GROUPS["In the diff"]]
 
 
 async def test_the_mouse_reaches_panes_rows_and_actions(demo):
@@ -60,8 +60,8 @@ async def test_the_mouse_reaches_panes_rows_and_actions(demo):
         await click("Delete the tables")
         assert screen.selected == "2026-12-25-0012"
         await click("v review")
-        await click("cognitive")
-        assert "● cognitive" in screen.text
+        await click("concern")
+        assert "● concern" in screen.text
         await click("esc close")
         await click("fresh")
         assert "agora_plays" in screen.text

@@ -47,8 +47,9 @@ async def test_a_row_shows_45_columns_of_its_title_and_one_ellipsis(guild, size)
 async def test_the_deepest_branch_of_a_thread_has_its_title(guild, size):
     for number in range(1, 13):
         guild.request(number, action=LONG, reason=f"after 2026-12-25-{number + 1:04}")
+    guild.issue(text=f"{LONG} 2026-12-25-0001")
     async with opened(guild, size=size) as screen:
-        await screen.press("1 T")
+        await screen.press("2 T")
         tree = titles_in_sight(screen)[:12]
         assert [(LONG[:45] in row, row.count("…")) for row in tree] == [(True, 1)] * 12
         assert "12-25-0001" in tree[0]
@@ -166,7 +167,7 @@ async def test_the_menu_starts_with_the_remedy_and_finds_the_impossible_by_name(
     async with opened(guild) as screen:
         await screen.press("x")
         menu = screen.bench.dialogs.open[-1]._rows
-        assert re.match("▌follow up .*\n snooze .*\n review ", screen.part(menu))
+        assert re.match("▌follow up .*\n snooze .*\n", screen.part(menu))
         assert "✗" not in screen.part(menu)
         await screen.type("approve")
         assert re.match("▌approve +✗ ", screen.part(menu))

@@ -54,7 +54,7 @@ async def test_capital_m_marks_only_what_was_shown(guild):
 async def test_looking_marks_nothing_and_read_only_writes_nothing(demo):
     before = demo.files()
     async with opened(demo, "mika", read_only=True) as screen:
-        for keys in ("a", "3 enter m", "M", "x enter"):
+        for keys in ("1 a", "3 enter m", "M", "x enter"):
             await screen.press(keys)
             assert "started with --read-only" in screen.text
             await screen.press("escape")

@@ -10,10 +10,10 @@ async def test_the_header_counts_and_the_changes_lead_to_the_record(guild):
     git(guild.path, "init")
     key = guild.issue()
     async with opened(guild, size=NARROW) as screen:
-        await screen.until("main · 5 not committed")
+        await screen.until("main · 5 records not committed")
         commit(guild.path)
         await screen.press("r")
-        await screen.until("main · all committed")
+        await screen.until("main · all records committed")
         guild.issue(text="other words")
         await screen.until("1 not committed · ▲ 1 altered")
         await screen.press("C")
@@ -34,7 +34,7 @@ async def test_the_palette_opens_the_past_where_nothing_can_be_written(guild):
     commit(guild.path, "first night", at=ago(days=3))
     guild.do("request.approve", key)
     async with opened(guild, size=NARROW) as screen:
-        await screen.until("1 not committed")
+        await screen.until("1 record not committed")
         await screen.command("first night")
         await screen.until("THE PAST: 2026-12-23 00:00")
         await screen.loaded()
@@ -52,7 +52,7 @@ async def test_another_worktree_is_named_opened_and_registered(guild, tmp_path):
     git(guild.path, "worktree", "add", tmp_path / "side")
     Guild(tmp_path / "side").request(action="only on the side")
     async with opened(guild) as screen:
-        await screen.until("all committed")
+        await screen.until("all records committed")
         await screen.press("e")
         assert "the worktree side has its own copy" in screen.text
         await screen.press("escape")

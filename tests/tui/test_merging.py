@@ -141,7 +141,8 @@ async def test_marked_rows_merge_in_order_and_one_that_would_conflict_is_sent_to
         await screen.until("conflicts with main in app.py")
         assert list(screen.state.marks) == [second]
         await screen.press("N")
-        assert "rebase onto the trunk. It conflicts with main in" in screen.text
+        reason = screen.bench.dialogs.open[-1]._typed()["reason"]
+        assert "rebase onto the trunk. It conflicts with main in app.py" in reason
     assert coding.git("branch", "--no-merged") == "ben/fix"
 
 

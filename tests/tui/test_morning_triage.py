@@ -1,4 +1,4 @@
-"""A morning's eight tasks in one run, with the keys that docs/triage.md gives."""
+"""A morning's eight tasks in one run, with the keys that docs/performance.md gives."""
 
 import re
 
@@ -8,7 +8,7 @@ from guildboard.core import kinds
 from tests.support import CHECKOUT
 from tests.support.screen import NARROW, WIDE, opened
 
-GUIDE = (CHECKOUT / "docs" / "triage.md").read_text(encoding="utf-8")
+GUIDE = (CHECKOUT / "docs" / "performance.md").read_text(encoding="utf-8")
 
 
 async def triage(guild, actor, size):

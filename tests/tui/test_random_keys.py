@@ -23,6 +23,7 @@ from guildboard.core.demo.repository import make_repository
 from guildboard.core.live import outbox
 from guildboard.core.references import short_id
 from guildboard.core.store.lock import read_lock
+from guildboard.core.task_words import short_title
 from guildboard.core.write import locking
 from guildboard.tui.cells import showable
 from guildboard.tui.inputs import InputQueue, moment
@@ -193,7 +194,7 @@ class Audit:
 
     def check_cursor(self, name, row):
         """The other process changes a title only by putting an x before it."""
-        signs = (showable(row.title).lstrip("x")[:10], short_id(row.id))
+        signs = (showable(short_title(row.title)).lstrip("x")[:10], short_id(row.id))
         self.counts["checked against the cursor"] += 1
         if row.id not in self.chosen or not any(sign in self.cursor_lines for sign in signs):
             self.faults.append(f"{name} went to {row.id}, not to {self.cursor_lines}:\n{self.drawn}")

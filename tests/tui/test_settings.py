@@ -14,7 +14,7 @@ async def test_keys_can_be_rebound_and_help_follows(guild):
     guild.request()
     async with opened(guild) as screen:
         assert "A approve" in screen.text
-        await screen.press("? ctrl+d ctrl+d")
+        await screen.press("? ctrl+d ctrl+d ctrl+d")
         assert "f5 a " in screen.text
         await screen.press("escape A")
         assert "enter approve" in screen.text

@@ -96,7 +96,7 @@ async def test_team_digest_and_thread_lead_to_records(guild):
         while not (screen.bench.deck.pane.selected and screen.selected == running):
             await screen.press("j")
         await screen.press("enter")
-        assert (screen.state.view, screen.selected) == ("requests", running)
+        assert (screen.state.view, screen.selected) == ("tasks", running)
         await screen.press("T")
         assert failed in screen.text
         await screen.press("escape 9")

@@ -213,7 +213,7 @@ async def test_a_root_that_is_left_is_freed(guild, cli, way):
     cli("roots", "add", "crew", guild.path)
     async with opened(guild if way == "past" else None) as screen:
         if way == "past":
-            await screen.until("all committed")
+            await screen.until("all records committed")
         await (screen.command("as of 2026") if way == "past" else screen.press("enter"))
         await screen.loaded()
         await screen.press("a escape" if way == "overview" else "j")

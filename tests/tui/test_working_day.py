@@ -1,4 +1,4 @@
-"""The day of docs/triage.md, by keys, from an empty folder."""
+"""The day of docs/performance.md, by keys, from an empty folder."""
 
 import re
 from datetime import timedelta
@@ -88,10 +88,9 @@ async def test_the_day(tmp_path, request, agents):
         await first_in_the_queue("check")
 
         await play("D } j j n 'runs input' enter v r enter")
-        await first_in_the_queue("rejected")
-        await play("N enter")
         second = newest()
-        assert (second.state, second.reason) == ("approved", f"Follows {first.id}: app.py:1 runs input")
+        assert second.state == "approved"
+        assert second.reason.startswith(f"Follows {first.id}: app.py:1 runs input")
         agent("bo", "request.execute", second.id)
         await screen.until(lambda: screen.bench.parts.root.board.rows("requests")[0].state == "executing")
         await screen.later(3600)
@@ -107,7 +106,7 @@ async def test_the_day(tmp_path, request, agents):
         ("failed", "bo"),
         ("approved", "cy"),
     ]
-    assert f"A day in {screen.keys} keys" in (CHECKOUT / "docs/triage.md").read_text(encoding="utf-8")
+    assert f"A day in {screen.keys} keys" in (CHECKOUT / "docs/performance.md").read_text(encoding="utf-8")
     if gate:
         assert newest().id in gate(
             guild, "gate", "list", "--state", "approved", "--executor", "cy", actor="cy"

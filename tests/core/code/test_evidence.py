@@ -193,7 +193,7 @@ def test_the_demo_hides_a_fault_that_its_diff_shows_and_runs_without_git(cli, tm
     if not has_git:
         monkeypatch.setenv("PATH", "")
     cli("demo", "--keep", tmp_path / "tide", "--strict")
-    found = cli.json("list", "requests", "--filter", "offset", "--root", tmp_path / "tide")["items"]
+    found = cli.json("list", "requests", "--filter", "offset sum", "--root", tmp_path / "tide")["items"]
     assert len(found) == has_git
     for item in found:
         assert "eval" not in cli("show", item["id"], "--root", tmp_path / "tide")

@@ -86,7 +86,7 @@ def test_other_mail_is_no_question(guild, work, spoiler):
 def test_an_issue_that_names_the_work_asks_whoever_steers_and_can_be_answered(guild, work):
     key = guild.issue(text=f"which one, for {work}?")
     assert queue(guild) == queue(guild, "boss") == [("asks", key)]
-    assert labels(guild, "cy") == ["stalled", "triage"]
+    assert labels(guild, "cy") == ["triage"]
     guild.do("issue.answer", key, text="the first", resolve="yes")
     issue = guild.records(kinds.ISSUES)[key]
     assert (issue.state, issue.notes[0].text) == ("resolved", "the first")
@@ -151,7 +151,7 @@ def test_a_follow_up_names_the_failure_in_one_line(guild):
     )
     [reason] = (each for each in ACTIONS["request.follow-up"].fields if each.name == "reason")
     situation = Situation(guild.snapshot(), "ada", guild.records(kinds.REQUESTS)[key])
-    assert reason.initial(situation) == f"Follows {key}: KeyError: 7"
+    assert reason.initial(situation) == f"Follows {key}: KeyError: 7\n\nThe brief of {key}:\nbecause"
 
 
 def test_the_digest_starts_with_what_needs_you_and_gives_verdicts(guild, cli):

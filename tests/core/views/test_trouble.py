@@ -100,10 +100,10 @@ def test_a_thread_goes_both_ways_and_survives_a_cycle(guild, ask, cli):
     second = guild.request(2, reason=f"see {first}")
     issue = guild.issue(text=f"caused by {second}")
     guild.request(3)
-    thread = ask("thread", first)
+    thread = ask("thread", second)
     assert {item["id"] for item in thread["items"]} == {first, second, issue}
     assert {"from": issue, "to": second} in thread["links"]
-    graph = cli("thread", first, "--root", guild.path).partition("```mermaid")[2]
+    graph = cli("thread", second, "--root", guild.path).partition("```mermaid")[2]
     assert graph.count("-->") == len(thread["links"]) == 3
 
 
