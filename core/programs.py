@@ -26,14 +26,19 @@ def command_line(program: Sequence[str], arguments: Sequence[str] = ()) -> list[
 
 def end(process: "subprocess.Popen[bytes]") -> None:
     """With whatever it started. It must lead a session of its own."""
-    if not hasattr(os, "killpg"):
-        process.kill()
-    else:
-        end_session(process.pid, lambda: process.poll() is not None)
+    end_session(process.pid, lambda: process.poll() is not None)
 
 
 def end_session(pid: int, has_ended: Callable[[], bool]) -> None:
-    for number in (signal.SIGTERM, signal.SIGKILL) if hasattr(os, "killpg") else ():
+    if not hasattr(os, "killpg"):  # Windows has no sessions
+        import psutil
+
+        with suppress(psutil.Error):
+            for each in [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]:
+                with suppress(psutil.Error):
+                    each.kill()
+        return
+    for number in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, number)
         deadline = time.monotonic() + _DYING_SECONDS

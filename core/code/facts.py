@@ -47,7 +47,7 @@ class CommitFacts:
             self._changed = False
             self._known = dict(list(self._known.items())[-_MOST_KEPT:])
             with suppress(OSError):  # a cache that cannot be written only costs time
-                write_state(self._path, {self._made_by: self._known.copy()})
+                write_state(self._path, {self._made_by: self._known.copy()}, synced=False)
 
 
 def facts_of(repository: Repository) -> CommitFacts:

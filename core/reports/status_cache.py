@@ -40,7 +40,7 @@ def cached_status(
         reason = str(miss)
     report = read()
     with suppress(OSError):  # a cache that cannot be written only costs time
-        write_state(path, report.as_json())
+        write_state(path, report.as_json(), synced=False)
     assert report.envelope
     status = cast(StatusJson, {**report.data, "cache": {"hit": False, "miss_reason": reason}})
     return status_report(root, status, report.envelope)

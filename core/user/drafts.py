@@ -72,9 +72,8 @@ class Drafts:
         self._unsaved.discard(draft)
         try:
             if fields:
-                write_state(
-                    draft.path, {"action": draft.key.action, "targets": draft.key.targets, "fields": fields}
-                )
+                stored = {"action": draft.key.action, "targets": draft.key.targets, "fields": fields}
+                write_state(draft.path, stored, synced=False)
             else:
                 draft.path.unlink(missing_ok=True)
         except OSError:  # a home that cannot be written must not stop the work

@@ -24,7 +24,7 @@ def is_our_format(version: object) -> bool:
     return str(version).strip() in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0")
 
 
-def replace_file(path: Path, text: str) -> None:
+def replace_file(path: Path, text: str, *, synced: bool = True) -> None:
     """A reader sees the old file or the new one. A symlink, as dotfile managers make, stays one.
 
     A new file is for the user alone, and one that is replaced keeps its mode.
@@ -34,7 +34,11 @@ def replace_file(path: Path, text: str) -> None:
     temporary = path.with_name(f".tmp-{os.getpid()}-{os.urandom(6).hex()}")
     try:
         temporary.touch(0o600)
-        temporary.write_text(text, encoding="utf-8", newline="")
+        with temporary.open("w", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            if synced:  # or a power cut could leave it empty
+                os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             temporary.chmod(path.stat().st_mode)
         temporary.replace(path)
@@ -42,9 +46,9 @@ def replace_file(path: Path, text: str) -> None:
         temporary.unlink(missing_ok=True)
 
 
-def write_state(path: Path, fields: Mapping[str, Any]) -> None:
-    """Raises `OSError`."""
-    replace_file(path, json.dumps({"version": FORMAT_VERSION, **fields}))
+def write_state(path: Path, fields: Mapping[str, Any], *, synced: bool = True) -> None:
+    """Raises `OSError`. What is written at each key, or is only a cache, need not be `synced`."""
+    replace_file(path, json.dumps({"version": FORMAT_VERSION, **fields}), synced=synced)
 
 
 def read_state(path: Path, build: Callable[[dict[str, Any]], T], *, to_replace: bool = False) -> T | None:
@@ -72,6 +76,16 @@ def locked(path: Path, seconds: float) -> "FileLock":
 
     make_folder(path.parent)
     return FileLock(path, timeout=seconds, mode=0o600, thread_local=False)
+
+
+def is_locked(path: Path) -> bool:
+    if not path.exists():
+        return False
+    try:
+        with locked(path, 0):
+            return False
+    except OSError:
+        return True
 
 
 def root_folder(name: str, config_path: Path) -> Path:

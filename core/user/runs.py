@@ -1,13 +1,19 @@
-"""The user's commands that are running, or that ended badly. One that succeeds leaves only its log."""
+"""The user's commands that are running, and how the recent ones ended."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from guildboard.core.folders import FOLDERS, name_for
-from guildboard.core.user.files import read_state, write_state
+from guildboard.core.user.files import is_locked, locked, read_state, write_state
+
+NOT_STARTED = "could not be started"
+_MOST_ENDED = 300
+_HOLDERS = ("starter", "supervisor")
 
 
 @dataclass(frozen=True)
@@ -23,13 +29,17 @@ class Run:
     """Empty where a key started it."""
     entry: str = ""
     """The row that the rule ran it for."""
-    state: Literal["running", "failed", "unknown", "limit"] = "running"
+    state: Literal["running", "passed", "failed", "unknown", "limit", "held", "damaged"] = "running"
+    """The last three are no runs, but what a rule has to say."""
     ending: str = ""
     output: str = ""
     """Its end, once it has failed."""
     processes: list[list[float]] = field(default_factory=list)
     """The process id and start time of the supervisor, and then of the command."""
     name: str = field(default_factory=lambda: os.urandom(6).hex())
+    commit: str = ""
+    """For a check: the commit whose checkout it ran in."""
+    dismissed: bool = False
 
     @property
     def path(self) -> Path:
@@ -43,36 +53,76 @@ class Run:
     def record(self) -> str:
         return self.values.get("GUILDBOARD_ID", "")
 
+    @property
+    def is_notice(self) -> bool:
+        return self.state in ("limit", "held", "damaged")
+
+    @property
+    def needs_a_fix(self) -> bool:
+        """How a check ended is news about the work, unless it never began."""
+        is_result = self.commit and not self.is_notice and not self.ending.startswith(NOT_STARTED)
+        return not (self.state in ("running", "passed") or self.dismissed or is_result)
+
     def save(self) -> None:
         write_state(self.path, asdict(self))
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)
 
+    def dismiss(self) -> None:
+        """It leaves Needs me, and stays in its record's detail."""
+        replace(self, dismissed=True).save() if self.record or self.is_notice else self.remove()
+
     def watched_by(self, *pids: int) -> "Run":
         return replace(self, processes=[[pid, started] for pid in pids if (started := start_time(pid))])
 
+    @contextmanager
+    def held_by(self, holder: str) -> Iterator[None]:
+        """It counts as running meanwhile. No clock moves a lock, and the system frees it at any kill."""
+        path = self.path.with_suffix(f".{holder}")
+        with locked(path, 10):
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    path.unlink()
 
-def read_runs(config_path: Path) -> tuple[Run, ...]:
+    @property
+    def is_held(self) -> bool:
+        return any(is_locked(self.path.with_suffix(f".{holder}")) for holder in _HOLDERS)
+
+
+def all_runs(config_path: Path) -> tuple[Run, ...]:
     """The oldest first."""
     try:
-        paths = [
-            Path(each.path) for each in os.scandir(_folder(str(config_path))) if each.name.endswith(".json")
-        ]
+        paths = [each.path for each in os.scandir(_folder(str(config_path))) if each.name.endswith(".json")]
     except OSError:
         return ()
     return tuple(sorted(filter(None, map(read_run, paths)), key=lambda run: (run.at, run.name)))
 
 
-def read_run(path: Path) -> Run | None:
-    """None once it has succeeded. If its processes are gone and none noted an exit, that is unknown."""
+def read_runs(config_path: Path) -> tuple[Run, ...]:
+    """Those that are running, or need a fix."""
+    return tuple(run for run in all_runs(config_path) if run.state == "running" or run.needs_a_fix)
+
+
+def read_run(path: Path | str) -> Run | None:
+    """One that nobody holds, whose processes are gone, and that noted no exit is unknown."""
     run = _load(path)
-    if run and run.state == "running" and not any(start_time(int(pid)) == at for pid, at in run.processes):
-        again = _load(path)  # it may have ended, or been handed on, just now
+    if run and run.state == "running" and not run.is_held:
+        if any(start_time(int(pid)) == at for pid, at in run.processes):  # it has outlived its supervisor
+            return run
+        again = _load(path)  # it may have ended just now
         if again != run:
             return again
         return replace(run, state="unknown", ending="ended unseen, so its exit is unknown")
     return run
+
+
+def forget_old_runs(config_path: Path) -> None:
+    ended = [run for run in all_runs(config_path) if run.state != "running" and not run.needs_a_fix]
+    for run in ended[:-_MOST_ENDED]:
+        run.remove()
 
 
 def start_time(pid: int) -> float | None:
@@ -87,8 +137,17 @@ def start_time(pid: int) -> float | None:
     return None
 
 
-def _load(path: Path) -> Run | None:
-    return read_state(path, lambda stored: Run(**stored))
+def _load(path: Path | str) -> Run | None:
+    try:
+        facts = os.stat(path)
+    except OSError:
+        return None
+    return _parsed(os.fspath(path), (facts.st_ino, facts.st_mtime_ns, facts.st_size))
+
+
+@lru_cache(maxsize=4096)
+def _parsed(path: str, version: object) -> Run | None:
+    return read_state(Path(path), lambda stored: Run(**stored))
 
 
 def _folder(config_path: str) -> Path:

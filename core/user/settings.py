@@ -12,6 +12,7 @@ from guildboard.core.folders import FOLDERS
 from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.store.root import Root
 from guildboard.core.text import NAME, as_name, is_name
+from guildboard.core.times import parse_span
 from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
 _ROW_KINDS = (*(kind.noun for kind in KINDS), "finding", *TROUBLES)
@@ -26,8 +27,18 @@ class UserCommand:
     kinds: list[str] = field(default_factory=list)
     output: Literal["background", "window", "terminal"] = "background"
     confirm: bool = False
+    checkout: bool = False
+    """Whether it runs in a throwaway checkout of the change's head, and its result is that commit's."""
+    cwd: Literal["repository", "root"] = "repository"
+    timeout: str = ""
 
     def __post_init__(self) -> None:
+        if self.timeout and (not parse_span(self.timeout) or self.output == "terminal"):
+            raise SettingError(
+                ("timeout",), "must be a span such as 90s or 20m, for a command with no terminal"
+            )
+        if self.checkout and self.cwd == "root":
+            raise SettingError(("cwd",), "a command with `checkout` starts in that checkout")
         if not (self.run and self.run[0]) or any("\0" in word for word in self.run):
             raise SettingError(("run",), "must be a program and its arguments, such as [make, test]")
         for number, kind in enumerate(self.kinds):

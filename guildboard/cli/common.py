@@ -129,7 +129,8 @@ def reader_has_gone() -> bool:
     output = select.poll()
     with suppress(OSError):  # the output is no file
         output.register(sys.stdout, select.POLLERR | select.POLLHUP)
-    return bool(output.poll(0))
+    # macOS answers POLLNVAL for a device that it cannot poll, such as /dev/null.
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in output.poll(0))
 
 
 def discard_output() -> None:
