@@ -1,15 +1,18 @@
 """What one run of guildboard reads and writes with: the user, their settings and the clock."""
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from guildboard.core.errors import GuildboardError
 from guildboard.core.store.root import Root
 from guildboard.core.text import as_name
 from guildboard.core.times import MINUTE, Clock, utc_now
 from guildboard.core.user.last_look import last_look, remembered_actor
-from guildboard.core.user.runs import read_runs
-from guildboard.core.user.settings import Settings
+from guildboard.core.user.runs import all_runs
+from guildboard.core.user.settings import Settings, read_settings, settings_path
 from guildboard.core.user.snoozes import read_snoozes
 from guildboard.core.views.tables import Viewer
 
@@ -20,6 +23,9 @@ if TYPE_CHECKING:
 @dataclass
 class _InForce:
     settings: Settings
+    version: object
+    """Of the file, when it was last looked at."""
+    trouble: str = ""
 
 
 class Session:
@@ -38,7 +44,7 @@ class Session:
         """Whether a missing actor is the one last chosen in that root. Only the workbench does."""
         self.also_steering: list[str] = []
         """Those who steer in this run alone, as the demo's user does."""
-        self._in_force = _InForce(settings)
+        self._in_force = _InForce(settings, _version_of_settings())
 
     @property
     def settings(self) -> Settings:
@@ -47,6 +53,31 @@ class Session:
     def use(self, settings: Settings) -> None:
         """Put these in force for every screen and thread of this run."""
         self._in_force.settings = settings
+
+    @property
+    def settings_trouble(self) -> str:
+        """Why the file as it is saved is not in force."""
+        return self._in_force.trouble
+
+    def take_up_settings(self, check: Callable[[Settings], object]) -> bool:
+        """True if a saved change is now in force. `check` refuses one by raising `BadConfigError`."""
+        state, version = self._in_force, _version_of_settings()
+        if version == state.version:
+            return False
+        state.version = version
+        try:
+            check(settings := read_settings())
+        except (GuildboardError, FileNotFoundError) as error:
+            state.trouble = f"{error}. The last good settings stay in force"
+            return False
+        state.settings, state.trouble = replace(settings, index=state.settings.index), ""
+        return True
+
+    def frozen(self) -> "Session":
+        """One whose settings stay as they are now, for work that must not see them change midway."""
+        other = copy.copy(self)
+        other._in_force = copy.copy(self._in_force)
+        return other
 
     @property
     def window(self) -> int:
@@ -75,5 +106,12 @@ class Session:
         return viewer._replace(
             looked_at=last_look(root, actor),
             snoozes=read_snoozes(root, actor),
-            runs=read_runs(root.config_path),
+            runs=all_runs(root.config_path),
         )
+
+
+def _version_of_settings() -> object:
+    with suppress(OSError):
+        facts = settings_path().stat()
+        return facts.st_ino, facts.st_mtime_ns, facts.st_size
+    return None

@@ -1,60 +1,37 @@
-"""Runs each rule's command once for every row that enters the Needs me of one of its actors."""
+"""Runs a rule's command once for each row that enters the Needs me of one of its actors."""
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from guildboard.core.commands import runner
 from guildboard.core.commands.ledger import Account, Ledger, entry_for, ledger_of
-from guildboard.core.errors import RefusedError, SettingError, UsageError
+from guildboard.core.commands.rules import Job, jobs_for, retire_edited_rules, rule_key, rules_of
+from guildboard.core.commands.supervisor import end_of
+from guildboard.core.errors import RefusedError
 from guildboard.core.folders import name_for
-from guildboard.core.git import real
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.session import Session
-from guildboard.core.store.config import default_config
 from guildboard.core.store.opened import open_row
-from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import as_name
-from guildboard.core.times import DAY, HOUR, stamp
-from guildboard.core.user.registry import read_registry
-from guildboard.core.user.runs import Run, read_runs
-from guildboard.core.user.settings import Rule, settings_path
-from guildboard.core.user.yaml_files import mistake
+from guildboard.core.times import DAY, HOUR, duration, epoch, stamp
+from guildboard.core.user.runs import Run, all_runs, read_run
+from guildboard.core.user.settings import Rule, Settings
 from guildboard.core.views.board import Board
-from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.query import expanded, matching_rows
+from guildboard.core.views.needs import queue
+from guildboard.core.views.signs import signs_of_life
+
+_DAMAGED = "had a damaged ledger, so rows that were waiting now count as old; `dispatch --existing` runs them"
 
 
 class Dispatched(NamedTuple):
     what: Literal["due", "started", "limit"]
     run: Run
-
-
-def check_filters(session: Session) -> None:
-    """Raises `BadConfigError`, which names the rule's line."""
-    for number, rule in enumerate(session.settings.rules):
-        nowhere = Reader(Root(Path(), default_config(Path()))).snapshot
-        board = Board(nowhere, session.acting_as(rule.actors[0]).viewer(nowhere.root), session.clock())
-        try:
-            matching_rows(board, "needs-me", expanded(rule.filter, session.settings.filters))
-        except UsageError as error:
-            raise mistake(settings_path(), SettingError(("rules", number, "filter"), str(error))) from None
-
-
-def registered() -> dict[str, Path]:
-    with suppress(FileNotFoundError):
-        return read_registry().roots
-    return {}
-
-
-def rules_of(session: Session, config_path: Path) -> list[Rule]:
-    """None for a root that is not registered, since it may be someone else's."""
-    names = [name for name, path in registered().items() if real(path) == real(config_path)]
-    return [rule for rule in session.settings.rules if names and rule.root in ("*", *names)]
 
 
 class Dispatcher:
@@ -64,15 +41,35 @@ class Dispatcher:
         self._session = session
         self._existing = existing
         self._dry_run = dry_run
+        self._settings: Settings | None = None
         self._boards: dict[str, Board] = {}
         self._settled: dict[tuple[str, str], object] = {}
         """For a rule and an actor: the board and the day on which nothing was due."""
+        self._limited: set[str] = set()
+        """The limits that have been told of, and still hold."""
 
     def step(self, snapshot: Snapshot) -> list[Dispatched]:
         """Starts what is due. Raises `BadConfigError`."""
-        rules = rules_of(self._session, snapshot.root.config_path) if snapshot.settled else []
+        if not snapshot.settled:
+            return []
+        session = self._session.frozen()
+        if session.settings is not self._settings and not self._dry_run:
+            self._settings, self._settled = session.settings, {}
+            retire_edited_rules(session.settings)
+        rules = rules_of(session.settings, snapshot.root.config_path)
         pairs = [(rule, actor) for rule in rules for actor in dict.fromkeys(map(as_name, rule.actors))]
-        return [each for rule, actor in pairs for each in self._serve(rule, self._board(snapshot, actor))]
+        done: list[Dispatched] = []
+        notices: set[str] = set()
+        for rule, actor in pairs:
+            turn = _Turn(session, rule, self._board(snapshot, actor))
+            if self._settled.get((turn.key, actor)) != (turn.board, turn.today):
+                done += self._serve(turn)
+                notices |= turn.notices
+        self._limited &= notices
+        for run in all_runs(snapshot.root.config_path) if not self._dry_run else ():
+            if run.state in ("limit", "held") and run.name not in notices:
+                run.remove()
+        return done
 
     def _board(self, snapshot: Snapshot, actor: str) -> Board:
         viewer, now = self._session.acting_as(actor).viewer(snapshot.root), self._session.clock()
@@ -82,120 +79,172 @@ class Dispatcher:
             self._boards[actor] = Board(snapshot, viewer, now, old)
         return self._boards[actor]
 
-    def _serve(self, rule: Rule, board: Board) -> Iterator[Dispatched]:
-        key, actor = _rule_key(rule), board.actor or ""
-        root, today = board.snapshot.root, _today(self._session)
-        if self._settled.get((key, actor)) == (board, today):
-            return
-        rows = self._matching(rule, board)
-        with ledger_of(key, saving=not self._dry_run) as ledger:
-            due = self._due(ledger, board, rows, today)
-            runs = read_runs(root.config_path)
-            if not due:
-                self._settled[key, actor] = board, today
-            # A rule that is in trouble would only answer each failure with another.
-            if any(run.state != "running" and run.command == rule.command for run in runs):
-                due = {entry: need for entry, need in due.items() if need.subject.kind != "run"}
-            if self._dry_run:
-                yield from (Dispatched("due", self._run(rule, board, *each)) for each in due.items())
-                return
-            if _is_busy(runs, key, actor):
-                return
-            chosen = self._choose(rule, board, ledger, due, today)
-        if chosen and chosen.what == "started":
-            runner.start(self._session, root, chosen.run)
-        yield from filter(None, [chosen])
+    def _serve(self, turn: "_Turn") -> Iterator[Dispatched]:
+        saving, started = not self._dry_run, None
+        with ExitStack() as starting:
+            with (
+                ledger_of(_command_key(turn.rule.command), saving=saving) as shared,
+                ledger_of(turn.key, saving=saving) as ledger,
+            ):
+                due = turn.due(ledger, shared, existing=self._existing)
+                if not due:
+                    self._settled[turn.key, turn.actor] = turn.board, turn.today
+                if self._dry_run:
+                    yield from (Dispatched("due", turn.run_for(*each)) for each in due.items())
+                    return
+                if ledger.damaged or shared.damaged:
+                    turn.tell("damaged", turn.run_for("", None), _DAMAGED)
+                if started := turn.choose(ledger, shared, due):
+                    starting.enter_context(runner.starting(started))
+                limit = turn.tell_of_waiting(ledger, due)
+            if started:
+                runner.start(turn.session, turn.board.snapshot.root, started)
+        if started:
+            yield Dispatched("started", started)
+        if limit and limit.name not in self._limited:
+            self._limited.add(limit.name)
+            yield Dispatched("limit", limit)
 
-    def _matching(self, rule: Rule, board: Board) -> dict[str, Need]:
-        settings = self._session.settings
-        kinds = settings.commands[rule.command].kinds
-        rows = matching_rows(board, "needs-me", expanded(rule.filter, settings.filters))
-        needs = (row for row in rows if isinstance(row, Need) and (not kinds or row.subject.kind in kinds))
-        return {entry_for(need): need for need in needs}
 
-    def _due(self, ledger: Ledger, board: Board, rows: dict[str, Need], today: int) -> dict[str, Need]:
-        stores = board.snapshot.stores.values()
-        name = _account_key(str(board.snapshot.root.config_path), board.actor)
-        listed = all(store.counted for store in stores) and not board.snapshot.code.trouble
-        unread = [Path(file).stem for store in stores for file in store.contents.gaps.broken]
-        if name not in ledger.accounts:
+class _Turn:
+    """One rule and one actor, on one board."""
+
+    def __init__(self, session: Session, rule: Rule, board: Board) -> None:
+        self.session, self.rule, self.board = session, rule, board
+        self.key = rule_key(rule, session.settings)
+        self.actor = board.actor or ""
+        self.today = _today(session)
+        self.notices: set[str] = set()
+        self._now = session.clock().timestamp()
+        self._path = board.snapshot.root.config_path
+        self._account = _account_key(self._path, self.actor)
+        self._shared_account = _account_key(
+            self._path, None if session.settings.commands[rule.command].checkout else self.actor
+        )
+
+    def due(self, ledger: Ledger, shared: Ledger, *, existing: bool) -> dict[str, Job]:
+        """`shared` is the command's ledger, which outlasts any edit of its rules."""
+        snapshot, jobs = self.board.snapshot, jobs_for(self.rule, self.session.settings, self.board)
+        needs = {entry: job.need for entry, job in jobs.items()}
+        listed = all(store.counted for store in snapshot.stores.values()) and not snapshot.code.trouble
+        unread = [
+            Path(file).stem for store in snapshot.stores.values() for file in store.contents.gaps.broken
+        ]
+        if self._account not in ledger.accounts or shared.damaged:
             if not listed:  # we cannot yet tell what is there already
                 return {}
-            ledger.accounts[name] = Account(existing=dict.fromkeys(rows, today), unread=unread)
-        account = ledger.accounts[name]
-        account.follow(rows, today)
+            ledger.accounts[self._account] = Account(existing=dict.fromkeys(jobs, self.today), unread=unread)
+        own, of_command = (
+            ledger.accounts[self._account],
+            shared.accounts.setdefault(self._shared_account, Account()),
+        )
+        own.follow(needs, self.today)
+        of_command.started = own.started | of_command.started
+        of_command.follow({entry_for(need): need for need in queue(self.board).needs} | needs, self.today)
         if listed and not unread:
-            account.unread = []
-        known = account.started.keys() | (() if self._existing else account.existing.keys())
-        return {entry: need for entry, need in rows.items() if entry not in known}
+            own.unread = []
+        checked = {f"head {run.commit}" for run in all_runs(self._path) if run.command == self.rule.command}
+        known = {*of_command.started, *checked, *(() if existing else own.existing)}
+        return {entry: job for entry, job in jobs.items() if entry not in known}
 
-    def _choose(
-        self, rule: Rule, board: Board, ledger: Ledger, due: dict[str, Need], today: int
-    ) -> Dispatched | None:
-        """Notes the first row that is still as it was read."""
-        now = self._session.clock().timestamp()
-        current = ((entry, need) for entry, need in due.items() if _is_current(board, need))
-        first = next(current, None)
-        if first is None:
+    def choose(self, ledger: Ledger, shared: Ledger, due: dict[str, Job]) -> Run | None:
+        """Takes the first row that is still as it was read out of `due`, and notes it."""
+        ledger.starts = [at for at in ledger.starts if abs(self._now - at) < HOUR]
+        if (
+            not due
+            or len(ledger.starts) >= self.rule.per_hour
+            or _running(self._path, self.rule.command, self.actor)
+        ):
             return None
-        ledger.starts = [at for at in ledger.starts if abs(now - at) < HOUR]
-        limit_name = f"limit-{_rule_key(rule)[:8]}"
-        if len(ledger.starts) >= rule.per_hour:
-            if abs(now - ledger.limited_at) < HOUR:
-                return None
-            ledger.limited_at = now
-            ending = f"is held back: its rule has reached {rule.per_hour} runs in an hour"
-            run = replace(self._run(rule, board, *first), state="limit", ending=ending, name=limit_name)
-            run.save()
-            return Dispatched("limit", run)
+        for entry, job in due.items():
+            opened = open_row(self.board.snapshot, job.need.subject)
+            if not (opened.trouble or opened.outdated):
+                ledger.starts.append(self._now)
+                shared.accounts[self._shared_account].started[entry] = self.today
+                return self.run_for(entry, due.pop(entry))
+        return None
 
-        run = self._run(rule, board, *first)
-        replace(run, name=limit_name).remove()
-        runner.note_as_starting(run)
-        ledger.starts.append(now)
-        ledger.accounts[_account_key(run.root, run.actor)].started[run.entry] = today
-        return Dispatched("started", run)
+    def tell_of_waiting(self, ledger: Ledger, due: dict[str, Job]) -> Run | None:
+        """Says why rows wait, if someone should know. Returns the notice of a limit."""
+        if not due:
+            return None
+        first = next(iter(due.items()))
+        if len(ledger.starts) >= self.rule.per_hour:
+            ending = f"is held back: its rule has reached {self.rule.per_hour} runs in an hour"
+            return self.tell("limit", self.run_for(*first, asking_git=False), ending)
+        waiting_since = min(job.need.since for job in due.values())
+        for run in _running(self._path, self.rule.command, self.actor):
+            quiet = self._now - max(waiting_since, self._last_sign(run))
+            if quiet >= self.board.viewer.stall_seconds:
+                ending = f"holds up other rows, and has shown no sign of life for {duration(quiet)}"
+                self.tell("held", replace(run, entry=run.name, output=end_of(run.log, 2000)), ending)
+        return None
 
-    def _run(self, rule: Rule, board: Board, entry: str, need: Need) -> Run:
-        opened = open_row(board.snapshot, need.subject)
-        run = runner.new_run(self._session, board, rule.command, opened, need.reason)
-        return replace(run, rule=_rule_key(rule), entry=entry)
+    def tell(self, state: Literal["limit", "held", "damaged"], about: Run, ending: str) -> Run:
+        """A notice stays as it was first written, so that it is one row, and stays dismissed."""
+        name = f"{state}-{name_for(self.key, self.actor, about.entry if state == 'held' else '')[:8]}"
+        notice = replace(about, state=state, ending=ending, name=name, at=stamp(self.session.clock()))
+        self.notices.add(name)
+        if state == "damaged" or not notice.path.exists():
+            notice.save()
+        return notice
+
+    def run_for(self, entry: str, job: Job | None, *, asking_git: bool = True) -> Run:
+        opened = job and open_row(self.board.snapshot, job.need.subject)
+        changes = [job.change] if job and job.change else []
+        changes = changes or (
+            runner.changes_of(self.session, self.board, opened) if opened and asking_git else []
+        )
+        reason = job.need.reason if job else ""
+        run = runner.new_run(self.session, self.board, self.rule.command, opened, reason, *changes[:1])
+        return replace(run, rule=self.key, entry=entry)
+
+    def _last_sign(self, run: Run) -> float:
+        signs = [epoch(run.at)]
+        with suppress(OSError):
+            signs += [facts.st_mtime] if (facts := run.log.stat()).st_size else []
+        if (row := self.board.row(REQUESTS, run.record)) and not run.commit:
+            signs.append(signs_of_life(self.board, row).get(run.actor, 0))
+        return max(signs)
 
 
 def run_again(session: Session, root: Root, old: Run) -> None:
     """With the same values, and the command as the settings have it now. Raises `GuildboardError`."""
     if old.command not in session.settings.commands:
         raise RefusedError(f"your settings no longer have the command {old.command}")
-    run = Run(old.root, old.command, old.actor, stamp(session.clock()), old.values, old.rule, old.entry)
-    with ledger_of(old.rule or "keys") as ledger:
-        if not old.path.exists():
-            raise RefusedError("it has been dealt with meanwhile")
-        if old.rule and _is_busy(read_runs(root.config_path), old.rule, old.actor):
-            raise RefusedError(f"its rule is running {old.command} for {old.actor} just now")
-        if account := ledger.accounts.get(_account_key(old.root, old.actor)):
-            account.started[old.entry] = _today(session)
-        runner.note_as_starting(run)
-        old.remove()
-    runner.start(session, root, run)
+    if old.state in ("held", "damaged"):
+        raise RefusedError("this row is only a notice")
+    at = stamp(session.clock())
+    run = Run(old.root, old.command, old.actor, at, old.values, old.rule, old.entry, commit=old.commit)
+    with ExitStack() as starting:
+        with ledger_of(_command_key(old.command)) as shared:
+            if not ((now := read_run(old.path)) and now.needs_a_fix):
+                raise RefusedError("it has been dealt with meanwhile")
+            if old.rule and _running(root.config_path, old.command, old.actor):
+                raise RefusedError(f"its rule is running {old.command} for {old.actor} just now")
+            if old.rule:
+                account = _account_key(root.config_path, None if old.commit else old.actor)
+                shared.accounts.setdefault(account, Account()).started[old.entry] = _today(session)
+            starting.enter_context(runner.starting(run))
+            old.remove()
+        runner.start(session, root, run)
 
 
 def _today(session: Session) -> int:
     return int(session.clock().timestamp() // DAY)
 
 
-def _rule_key(rule: Rule) -> str:
-    return name_for(rule.root, rule.filter, rule.command)
+def _command_key(command: str) -> str:
+    return f"command-{command}"
 
 
-def _account_key(config_path: str, actor: str | None) -> str:
+def _account_key(config_path: Path, actor: str | None) -> str:
     return name_for(os.path.realpath(config_path), actor)
 
 
-def _is_busy(runs: tuple[Run, ...], rule: str, actor: str) -> bool:
-    return any((run.state, run.rule, run.actor) == ("running", rule, actor) for run in runs)
-
-
-def _is_current(board: Board, need: Need) -> bool:
-    """A row that has waited its turn may have left since the root was read."""
-    opened = open_row(board.snapshot, need.subject)
-    return not (opened.trouble or opened.outdated)
+def _running(config_path: Path, command: str, actor: str) -> list[Run]:
+    """Those that a rule has started."""
+    runs = all_runs(config_path)
+    return [
+        run for run in runs if run.rule and (run.state, run.command, run.actor) == ("running", command, actor)
+    ]

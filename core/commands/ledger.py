@@ -1,8 +1,9 @@
-"""Which rows each rule has dealt with. It is changed under a lock, so that a row runs at most once."""
+"""Which rows each rule and each command has dealt with. A lock makes sure that a row runs at most once."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from guildboard.core.errors import BadConfigError
@@ -23,7 +24,7 @@ def entry_for(need: Need) -> str:
 
 @dataclass
 class Account:
-    """Of one rule, for one actor in one root. Each row has the day on which it was last in the queue."""
+    """For one actor in one root. Each row has the day on which it was last in the queue."""
 
     started: dict[str, int] = field(default_factory=dict)
     existing: dict[str, int] = field(default_factory=dict)
@@ -51,24 +52,29 @@ class Ledger:
     accounts: dict[str, Account] = field(default_factory=dict)
     starts: list[float] = field(default_factory=list)
     """Those of the last hour."""
-    limited_at: float = 0
+    damaged: bool = False
+    """Whether it starts anew, since its file could not be understood."""
+
+
+def ledger_path(name: str) -> Path:
+    return FOLDERS.state / "rules" / f"{name}.json"
 
 
 @contextmanager
-def ledger_of(rule: str, *, saving: bool = True) -> Iterator[Ledger]:
+def ledger_of(name: str, *, saving: bool = True) -> Iterator[Ledger]:
     """Raises `BadConfigError`. One that is damaged starts anew, which runs nothing twice."""
-    path = FOLDERS.state / "rules" / f"{rule}.json"
+    path = ledger_path(name)
     try:
         with locked(path.with_suffix(".lock"), _PATIENCE_SECONDS):
-            ledger = read_state(path, _ledger, to_replace=True) or Ledger()
+            ledger = read_state(path, _ledger, to_replace=True) or Ledger(damaged=path.exists())
             before = asdict(ledger)
             yield ledger
-            if saving and (after := asdict(ledger)) != before:
-                write_state(path, after)
+            if saving and (ledger.damaged or asdict(ledger) != before):
+                write_state(path, {key: value for key, value in asdict(ledger).items() if key != "damaged"})
     except OSError as error:
         raise BadConfigError(f"rules cannot run, since {printable(path)} cannot be kept: {error}") from None
 
 
 def _ledger(stored: dict[str, Any]) -> Ledger:
     accounts = {key: Account(**each) for key, each in stored.pop("accounts").items()}
-    return Ledger(accounts, **stored)
+    return Ledger(accounts, stored["starts"])

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from guildboard.core.code.survey import Surveyor
-from guildboard.core.commands.dispatcher import Dispatched, Dispatcher, registered, rules_of
+from guildboard.core.commands.dispatcher import Dispatched, Dispatcher
+from guildboard.core.commands.rules import check_filters, registered, rules_of
 from guildboard.core.errors import GuildboardError
 from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK, Repeating
 from guildboard.core.session import Session
@@ -48,6 +49,7 @@ def dispatch_all(
     roots: dict[Path, tuple[Reader, Surveyor, Dispatcher]] = {}
     ours: list[tuple[str, Run]] = []
     said: set[str] = set()
+    settings_trouble = ""
 
     def step(name: str, path: Path) -> list[Dispatched]:
         try:
@@ -60,7 +62,7 @@ def dispatch_all(
             return dispatcher.step(
                 surveyor.board(reader.snapshot, session.viewer(reader.snapshot.root)).snapshot
             )
-        except GuildboardError as error:  # one root must not stop the others
+        except (GuildboardError, OSError) as error:  # one root must not stop the others
             if (text := f"{name}: {error}") not in said:
                 said.add(text)
                 complain(text)
@@ -68,13 +70,16 @@ def dispatch_all(
 
     while True:
         started = time.monotonic()
+        session.take_up_settings(check_filters)
+        if session.settings_trouble != settings_trouble and (settings_trouble := session.settings_trouble):
+            complain(settings_trouble)
         for name, run in list(ours):
             now = read_run(run.path)
             if now is None or now.state != "running":
                 ours.remove((name, run))
-                yield name, now.state if now else "finished", now or run
+                yield name, now.state if now and now.state != "passed" else "finished", now or run
         for name, path in registered().items():
-            for what, run in step(name, path) if rules_of(session, path) else ():
+            for what, run in step(name, path) if path in roots or rules_of(session.settings, path) else ():
                 if what == "started":
                     ours.append((name, run))
                 yield name, what, run

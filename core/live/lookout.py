@@ -8,10 +8,10 @@ from guildboard.core.collector import building_rows
 from guildboard.core.session import Session
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.user.last_look import record_look
-from guildboard.core.user.runs import read_runs
+from guildboard.core.user.runs import all_runs
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.news import arrivals, new_needs
+from guildboard.core.views.news import arrivals, failed_checks, new_needs
 
 
 class Lookout:
@@ -64,9 +64,7 @@ class Lookout:
         if snapshot.root.config_path != before.snapshot.root.config_path:
             self._viewer = self._session.viewer(snapshot.root)
         viewer = (
-            self._viewer
-            if self._is_past
-            else self._viewer._replace(runs=read_runs(snapshot.root.config_path))
+            self._viewer if self._is_past else self._viewer._replace(runs=all_runs(snapshot.root.config_path))
         )
         # While paused, silence may only mean that we have not looked.
         overdue = not (paused or self._is_past) and now.timestamp() >= queue(before).changes_at
@@ -82,6 +80,7 @@ class Lookout:
         # What a change of actor or a snooze brings into the queue is no news. A failed command is.
         same_viewer = viewer._replace(runs=before.viewer.runs) == before.viewer
         new = new_needs(before, board) if same_viewer else []
+        new += failed_checks(before, board) if same_viewer else []
         self._arrived = board.arrived = self._arrived | arrivals(before, board) | {each.id for each in new}
         self.news += new
         self.board = board

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.actions.gate import Gate
 from guildboard.core.actions.perform import (
     Intent,
     Outcome,
@@ -95,14 +96,13 @@ class _RecentWrite:
 class Outbox:
     def __init__(self, session: Session, changed: Callable[[], None]) -> None:
         """`changed` is called on the writing thread, after each row."""
-        self.gate = gate_of(session.settings)
+        self._session = session
         self.listeners: list[Callable[[Batch], None]] = []
         """Each is called on the writing thread, after each batch."""
         self.trouble = ""
         """Why the last confirmed action could not be stored."""
         self.leaving = False
         self._clock = session.clock
-        self._undo_time = timedelta(seconds=session.settings.undo_seconds)
         self._changed = changed
         self._files = OutboxFiles()
         self._thread = ThreadPoolExecutor(1, "writer")
@@ -116,6 +116,10 @@ class Outbox:
         self._checking = self._thread.submit(lambda: None)
         self._impatient = False
         self._closed = False
+
+    @property
+    def gate(self) -> Gate | None:
+        return gate_of(self._session.settings)
 
     @property
     def waiting(self) -> list[Batch]:
@@ -167,7 +171,7 @@ class Outbox:
         return [batch.entries.pop(key) for key in list(batch.entries) if key not in kept]
 
     def start_wait(self, batch: Batch) -> None:
-        batch.due = self._clock() + self._undo_time
+        batch.due = self._clock() + timedelta(seconds=self._session.settings.undo_seconds)
 
     def take_back(self) -> Batch | None:
         if not self._waiting:

@@ -18,7 +18,8 @@ from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
 from guildboard.core.times import Clock
 from guildboard.core.views.activity import ActivityRow
-from guildboard.core.views.board import Listed
+from guildboard.core.views.board import Board, Listed
+from guildboard.core.views.checks import checks_of
 from guildboard.core.views.in_git import merge_of
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import matching_rows
@@ -71,8 +72,7 @@ def row_changes(
             rows: Sequence[Listed] = matching_rows(board, view, query)
             for row in rows if known is not None or existing else ():
                 was = (known or {}).get(_identity(row))
-                merges = [merge_of(each, row.subject) for each in (before, board)]
-                if was is None or _has_changed(was, row) or (all(merges) and merges[0] != merges[1]):
+                if was is None or _has_changed(was, row) or _code_has_changed(before, board, row.subject):
                     yield RowChange("entered" if was is None else "changed", board.summary(row), envelope)
             # Rows that were only unreadable for a while do not enter again.
             unread = known if known and not envelope.complete else {}
@@ -89,6 +89,13 @@ def _identity(row: Listed) -> object:
 def _has_changed(was: Row, row: Listed) -> bool:
     now = row.subject
     return not isinstance(row, ActivityRow) and was.packed != now.packed and was.facts != now.facts
+
+
+def _code_has_changed(before: Board, after: Board, row: Row) -> bool:
+    said = [
+        (merge_of(each, row), [check.result for check in checks_of(each, row)]) for each in (before, after)
+    ]
+    return bool(said[0][0] and said[1][0]) and said[0] != said[1]
 
 
 def lock_changes(root: Root, clock: Clock, *, stop: Callable[[], bool]) -> Generator[Lock]:

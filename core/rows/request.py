@@ -252,7 +252,7 @@ def _causes(request: Request, created: str | None, since: str | None, work: Work
     elif state == "completed" and not request.auto_review:
         yield from _unseen_result(request, since, work)
     elif state == "executing":
-        yield Cause("finish", since, tuple(request.workers))
+        yield from _parts_at_work(request, since)
     elif state == "approved" and request.executors:
         yield Cause("start", since, tuple(request.workers))
     latest = max(reversed(request.reviews), key=lambda review: epoch(review.at), default=None)
@@ -261,6 +261,17 @@ def _causes(request: Request, created: str | None, since: str | None, work: Work
     if (state == "failed" and not is_handed_on(request)) or state in LIVE_STATES:
         yield from _failures(request, since)
         yield from _silences(request, work)
+
+
+def _parts_at_work(request: Request, since: str | None) -> Iterator[Cause]:
+    """One executor's start is not another's, whose row stays as it was."""
+    acted = {step.by for step in full_events(request) if step.verb not in ("created", "approved")}
+    idle = tuple(name for name in request.workers if name not in acted and len(request.executors) > 1)
+    yield Cause("finish", since, tuple(name for name in request.workers if name not in idle))
+    if idle:
+        yield Cause(
+            "start", next((each.at for each in request.status_log if each.state == "approved"), since), idle
+        )
 
 
 def _unseen_result(request: Request, since: str | None, work: Work) -> Iterator[Cause]:

@@ -59,9 +59,9 @@ def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None
     except NoGuildError as error:
         root = error.folder
     if call.settings.rules:
-        from guildboard.core.commands.dispatcher import check_filters
+        from guildboard.core.commands.rules import check_filters
 
-        check_filters(call.session)
+        check_filters(call.settings)
 
     from guildboard.tui.app import GuildboardApp
     from guildboard.tui.launch import Launch

@@ -106,14 +106,14 @@ def print_global(call: Call, kind: str = "summary") -> None:
 @with_call
 def dispatch(call: Call, once: bool, dry_run: bool, existing: bool) -> None:
     """Run the rules of your settings for every registered root, with no screen."""
-    from guildboard.core.commands.dispatcher import check_filters, registered
+    from guildboard.core.commands.rules import check_filters, registered
     from guildboard.core.live.dispatching import dispatch_all
 
     if call.read_only and not dry_run:
         raise RefusedError("--read-only runs no command")
     if not call.settings.rules:
         raise RefusedError("your settings have no `rules`")
-    check_filters(call.session)
+    check_filters(call.settings)
     for name in sorted({rule.root for rule in call.settings.rules} - {"*", *registered()}):
         complain(f"a rule names {name}, which is not registered; use `guildboard roots add {name} DIR`")
 

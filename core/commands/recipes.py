@@ -1,0 +1,81 @@
+"""The recipes that the palette adds to the settings."""
+
+import re
+from collections.abc import Container, Sequence
+from typing import Any, NamedTuple
+
+from guildboard.core.commands.rules import names_of, registered
+from guildboard.core.store.root import Root
+from guildboard.core.user.registry import add_root
+from guildboard.core.user.settings import Settings, settings_path
+from guildboard.core.user.yaml_files import edit_yaml
+
+
+class Recipe(NamedTuple):
+    label: str
+    command: str
+    """Its name in the settings."""
+    about: str
+    example: str
+    """The shell line that its form starts with."""
+    options: dict[str, Any]
+    filters: tuple[str, ...]
+    for_agents: bool = False
+    """Whether its rules follow the agents' queues, and not the user's own."""
+
+
+RECIPES = (
+    Recipe(
+        "Run the tests",
+        "tests",
+        "Runs in a throwaway checkout of each change that you have to check or merge.",
+        "make test",
+        {"checkout": True, "timeout": "20m"},
+        ("reason:check,review,merge",),
+    ),
+    Recipe(
+        "Start an agent",
+        "wake",
+        'Runs when an agent has work. "$GUILD_ACTOR" is its name, and "$GUILD_WAVE_ID" the request.',
+        "~/bin/start-agent",
+        {"cwd": "root"},
+        ("reason:start,review",),
+        for_agents=True,
+    ),
+    Recipe(
+        "Push to a phone",
+        "phone",
+        "Runs when an agent asks, or when work fails, stalls or is to be decided.",
+        'apprise -t "$GUILDBOARD_REASON" --body="$GUILDBOARD_TITLE"',
+        {},
+        ("reason:fix,failed,stalled,decide", "is:asking"),
+    ),
+)
+
+
+def add_recipe(recipe: Recipe, root: Root, line: str, actors: Sequence[str]) -> str:
+    """Registers the root, and writes the command and its rules. Returns the command's name."""
+    if not (names := names_of(root.config_path)):
+        wanted = re.sub(r"[^a-z0-9_-]+", "-", root.name.lower()).lstrip("-_0123456789")[:28] or "guild"
+        add_root(_free(wanted, registered()), root)
+        names = names_of(root.config_path)
+    command = {"run": ["sh", "-c", line], **recipe.options}
+    chosen = []
+
+    def change(stored: Any) -> None:
+        commands = stored["commands"] = stored.get("commands") or {}
+        rules = stored["rules"] = stored.get("rules") or []
+        chosen.append(name := _free(recipe.command, [each for each in commands if commands[each] != command]))
+        commands[name] = command
+        new = (
+            {"root": names[0], "actors": [*actors], "filter": each, "command": name}
+            for each in recipe.filters
+        )
+        rules.extend([each for each in new if each not in rules])
+
+    edit_yaml(settings_path(), Settings, change)
+    return chosen[0]
+
+
+def _free(name: str, taken: Container[str]) -> str:
+    return next(each for each in (name, *(f"{name}-{n}" for n in range(2, 999))) if each not in taken)

@@ -1,0 +1,113 @@
+"""Which rules apply to a root, and which of an actor's rows each one is for."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from guildboard.core.code_state import CodeChange, WorkInGit
+from guildboard.core.commands.ledger import entry_for, ledger_path
+from guildboard.core.errors import BadConfigError, SettingError, UsageError
+from guildboard.core.folders import name_for
+from guildboard.core.git import real
+from guildboard.core.store.config import default_config
+from guildboard.core.store.reader import Reader
+from guildboard.core.store.root import Root
+from guildboard.core.times import utc_now
+from guildboard.core.user.files import read_state, write_state
+from guildboard.core.user.registry import read_registry
+from guildboard.core.user.settings import Rule, Settings, read_settings, settings_path
+from guildboard.core.user.yaml_files import mistake
+from guildboard.core.views.board import Board
+from guildboard.core.views.in_git import delivery
+from guildboard.core.views.needs import Need
+from guildboard.core.views.query import expanded, matching_rows
+from guildboard.core.views.tables import Viewer
+
+
+class Job(NamedTuple):
+    need: Need
+    change: CodeChange | None = None
+    """For a check."""
+
+
+def check_filters(settings: Settings) -> None:
+    """Raises `BadConfigError`, which names the rule's line."""
+    for number, rule in enumerate(settings.rules):
+        nowhere = Reader(Root(Path(), default_config(Path()))).snapshot
+        board = Board(nowhere, Viewer(rule.actors[0]), utc_now())
+        try:
+            matching_rows(board, "needs-me", expanded(rule.filter, settings.filters))
+        except UsageError as error:
+            raise mistake(settings_path(), SettingError(("rules", number, "filter"), str(error))) from None
+
+
+def registered() -> dict[str, Path]:
+    with suppress(FileNotFoundError):
+        return read_registry().roots
+    return {}
+
+
+def names_of(config_path: Path) -> list[str]:
+    return [name for name, path in registered().items() if real(path) == real(config_path)]
+
+
+def rules_of(settings: Settings, config_path: Path) -> list[Rule]:
+    """None for a root that is not registered, since it may be someone else's."""
+    names = names_of(config_path) if settings.rules else []
+    return [rule for rule in settings.rules if names and rule.root in ("*", *names)]
+
+
+def required_checks(settings: Settings, config_path: Path) -> list[str]:
+    commands = dict.fromkeys(rule.command for rule in rules_of(settings, config_path))
+    return [name for name in commands if settings.commands[name].checkout]
+
+
+def rule_key(rule: Rule, settings: Settings) -> str:
+    """It names the rule's ledger. An edit of the rule, or of a saved filter in it, makes it a new rule."""
+    key, as_written = (
+        name_for(rule.root, each, rule.command)
+        for each in (expanded(rule.filter, settings.filters), rule.filter)
+    )
+    if key != as_written and not ledger_path(key).exists():
+        with suppress(OSError):  # the third release named it by the filter as written
+            os.rename(ledger_path(as_written), ledger_path(key))
+    return key
+
+
+def retire_edited_rules(settings: Settings) -> None:
+    """Forget the rules that have left the settings, so that one that comes back finds no backlog due."""
+    path, keys = ledger_path("in-force"), sorted({rule_key(rule, settings) for rule in settings.rules})
+    before = read_state(path, lambda stored: list(stored["rules"])) or []
+    with suppress(OSError, BadConfigError):
+        if before != keys and read_settings().rules == settings.rules:
+            for key in set(before) - set(keys):
+                ledger_path(key).unlink(missing_ok=True)
+            write_state(path, {"rules": keys})
+
+
+def jobs_for(rule: Rule, settings: Settings, board: Board) -> dict[str, Job]:
+    """By their entries in a ledger. A check has one for each head."""
+    command = settings.commands[rule.command]
+    rows = matching_rows(board, "needs-me", expanded(rule.filter, settings.filters))
+    needs = [
+        row
+        for row in rows
+        if isinstance(row, Need) and row.subject.kind in (command.kinds or [row.subject.kind])
+    ]
+    if command.checkout:
+        found = ((need, delivery(board, need.subject) or WorkInGit()) for need in needs)
+        return {
+            f"head {each.head}": Job(need, each)
+            for need, work in found
+            for each in work.changes
+            if each.is_open
+        }
+    # A failure starts neither the command that failed, nor any command if it answered a failure itself.
+    runs = (
+        run
+        for run in board.viewer.runs
+        if run.command == rule.command or run.values.get("GUILDBOARD_KIND") == "run"
+    )
+    muted = {f"run-{run.name}" for run in runs}
+    return {entry_for(need): Job(need) for need in needs if need.id not in muted}
