@@ -53,7 +53,6 @@ class GuildboardApp(App[None], inherit_bindings=False):
             keymap=Keymap(settings.keys, settings.commands),
             span_styles=SpanStyles(self._fitting_theme(), monochrome=monochrome),
             inputs=InputQueue(self._take_global_key, launch.session.clock),
-            filters=dict(settings.filters),
             outbox=self._the_outbox,
             set_theme=self.set_theme,
             redraw_all=self.redraw_all,

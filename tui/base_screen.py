@@ -21,7 +21,8 @@ from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked
 from guildboard.tui.internals.painting import compose_whole_frames, paint_now
 from guildboard.tui.internals.widgets import take_mouse_first
-from guildboard.tui.launch import Shared
+from guildboard.tui.keys import Keymap
+from guildboard.tui.launch import Shared, check_settings
 from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
 from guildboard.tui.widgets.flash import Flash
@@ -136,6 +137,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def tick(self) -> None:
         if self._started:
+            self._take_up_settings()
             self.apply_update()
             for dialog in self.dialogs.open:
                 dialog.tick()
@@ -225,6 +227,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def clicked(self, click: RowClicked) -> None:
         click.select()
+
+    def _take_up_settings(self) -> None:
+        before = self.session.settings
+        if self.session.take_up_settings(check_settings):
+            now = self.session.settings
+            self.shared.keymap.take_over(Keymap(now.keys, now.commands))
+            if now.theme and now.theme != before.theme:
+                self.shared.set_theme(now.theme)
 
     def _take_mouse(self, event: events.MouseEvent) -> bool:
         if not isinstance(event, events.Click | events.MouseScrollUp | events.MouseScrollDown):

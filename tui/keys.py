@@ -65,6 +65,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("links", "F", "Choose among all references and backlinks"),
         _command("thread", "T", "The thread: everything linked to this record"),
         _command("diff", "D", "This record's change, as a diff"),
+        _command("output", "O", "The output of your commands on this record, such as its tests"),
         _command("back", "backspace", "Go back to where you followed from"),
         _command("palette", "ctrl+p", "Commands, and jump to any record"),
         _command("copy_id", "y", "Copy the id"),
@@ -118,6 +119,8 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("copy_markdown", "", "Copy this view as Markdown"),
         _command("copy_json", "", "Copy this view as JSON"),
         _command("save_view", "", "Save this view as a Markdown or JSON file"),
+        _command("settings", "", "Open the settings in your editor"),
+        _command("recipe", "", "Add a recipe: run the tests, start an agent, push to a phone"),
         _command("brief", "", "Edit the standing brief, which each new request gets"),
         _command("theme", "", "Change the theme"),
         _command("redraw", "ctrl+l", "Draw the whole screen again"),
@@ -193,6 +196,10 @@ class Keymap:
             except ValueError as error:
                 raise mistake(settings_path(), SettingError(place, str(error))) from None
         self._commands |= claimed
+
+    def take_over(self, other: "Keymap") -> None:
+        """Every screen and dialog holds this one object."""
+        vars(self).update(vars(other))
 
     def acts(self, command: str) -> bool:
         """Whether the user may already be typing an answer when it is refused."""

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
 from guildboard.core.user.drafts import Drafts
+from guildboard.core.user.settings import Settings
+from guildboard.themes import read_theme
 from guildboard.tui.inputs import InputQueue
 from guildboard.tui.keys import Keymap
 from guildboard.tui.span_styles import SpanStyles
@@ -34,8 +36,6 @@ class Shared:
     keymap: Keymap
     span_styles: SpanStyles
     inputs: InputQueue
-    filters: dict[str, str]
-    """The saved ones, with those that were saved since the start."""
     set_theme: Callable[[str], None]
     redraw_all: Callable[[], None]
     outbox: Callable[[], "Outbox"]
@@ -45,3 +45,14 @@ class Shared:
     drafts: Drafts = field(default_factory=Drafts)
     faults: list[Exception] = field(default_factory=list)
     """The unforeseen errors of commands, which the app survived."""
+
+
+def check_settings(settings: Settings) -> None:
+    """For what reading the file does not check. Raises `BadConfigError`."""
+    Keymap(settings.keys, settings.commands)
+    if settings.theme:
+        read_theme(settings.theme)
+    if settings.rules:
+        from guildboard.core.commands.rules import check_filters  # the first frame has no use for it
+
+        check_filters(settings)

@@ -13,11 +13,13 @@ from guildboard.core.records.base import plain
 from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.parsing import Parsed
-from guildboard.core.text import headline
+from guildboard.core.text import gist, headline, without_colours
 from guildboard.core.views.board import Board
+from guildboard.core.views.checks import run_words, runs_on
 from guildboard.core.views.links import dead_end, links
 
 _MOST_LINKS = 30
+_MOST_RUNS = 8
 
 
 def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidence | None = None) -> Doc:
@@ -39,6 +41,7 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
         page.prose(f"A {row.kind} {row.title}.")
     if code:
         describe_code(page, code, board.actor)
+    _runs(page)
     _links(page)
     if parsed:
         _warnings(page, parsed)
@@ -58,6 +61,15 @@ def stored(board: Board, opened: Opened) -> dict[str, Any]:
     if opened.content is None:
         raise NotFoundError(f"{row.id}: {opened.absence}")
     return dict(plain(opened.content))
+
+
+def _runs(page: Page) -> None:
+    runs = runs_on(page.board, page.row)
+    if runs:
+        page.heading("Your commands")
+    for run in runs[:_MOST_RUNS]:
+        page.line((f"{run.command} ", "link"), run_words(run), (f"  {page.time(run.at)}", "faint"))
+        page.prose(gist(without_colours(run.output).strip().rpartition("\n")[2]), "faint", indent=2)
 
 
 def _links(page: Page) -> None:

@@ -5,6 +5,7 @@ from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import full_events, is_handed_on, symbol
 from guildboard.core.task_words import without_brief
 from guildboard.core.text import count, dotted, headline
+from guildboard.core.views.checks import checks_of
 from guildboard.core.views.in_git import ask_about, merged_otherwise
 from guildboard.core.views.rounds import earlier_rounds
 from guildboard.core.views.waits import hold
@@ -37,6 +38,8 @@ def describe(page: Page, request: Request) -> None:
     )
     for warning in early_warnings(page.board, page.row):
         page.prose(f"▲ {warning}", "bad")
+    for check in checks_of(page.board, page.row):
+        page.line(check.words)
     ask_about(page.board, [page.row])
     if differs := merged_otherwise(page.board, page.row):
         page.prose(f"▲ {differs}", "warn")

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from guildboard.core.code_state import Merge
 from guildboard.core.kinds import KINDS
+from guildboard.core.views.checks import CheckResult
 
 
 class InboxCountsJson(TypedDict):
@@ -143,6 +144,13 @@ class StatusJson(TypedDict):
     cache: NotRequired[CacheJson]
 
 
+class CheckJson(TypedDict):
+    command: str
+    commit: str
+    result: CheckResult
+    outdated: bool
+
+
 ItemJson = TypedDict(
     "ItemJson",
     {
@@ -168,6 +176,7 @@ ItemJson = TypedDict(
         "verdicts": NotRequired[list[str]],
         "verdict": NotRequired[str | None],
         "merge": NotRequired[Merge | None],
+        "checks": NotRequired[list[CheckJson]],
         "troubles": NotRequired[list[str]],
         "game": NotRequired[str],
         "tags": NotRequired[list[str]],

@@ -21,6 +21,7 @@ from guildboard.core.rows.row import Rank, Row, actor_cell, newest_first
 from guildboard.core.times import MINUTE
 from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
+from guildboard.core.views.checks import checks_of
 from guildboard.core.views.in_git import ask_about, merge_of
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.ordering import by_order
@@ -184,7 +185,16 @@ class Board(Tables):
         if row.subject.kind != "request" or isinstance(row, ActivityRow):
             return row.summary()
         ask_about(self, [row.subject])
-        return {**row.summary(), "merge": merge_of(self, row.subject)}
+        checks = [
+            {
+                "command": each.run.command,
+                "commit": each.run.commit,
+                "result": each.result,
+                "outdated": each.is_old,
+            }
+            for each in checks_of(self, row.subject)
+        ]
+        return {**row.summary(), "merge": merge_of(self, row.subject), "checks": checks}
 
     @property
     def new_events(self) -> list[ActivityRow]:

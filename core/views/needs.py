@@ -17,6 +17,7 @@ from guildboard.core.views.reasons import (
     ASKING_RANK,
     CONCERN_DAYS,
     CRITICAL_RANK,
+    NOTICE_REMEDIES,
     REASONS,
     REBASE,
     is_for,
@@ -97,6 +98,8 @@ class Need(NamedTuple):
     @property
     def remedies(self) -> Mapping[str, str]:
         trouble = TROUBLES.get(self.subject.kind)
+        if trouble and self.subject.state in NOTICE_REMEDIES:
+            return NOTICE_REMEDIES[self.subject.state]
         special = ANSWER if self.is_question else REBASE if self.conflicts else None
         return trouble.remedies if trouble else special or REASONS[self.reason].remedies
 

@@ -21,6 +21,17 @@ def new_needs(before: Board, after: Board) -> list[Need]:
     return [need for need in new if _is_nobodys_act(need) or not _last_acted(need, after.actor)]
 
 
+def failed_checks(before: Board, after: Board) -> list[Need]:
+    """The rows on whose work a check has just failed."""
+    known = {run.name for run in before.viewer.runs if run.state == "failed"}
+    ids = {
+        run.record
+        for run in after.viewer.runs
+        if run.commit and run.state == "failed" and run.name not in known
+    }
+    return [need for need in queue(after).needs if need.id in ids] if ids else []
+
+
 def arrivals(before: Board, after: Board) -> set[str]:
     """The ids of the rows that someone else brought or added to, whatever times they carry."""
     if not _comparable(before, after):

@@ -15,6 +15,7 @@ CRITICAL_RANK, ASKING_RANK = 1, 2
 """Right after `fix`, whatever the reason."""
 ANSWER = {"reply": "answer"}
 """The remedy of a row that asks."""
+NOTICE_REMEDIES = {"held": {"abort": "stop it", "deny": "dismiss"}, "damaged": {"deny": "dismiss"}}
 REBASE = {"follow_up": "ask to rebase"}
 """That of a row that conflicts."""
 

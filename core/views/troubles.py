@@ -16,7 +16,10 @@ def trouble_rows(tables: Tables) -> list[Row]:
 
 def _run_rows(tables: Tables) -> list[Row]:
     """The commands that ended badly: for whoever steers, and for whoever pressed the key."""
-    troubled = (run for run in tables.viewer.runs if run.state != "running")
+    running = {run.name for run in tables.viewer.runs if run.state == "running"}
+    troubled = (
+        run for run in tables.viewer.runs if run.needs_a_fix and (run.state != "held" or run.entry in running)
+    )
     recent = (run for run in troubled if tables.now.timestamp() - epoch(run.at) < TROUBLE_SECONDS)
     return [
         _run_row(run)

@@ -31,7 +31,7 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
 
     def __init__(self, shared: Shared, frame: Callable[[], Frame], query: str) -> None:
         super().__init__(shared.span_styles, "Search every record", query, "words, from:ada, since:2d")
-        self._saved = shared.filters
+        self._saved = shared.launch.session.settings.filters
         self._frame = frame
         self._rows = RowList(shared.span_styles, "surface")
         self._rows.active = True

@@ -8,6 +8,7 @@ from guildboard.core.text import headline
 from guildboard.core.times import age
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Listed
+from guildboard.core.views.checks import check_mark
 from guildboard.core.views.departures import what_happened
 from guildboard.core.views.needs import Need
 from guildboard.core.views.rounds import shown_title
@@ -28,8 +29,9 @@ def first_line(picture: ListPicture, index: int, width: int) -> list[Span]:
         remark = f"{remark} · " if _remark_fits(picture, row, width) else remark[:2]
     dimmed = row is picture.departed or (row.subject.done and row is row.subject)
     title = row.title if isinstance(row, ActivityRow) else shown_title(picture.frame.board, row.subject)
+    check = check_mark(picture.frame.board, row.subject)
     cells = _cells(picture, row, width - width_of([mark, (remark, ""), when]), remarked=bool(remark))
-    return titled([mark, *cells, (remark, "warn")], (title, "faint" if dimmed else ""), [when], width)
+    return titled([mark, *cells, (remark, "warn")], (title, "faint" if dimmed else ""), [check, when], width)
 
 
 def has_second_line(picture: ListPicture, index: int, width: int) -> bool:

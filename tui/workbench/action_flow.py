@@ -62,7 +62,7 @@ class ActionFlow:
         self._snapshot = root.snapshot
         self._action = action
         self._targets = targets
-        self._code = ShownCode(root, screen.session, action, targets)
+        self._code = ShownCode(root, screen.shared, action, targets)
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
         self._undo_seconds = screen.session.settings.undo_seconds

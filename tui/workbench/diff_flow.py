@@ -18,6 +18,7 @@ from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.text import dotted, headline
 from guildboard.core.user.drafts import Draft, DraftKey
 from guildboard.core.user.read_marks import ReadMark, read_marks, set_read_marks
+from guildboard.core.views.checks import checks_of, runs_on
 from guildboard.core.views.rounds import earlier_rounds
 from guildboard.tui.dialogs.code_spans import lexer_for
 from guildboard.tui.dialogs.diff_dialog import DiffDialog
@@ -32,7 +33,7 @@ _VERDICT_KEYS = ("review", "merge", "close", "deny")
 _CLAIM_LENGTH = 400
 _MOST_LANGUAGES = 20
 _MORE_CONTEXT = 10
-_ON_THE_RECORD = ("act(", "user_command(", "actions", "help")
+_ON_THE_RECORD = ("act(", "user_command(", "output", "actions", "help")
 """The bindings that work in the diff as they do behind it."""
 
 
@@ -44,6 +45,7 @@ class DiffFlow(CommandGroup):
         offers = {key: label for key, label in self.triage.offered(opened).items() if key in _VERDICT_KEYS}
         offers |= {} if self.root.read_only_because else {"note": "remark"}
         offers |= {"mark": "read"} | ({"switch": "all or new"} if self._reading.moved else {})
+        offers |= {"output": "output"} if runs_on(self.root.board, opened.row) else {}
         title = f"{opened.row.id}  {headline(opened.row.title, _CLAIM_LENGTH)}"
         self._dialog = DiffDialog(self.shared, title, _claim(opened, evidence), offers)
         self._dialog.saying = self._saying
@@ -193,8 +195,10 @@ class DiffFlow(CommandGroup):
         shown: Span = ("" if not since else "new: " if reading.only_news else "all; ", "title")
         notes: list[Span] = [(f"▲ {each} ", "warn") for change in changes for each in change.cautions]
         label: Span = (f"{', '.join(each.label for each in changes)} ", "link")
+        checks = checks_of(self.root.board, self._opened.row, changes)
         return [
             hidden,
+            *((f"{text} · ", role) for text, role in (each.words for each in checks)),
             shown,
             *since[:1],
             (" · " if since else "", ""),

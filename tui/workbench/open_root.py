@@ -9,6 +9,7 @@ from guildboard.core.code.evidence import Evidence
 from guildboard.core.errors import RefusedError
 from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.live.git_monitor import GitMonitor, GitState
+from guildboard.core.live.lookout import Lookout
 from guildboard.core.live.outbox import Batch
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.store.lock import Lock
@@ -29,6 +30,7 @@ class OpenRoot:
         launch = shared.launch
         self._shared = shared
         self._session = launch.session
+        self._settings = launch.session.settings
         self._changed = changed
         self._git: GitMonitor | None = None
         self._refresh: Future[None] | None = None
@@ -90,8 +92,7 @@ class OpenRoot:
         self.outbox.listeners.append(self._read_again)
         if not self.read_only_because:
             self.outbox.recover(self.location)
-            if self._session.settings.rules:
-                self.rules.start()
+            self.rules.start()
         self.monitor.start()
 
     def stop(self) -> None:
@@ -103,6 +104,10 @@ class OpenRoot:
 
     def poll(self) -> list[Need]:
         """Take what the threads have found. Returns what has entered Needs me."""
+        if self._settings is not self._session.settings:
+            self._settings = self._session.settings
+            self.monitor.tell(Lookout.reload)
+            self.code.ask_anew()
         before = self.board.snapshot
         self.update = self.monitor.latest
         now = self.board.snapshot

@@ -9,24 +9,27 @@ from guildboard.core.actions.action import Action, CodeAtHand
 from guildboard.core.actions.merge import MERGE
 from guildboard.core.code.evidence import Evidence, guild_prefixes
 from guildboard.core.code.reading import files_never_seen
+from guildboard.core.commands.rules import required_checks
 from guildboard.core.details.code import moved_words, size_spans
 from guildboard.core.doc import Doc
 from guildboard.core.errors import ConflictError, GitError, NotFoundError
-from guildboard.core.session import Session
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.text import count, listed
+from guildboard.core.views.checks import checks_of, unmet_checks
 from guildboard.core.views.in_git import why_not_accepted
 from guildboard.core.views.rounds import next_rounds
+from guildboard.tui.launch import Shared
 from guildboard.tui.workbench.open_root import OpenRoot
 
 
 class ShownCode:
     def __init__(
-        self, root: OpenRoot, session: Session, action: Action[Any], targets: Sequence[Opened]
+        self, root: OpenRoot, shared: Shared, action: Action[Any], targets: Sequence[Opened]
     ) -> None:
         self._root = root
-        self._session = session
+        self._session = shared.launch.session
+        self._output_key = shared.keymap.key("output")
         self._action = action
         self._targets = targets = targets if action.with_code else ()
         self.doubts: list[str] = []
@@ -85,6 +88,9 @@ class ShownCode:
                 whose: Span = (f"{id}  " if len(self._targets) > 1 else "", "link")
                 files: Span = (f"  {count(len(change.files), 'file')}", "faint")
                 doc.line(whose, (change.label, "link"), files, *size_spans(change.files))
+        for opened in (each for each in self._targets if each.row.id in self._shown):
+            for check in checks_of(self._root.board, opened.row, self._shown[opened.row.id].changes):
+                doc.line(check.words, (f"  {self._output_key} on its row shows the output", "faint"))
         for doubt in self.doubts:
             doc.prose(f"▲ {doubt}", "bad")
         if self._unseen_files:
@@ -97,6 +103,7 @@ class ShownCode:
         return doc.lines
 
     def _doubts(self) -> Iterator[str]:
+        required = required_checks(self._session.settings, self._root.location.config_path)
         for opened in (each for each in self._targets if each.row.id in self._shown):
             row, shown = opened.as_it_is().row, self._shown[opened.row.id]
             own = guild_prefixes(shown.repository, self._root.location)
@@ -108,6 +115,7 @@ class ShownCode:
                 why_not_accepted(row, shown.delivery),
                 records and f"it changes the guild's own files: {listed(records)}",
                 later and f"a later round follows it: {listed(later)}",
+                *unmet_checks(self._root.board, row, shown.changes, required),
                 *(each for change in shown.changes for each in change.cautions),
             ]
             yield from (

@@ -127,7 +127,7 @@ class Acting(CommandGroup):
                 self.screen.run_command,
             )
             for name, label in row_keys(self.parts).items()
-            if name in ("edit", "snooze", "diff") and keymap.key(name) not in taken - {""}
+            if name in ("edit", "snooze", "diff", "output") and keymap.key(name) not in taken - {""}
         ]
 
     async def _settle(self) -> None:

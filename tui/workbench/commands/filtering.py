@@ -15,7 +15,9 @@ _EXAMPLE = "words, state:pending, -from:ada, since:2d, is:new"
 
 class Filtering(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
-        saved = (Option(f"filter: {name}", query, query) for name, query in self.shared.filters.items())
+        saved = (
+            Option(f"filter: {name}", query, query) for name, query in self.session.settings.filters.items()
+        )
         return [using(each, self._apply) for each in saved]
 
     async def action_filter(self) -> None:
@@ -39,8 +41,8 @@ class Filtering(CommandGroup):
         if not query:
             raise RefusedError("there is no filter on this pane to save")
         if name := await self.dialogs.ask(Prompt(self.span_styles, "Name for this filter", "", save)):
-            self.shared.filters[name] = query
+            self.screen.tick()
             self.dialogs.flash(f"saved; type @{name} in a filter, or choose it in the palette", "good")
 
     def _apply(self, query: str) -> None:
-        self.deck.pane.set_filter(expanded(query, self.shared.filters).strip())
+        self.deck.pane.set_filter(expanded(query, self.session.settings.filters).strip())

@@ -2,11 +2,14 @@
 
 import asyncio
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from textual.app import SuspendNotSupported
 
+from guildboard.core.code_state import WorkInGit
 from guildboard.core.commands import runner
 from guildboard.core.commands.dispatcher import run_again
 from guildboard.core.commands.supervisor import end_of
@@ -16,9 +19,13 @@ from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line
 from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.text import count, headline, without_colours
+from guildboard.core.times import age
 from guildboard.core.user.runs import Run, read_run
+from guildboard.core.views.checks import run_words, runs_on
+from guildboard.core.views.in_git import delivery
 from guildboard.core.views.needs import queue
-from guildboard.tui.dialogs.picker import Option
+from guildboard.core.views.reasons import NOTICE_REMEDIES
+from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to
 from guildboard.tui.workbench.offers import remedies
@@ -42,7 +49,7 @@ class OwnCommands(CommandGroup):
             for name, each in self.session.settings.commands.items()
         ]
         if len(targets) == 1 and (row := targets[0].row).kind == "run":
-            named = remedies(row).items()
+            named = self._remedies(row).items()
             options[:0] = (Option(label, partial(self.act_on, id, row), key=key(id)) for id, label in named)
         return options
 
@@ -54,7 +61,7 @@ class OwnCommands(CommandGroup):
         if own_merge and own_merge.output == "terminal":  # it cannot wait in the background for an undo
             await self.action_user_command("merge")
             return True
-        if row.kind != "run" or key not in remedies(row):
+        if row.kind != "run" or key not in self._remedies(row):
             return False
         self.root.refuse_if_read_only()
         run = next((each for each in self.root.board.viewer.runs if f"run-{each.name}" == row.id), None)
@@ -62,7 +69,10 @@ class OwnCommands(CommandGroup):
             raise RefusedError("it has been dealt with meanwhile")
         move_on = self.deck.pane.prepare_cursor_advance({row.id})
         if key == "deny":
-            run.remove()
+            run.dismiss()
+        elif key == "abort":
+            held = next(each for each in self.root.board.viewer.runs if each.name == run.entry)
+            await self._follow(held)
         elif await self._confirmed(run.command, [Opened(row)], unexpected=False):
             await asyncio.to_thread(run_again, self.session, self.root.location, run)
         else:
@@ -87,21 +97,51 @@ class OwnCommands(CommandGroup):
         start = {"background": self._in_background, "window": self._in_window, "terminal": self._in_terminal}
         rows: Sequence[Opened | None] = targets
         for opened in rows or [None]:
-            await start[command.output](await self._new_run(name, opened))
+            for run in await asyncio.to_thread(self._new_runs, name, opened):
+                await start[command.output](run)
         if command.output == "background":
             several = f" for {count(len(targets), 'row')}" if len(targets) > 1 else ""
             self.dialogs.flash(f"started {name}{several}", "good")
         await self.caught_up(self.root.monitor.reread([]))
 
-    async def _new_run(self, name: str, opened: Opened | None) -> Run:
+    async def action_output(self) -> None:
+        runs = runs_on(self.root.board, self.selection.some_targets()[0].row)
+        if not runs:
+            raise RefusedError("none of your commands has run on this record")
+        options = [
+            Option(run.command, run, f"{run_words(run)} · {age(run.at, self.root.board.now)}") for run in runs
+        ]
+        picker = Picker(self.span_styles, "Output", options)
+        if run := runs[0] if len(runs) == 1 else await self.dialogs.ask(picker):
+            await self._follow(run)
+
+    def _new_runs(self, name: str, opened: Opened | None) -> list[Run]:
+        """A check runs on each of the record's changes. It asks git, so it is slow."""
         board = self.root.board
         reason = next((need.reason for need in queue(board).needs if opened and need.id == opened.row.id), "")
-        return await asyncio.to_thread(runner.new_run, self.session, board, name, opened, reason)
+        changes = runner.changes_of(self.session, board, opened) if opened else []
+        new = partial(runner.new_run, self.session, board, name, opened, reason)
+        if self.session.settings.commands[name].checkout:
+            return [new(each) for each in changes if each.files]
+        return [new(*changes[:1])]
 
     def _refusal(self, name: str, targets: Sequence[Opened]) -> str | None:
         kinds = self.session.settings.commands[name].kinds
         fits = not kinds or (targets and all(each.row.kind in kinds for each in targets))
-        return self.root.read_only_because or (None if fits else f"it is for a {' or a '.join(kinds)}")
+        if not fits:
+            return self.root.read_only_because or f"it is for a {' or a '.join(kinds)}"
+        lacks_code = self.session.settings.commands[name].checkout and not any(
+            map(self._has_a_change, targets)
+        )
+        return self.root.read_only_because or ("there is no change to check out" if lacks_code else None)
+
+    def _has_a_change(self, opened: Opened) -> bool:
+        found = self.root.code.about(opened) if opened is self.selection.opened else None
+        found_anywhere = found or delivery(self.root.board, opened.row) or WorkInGit()
+        return any(each.files for each in found_anywhere.changes)
+
+    def _remedies(self, row: Row) -> Mapping[str, str]:
+        return NOTICE_REMEDIES.get(row.state) or remedies(row)
 
     async def _confirmed(self, name: str, targets: Sequence[Opened], *, unexpected: bool) -> bool:
         doc, command = Doc(), self.session.settings.commands.get(name)
@@ -114,41 +154,51 @@ class OwnCommands(CommandGroup):
 
     async def _in_background(self, run: Run) -> None:
         try:
-            await asyncio.to_thread(runner.start, self.session, self.root.location, run)
+            with runner.starting(run):
+                await asyncio.to_thread(runner.start, self.session, self.root.location, run)
         except OSError as error:
             raise GuildboardError(
                 f"{run.command} was not started: the state folder cannot be written ({error.strerror})"
             ) from None
 
     async def _in_terminal(self, run: Run) -> None:
-        command, folder, environment = await asyncio.to_thread(
-            runner.invocation, self.session, self.root.location, run
-        )
+        job = await asyncio.to_thread(runner.invocation, self.session, self.root.location, run)
         await self.shared.before_pause()
         try:
-            status = hand_terminal_to(self.screen.app, command, cwd=folder, env=environment)
+            with job.prepared(run):
+                status = hand_terminal_to(self.screen.app, job.command, cwd=job.folder, env=job.environment)
         except (OSError, SuspendNotSupported) as error:
             raise GuildboardError(f"{run.command} could not be started: {error}") from None
-        self.dialogs.flash(
-            f"{run.command} ended" + (f" with {status}" if status else ""), "warn" if status else "good"
-        )
+        ending = f"ended with {status}" if status else "ended"
+        if run.record:  # what a person did in a program is no result of a check
+            with suppress(OSError):
+                replace(
+                    run, state="failed" if status else "passed", ending=ending, commit="", dismissed=True
+                ).save()
+        self.dialogs.flash(f"{run.command} {ending}", "warn" if status else "good")
 
     async def _in_window(self, run: Run) -> None:
-        """Closing the window leaves the command running. A failure that was seen there is no row."""
         await self._in_background(run)
+        await self._follow(run)
+
+    async def _follow(self, run: Run) -> None:
+        """Closing the window leaves the command running. A failure that was seen there is no row."""
         shown: Run | None = run
 
         def lines() -> list[Line]:
             nonlocal shown
             shown, doc = read_run(run.path), Doc()
-            doc.prose(without_colours(end_of(run.log, _FOLLOWED_BYTES)))
+            doc.prose(without_colours(end_of(run.log, _FOLLOWED_BYTES) or run.output))
             if shown and shown.state == "running":
                 doc.prose("» running", "accent")
+            elif shown and shown.state != "passed":
+                doc.prose(f"✗ it {shown.ending}", "bad")
             else:
-                doc.prose(f"✗ it {shown.ending}" if shown else "✓ it succeeded", "bad" if shown else "good")
+                doc.prose("✓ it succeeded", "good")
             return doc.lines
 
-        dialog = TextDialog(self.shared, run.command, lines, {"deny": "stop it"}, follows=True)
+        offers = {"deny": "stop it"} if run.state == "running" and not self.root.read_only_because else {}
+        dialog = TextDialog(self.shared, run.command, lines, offers, follows=True)
         timer = self.screen.set_interval(_FOLLOW_SECONDS, dialog.tick)
         try:
             async with self.dialogs.showing(dialog):
@@ -158,5 +208,5 @@ class OwnCommands(CommandGroup):
                         self.dialogs.flash("it is not running just now", "warn")
         finally:
             timer.stop()
-        if shown and shown.state != "running":
-            shown.remove()
+        if shown and shown.needs_a_fix:
+            shown.dismiss()

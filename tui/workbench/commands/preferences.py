@@ -1,17 +1,21 @@
-"""The settings that the palette changes: the theme, who steers, and the standing brief."""
+"""Changing the settings from the palette."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from guildboard.core.actions.fields import Field, Situation, TextField
+from guildboard.core.actions.fields import ChoiceField, Field, Situation, TextField, actors, split
 from guildboard.core.actions.request_log import TEXT_LIMIT
+from guildboard.core.commands.recipes import RECIPES, add_recipe
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.spans import Line
 from guildboard.core.user import settings
 from guildboard.core.user.drafts import DraftKey
+from guildboard.core.user.yaml_files import edit_yaml
 from guildboard.themes import theme_files
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.outside import edit_file
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
 _STARTER = (
@@ -32,6 +36,36 @@ class Preferences(CommandGroup):
         if name := await self.dialogs.ask(Picker(self.span_styles, "Theme", self._themes())):
             self._use_theme(name)
 
+    def banner(self) -> Sequence[Line]:
+        trouble = self.session.settings_trouble
+        return [Line(((f"✗ {trouble}", "bad"),), hang=2)] if trouble else []
+
+    async def action_settings(self) -> None:
+        path = settings.settings_path()
+        if not path.exists():
+            edit_yaml(path, settings.Settings, lambda stored: None)
+        await self.shared.before_pause()
+        line = re.search(r": line (\d+)", self.session.settings_trouble)
+        edit_file(self.screen.app, path, int(line[1]) if line else None)
+        self.screen.tick()
+
+    async def action_recipe(self) -> None:
+        self.root.refuse_if_read_only()
+        options = [Option(each.label, each, each.about) for each in RECIPES]
+        if not (recipe := await self.dialogs.ask(Picker(self.span_styles, "Add a recipe", options))):
+            return
+        board = self.root.board
+        agents = [name for name in board.snapshot.members if name not in board.steerers]
+        usual = ",".join(agents if recipe.for_agents else filter(None, [board.actor]))
+        fields = [
+            TextField(name="command", initial=lambda _: recipe.example),
+            ChoiceField(name="for", choices=actors, many=True, initial=lambda _: usual),
+        ]
+        if answers := await self._ask(recipe.label.lower(), recipe.about, fields):
+            name = add_recipe(recipe, self.root.location, answers["command"].strip(), split(answers["for"]))
+            self.screen.tick()
+            self.dialogs.flash(f"{name} now runs for rows that arrive; x runs it on one that is here", "good")
+
     async def action_brief(self) -> None:
         root = self.root.location
         text = settings.for_root(self.session.settings.brief, root) or _STARTER
@@ -39,7 +73,7 @@ class Preferences(CommandGroup):
         about = "It is added to the reason of each new request, where you can still change it."
         if (answers := await self._ask("save the brief", about, [field])) is not None:
             settings.save_brief(root, answers["brief"].strip())
-            self.session.use(replace(self.session.settings, brief=settings.read_settings().brief))
+            self.screen.tick()
             self.dialogs.flash("the brief is saved", "good")
 
     async def _ask(self, title: str, about: str, fields: Sequence[Field]) -> dict[str, str] | None:
