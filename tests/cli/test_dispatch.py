@@ -56,6 +56,8 @@ def test_a_row_runs_once_with_its_values_in_the_environment_alone(guild, cli, mo
             "folder": str(guild.path),
             "GUILD_ACTOR": "ben",
             "GUILD_CONFIG": str(guild.path / "guild.config.yaml"),
+            "GUILDBOARD_ROOT": str(guild.path),
+            "GUILDBOARD_STORES": f"{guild.path}/members\n{guild.path}/requests",
             "GUILD_WAVE_ID": key,
             "GUILDBOARD_ID": key,
             "GUILDBOARD_KIND": "request",
@@ -163,12 +165,14 @@ def test_a_failure_is_a_row_for_whoever_steers_and_starts_no_rule_that_failed(gu
         assert MOST_LOG_BYTES / 2 < max(map(os.path.getsize, FOLDERS.state.glob("logs/*"))) <= MOST_LOG_BYTES
 
 
-def test_a_rule_stops_at_its_limit_and_says_so_once(guild, cli):
+def test_a_rule_stops_at_its_limit_and_says_so_while_anything_waits(guild, cli):
     with_rule(guild, cli, per_hour=2)
-    keys = [approved(guild, number) for number in (1, 2, 3)]
+    keys = [approved(guild, number) for number in range(1, 6)]
     assert "2 runs in an hour" in cli("dispatch", "--once", status=1)
-    assert cli("dispatch", "--once") == ""
     assert ([item["state"] for item in fixes(guild, cli)], ran(guild)) == (["limit"], keys[:2])
+    cli.clock.advance(3601)
+    cli("dispatch", "--once", status=1)
+    assert ([item["state"] for item in fixes(guild, cli)], ran(guild)) == (["limit"], keys[:4])
     cli.clock.advance(3601)
     cli("dispatch", "--once")
     assert (fixes(guild, cli), ran(guild)) == ([], keys)

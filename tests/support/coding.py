@@ -1,4 +1,4 @@
-"""A guild at the top of a real repository, in which agents work on branches."""
+"""A guild and a real repository, in which agents work on branches."""
 
 from tests.support.git import commit_code, git
 from tests.support.guild import ago
@@ -7,9 +7,9 @@ LINES = "".join(f"line {number}\n" for number in range(1, 41))
 
 
 class Coding:
-    def __init__(self, guild, cli):
-        self.guild, self.cli, self.path = guild, cli, guild.path
-        self.first = commit_code(guild.path, "Start", {"app.py": LINES, "notes.md": "notes\n"})
+    def __init__(self, guild, cli, top=None):
+        self.guild, self.cli, self.path = guild, cli, top or guild.path
+        self.first = commit_code(self.path, "Start", {"app.py": LINES, "notes.md": "notes\n"})
         self.git("config", "user.name", "boss")
         self.git("config", "user.email", "boss@example.invalid")
 
@@ -53,7 +53,7 @@ class Coding:
         return self.done(f"branch {branch}", number, by, [("ok", f"fine\n(at commit {head[:10]})", reviewer)])
 
     def ask(self, *words, actor="boss"):
-        return self.cli.json(*words, "--root", self.path, "--actor", actor)
+        return self.cli.json(*words, "--root", self.guild.path, "--actor", actor)
 
     def changes(self, key, *flags):
         return self.ask("evidence", key, *flags)["code"]

@@ -21,6 +21,14 @@ WIDE, MIDDLE, NARROW = (160, 48), (120, 34), (80, 24)
 def make_app(guild, actor="ada", *, clock=None, undo=0, reading_seconds=0, **options):
     """Unless the test asks for a wait, a final action is written at once and the user reads in no time."""
     session = Session(actor, replace(read_settings(), undo_seconds=undo), clock or FakeClock())
+    take_up = session.take_up_settings
+
+    def keeping_the_wait(check):
+        if changed := take_up(check):
+            session.use(replace(session.settings, undo_seconds=undo))
+        return changed
+
+    session.take_up_settings = keeping_the_wait
     return GuildboardApp(Launch(guild and guild.root, session, reading_seconds=reading_seconds, **options))
 
 

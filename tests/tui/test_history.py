@@ -15,7 +15,7 @@ async def test_the_header_counts_and_the_changes_lead_to_the_record(guild):
         await screen.press("r")
         await screen.until("main · all records committed")
         guild.issue(text="other words")
-        await screen.until("1 not committed · ▲ 1 altered")
+        await screen.until("1 record not committed · ▲ 1 altered")
         await screen.press("C")
         await screen.until("text: issue 1 → other words")
         await screen.press("f enter")

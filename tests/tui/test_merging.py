@@ -192,3 +192,17 @@ async def test_the_stages_and_what_is_not_committed(coding, key, tmp_path):
             < screen.text.index("draft.py not committed")
             < screen.text.index("half done")
         )
+
+
+@pytest.mark.parametrize("state", ["missing", "failed", "passed"])
+async def test_a_rules_check_that_has_not_passed_needs_another_key(coding, key, cli, state):
+    rule = {"root": "crew", "actors": ["boss"], "filter": "reason:check", "command": "tests"}
+    command = {"run": ["true" if state == "passed" else "false"], "checkout": True, "key": "X"}
+    write_settings(json.dumps({"commands": {"tests": command}, "rules": [rule]}))
+    cli("roots", "add", "crew", coding.path)
+    async with on_terminal(coding.guild, "boss") as screen:
+        if state != "missing":
+            await screen.press("X")
+            await screen.until("✓ tests" if state == "passed" else "✗ tests")
+        await screen.press("I enter")
+    assert (coding.git("rev-parse", "main") != coding.first) == (state == "passed")

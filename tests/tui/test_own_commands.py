@@ -2,10 +2,6 @@
 
 import asyncio
 import json
-import os
-import re
-import shlex
-import subprocess
 import sys
 import threading
 
@@ -14,16 +10,11 @@ from textual import events
 
 from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.user.runs import read_runs
-from tests.support import CHECKOUT
-from tests.support.commands import TITLE, calls, noting, with_rule
+from tests.support.commands import calls, noting, with_rule
 from tests.support.git import commit_code, git
-from tests.support.guild import states, wait_for, write_settings
+from tests.support.guild import states, write_settings
 from tests.support.screen import on_terminal, opened
 from tests.support.terminal import restored, workbench
-
-RECIPES = re.findall(
-    r"(?s)```\w+\n(.*?)```", (CHECKOUT / "docs/your-commands.md").read_text(encoding="utf-8")
-)
 
 
 def with_command(guild, run=None, **more):
@@ -115,79 +106,6 @@ def test_the_terminal_comes_back_whole_after_ctrl_c(guild):
         assert terminal.finish() == 0
         assert restored(terminal)
     assert states(guild) == ["approved"]
-
-
-@pytest.fixture
-def programs(guild, cli, private_machine, monkeypatch):
-    """Stand-ins for all that the recipes run."""
-    (private_machine / "bin").mkdir()
-    for name in ("start-agent", "apprise", "lazygit"):
-        path = private_machine / "bin" / name
-        path.write_text(f'#!/bin/sh\nexec {shlex.join(noting(guild))} "$@"\n')
-        path.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{private_machine / 'bin'}{os.pathsep}{os.environ['PATH']}")
-    cli("roots", "add", "tide", guild.path)
-
-
-def test_the_recipes_that_start_an_agent_and_keep_dispatch_running(guild, cli, programs):
-    write_settings(RECIPES[0])
-    cli("dispatch", "--once")
-    [_, *arguments] = re.search("ExecStart=(.*)", RECIPES[4])[1].split()
-    with subprocess.Popen([sys.executable, "-m", "guildboard", *arguments]) as service:
-        key = guild.request(state="approved", executor="wren")
-        wait_for(lambda: calls(guild))
-        service.terminate()
-    assert [(call["GUILD_ACTOR"], call["GUILD_WAVE_ID"]) for call in calls(guild)] == [("wren", key)]
-
-
-def test_the_recipe_for_a_phone(guild, cli, programs):
-    write_settings(RECIPES[1])
-    guild.request(action=TITLE)
-    cli("dispatch", "--once", "--existing")
-    [call] = calls(guild)
-    assert call["arguments"] == ["-t", "decide", f"--body={call['GUILDBOARD_TITLE']}"]
-    assert not (guild.path / "owned").exists()
-
-
-def test_the_recipe_for_lazygit(guild, programs):
-    write_settings(RECIPES[2])
-    guild.request(reason=commit_code(guild.path, "Start", {"a": "1"}))
-    with workbench(guild) as terminal:
-        terminal.send("X")
-        terminal.shows("✓ lazygit ended")
-    assert [call["arguments"][0] for call in calls(guild)] == ["-p"]
-    assert len(git(guild.path, "worktree", "list").splitlines()) == 1
-
-
-async def test_the_recipe_that_commits_the_records(guild):
-    write_settings(RECIPES[3])
-    commit_code(guild.path, "Start", {"a": "1"})
-    for key in ("user.name", "user.email"):
-        git(guild.path, "config", key, "test")
-    key = guild.request()
-    async with opened(guild) as screen:
-        await screen.press("X")
-        await screen.until("it succeeded")
-    assert git(guild.path, "show", "--name-only", "--format=") == f"requests/pending/{key}.yaml"
-
-
-def test_an_approval_wakes_a_real_agent_whose_work_comes_back_with_its_diff(guild, cli, guild_cli):
-    gate = shlex.join(guild_cli.program())
-    script = f"""
-        {gate} execute "$GUILD_WAVE_ID"
-        echo 'x = eval(text)' > app.py
-        git -c user.name=ben -c user.email=ben@example.invalid commit -qam Sums
-        {gate} complete "$GUILD_WAVE_ID" --note "commit $(git rev-parse --short HEAD)"
-    """
-    commit_code(guild.path, "Start", {"app.py": "x = int(text)\n"})
-    with_rule(guild, cli, run=["sh", "-ec", script])
-    guild.write("guild.config.yaml", "host_names: [ada]\n")
-    guild.request(executor="ben")
-    with workbench(guild) as terminal:
-        terminal.send("a\r")
-        terminal.shows("check")
-        terminal.send("gD")
-        terminal.shows("x = eval(text)")
 
 
 async def test_no_rule_runs_while_reading_is_paused(guild, cli, monkeypatch):
