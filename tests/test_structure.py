@@ -37,7 +37,7 @@ def test_the_workbench_imports_late_in_one_place():
     late = [name for name, text in SOURCES.items() for _ in re.finditer(r"(?m)^ {8,}from guildboard", text)]
     assert [name for name in late if name.startswith(("tui/workbench", "tui/panes", "tui/dialogs"))] == [
         "tui/workbench/screen.py"
-    ]
+    ] * 2
 
 
 def test_no_class_name_stands_for_two_things():
@@ -59,16 +59,23 @@ def test_it_lives_in_one_place(pattern, home):
     assert [name for name in found if not name.startswith(home)] == []
 
 
-def test_the_first_frame_imports_nothing_slow_that_it_does_not_need():
+def test_the_way_to_the_first_lists_imports_nothing_slow_that_it_does_not_need():
     script = """
 import sys
 from guildboard.cli import main
 from guildboard.themes import read_theme
 from guildboard.tui import app
+from guildboard.core.live import root_monitor
+from guildboard.core.reports import status
 read_theme("dark")
 print(*sys.modules)
 """
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    slow = ("pydantic", "sqlite3", "watchdog", "textual.widgets._text_area", "guildboard.tui.dialogs.picker")
+    slow = (
+        "pydantic",
+        "guildboard.core.actions",
+        "textual.widgets._text_area",
+        "guildboard.tui.dialogs.picker",
+    )
     assert "guildboard.tui.workbench.screen" in imported
     assert [name for name in imported if name.startswith(slow)] == []

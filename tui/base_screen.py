@@ -157,10 +157,10 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self._started = True
         self.set_interval(1, self.tick)
         self.tick()
-        collector.long_run()
         await self.run()
 
     async def run(self) -> None:
+        collector.long_run()
         while not self._leaving:
             item = await self.shared.inputs.next()
             self.dialogs.clear()

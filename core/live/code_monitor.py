@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from guildboard.core.code.evidence import Evidence
-from guildboard.core.code.finder import find_evidence
 from guildboard.core.code.survey import Surveyor
 from guildboard.core.code_state import CodeState
 from guildboard.core.errors import NotFoundError
@@ -62,6 +61,8 @@ class CodeMonitor(Repeating):
 
     def look(self, opened: Opened, *, linking: bool = True) -> Evidence:
         """Ask git now, on the caller's thread. Raises `NotFoundError` where there is no repository."""
+        from guildboard.core.code.finder import find_evidence  # it needs the models, and the lists do not
+
         with self._looking:
             board, key = self._board(), self._key(opened)
             evidence = find_evidence(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from guildboard.core import collector
 from guildboard.core.actions.guild import start_guild
 from guildboard.core.demo.seed import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.files import printable
@@ -26,6 +27,7 @@ class WelcomeScreen(BaseScreen):
         )
 
     async def run(self) -> None:
+        collector.long_run()
         refusal = "guildboard was started with --read-only" if self.shared.launch.read_only else None
         options = [
             Option(

@@ -1,12 +1,14 @@
 """What the header, the bar and the terminal's title say of one root."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from guildboard.core.spans import Span
 from guildboard.core.store.lock import Lock
+from guildboard.core.store.root import Root
 from guildboard.core.text import dotted, headline
 from guildboard.core.views.board import Board
+from guildboard.tui.launch import Shared
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.panes.wording import certainty
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
@@ -15,6 +17,22 @@ from guildboard.tui.widgets.segment_bar import BarItem, spread
 if TYPE_CHECKING:
     from guildboard.core.live.git_monitor import GitState
     from guildboard.core.live.root_monitor import Update
+
+
+def frame_of(
+    shared: Shared, board: Board, waiting: Mapping[str, str] = {}, *, git_failed: bool = False
+) -> Frame:
+    session, past = shared.launch.session, board.snapshot.root.as_of
+    now = session.clock()
+    envelope = board.snapshot.envelope(now, session.window, git_failed)
+    keys, theme = shared.keymap.key, shared.span_styles.name
+    return Frame(board, envelope, past.at if past else now, waiting, keys, theme, session.settings.still)
+
+
+def why_read_only(shared: Shared, root: Root) -> str | None:
+    if root.as_of:
+        return f"this is the past, as of {root.as_of.label}"
+    return "guildboard was started with --read-only" if shared.launch.read_only else None
 
 
 def header_items(

@@ -19,13 +19,16 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.pane import Frame
+from guildboard.tui.workbench.chrome import frame_of, why_read_only
 from guildboard.tui.workbench.sightings import Sightings
 
 _REREAD_PATIENCE_SECONDS = 1.0
 
 
 class OpenRoot:
-    def __init__(self, shared: Shared, root: Root, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, shared: Shared, monitor: RootMonitor, sightings: Sightings, changed: Callable[[], None]
+    ) -> None:
         """`changed` is called, on any thread, when there is something new to `poll`."""
         launch = shared.launch
         self._shared = shared
@@ -34,11 +37,11 @@ class OpenRoot:
         self._changed = changed
         self._git: GitMonitor | None = None
         self._refresh: Future[None] | None = None
-        self.as_of = root.as_of
-        self.monitor = RootMonitor(root, launch.session, changed, paused=launch.paused, poll=launch.poll)
-        self.update = self.monitor.latest
+        self.monitor = monitor
+        self.update = monitor.latest
+        self.as_of = self.location.as_of
         self.outbox = shared.outbox()
-        self.sightings = Sightings()
+        self.sightings = sightings
         self.code = self.monitor.code
         self.rules = RuleMonitor(launch.session, self._live_snapshot)
         self.last_read: dict[str, Evidence] = {}
@@ -80,9 +83,7 @@ class OpenRoot:
 
     @property
     def read_only_because(self) -> str | None:
-        if self.as_of:
-            return f"this is the past, as of {self.as_of.label}"
-        return "guildboard was started with --read-only" if self._shared.launch.read_only else None
+        return why_read_only(self._shared, self.location)
 
     def refuse_if_read_only(self) -> None:
         if self.read_only_because:
@@ -93,14 +94,12 @@ class OpenRoot:
         if not self.read_only_because:
             self.outbox.recover(self.location)
             self.rules.start()
-        self.monitor.start()
 
     def stop(self) -> None:
         self.outbox.listeners.remove(self._read_again)
         if self._git:
             self._git.stop()
         self.rules.stop()
-        self.monitor.stop()
 
     def poll(self) -> list[Need]:
         """Take what the threads have found. Returns what has entered Needs me."""
@@ -123,12 +122,8 @@ class OpenRoot:
         return [news.popleft() for _ in range(len(news))]
 
     def frame(self) -> Frame:
-        now = self._session.clock()
-        envelope = self.board.snapshot.envelope(now, self._session.window, bool(self.git_trouble))
-        shared, still = self._shared, self._session.settings.still
-        waiting = self.outbox.labels(counting=not still)
-        now = self.as_of.at if self.as_of else now
-        return Frame(self.board, envelope, now, waiting, shared.keymap.key, shared.span_styles.name, still)
+        waiting = self.outbox.labels(counting=not self._session.settings.still)
+        return frame_of(self._shared, self.board, waiting, git_failed=bool(self.git_trouble))
 
     def refresh(self) -> None:
         if not self.refreshing:

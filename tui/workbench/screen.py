@@ -1,6 +1,7 @@
 """The workbench: one root, live. It composes its parts, ticks and draws."""
 
 import asyncio
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,16 +20,20 @@ from guildboard.tui.panes.pane import Pane
 from guildboard.tui.widgets.segment_bar import BarItem
 from guildboard.tui.widgets.text_view import TextView
 from guildboard.tui.workbench import chrome, offers
+from guildboard.tui.workbench.sightings import Sightings
 
 if TYPE_CHECKING:
+    from guildboard.core.live.root_monitor import RootMonitor
     from guildboard.tui.workbench.parts import Parts
 
 
 _LOOK_SECONDS = 0.02
+_READING_ALONE_SECONDS = 0.3
 
 
 class WorkbenchScreen(BaseScreen):
     parts: "Parts"
+    _monitor: "RootMonitor"
 
     def __init__(
         self, shared: Shared, root: Root, *, nested: bool = False, start_at: Need | None = None
@@ -38,54 +43,79 @@ class WorkbenchScreen(BaseScreen):
         self._root = root
         self._nested = nested
         """Whether quitting leads back to another screen."""
+        self._assembled = False
+        self._sightings = Sightings()
         self._banner = TextView(shared.span_styles, "surface", id="banner")
         self.deck = PaneDeck(shared.span_styles)
         self.above_body, self.in_body, self.above_bar = [self.deck.strip], [self.deck], [self._banner]
 
     def start(self) -> None:
-        # The models, the watcher and the dialogs come in here alone, after the first frame.
-        from guildboard.tui.workbench.commands import assemble
+        from guildboard.core.live.root_monitor import RootMonitor  # the first frame has no use for it
 
-        self.parts = assemble(self, self.deck, self._root, self._visit_root)
-        self.parts.root.start()
+        launch = self.shared.launch
+        self._monitor = RootMonitor(
+            self._root, self.session, self.post_change, paused=launch.paused, poll=launch.poll
+        )
+        self._monitor.start()
 
     def stop(self) -> None:
-        self.parts.root.stop()
+        if self._assembled:
+            self.parts.root.stop()
+        self._monitor.stop()
 
     def apply_update(self) -> None:
-        self.announcer.tell(self.parts.root.poll())
-        self.parts.triage.tick()
+        if self._assembled:
+            self.announcer.tell(self.parts.root.poll())
+            self.parts.triage.tick()
 
     def show_state(self) -> None:
-        root, deck = self.parts.root, self.deck
-        frame = root.frame()
+        root, deck = self.parts.root if self._assembled else None, self.deck
+        update, lock = root.update if root else self._monitor.latest, self._monitor.locks.current
+        frame = root.frame() if root else chrome.frame_of(self.shared, update.board)
         self.body.set_class(deck.wide, "-wide")
         self.header.display = not deck.tiny
-        git = chrome.git_items(root.git)
-        self.header.show(partial(chrome.header_items, root.board, root.read_only_because, git))
-        stuck = not self._root.as_of and root.lock.stuck(frame.now)
-        state = chrome.bar_state(frame, root.update, root.lock, refreshing=root.refreshing)
+        read_only, git = (
+            chrome.why_read_only(self.shared, self._root),
+            chrome.git_items(root.git if root else None),
+        )
+        self.header.show(partial(chrome.header_items, frame.board, read_only, git))
+        stuck = not self._root.as_of and lock.stuck(frame.now)
+        state = chrome.bar_state(frame, update, lock, refreshing=bool(root and root.refreshing))
         self.bar.show(state, lock_below=stuck and not (deck.wide or deck.tiny))
-        set_terminal_title(self.app, chrome.terminal_title(root.board))
-        self._banner.show([line for group in self.parts.groups for line in group.banner()])
+        set_terminal_title(self.app, chrome.terminal_title(frame.board))
         deck.show(frame)
-        if self._start_at and not root.board.snapshot.loading:
+        if self._start_at and frame.board.snapshot.settled:
             deck.panes[0].keep(self._start_at)
             self._start_at = None
             deck.show(frame)
         deck.strip.display &= not any(each.covers_panes for each in self.dialogs.open)
-        self.parts.selection.show(frame)
-        root.sightings.drew(root.board.snapshot, self.parts.selection.opened, idle=self.shared.inputs.idle)
+        if root:
+            self._banner.show([line for group in self.parts.groups for line in group.banner()])
+            self.parts.selection.show(frame)
+        opened = self.parts.selection.opened if root else None
+        self._sightings.drew(frame.board.snapshot, opened, idle=self.shared.inputs.idle)
         if not self.dialogs.open:
             self.set_focus(deck.pane.key_widget)
 
     async def run(self) -> None:
+        """The lists come first. Keys wait in their queue for the models, actions and dialogs."""
+        deadline = time.monotonic() + _READING_ALONE_SECONDS
+        while self._monitor.latest.board.snapshot.loading and time.monotonic() < deadline:
+            await asyncio.sleep(_LOOK_SECONDS / 4)
+        self.tick()
+        await self.wait_for_refresh()
+        from guildboard.tui.workbench.commands import assemble
+
+        self.parts = assemble(self, self.deck, self._monitor, self._sightings, self._visit_root)
+        self.parts.root.start()
+        self._assembled = True
+        self.tick()
         while self._start_at:  # a key must not land on the first row instead of the chosen one
             await asyncio.sleep(_LOOK_SECONDS)
         await super().run()
 
     def hints(self, width: int) -> Sequence[BarItem]:
-        return offers.footer_items(self.parts, self._nested, width)
+        return offers.footer_items(self.parts, self._nested, width) if self._assembled else ()
 
     def keys_here(self) -> Mapping[str, str]:
         row_keys = offers.row_keys(self.parts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
+from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.store.root import Root
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.panes.deck import PaneDeck
@@ -22,6 +23,7 @@ from guildboard.tui.workbench.commands import (
 from guildboard.tui.workbench.open_root import OpenRoot
 from guildboard.tui.workbench.parts import CommandGroup, Parts
 from guildboard.tui.workbench.selection import Selection
+from guildboard.tui.workbench.sightings import Sightings
 from guildboard.tui.workbench.triage import Triage
 
 GROUPS: tuple[type[CommandGroup], ...] = (
@@ -42,9 +44,13 @@ GROUPS: tuple[type[CommandGroup], ...] = (
 
 
 def assemble(
-    screen: BaseScreen, deck: PaneDeck, root: Root, visit: Callable[[Root], Awaitable[None]]
+    screen: BaseScreen,
+    deck: PaneDeck,
+    monitor: RootMonitor,
+    sightings: Sightings,
+    visit: Callable[[Root], Awaitable[None]],
 ) -> Parts:
-    open_root = OpenRoot(screen.shared, root, screen.post_change)
+    open_root = OpenRoot(screen.shared, monitor, sightings, screen.post_change)
     selection = Selection(deck, open_root.code, screen.shared.keymap.key("open"))
     parts = Parts(screen, open_root, deck, selection, Triage(screen, open_root), visit)
     parts.groups.extend(group(parts) for group in GROUPS)
