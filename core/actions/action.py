@@ -57,6 +57,8 @@ class Action(Generic[R]):
     """The id of the key binding that starts it."""
     key_rows: tuple[str, ...] = ()
     """The kinds of row on which the key means this. By default, the target's own."""
+    rare: bool = False
+    """A menu lists it only once the user types."""
     final: bool = False
     """guild-cli has no way back from it, so the workbench waits a moment before it writes."""
     final_with: tuple[str, ...] = ()

@@ -45,6 +45,7 @@ def _cannot_deliver(situation: Situation[Delta]) -> str | None:
 ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="ctx.record",
+        rare=True,
         label="new fact",
         effect="Records a fact. It is corrected only by a later one that supersedes it.",
         program="ctx",
@@ -64,6 +65,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="delta.add",
+        rare=True,
         label="new delta",
         effect="Parks a conclusion until someone delivers it.",
         program="delta",

@@ -196,6 +196,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="request.thank",
+        rare=True,
         label="thank",
         effect="Adds a thank. The state stays as it is.",
         target=REQUESTS,

@@ -74,6 +74,7 @@ def _not_a_witness(situation: Situation[Request]) -> str | None:
 ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.claim",
+        rare=True,
         label="claim",
         effect="Says that you are taking it on. There is no way to release a claim.",
         target=REQUESTS,
@@ -83,6 +84,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="request.witness",
+        rare=True,
         label="witness",
         effect="Says that you are watching it.",
         target=REQUESTS,
@@ -92,6 +94,7 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="request.unwitness",
+        rare=True,
         label="unwitness",
         effect="Takes you off its witnesses.",
         target=REQUESTS,

@@ -11,6 +11,7 @@ from guildboard.core.rows.row import (
     TROUBLE_SECONDS,
     Cause,
     Cell,
+    EventWithTexts,
     Rank,
     Row,
     actor_cell,
@@ -61,7 +62,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
             "severity": [entry.severity for entry in review.entries],
             JOINED: [step.by for step in steps],
         },
-        events=events_of(steps, own_words=True),
+        events=_with_skips_folded(events_of(steps, own_words=True)),
         references=references_in(
             review.target.ref,
             *(step.text for step in steps),
@@ -73,6 +74,20 @@ def rows(review: DevilReview) -> Iterator[Row]:
     )
     for number, entry in enumerate(review.entries):
         yield _entry_row(review, entry, number)
+
+
+def _with_skips_folded(events: list[EventWithTexts]) -> list[EventWithTexts]:
+    """All the lenses that one member skipped are one act, at the time of the last."""
+    skips: dict[str, list[EventWithTexts]] = {}
+    for each in events:
+        if each[0].verb.startswith("skip · "):
+            skips.setdefault(each[0].by, []).append(each)
+    for group in (each for each in skips.values() if len(each) > 1):
+        lenses = ", ".join(event.verb.removeprefix("skip · ") for event, _ in group)
+        act = group[-1][0]._replace(verb=f"skipped {len(group)} lenses", gist=lenses)
+        events[events.index(group[-1])] = act, [text for _, said in group for text in said]
+        events = [each for each in events if each not in group]
+    return events
 
 
 def full_events(review: DevilReview) -> Iterator[FullEvent]:

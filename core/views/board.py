@@ -61,7 +61,7 @@ def _store(kind: Kind, first: str = "", urgent_state: str = "", plural: str = ""
 
 
 def _first_record(tables: Tables) -> str:
-    return "" if tables.by_recency else "adds a member, a request or any other record"
+    return "" if tables.by_recency else "hands out the first task"
 
 
 def _first_play(tables: Tables) -> str:

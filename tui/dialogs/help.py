@@ -1,4 +1,4 @@
-"""Help: the keys for this row and pane, then all the others. It can be searched."""
+"""Help: the keys for this row and pane, then all the others. It can be searched, and has the guide."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -14,10 +14,21 @@ from guildboard.tui.keys import FORM_KEYS, Keymap, needs_kitty
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
+_STEPS = {
+    "Let agents join": "Each runs `gate register --name NAME` in the guild's folder, and then `gate boot`.",
+    "Set up": '{palette}, then "Add a recipe", runs the tests or starts an agent for you.',
+    "Hand out a task": "{new} makes a request. Fill in `after` if it must wait for another one.",
+    "Answer": "A row that reads `asks` is a question, and {reply} answers it.",
+    "Read": "On a row that reads `check`, {diff} shows the change. {note} remarks on a line.",
+    "Send back, or accept": "{review} gives the verdict. A rejection also makes the next round.",
+    "See the tests": "Their result is on the row, and {output} shows what they printed.",
+    "Merge": "On a row that reads `merge`, {merge} merges the commit that you accepted.",
+}
+
 
 class HelpDialog(TextDialog):
     def __init__(self, shared: Shared, here: Mapping[str, str], commands: Collection[str]) -> None:
-        self._whole = _help_lines(shared.keymap, here, commands)
+        self._whole, self._other = _help_lines(shared.keymap, here, commands), _guide_lines(shared.keymap)
         self._words = ""
         self._typing = False
         super().__init__(shared, "Help", lambda: _narrowed(self._whole, self._words), opener="help")
@@ -25,11 +36,14 @@ class HelpDialog(TextDialog):
     def hints(self) -> Sequence[BarItem]:
         if self._typing:
             return [hint("enter", "keep", "enter"), hint("esc", "clear", "escape")]
-        return [*super().hints(), hint(self.keymap.key("filter"), "search")]
+        return [*super().hints(), *self.hints_for({"filter": "search", "switch": "keys or guide"})]
 
     async def take_key(self, event: events.Key) -> None:
-        if not self._typing and self.keymap.command(event) == "filter":
+        if not self._typing and (self.keymap.command(event) or event.key) == "filter":
             self._search("")
+        elif not self._typing and (self.keymap.command(event) or event.key) == "switch":
+            self._whole, self._other = self._other, self._whole
+            self._search("", typing=False)
         elif self._typing and (text := typed_text(event)):
             self._search(self._words + text)
         elif self._typing and event.key == "backspace":
@@ -66,6 +80,14 @@ def _narrowed(lines: Sequence[Line], query: str) -> Sequence[Line]:
     return doc.lines or [Line((("Nothing matches.", "faint"),))]
 
 
+def _guide_lines(keymap: Keymap) -> list[Line]:
+    doc, keys = Doc(), {name: keymap.key(name) or name for name in keymap.bindings}
+    for number, (step, text) in enumerate(_STEPS.items(), 1):
+        doc.heading(f"{number}. {step}")
+        doc.prose(text.format_map(keys))
+    return doc.lines
+
+
 def _help_lines(keymap: Keymap, here: Mapping[str, str], commands: Collection[str]) -> list[Line]:
     doc = Doc()
     groups = {name: {str(each.id): "" for each in bindings} for name, bindings in keymap.groups.items()}
@@ -94,6 +116,6 @@ def _help_lines(keymap: Keymap, here: Mapping[str, str], commands: Collection[st
     doc.heading("Marks")
     doc.prose(
         "• new since you last looked   ■ marked   » about to be written   "
-        "↳ has left this list   ▲ an alert or an early warning"
+        "↳ has left this list   ▲ an alert or an early warning   ? an open question"
     )
     return doc.lines

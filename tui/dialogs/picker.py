@@ -28,12 +28,15 @@ class Option(Generic[T]):
     key: str = ""
     refusal: str | None = None
     """Why it cannot be chosen."""
+    rare: bool = False
+    """It is listed only once the user types."""
 
 
 def matching(options: Iterable[Option[T]], text: str) -> list[Option[T]]:
     """Those with every word in their label come before those that need their note too."""
     words = fold(text).split()
-    found = [each for each in options if all(word in fold(f"{each.label} {each.note}") for word in words)]
+    listed = (each for each in options if words or not each.rare)
+    found = [each for each in listed if all(word in fold(f"{each.label} {each.note}") for word in words)]
     return sorted(found, key=lambda each: not all(word in fold(each.label) for word in words))
 
 

@@ -39,7 +39,7 @@ class DigestPane(OutlinePane):
                 )
             if len(items) < size:
                 lines.append(OutlineLine([(f"   and {size - len(items):,} more", "faint")]))
-        lines += [*_days(found, width), *_waits(found, width)]
+        lines = self.with_room_for([*lines, *_days(found, width)], _waits(found, width))
         span = self._span(0)
         return span if _SPANS[span] else f"{span}, {duration(max(0, until - since))} ago", lines
 

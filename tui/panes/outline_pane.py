@@ -1,6 +1,6 @@
 """A pane of composed lines across the whole width, some of which lead to a record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -20,6 +20,10 @@ from guildboard.tui.widgets.row_list import RowList, distance
 _WIDTH_FOR_IDS = 100
 
 
+_CHROME_LINES = 6
+_LEAST_SPARE_HEIGHT = 28
+
+
 class OutlineLine(NamedTuple):
     spans: Sequence[Span] | Callable[[], Sequence[Span]] = ()
     """A function, for a line that is worked out only if it is scrolled to."""
@@ -30,6 +34,7 @@ class OutlineLine(NamedTuple):
 class OutlinePicture:
     frame: Frame
     width: int
+    height: int
     active: bool
     turns: int
     """How often the user has switched the pane."""
@@ -62,13 +67,20 @@ class OutlinePane(RowList, Pane):
         """What follows the name in the title, and the lines."""
         raise NotImplementedError
 
+    def with_room_for(self, lines: list[OutlineLine], extra: Iterable[OutlineLine]) -> list[OutlineLine]:
+        """`extra` is added only on a tall screen, and only if the pane then needs no scrolling."""
+        whole, room = [*lines, *extra], self._picture.height if self._picture else 0
+        return whole if len(whole) <= room >= _LEAST_SPARE_HEIGHT else lines
+
     @property
     def selected(self) -> Row | None:
         return self._lines[self.cursor.index].row if self._lines else None
 
     def show(self, frame: Frame) -> None:
         """It is worked out only while it is in use."""
-        picture = OutlinePicture(frame, self.app.size.width - 4, self.active, self._turns)
+        picture = OutlinePicture(
+            frame, self.app.size.width - 4, self.app.size.height - _CHROME_LINES, self.active, self._turns
+        )
         if picture == self._picture:
             return
         self._picture = picture

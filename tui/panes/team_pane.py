@@ -1,92 +1,100 @@
-"""A lane for each member: their work, what waits for them, whom they wait for, and their last day."""
+"""What each member is doing, on which branch, and how long they have been silent."""
 
-from guildboard.core.references import short_id
+from collections.abc import Iterator
+
+from guildboard.core.code_state import WorkInGit
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
 from guildboard.core.spans import Role, Span
-from guildboard.core.text import dotted
-from guildboard.core.times import age, duration
-from guildboard.core.user.runs import Run
+from guildboard.core.store.files import printable
+from guildboard.core.text import dotted, headline, listed
+from guildboard.core.times import MINUTE, age, duration
 from guildboard.core.views.charts import bars
-from guildboard.core.views.team import Duty, Lane, Relation, lanes
-from guildboard.tui.cells import fit, width_of
+from guildboard.core.views.in_git import delivery
+from guildboard.core.views.team import Duty, Lane, lanes
+from guildboard.tui.cells import fit
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
 from guildboard.tui.panes.pane import Frame
 
-_BANDS: dict[str, tuple[str, str, Role]] = {
-    "fresh": ("●", "active", "good"),
-    "in-progress": ("●", "working", "accent"),
-    "stale": ("▲", "silent", "bad"),
-    "idle": ("○", "idle", "faint"),
+_BANDS: dict[str, tuple[str, Role]] = {
+    "fresh": ("●", "good"),
+    "in-progress": ("●", "accent"),
+    "stale": ("▲", "bad"),
+    "idle": ("○", "faint"),
 }
-"""For each of gate's words. On screen, fresh and stale are said only of the data."""
-_RELATIONS: dict[Relation, tuple[str, Role]] = {
-    "executing": ("▶ executing", "accent"),
-    "to_start": ("◆ to start", "accent"),
-    "to_review": ("! to review", "warn"),
-    "to_decide": ("● to decide", "warn"),
-    "waiting": ("‖ waiting", "faint"),
-}
-_MOST_OF_A_KIND = 5
+_MOST_TASKS = 5
+_LONGEST_NAME = 12
+_LONGEST_BRANCH = 24
 
 
 class TeamPane(OutlinePane):
     def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
-        found = lanes(frame.board)
-        longest = max((len(lane.name) for lane in found), default=0)
-        lines = []
-        for lane in found:
-            lines.append(OutlineLine(_heading(lane, frame, longest, width)))
-            lines += [OutlineLine(_running(run, frame)) for run in lane.running]
-            for relation, duties in lane.duties.items():
-                lines += [line for duty in duties[:_MOST_OF_A_KIND] for line in _duty(duty, frame, width)]
-                if len(duties) > _MOST_OF_A_KIND:
-                    more = f"and {len(duties) - _MOST_OF_A_KIND:,} more {relation.replace('_', ' ')}"
-                    lines.append(OutlineLine([(f"{'':15}{more}", "faint")]))
+        found = sorted(lanes(frame.board), key=lambda lane: lane.name in frame.board.steerers)
+        longest = min(_LONGEST_NAME, max((len(lane.name) for lane in found), default=0))
+        lines = [line for lane in found for line in _lane(lane, frame, longest, width)]
         if not frame.board.snapshot.members:
             lines.append(OutlineLine([(f" No members yet. {frame.key('new')} registers one.", "faint")]))
-        return "", lines
+        days = [
+            OutlineLine([(f"  {fit(lane.name, longest)} ", "faint"), (bars(lane.hours), "link")])
+            for lane in found
+        ]
+        return "", self.with_room_for(
+            lines, [OutlineLine(), OutlineLine([(" The last 24h", "heading")]), *days]
+        )
 
     def report(self, frame: Frame) -> Report:
         return team_report(frame.board, frame.envelope)
 
 
-def _heading(lane: Lane, frame: Frame, longest: int, width: int) -> list[Span]:
-    mark, word, role = _BANDS[lane.band]
-    seen = age(lane.last_seen, frame.now) if lane.last_seen else ""
-    seen = {"": "never seen", "now": "seen just now"}.get(seen, f"seen {seen} ago")
-    left: list[Span] = [
-        (f"{mark} ", role),
-        (fit(lane.name, longest), "title"),
-        (f"  {word}", role),
-        (" · resting" if lane.resting else "", "link"),
-        (f" · {dotted(['host' if lane.role == 'host' else None, seen])} ", "faint"),
+def _lane(lane: Lane, frame: Frame, longest: int, width: int) -> Iterator[OutlineLine]:
+    """A line for each task, the first with the member's name. All else that they have is one more line."""
+    mark, role = _BANDS[lane.band]
+    label: Span = (f"{mark} {lane.name:<{longest}} ", role)
+    blank: Span = (" " * (longest + 3), "")
+    tasks = [*lane.duties["executing"], *lane.duties["to_start"], *lane.duties["to_review"]]
+    tasks += [
+        each for each in lane.duties["waiting"] if each.question and each.id not in {one.id for one in tasks}
     ]
-    right: list[Span] = [(" 24h ", "faint"), (bars(lane.hours), "link")]
-    if width_of([*left, *right]) > width:
-        right = []
-    return [*left, ("─" * (width - width_of([*left, *right])), "faint"), *right]
+    for duty in tasks[:_MOST_TASKS]:
+        since = duty.request.fields.get("state_since", duty.request.at)
+        yield from record_lines(label, duty.request, since, _doing(duty, lane, frame), frame, width)
+        label = blank
+    shown = {duty.id for duty in tasks}
+    waits = [each for each in lane.duties["waiting"] if each.request.state != "pending" and not each.question]
+    awaited = list(dict.fromkeys(name for each in waits for name in each.on))
+    rest = [
+        None if tasks else "idle" if lane.name not in frame.board.steerers else "steers",
+        f"and {len(tasks) - _MOST_TASKS:,} more" if len(tasks) > _MOST_TASKS else None,
+        "resting" if lane.resting else None,
+        f"{len(lane.duties['to_decide']):,} to decide" if lane.duties["to_decide"] else None,
+        f"waits for {listed(awaited, 5)}" if awaited else None,
+        *(f"» running {run.command}" for run in lane.running if run.record not in shown),
+        None if tasks else _last_seen(lane, frame),
+    ]
+    if any(rest):
+        yield OutlineLine([label, (dotted(rest), "faint")])
 
 
-def _duty(duty: Duty, frame: Frame, width: int) -> list[OutlineLine]:
-    label, role = _RELATIONS[duty.relation]
-    silence = frame.now.timestamp() - duty.sign
-    remark: Span = ("", "")
-    if duty.relation == "waiting":
-        answer = "an answer from " if duty.question else ""
-        remark = (f" for {answer}{', '.join(duty.on) or 'anyone'}", "actor")
-    elif duty.sign and not duty.question and silence >= frame.board.viewer.stall_seconds:
-        remark = (f" silent {duration(silence)}", "bad")
-    return record_lines(
-        (f"  {fit(label, 13)}", role),
-        duty.request,
-        duty.request.fields.get("state_since", duty.request.at),
-        remark,
-        frame,
-        width,
+def _doing(duty: Duty, lane: Lane, frame: Frame) -> Span:
+    changes = (delivery(frame.board, duty.request) or WorkInGit()).changes
+    branch = next(
+        (printable(each.branch) for each in changes if each.branch and each.executor == lane.name), ""
     )
+    running = [f"» {run.command}" for run in lane.running if run.record == duty.id]
+    silence = frame.now.timestamp() - duty.sign
+    is_stalled = duty.sign and silence >= frame.board.viewer.stall_seconds
+    role: Role = "warn" if duty.question else "bad" if is_stalled else "faint"
+    if duty.question:
+        state = f"waits for an answer from {listed(duty.question.to)}"
+    elif duty.relation == "to_review":
+        state = "to review"
+    elif duty.relation == "to_start" and not any(each.files or each.uncommitted for each in changes):
+        state = "has not started"
+    else:
+        state = "active" if silence < MINUTE else f"silent {duration(silence)}" if duty.sign else "working"
+    return f" {dotted([headline(branch, _LONGEST_BRANCH), *running, state])}", role
 
 
-def _running(run: Run, frame: Frame) -> list[Span]:
-    what = f"{run.command} for {short_id(run.record)}" if run.record else run.command
-    return [(f"  {'» running':<13}", "link"), (f"{what} ", ""), (age(run.at, frame.now), "faint")]
+def _last_seen(lane: Lane, frame: Frame) -> str:
+    seen = age(lane.last_seen, frame.now) if lane.last_seen else ""
+    return {"": "never seen", "now": "seen just now"}.get(seen, f"seen {seen} ago")

@@ -72,9 +72,20 @@ def why_empty(picture: ListPicture) -> list[Line]:
     frame = picture.frame
     text = _emptiness(picture) + _invitation(picture)
     if not frame.envelope.alert:
-        return [Line(((text, "faint"),))]
+        return [Line(((text, "faint"),)), *_next_steps(picture)]
     alerts = separated(span for span in judgement(frame.envelope, named=0) if span[1] != "good")
     return [Line((("▲ ", "bad"), *alerts, (f": {text}", "faint")))]
+
+
+def _next_steps(picture: ListPicture) -> list[Line]:
+    """For a guild in which nothing has happened yet."""
+    frame, board = picture.frame, picture.frame.board
+    if picture.view != "needs-me" or not _invitation(picture):
+        return []
+    steps = [f"{frame.key('help')} then {frame.key('switch')} shows a whole day, step by step."]
+    if not set(board.snapshot.members) - {board.actor, *board.steerers}:
+        steps.insert(0, "No agent has joined yet. Each runs `gate register --name NAME` in this folder.")
+    return [Line(((step, "faint"),)) for step in steps]
 
 
 def _invitation(picture: ListPicture) -> str:

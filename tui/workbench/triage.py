@@ -61,6 +61,7 @@ class Triage:
                     action.effect,
                     self._shared.keymap.key(key_for(action, row if action in own else None)),
                     self.refusal(action, targets),
+                    action.rare,
                 )
                 for action in group
             ]

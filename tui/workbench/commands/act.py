@@ -19,6 +19,8 @@ from guildboard.tui.outside import edit_file
 from guildboard.tui.workbench.offers import remedies, row_keys
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts, using
 
+_MORE_BY_NAME = "type to narrow, or to find a rare one, such as thank, claim or fact"
+
 
 class Acting(CommandGroup):
     def __init__(self, parts: Parts) -> None:
@@ -58,11 +60,11 @@ class Acting(CommandGroup):
 
         def options(text: str) -> list[Option[Command]]:
             """What cannot be done is found by its name, with the reason."""
-            possible = [each for each in offers if not each.refusal]
+            possible = [each for each in offers if not (each.refusal or each.rare)]
             found = matching(offers, text) if text.strip() or not possible else possible
             return sorted(found, key=lambda each: bool(each.refusal) and fold(text).strip() != each.label)
 
-        picker = Picker(self.span_styles, f"Actions for {about}", options)
+        picker = Picker(self.span_styles, f"Actions for {about}", options, _MORE_BY_NAME)
         if command := await self.dialogs.ask(picker):
             await command()
 
@@ -76,7 +78,7 @@ class Acting(CommandGroup):
             raise RefusedError(f"{kinds[0].listed_as} are not made here")
         if len(kinds) == 1:
             await self._take(options[0].value, [])
-        elif action := await self.dialogs.ask(Picker(self.span_styles, "New", options)):
+        elif action := await self.dialogs.ask(Picker(self.span_styles, "New", options, _MORE_BY_NAME)):
             await self._take(action, [])
 
     def action_mark(self) -> None:
