@@ -20,6 +20,7 @@ def _table(header: str, rows: list[list[str]]) -> str:
 def keys() -> str:
     parts = [
         f"# Keys\n\n{_GENERATED}",
+        "To approve with `A`, put `keys: {approve: A}` in your settings.\n\n"
         "Rebind a command by its id in the [settings](settings.md). One without a key is in the palette.\n"
         "`ctrl+c` always quits. Panes, rows, choices, the bar and the footer's hints can also be clicked.",
     ]
@@ -52,7 +53,9 @@ def actions() -> str:
     ]
     return (
         f"# Actions\n\n{_GENERATED}\n\n"
-        "Each is a form in the workbench and a command: `guildboard do ACTION [TARGET] --FIELD VALUE`.\n"
+        "To approve a request from a script, run `guildboard do request.approve 2026-12-29-0007`.\n\n"
+        "Each action is a form in the workbench, and all but the merge are commands:\n"
+        "`guildboard do ACTION [TARGET] --FIELD VALUE`.\n"
         "`?` marks an optional field; a finding needs `severity` and `severity-rationale`. Lists are\n"
         "separated by commas. [compatibility.md](compatibility.md) has the rules and the refusals.\n\n"
         f"{_table('| Action | Target | Fields | Key | Effect |', rows)}\n"

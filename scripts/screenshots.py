@@ -1,20 +1,14 @@
-"""Regenerates screenshots/ from the demo guild: the pictures, and the recording that opens the README."""
+"""Regenerates screenshots/ with the demo's pictures, the README's recording, and the guide's pictures."""
 
 import asyncio
-import html
 import json
 import os
 import re
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
 from datetime import timedelta
 from pathlib import Path
-
-from rich.cells import cell_len
-from textual.pilot import Pilot
 
 from guildboard.core.demo.seed import OPERATOR, demo_root
 from guildboard.core.session import Session
@@ -23,8 +17,9 @@ from guildboard.core.times import stamp, utc_now
 from guildboard.core.user.last_look import record_look
 from guildboard.core.user.registry import add_root
 from guildboard.core.user.settings import Rule, Settings, UserCommand
-from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch
+from scripts import guide
+from scripts.camera import filming
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 WIDE, MIDDLE, NARROW, RECORDED = (150, 42), (120, 34), (80, 24), (130, 28)
@@ -42,64 +37,28 @@ SHOTS: dict[str, tuple[tuple[int, int], str, str, set[str]]] = {
 SCENES = [
     ("An agent is waiting for an answer", "", "asks"),
     ("R answers it", "R 'Two days after the full moon.'", "full moon."),
-    ("Finished work comes back to be checked", "enter / 'offset' enter", "Let an offset be a sum"),
-    ("D shows its code", "D } }", "eval("),
-    ("n notes a line", "j j j j j j j n 'This runs whatever a visitor types.'", "visitor types."),
-    ("v rejects it, with the notes", "enter v r", "visitor types."),
-    ("It is back in the queue", "enter g", "rejected"),
-    ("N hands the fix to the same agent", "N", "Follows"),
-    ("A rule starts the agent, which takes it up", "enter escape 1 / 'offset' enter", "▶ executing"),
+    ("Finished work comes back to be checked", "enter / 'offset sum' enter", "Skippers add"),
+    ("D shows its change", "D } }", "eval("),
+    ("n remarks on a line", "j j j j j j j n 'This runs whatever a visitor types.' enter", "not sent"),
+    ("v rejects it, and sends it back", "v r", "a next round for wren"),
+    ("A rule starts the agent, and round 2 is tested", "enter", "✓ tests"),
+    ("D now shows only what is new", "g D", "since your review"),
+    ("v accepts it", "v o enter", "I merge"),
+    ("I merges the commit that you read", "g I", "git merge"),
+    ("It is on the trunk", "enter escape 1 / 'offset sum' enter", "✓ merged"),
 ]
 """Each is a caption, the keys, and a text that is on the screen once they have taken effect."""
 _SCENE_SECONDS = 3.5
-_PATIENCE_SECONDS = 20
-_AGENT = '"$0" -m guildboard do request.execute "$GUILD_WAVE_ID"'
-
-
-class Camera:
-    def __init__(self, app: GuildboardApp, pilot: Pilot[None]) -> None:
-        self._app, self._pilot = app, pilot
-
-    async def play(self, script: str) -> None:
-        """Keys separated by spaces, and free text in quotes."""
-        for part in re.findall(r"'[^']*'|\S+", script):
-            await self._pilot.press(*(part[1:-1] if part[0] == "'" else [part]))
-            await self.until(lambda: self._app.shared.inputs.idle)
-
-    async def until(self, condition: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not condition():
-            if time.monotonic() > deadline:
-                raise TimeoutError(self.text)
-            await self._pilot.pause(0.01)
-        await self._pilot.pause()
-
-    @property
-    def text(self) -> str:
-        return re.sub("<[^>]*>", "", self.picture("").partition("</defs>")[2]).replace("&#160;", " ")
-
-    def picture(self, title: str) -> str:
-        picture = self._app.export_screenshot(title=title, simplify=True)
-        # A picture in a README cannot load web fonts anyway.
-        picture = re.sub(r'url\("https://[^)]*\) format\("\w+"\)', 'local("Fira Code")', picture)
-        picture = picture.replace("font-variant-east-asian: full-width;", "font-variant-ligatures: none;")
-        return re.sub(r'(?<=textLength=")([\d.]+)([^>]*>)([^<]+)', _as_wide_as_its_cells, picture)
-
-
-def _as_wide_as_its_cells(found: re.Match[str]) -> str:
-    """Rich gives each character one cell, so a browser would squeeze Japanese into half its room."""
-    length, rest, escaped = found.groups()
-    text = html.unescape(escaped)
-    return f"{float(length) * cell_len(text) / len(text):g}{rest}{escaped}"
-
-
-@asynccontextmanager
-async def filming(launch: Launch, size: tuple[int, int]) -> AsyncIterator[Camera]:
-    app = GuildboardApp(launch)
-    async with app.run_test(size=size) as pilot:
-        camera = Camera(app, pilot)
-        await camera.until(lambda: app.shared.inputs.idle and "loading" not in camera.text)
-        yield camera
+_AGENT = """
+"$0" -m guildboard do request.execute "$GUILD_WAVE_ID"
+work=$(mktemp -d)
+git worktree add -q "$work" "$GUILDBOARD_BRANCH"
+perl -pi -e 's/eval\\(offset\\)/sum(map(float, offset.split("+")))/' "$work/tide/heights.py"
+git -C "$work" commit -qam "Add the parts up"
+git worktree remove "$work"
+"$0" -m guildboard do request.complete "$GUILD_WAVE_ID" --note "No more eval, on $GUILDBOARD_BRANCH."
+"""
+_TESTS = "from tests.test_heights import *; test_an_offset_is_added()"
 
 
 def spoil(root: Root, faults: set[str]) -> None:
@@ -128,8 +87,14 @@ async def record(home: Path) -> list[str]:
     """The agent is a real process, which a real rule starts."""
     settings = Settings(
         undo_seconds=0,
-        commands={"wake": UserCommand(["sh", "-c", _AGENT, sys.executable])},
-        rules=[Rule(root="tide", actors=["wren"], filter="reason:start", command="wake")],
+        commands={
+            "wake": UserCommand(["sh", "-ec", _AGENT, sys.executable]),
+            "tests": UserCommand([sys.executable, "-c", _TESTS], checkout=True),
+        },
+        rules=[
+            Rule(root="tide", actors=["wren"], filter="reason:start", command="wake"),
+            Rule(root="tide", actors=[OPERATOR], filter="reason:check", command="tests"),
+        ],
     )
     frames = []
     with demo_root(str(home / "recording" / "tidetable"), utc_now()) as root:
@@ -137,7 +102,7 @@ async def record(home: Path) -> list[str]:
         async with filming(Launch(root, Session(OPERATOR, settings), "dark"), RECORDED) as camera:
             for caption, keys, shown in SCENES:
                 await camera.play(keys)
-                await camera.until(lambda shown=shown: shown in camera.text)
+                await camera.shows(shown)
                 frames.append(camera.picture(caption))
     return frames
 
@@ -167,6 +132,8 @@ def main() -> None:
         for name in SHOTS:
             (FOLDER / f"{name}.svg").write_text(asyncio.run(shoot(name, Path(home))), encoding="utf-8")
         (FOLDER / "day.svg").write_text(animated(asyncio.run(record(Path(home)))), encoding="utf-8")
+        for name, picture in asyncio.run(guide.play(Path(home))).items():
+            (FOLDER / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -76,6 +76,7 @@ def judging() -> None:
     folder, plain = Path(HOME.name, "code"), Path(HOME.name, "plain")
     usual, huge = code.repository(folder)
     records = shutil.copytree(root(2500), folder / "guild")
+    (records / "guild.config.yaml").write_text("host_names: [boss, ada]\n")
     code.open_changes(folder, find_root(records), 50)
     shutil.copytree(records, plain)
     beside = "beside 40,000 commits and 50 open changes"
@@ -132,11 +133,14 @@ def judging() -> None:
 def launching() -> None:
     folder = root(2500)
     headless.command(folder, "status")
-    empty, whole = side_by_side(
+    empty, whole, ready = side_by_side(
         lambda: launch_until(screen.empty_app(), "first frame"),
         lambda: launch_until(screen.workbench(folder), screen.LOADED),
+        lambda: launch_until(screen.workbench(folder), "actions"),
+        rounds=9,
     )
     ratio("Launch to complete, 2,500", "2.4x", whole, empty, "empty app")
+    ratio("And to the detail and the first key", "none", ready, empty, "empty app")
     folder = root(50_000)
     headless.command(folder, "status")
     empty, first, floor, whole = side_by_side(
