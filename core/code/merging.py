@@ -28,7 +28,7 @@ _OUTPUT_BYTES = 4000
 
 def merge_command(commit: str, branch: str, request: str, title: str) -> list[str]:
     """The options undo any setting of git that would squash, stash or stop before the commit."""
-    what = f"branch '{branch}'" if branch else f"commit {commit[:10]}"
+    what = f"branch {branch}" if branch else f"commit {commit[:10]}"
     for other in request_ids_in(title):  # or the merge would count as the work of that request
         title = title.replace(other, short_id(other))
     options = ["--no-ff", "--commit", "--no-squash", "--no-autostash"]

@@ -226,7 +226,7 @@ inbox/mika.yaml:
     - {from: wren, to: mika, type: message, at: "{t-7}", read: false,
        text: "{d-7}-0011 is ready for your decision. I can start within the hour."}
     - {from: juno, to: mika, type: message, at: "{t-6}", read: false,
-       text: "The suite is slow. Could you look at {d-6}-0012?"}
+       text: "The suite is slow. Please look at {d-6}-0012."}
     - {from: sora, to: mika, type: broadcast, at: "{t-4}", read: false, text: 今夜の作業はここまでです。続きは朝に。}
     - {from: wren, to: mika, type: message, at: "{t-3}", read: false,
        text: "{d-10}-0008 is done and waits for your review."}

@@ -49,7 +49,7 @@ async def test_it_waits_for_undo_and_merges_with_the_users_hooks(coding, key, tm
         await screen.later(10)
         await screen.until("✓ merged")
     assert coding.git("log", "-1", "--format=%P %s") == (
-        f"{coding.first} {head} Merge branch 'ada/fix' for {key}: request 1"
+        f"{coding.first} {head} Merge branch ada/fix for {key}: request 1"
     )
     assert (tmp_path / "hooked").exists()
 

@@ -1,7 +1,8 @@
-"""Random keys, bursts, pastes and clicks, beside a busy lock and another process.
+"""Random keys, bursts, pastes and clicks, beside a busy lock, another process and moving branches.
 
 What the app sends goes into an emulated terminal. Once the input is idle, that terminal must equal a whole
 redraw, and every write and command must go to the record under its cursor.
+Nothing is merged that was not shown.
 `RANDOM_KEYS=100000 make test ARGS="-k random_keys -s"` plays that many, over as many seeds as it takes.
 """
 
@@ -26,9 +27,11 @@ from guildboard.core.store.lock import read_lock
 from guildboard.core.task_words import short_title
 from guildboard.core.write import locking
 from guildboard.tui.cells import showable
+from guildboard.tui.dialogs.form import Form
 from guildboard.tui.inputs import InputQueue, moment
 from guildboard.tui.terminal_input import InputDecoder
 from guildboard.tui.workbench.screen import WorkbenchScreen
+from tests.support.git import git
 from tests.support.guild import NOW, write_settings
 from tests.support.screen import MIDDLE, NARROW, WIDE, on_terminal, opened
 from tests.support.terminal import pasted
@@ -40,6 +43,8 @@ PHRASES = [
     *("1 0 j 1", "2 j 0 2", "] j [", "6 0", "ctrl+l"),
     *("a enter", "d n o enter", "s enter", "c enter", "n x enter", "v o tab x enter", "m", "R x enter"),
     *"jjjkgG00012358tfFDT",
+    *("I", "I enter", "I ctrl+g", "D space", "D v r enter", "O", "D > w ="),
+    *["escape 1 / o f f s e t enter", "I enter ctrl+g"] * 2,
     *("S e enter", "S s u m enter D", "D j n x enter", "D v o enter", "T j enter", "N enter", "? / a enter"),
     *(
         "ctrl+g",
@@ -103,6 +108,7 @@ class Audit:
         """The terminal's line under the cursor, while no dialog covered it."""
         self.marked = set()
         self.frames = []
+        self.commits_drawn = []
         self.own = set()
         self.key = None
         self.open = {}
@@ -113,6 +119,8 @@ class Audit:
         self.follow(monkeypatch, WorkbenchScreen, "show_state", self.drew)
         self.follow(monkeypatch, outbox.Outbox, "_confirm", self.confirmed)
         self.follow(monkeypatch, outbox, "perform", self.wrote)
+        self.merges = set()
+        """The commits that a form showed when their merge was confirmed."""
         self.follow(monkeypatch, runner, "new_run", self.ran)
         dismiss = outbox.Outbox.dismiss
         monkeypatch.setattr(
@@ -137,7 +145,12 @@ class Audit:
         self.key = item
 
     def drew(self, _, screen):
+        if not hasattr(screen, "parts"):
+            self.frames.append((moment(), screen._monitor.latest.board, None))
+            return
         self.frames.append((moment(), screen.parts.root.board, screen.parts.selection.opened))
+        forms = (each for each in screen.dialogs.open if isinstance(each, Form))
+        self.commits_drawn += [(moment(), str(each._about(each._typed()))) for each in forms]
 
     def wrote(self, outcome, root, intent, *_):
         self.own |= {hashlib.sha256(change.data).digest() for change in outcome.changes}
@@ -163,6 +176,14 @@ class Audit:
         if typed not in ("enter", "m", "ctrl+g"):
             self.faults.append(f"{batch.name} was submitted by {self.key!r}")
         for intent in batch.intents:
+            for commit in intent.answers.get("commit", "").split():
+                self.merges.add(commit)
+                if commit[:7] not in self.drawn and self.chosen is not None:
+                    self.faults.append(f"{batch.name} is of {commit}, which was not shown:\n{self.drawn}")
+                if not any(commit[:7] in said for time, said in self.commits_drawn if time <= self.key.time):
+                    self.faults.append(
+                        f"{batch.name} is of {commit}, which had not been drawn:\n{self.drawn}"
+                    )
             if intent.actor and f"as {intent.actor}" not in self.drawn:
                 self.faults.append(f"{batch.name} was made as {intent.actor}:\n{self.drawn}")
             if (
@@ -227,6 +248,13 @@ def random_keys(chance, screen):
         yield from (chance.choice(["enter", "escape"]) if lost else chance.choice(PHRASES)).split()
 
 
+def move_a_branch(guild, chance):
+    """By a commit that adds nothing, so that the checkout is left alone."""
+    branch = chance.choice(["wren/offset-sums", "juno/decimal-comma"])
+    new = git(guild.path, "commit-tree", "-p", branch, "-m", "More", f"{branch}^{{tree}}")
+    git(guild.path, "update-ref", f"refs/heads/{branch}", new)
+
+
 async def play(screen, guild, agent, audit, chance):
     keys, dialogs = random_keys(chance, screen), screen.bench.dialogs
     chosen, lock = id_in_the_detail(screen.text), guild.path / ".guild-lock"
@@ -235,6 +263,9 @@ async def play(screen, guild, agent, audit, chance):
             print(chosen if chance.random() < 0.6 else "", file=agent.stdin)
         if chance.random() < 0.1:
             await screen.later(1)
+        if chance.random() < 0.04:
+            move_a_branch(guild, chance)
+            audit.counts["moved branches"] += 1
         await screen.assert_as_if_redrawn()
         if chance.random() < 0.03:
             guild.lock(verb="busy")
@@ -293,6 +324,9 @@ async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatc
         assert {entry.name for entry in audit.open} <= {entry.name for entry in shown}
         if shown:
             await screen.until("was not written")
+    merged = [line.split()[1] for line in git(demo.path, "log", "--merges", "--format=%P").splitlines()]
+    assert set(merged) <= audit.merges
+    audit.counts["merged"] = len(merged)
     audit.counts["shown at the next start"] = len(audit.open)
     print(f"seed {seed}: {json.dumps(audit.counts)}")
     assert not audit.faults, "\n".join(audit.faults)

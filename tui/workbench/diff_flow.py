@@ -20,6 +20,7 @@ from guildboard.core.user.drafts import Draft, DraftKey
 from guildboard.core.user.read_marks import ReadMark, read_marks, set_read_marks
 from guildboard.core.views.checks import checks_of, runs_on
 from guildboard.core.views.rounds import earlier_rounds
+from guildboard.core.views.stages import stage
 from guildboard.tui.dialogs.code_spans import lexer_for
 from guildboard.tui.dialogs.diff_dialog import DiffDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, SheetRow
@@ -43,6 +44,8 @@ class DiffFlow(CommandGroup):
         self._opened = opened
         self._reading = DiffReading(evidence, self.root.board.actor)
         offers = {key: label for key, label in self.triage.offered(opened).items() if key in _VERDICT_KEYS}
+        if stage(self.root.board, opened.row) != "to merge":
+            offers.pop("merge", None)
         offers |= {} if self.root.read_only_because else {"note": "remark"}
         offers |= {"mark": "read"} | ({"switch": "all or new"} if self._reading.moved else {})
         offers |= {"output": "output"} if runs_on(self.root.board, opened.row) else {}
