@@ -16,7 +16,7 @@ from guildboard.core.views.waits import is_waiting
 
 Relation = Literal["executing", "to_start", "to_review", "to_decide", "waiting"]
 RELATIONS: tuple[Relation, ...] = ("executing", "to_start", "to_review", "to_decide", "waiting")
-_FRESH_SECONDS = 5 * MINUTE
+FRESH_SECONDS = 5 * MINUTE
 
 
 class Duty(NamedTuple):
@@ -108,7 +108,7 @@ def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
     if signs and silence >= limit:
         band = "stale"
     elif signs:
-        band = "fresh" if silence < _FRESH_SECONDS else "in-progress"
+        band = "fresh" if silence < FRESH_SECONDS else "in-progress"
     resting = last is not None and last.subject.kind == "session" and last.subject.state != "wake"
     running = [run for run in tables.viewer.runs if (run.state, run.actor) == ("running", name)]
     return Lane(

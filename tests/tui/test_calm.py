@@ -28,6 +28,7 @@ def footer(screen):
 @pytest.mark.parametrize("size", [NARROW, MIDDLE, WIDE, (200, 50)])
 async def test_a_row_shows_45_columns_of_its_title_and_one_ellipsis(guild, size):
     guild.request(1, action=LONG, author="a-long-author", executors=["someone-with-a-long-name"])
+    guild.request(4, "executing", action=LONG, at=ago(minutes=1))
     guild.request(3, "completed", action=LONG, at=ago(hours=1))
     guild.request(2, "failed", author="ada", by="cy", action=LONG, failure_reason="no credentials")
     guild.issue(text=LONG, area="an area with a long name")
@@ -208,7 +209,7 @@ async def test_a_sparkline_is_whole_or_absent_and_no_agent_is_fresh(guild, width
         await screen.until(lambda: ("█" in screen.text.split("\n")[2]) == drawn)
         assert "…" not in screen.text.split("\n")[2]
         await screen.press("8")
-        assert ("24h" in screen.list) == drawn
+        assert "24h" not in screen.list
         assert "active" in screen.list
         assert "fresh" not in screen.list
 

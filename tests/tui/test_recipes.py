@@ -145,7 +145,8 @@ async def test_the_palette_adds_a_recipe_and_the_workbench_takes_up_each_saved_c
 
         good = settings_path().read_text()
         write_settings(good + "keys: {review: nope}\n")
-        await screen.until(f"line {good.count(chr(10)) + 1}: `keys.review`")
+        await screen.until("`keys.review`")
+        assert f"line {good.count(chr(10)) + 1}:" in " ".join(screen.text.split())
         assert "v review" in screen.text
         (tmp_path / "new.yaml").write_text(good + "keys: {review: V}\n")
         monkeypatch.setattr(

@@ -10,12 +10,12 @@ from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.session import Session
 from guildboard.core.times import utc_now
-from guildboard.core.user.settings import Settings, read_settings
+from guildboard.core.user.settings import read_settings
 from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch
 from tests.support import CHECKOUT
 from tests.support.git import commit_code
-from tests.support.guild import Guild
+from tests.support.guild import Guild, write_settings
 from tests.support.screen import NARROW, Display
 
 
@@ -46,9 +46,8 @@ async def test_the_day(tmp_path, request, agents):
     def newest():
         return list(guild.records(kinds.REQUESTS).values())[-1]
 
-    app = GuildboardApp(
-        Launch(tmp_path, Session(None, Settings(undo_seconds=0), RunningClock()), reading_seconds=0)
-    )
+    write_settings("undo_seconds: 0\n")
+    app = GuildboardApp(Launch(tmp_path, Session(None, read_settings(), RunningClock()), reading_seconds=0))
     app.bell = lambda: rings.append(1)
     async with app.run_test(size=NARROW) as pilot:
         screen = Display(pilot)

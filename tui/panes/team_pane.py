@@ -8,10 +8,10 @@ from guildboard.core.reports.team import team_report
 from guildboard.core.spans import Role, Span
 from guildboard.core.store.files import printable
 from guildboard.core.text import dotted, headline, listed
-from guildboard.core.times import MINUTE, age, duration
+from guildboard.core.times import age, duration
 from guildboard.core.views.charts import bars
 from guildboard.core.views.in_git import delivery
-from guildboard.core.views.team import Duty, Lane, lanes
+from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes
 from guildboard.tui.cells import fit
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
 from guildboard.tui.panes.pane import Frame
@@ -91,7 +91,9 @@ def _doing(duty: Duty, lane: Lane, frame: Frame) -> Span:
     elif duty.relation == "to_start" and not any(each.files or each.uncommitted for each in changes):
         state = "has not started"
     else:
-        state = "active" if silence < MINUTE else f"silent {duration(silence)}" if duty.sign else "working"
+        state = (
+            "active" if silence < FRESH_SECONDS else f"silent {duration(silence)}" if duty.sign else "working"
+        )
     return f" {dotted([headline(branch, _LONGEST_BRANCH), *running, state])}", role
 
 
