@@ -206,3 +206,9 @@ async def test_a_rules_check_that_has_not_passed_needs_another_key(coding, key, 
             await screen.until("✓ tests" if state == "passed" else "✗ tests")
         await screen.press("I enter")
     assert (coding.git("rev-parse", "main") != coding.first) == (state == "passed")
+
+
+async def test_the_cursor_starts_on_the_first_row_even_if_git_has_brought_it(coding, key):
+    coding.guild.issue()
+    async with on_terminal(coding.guild, "boss") as screen:
+        assert screen.selected == key

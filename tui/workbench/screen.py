@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 _LOOK_SECONDS = 0.02
 _READING_ALONE_SECONDS = 0.3
+_ASKING_GIT_SECONDS = 1.0
+"""How long the first lists wait for git, whose rows would otherwise appear above the cursor."""
 
 
 class WorkbenchScreen(BaseScreen):
@@ -56,6 +58,7 @@ class WorkbenchScreen(BaseScreen):
         self._monitor = RootMonitor(
             self._root, self.session, self.post_change, paused=launch.paused, poll=launch.poll
         )
+        self._first_update = self._monitor.latest
         self._monitor.start()
 
     def stop(self) -> None:
@@ -70,7 +73,7 @@ class WorkbenchScreen(BaseScreen):
 
     def show_state(self) -> None:
         root, deck = self.parts.root if self._assembled else None, self.deck
-        update, lock = root.update if root else self._monitor.latest, self._monitor.locks.current
+        update, lock = root.update if root else self._first_update, self._monitor.locks.current
         frame = root.frame() if root else chrome.frame_of(self.shared, update.board)
         self.body.set_class(deck.wide, "-wide")
         self.header.display = not deck.tiny
@@ -99,9 +102,14 @@ class WorkbenchScreen(BaseScreen):
 
     async def run(self) -> None:
         """The lists come first. Keys wait in their queue for the models, actions and dialogs."""
-        deadline = time.monotonic() + _READING_ALONE_SECONDS
-        while self._monitor.latest.board.snapshot.loading and time.monotonic() < deadline:
+        started = time.monotonic()
+        while not (snapshot := self._monitor.latest.board.snapshot).settled:
+            if time.monotonic() - started > (
+                _READING_ALONE_SECONDS if snapshot.loading else _ASKING_GIT_SECONDS
+            ):
+                break
             await asyncio.sleep(_LOOK_SECONDS / 4)
+        self._first_update = self._monitor.latest
         self.tick()
         await self.wait_for_refresh()
         from guildboard.tui.workbench.commands import assemble
