@@ -33,10 +33,9 @@ def since_verdict(
         return [None] * len(changes)
     verdict, row = next((pair for pair in given if pair[0].by == by), given[0])
     closing = row.code.closing
-    ids = branches.resolve(
-        [*verdict.commits, *(each for _, commits in closing for each in commits if ".." not in each)],
-        remembered=True,
-    )
+    hashes = [*verdict.commits, *(each for _, commits in closing for each in commits if ".." not in each)]
+    ids = {each: change.head for each in hashes for change in changes if change.head.startswith(each)}
+    ids |= branches.resolve([each for each in hashes if each not in ids], remembered=True)
     named = [ids[each] for each in verdict.commits if each in ids][: len(changes)]
 
     def closest(commit: str) -> CodeChange:

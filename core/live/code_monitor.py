@@ -39,6 +39,7 @@ class CodeMonitor(Repeating):
         self.surveyor = Surveyor(session, self.wake)
         self._in_view: Opened | None = None
         self._known: tuple[object, Evidence | None] = None, None
+        self._asked: object = None
         self._looked: object = None
         self._published: CodeState | None = None
         self._looking = threading.Lock()
@@ -65,12 +66,18 @@ class CodeMonitor(Repeating):
 
         with self._looking:
             board, key = self._board(), self._key(opened)
-            evidence = find_evidence(
-                self.surveyor.branches(board.snapshot.root), board, opened, linking=linking
-            )
+            branches = self.surveyor.branches(board.snapshot.root)
             known = self._known[1] if self._known[0] == key else None
+            asked = key, board.snapshot.records_key, branches.listing
+            if (
+                known
+                and asked == self._asked
+                and not (known.trouble or any(each.folder for each in known.changes))
+            ):
+                return known
+            evidence = find_evidence(branches, board, opened, linking=linking)
             if linking:
-                self._known = key, evidence
+                self._known, self._asked = (key, evidence), asked
             elif known and known.heads != evidence.heads:
                 self._known, self._looked = (None, None), None
                 self.wake()
@@ -83,7 +90,7 @@ class CodeMonitor(Repeating):
         anew, self._anew = self._anew, False
         if anew:
             self.surveyor.forget()
-            self._published = self._looked = None
+            self._published = self._looked = self._asked = None
         try:
             self._survey(board, anew)
         except Exception as error:  # whatever it was, old facts must not stay on screen

@@ -3,6 +3,7 @@
 import subprocess
 import time
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -13,13 +14,15 @@ from scripts.bench import screen
 from scripts.bench.screen import Session
 
 _COMMITS = 40_000
+_LAST_SECOND = 1_700_000_000
 
 
 def _stream() -> Iterator[bytes]:
+    times = count(_LAST_SECOND - 60 * (_COMMITS + 3), 60)
+
     def commit(message: str, files: dict[str, bytes]) -> bytes:
-        head = (
-            f"commit refs/heads/main\ncommitter b <b@example.invalid> 1700000000 +0000\ndata {len(message)}\n"
-        )
+        who = f"committer b <b@example.invalid> {next(times)} +0000"
+        head = f"commit refs/heads/main\n{who}\ndata {len(message)}\n"
         parts = (
             b"M 644 inline %b\ndata %d\n%b\n" % (name.encode(), len(data), data)
             for name, data in files.items()
@@ -81,7 +84,7 @@ def git(folder: Path, *arguments: str, given: str = "") -> str:
 
 
 def commit_on(folder: Path, branch: str, start: str, path: str) -> None:
-    head = f"commit refs/heads/{branch}\ncommitter b <b@example.invalid> 1700000000 +0000\ndata 1\nx\n"
+    head = f"commit refs/heads/{branch}\ncommitter b <b@example.invalid> {_LAST_SECOND} +0000\ndata 1\nx\n"
     change = f"from {git(folder, 'rev-parse', start)}\nM 644 inline {path}\ndata 2\nx\n\n"
     git(folder, "fast-import", "--quiet", "--force", given=head + change)
 
