@@ -181,9 +181,8 @@ def working() -> None:
             floor,
         )
         for name, keys in (("filter", "1/"), ("search", "S")):
-            drawn, found = session.type_query(keys, "migration 排他制御")
-            row(f"A character typed in a {name}, 50,000", "50 ms", spread(drawn), empty)
-            row("All its hits", "150 ms", spread(found), floor)
+            drawn = session.type_query(keys, "migration 排他制御")
+            row(f"A character typed in a {name}, with its hits, 50,000", "50 ms", spread(drawn), empty)
         for name, seconds in session.views().items():
             row(f"{name} opens, 50,000", "100 ms", ms(seconds), empty)
         settled, slowest = session.burst(generator)

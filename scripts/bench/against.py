@@ -93,7 +93,7 @@ def working() -> Figures:
         session.rest()
         yield "`r` with nothing changed, 50,000 (ms)", median(session.refresh() for _ in range(3))
         yield "One file changed, to the screen, 50,000 (ms)", session.changes(generator.pending[0], 15)
-        yield "Filter keystroke, slowest, 50,000 (ms)", max(session.type_query("1/", "migration 排他制御")[0])
+        yield "Filter keystroke, slowest, 50,000 (ms)", max(session.type_query("1/", "migration 排他制御"))
         settled, slowest = session.burst(generator)
         yield "Burst of 2,000 files, 50,000 (ms)", settled
         yield "Slowest key in that burst (ms)", slowest

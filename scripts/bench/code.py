@@ -108,5 +108,6 @@ def moves(folder: Path, session: Session, rounds: int) -> list[float]:
     for number, branch in enumerate(branches[:rounds]):
         session.rest()
         commit_on(folder, branch, branch, f"moved{number}.py")
+        session.terminal.forget()
         times.append(session.terminal.expect(f"moved{number}.py"))
     return times

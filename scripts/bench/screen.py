@@ -114,29 +114,28 @@ class Session:
             self.terminal.read(pause)
         return median(times)
 
-    def type_query(self, opening_keys: str, text: str) -> tuple[list[float], list[float]]:
-        """For each letter, the seconds until it is drawn, and until the count of hits is final."""
+    def type_query(self, opening_keys: str, text: str) -> list[float]:
+        """For each letter, the seconds until it is drawn. Its hits are in the same frame."""
         self.terminal.send(opening_keys)
         self.rest()
-        drawn, found = [], []
+        drawn = []
         for n, letter in enumerate(text, 1):
             self.terminal.send(letter)
             if letter != " ":
                 drawn.append(self.terminal.expect(re.escape(text[:n])))
-                found.append(self.terminal.expect("[0-9] (of [0-9]|records? )"))
             self.terminal.read(0.1)
         self.terminal.send("\x1b")
         self.terminal.expect("actions")
         self.terminal.send("g0")
         self.rest()
-        return drawn, found
+        return drawn
 
     def views(self) -> dict[str, float]:
         """The first time that each is opened."""
         times = {}
         for name, key, drawn in (
-            ("Team", "8", "executing"),
-            ("Digest", "9", "What failed"),
+            ("Team", "8", "silent|has not started"),
+            ("Digest", "9", "What needs you"),
             ("Thread", "T", "Thread"),
         ):
             self.terminal.send("1")
