@@ -3,6 +3,7 @@
 import pytest
 
 from guildboard.core.times import utc_now
+from tests.support.git import needs_trial_merges
 
 MOMENTS = ["16:13:30", "16:15:10", "16:17:45", "16:18:40", "16:19:20", "16:26:00", "16:37:00", "16:40:00"]
 
@@ -11,6 +12,7 @@ def paths(files):
     return [file["path"] for file in files]
 
 
+@needs_trial_merges
 @pytest.mark.parametrize("moment", MOMENTS)
 def test_a_moment(real_day, cli, moment):
     guild, expected = real_day(moment)

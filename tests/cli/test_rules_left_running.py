@@ -180,7 +180,9 @@ class TestChecks:
         return coding.done("on ada/fix", auto_review="cy", verdicts=[("ok", "fine", "ben")])
 
     def results(self, coding):
-        return [each["result"] for each in coding.ask("list", "requests")["items"][-1]["checks"]]
+        return sorted(
+            {each["result"] for item in coding.ask("list", "requests")["items"] for each in item["checks"]}
+        )
 
     def test_it_runs_once_for_each_head_and_an_old_result_is_no_pass(self, coding, cli, key):
         coding.done("on ada/fix too", 2, auto_review="cy")
@@ -194,7 +196,7 @@ class TestChecks:
         cli("dispatch", "--once")
         assert (self.results(coding), len(calls(coding.guild))) == (["passed"], 2)
         coding.commit("ada/fix", {"fix.py": "good still\n"})
-        assert "passed" not in self.results(coding)
+        assert self.results(coding) == ["unknown"]
         shown = (cli("show", id, "--root", coding.path) for id in (key, key[:-1] + "2"))
         assert "for an older commit" in "".join(shown)
 

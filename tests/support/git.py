@@ -3,7 +3,13 @@
 import os
 import subprocess
 
+import pytest
+
+from guildboard.core.code.standing import TRIAL_MERGES_FROM
+from guildboard.core.git import git_version
 from tests.support.guild import ago
+
+needs_trial_merges = pytest.mark.skipif(git_version() < TRIAL_MERGES_FROM, reason="it needs git 2.38")
 
 
 def git(folder, *arguments, at=None, check=True):

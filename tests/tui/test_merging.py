@@ -8,6 +8,7 @@ import pytest
 
 from guildboard.core.live import code_monitor
 from tests.support.coding import edited
+from tests.support.git import needs_trial_merges
 from tests.support.guild import wait_for, write_settings
 from tests.support.screen import WIDE, on_terminal
 from tests.support.terminal import workbench
@@ -129,6 +130,7 @@ async def test_a_hook_that_refuses_leaves_the_checkout_as_it_was(coding, key):
     assert checkout(coding) == before
 
 
+@needs_trial_merges
 async def test_marked_rows_merge_in_order_and_one_that_would_conflict_is_sent_to_rebase(coding, key):
     second = coding.accepted("ben/fix", {"app.py": edited(5, "ben")}, 2, "ben")
     coding.accepted("cy/fix", {"cy.py": "x\n"}, 3, "cy")

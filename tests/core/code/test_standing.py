@@ -10,7 +10,7 @@ from guildboard.core.code import standing, survey
 from guildboard.core.code.branches import Branches
 from guildboard.core.git import Repository
 from tests.support.coding import edited
-from tests.support.git import commit_code, git
+from tests.support.git import commit_code, git, needs_trial_merges
 from tests.support.guild import NOW, ago
 
 PULLS = os.environ.get("GUILD_CLI_PULLS")
@@ -46,6 +46,7 @@ def test_every_way_of_merging_counts_after_the_trunk_has_moved_on(coding, how, d
     assert (digest["merged"], digest["unmerged"]) == ([key], [])
 
 
+@needs_trial_merges
 def test_a_conflict_and_the_filters(coding, monkeypatch):
     key = coding.accepted("ada/fix", {"app.py": edited(5, "ada")})
     clean = coding.accepted("ben/fix", {"new.py": "x\n"}, 2, "ben")
@@ -92,6 +93,7 @@ def test_no_merge_row_after_a_later_round_or_30_days_though_the_list_still_knows
     assert coding.needs() == []
 
 
+@needs_trial_merges
 def test_two_changes_that_would_collide_name_each_other(coding, monkeypatch):
     one = coding.accepted("ada/fix", {"app.py": edited(5, "ada")})
     coding.commit("ben/fix", {"app.py": edited(5, "ben")})
@@ -141,6 +143,7 @@ def test_a_git_error_is_unknown_and_alerts_and_the_past_says_nothing(coding):
     assert "status/git" in found["projection_envelope"]["alert_source_ids"]
 
 
+@needs_trial_merges
 def test_every_merged_pull_request_of_guild_cli_counts_as_merged():
     folder = PULLS or pytest.skip("GUILD_CLI_PULLS names no clone with pull heads")
     common = git(folder, "rev-parse", "--absolute-git-dir")
