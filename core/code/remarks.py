@@ -9,7 +9,8 @@ from guildboard.core.git import Repository
 from guildboard.core.text import headline
 
 _REMARK = re.compile(
-    r"(?m)^(\S.{0,300}?):(\d{1,9}) (?:\(at ([0-9a-f]{7,64})\) )?(?:\(removed line `(.{0,80}?)`\) )?(.+)"
+    r"(?m)^(\S.{0,300}?)(?::(\d{1,9})| \(whole file\)) (?:\(at ([0-9a-f]{7,64})\) )?"
+    r"(?:\(removed line `(.{0,80}?)`\) )?(.+)"
 )
 _HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?")
 
@@ -25,12 +26,16 @@ class Remark(NamedTuple):
     by: str = ""
     """Empty until it is sent."""
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else f"{self.path} (whole file)"
+
     def written(self, commits: Sequence[str]) -> str:
         """For a comment that ends with these commits."""
         is_implied = not self.commit or (len(commits) == 1 and commits[0][:7] == self.commit[:7])
         at = "" if is_implied else f"(at {self.commit[:10]}) "
         removed = "" if self.removed is None else f"(removed line `{self.removed}`) "
-        return f"{self.path}:{self.line} {at}{removed}{self.text}"
+        return f"{self.place} {at}{removed}{self.text}"
 
 
 def quoted(line: str) -> str:
@@ -75,4 +80,4 @@ def line_in(repository: Repository, remark: Remark, head: str) -> int:
 
 def _remark(found: re.Match[str], commits: Sequence[str]) -> Remark:
     commit = found[3] or (commits[0] if len(commits) == 1 else "")
-    return Remark(found[1], int(found[2]), commit, found[4], found[5])
+    return Remark(found[1], int(found[2] or 0), commit, found[4], found[5])

@@ -117,3 +117,13 @@ async def test_a_late_line_keeps_its_end_and_invisible_characters_show(coding):
         await screen.press("D")
         assert "$" in screen.text
         assert "a\\u2060b\\xadc" in screen.text
+
+
+async def test_a_remark_on_a_files_heading_names_no_line(coding):
+    coding.commit("ada/fix", {"fix.py": "x\n"})
+    key = coding.done("on ada/fix")
+    async with on_terminal(coding.guild, "boss") as screen:
+        await screen.press("D n x enter")
+        assert "not sent: fix.py (whole file) x" in screen.text
+        await screen.press("v c enter")
+    assert comments(coding, key)[0].startswith("fix.py (whole file) x\n")

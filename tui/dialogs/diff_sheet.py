@@ -84,7 +84,7 @@ class DiffSheet:
                         add_remarks(link, file, index)
 
     def _remark_rows(self, remark: Remark, place: int) -> list[list[Span]]:
-        where = f"{remark.path}:{remark.line} " if place < 0 and remark.line else ""
+        where = f"{remark.place} " if place < 0 else ""
         who: Span = (f"✎ {remark.by or 'not sent'}: ", "actor" if remark.by else "warn")
         return _cut([who, (where, "link"), (remark.text, "title")], self._room)
 

@@ -248,7 +248,7 @@ class DiffFlow(CommandGroup):
         old = next((each for each in here if each and not each.by), None)
         remark = old or _empty_remark(row)
         prompt = Prompt(self.span_styles, "", remark.text, lambda text: remark._replace(text=text.strip()))
-        prompt.inline(f"Remark on {remark.path}:{remark.line}")
+        prompt.inline(f"Remark on {remark.place}")
         if (new := await self.dialogs.ask(prompt)) and (new.text or old):
             draft, heads = self._draft(), self._evidence.heads or [row.link.head]
             adding = new.written(heads) if new.text else ""
