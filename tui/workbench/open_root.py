@@ -140,5 +140,6 @@ class OpenRoot:
             return
         self.sightings.wrote(change.data for outcome in batch.outcomes for change in outcome.changes)
         self.monitor.locks.look()
+        self.code.wake()  # it may have been a merge
         wait([self.monitor.reread(batch.touched)], _REREAD_PATIENCE_SECONDS)
         self.written.append(batch)

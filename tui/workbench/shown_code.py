@@ -1,6 +1,7 @@
 """The changes that a form is about. What is confirmed is what was shown, or the user is asked again."""
 
 import asyncio
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
@@ -16,7 +17,7 @@ from guildboard.core.errors import ConflictError, GitError, NotFoundError
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.text import count, listed
-from guildboard.core.views.checks import checks_of, unmet_checks
+from guildboard.core.views.checks import check_mark, checks_of, unmet_checks
 from guildboard.core.views.in_git import why_not_accepted
 from guildboard.core.views.rounds import next_rounds
 from guildboard.tui.launch import Shared
@@ -82,17 +83,22 @@ class ShownCode:
             self._root.last_read.pop(each.row.id, None)
 
     def lines(self) -> list[Line]:
-        doc = Doc()
-        for id, evidence in self._shown.items():
-            for change in evidence.changes:
-                whose: Span = (f"{id}  " if len(self._targets) > 1 else "", "link")
-                files: Span = (f"  {count(len(change.files), 'file')}", "faint")
-                doc.line(whose, (change.label, "link"), files, *size_spans(change.files))
-        for opened in (each for each in self._targets if each.row.id in self._shown):
-            for check in checks_of(self._root.board, opened.row, self._shown[opened.row.id].changes):
-                doc.line(check.words, (f"  {self._output_key} on its row shows the output", "faint"))
+        doc, several = Doc(), len(self._targets) > 1
         for doubt in self.doubts:
             doc.prose(f"▲ {doubt}", "bad")
+        for row in (each.row for each in self._targets if each.row.id in self._shown):
+            changes = self._shown[row.id].changes
+            for change in changes:
+                whose: Span = (f"{row.id}  " if several else "", "link")
+                files: Span = (f"  {count(len(change.files), 'file')}", "faint")
+                mark = [check_mark(self._root.board, row)] if several else []
+                doc.line(whose, (change.label, "link"), files, *size_spans(change.files), *mark)
+            for check in () if several else checks_of(self._root.board, row, changes):
+                doc.line(check.words, (f"  {self._output_key} on its row shows the output", "faint"))
+        if several and self._action is MERGE:
+            own = self._session.settings.commands.get("merge")
+            into = f"git merge --no-ff, into {self._root.board.snapshot.code.trunk}"
+            doc.labelled("runs, for each:", shlex.join(own.run) if own else into)
         if self._unseen_files:
             doc.prose(f"▲ {count(self._unseen_files, 'file')} never on screen", "warn")
         for opened in self._targets if len(self._targets) == 1 else ():
