@@ -214,3 +214,15 @@ async def test_the_cursor_starts_on_the_first_row_even_if_git_has_brought_it(cod
     coding.guild.issue()
     async with on_terminal(coding.guild, "boss") as screen:
         assert screen.selected == key
+
+
+@pytest.mark.parametrize("keys", ["I enter", "I ctrl+g"])
+async def test_keys_typed_ahead_merge_no_commit_that_was_not_on_screen(coding, key, monkeypatch, keys):
+    monkeypatch.setattr(code_monitor, "_LOOK_SECONDS", 600)
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.until("1 commit on top of main")
+        screen.bench.parts.root.code.stop()
+        coding.commit("main", {"main.py": "x\n"})
+        coding.on("ada/fix", "rebase", "main") if "enter" in keys else coding.commit("ada/fix", {"x": "x"})
+        await screen.burst(keys)
+    assert not coding.git("log", "--merges", "main")

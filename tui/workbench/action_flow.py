@@ -109,7 +109,7 @@ class ActionFlow:
             unseen = not any(map(self._action.needs_form, self._situations())) and self._unseen()
             # What is typed ahead for an empty form would run on into the draft.
             forgotten = form.restored and (self._draft.from_earlier_run or not self._targets)
-            if unseen or (forgotten and not asked_for):
+            if unseen or self._code.is_a_surprise or (forgotten and not asked_for):
                 await self._dialogs.surprise()
             while (answers := await self._dialogs.answer(form)) is not None:
                 self._outbox.dismiss(self._refused)

@@ -18,7 +18,7 @@ from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.text import count, listed
 from guildboard.core.views.checks import check_mark, checks_of, unmet_checks
-from guildboard.core.views.in_git import why_not_accepted
+from guildboard.core.views.in_git import delivery, why_not_accepted
 from guildboard.core.views.rounds import next_rounds
 from guildboard.tui.launch import Shared
 from guildboard.tui.workbench.open_root import OpenRoot
@@ -38,8 +38,16 @@ class ShownCode:
         self._shown = {
             each.row.id: root.last_read[each.row.id] for each in targets if each.row.id in root.last_read
         }
+        on_screen = filter(None, (delivery(root.board, each.row) for each in targets))
+        self._heads_on_screen = {change.head for each in on_screen for change in each.changes}
         self._unseen_files: int | None = None
         self._trouble = ""
+
+    @property
+    def is_a_surprise(self) -> bool:
+        """Whether a merge has doubts, or a commit other than the one that its row stood for."""
+        heads = {head for each in self._shown.values() for head in each.heads}
+        return self._action is MERGE and (bool(self.doubts) or not heads <= self._heads_on_screen)
 
     def put_into(self, answers: Mapping[str, str], id: str | None) -> Mapping[str, str]:
         """The answers for one request, with its changes as they were shown."""
