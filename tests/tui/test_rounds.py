@@ -1,5 +1,7 @@
 """A task on the screen: sending back, its rounds, its questions, the brief, and handing on."""
 
+import pytest
+
 from guildboard.core import kinds
 from guildboard.core.user.settings import read_settings
 from tests.support.guild import ago, message, write_settings
@@ -103,3 +105,14 @@ async def test_sent_shows_the_recipient(guild):
     async with on_terminal(guild) as screen:
         await screen.press("3 t t")
         assert "→ ben" in screen.list
+
+
+@pytest.mark.parametrize("key", "vN")
+async def test_a_form_opens_for_marked_rows_of_which_one_was_broken_when_it_was_marked(coding, key):
+    first = coding.done("done")
+    coding.done("done", 2)
+    async with on_terminal(coding.guild, "boss", paused=True) as screen:
+        await screen.press("j")
+        coding.guild.write(f"requests/completed/{first}.yaml", "a: [")
+        await screen.press(f"k space space {key}")
+        assert "2 marked rows" in screen.text

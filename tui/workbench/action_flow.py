@@ -152,6 +152,7 @@ class ActionFlow:
 
     def _form(self, hidden: Collection[str]) -> Form:
         action, rows, situations = self._action, [each.row for each in self._targets], self._situations()
+        situations = [each for each in situations if each.record] or situations  # a marked one may be broken
         answered = action.part_field if all(row.part for row in rows) else None
         fields = [field for field in action.fields if field.place != "command" and field.name != answered]
         fields = [field for field in fields if any(map(field.relevant, situations))]

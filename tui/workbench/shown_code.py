@@ -54,7 +54,7 @@ class ShownCode:
         if not (self._action.with_code and id in self._shown):
             return answers
         before = takewhile(lambda each: each != id, (each.row.id for each in self._targets))
-        earlier = [head for each in before for head in self._shown[each].heads]
+        earlier = [head for each in before if each in self._shown for head in self._shown[each].heads]
         own, shown = self._session.settings.commands.get("merge"), self._shown[id]
         code = CodeAtHand(shown.changes, str(shown.repository.top), earlier, own.run if own else ())
         return self._action.with_code(answers, code)
@@ -137,7 +137,8 @@ class ShownCode:
             )
 
     def _look(self) -> dict[str, Evidence]:
-        found = {each.row.id: self._root.code.look(each, linking=False) for each in self._targets}
+        readable = (each for each in self._targets if each.parsed)
+        found = {each.row.id: self._root.code.look(each, linking=False) for each in readable}
         heads = [{id: each.heads for id, each in known.items()} for known in (found, self._shown)]
         if self._unseen_files is None or heads[0] != heads[1]:
             self._unseen_files = sum(files_never_seen(self._root.location, each) for each in found.values())
