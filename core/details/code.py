@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from guildboard.core.code.evidence import CodeLink, Evidence
-from guildboard.core.code_state import FileCount, Since
+from guildboard.core.code_state import CodeChange, FileCount, Since
 from guildboard.core.doc import Doc
 from guildboard.core.spans import Span
 from guildboard.core.store.files import printable
@@ -56,9 +56,8 @@ def since_words(since: Since, actor: str | None) -> Span:
     return f"▲ {count(len(since.files), 'file')} changed since {review} of {since.commit[:7]}", "warn"
 
 
-def moved_words(before: Evidence, now: Evidence) -> str:
-    old = ", ".join(each.label for each in before.changes) or "nothing"
-    new = ", ".join(each.label for each in now.changes) or "nothing"
+def moved_words(before: Sequence[CodeChange], now: Sequence[CodeChange]) -> str:
+    old, new = (", ".join(each.label for each in changes) or "nothing" for changes in (before, now))
     return f"the change has moved from {old} to {new}"
 
 

@@ -5,6 +5,7 @@ import os
 import signal
 
 import pytest
+from textual import events
 
 from guildboard.core.live import code_monitor
 from tests.support.coding import edited
@@ -226,3 +227,31 @@ async def test_keys_typed_ahead_merge_no_commit_that_was_not_on_screen(coding, k
         coding.on("ada/fix", "rebase", "main") if "enter" in keys else coding.commit("ada/fix", {"x": "x"})
         await screen.burst(keys)
     assert not coding.git("log", "--merges", "main")
+
+
+async def test_a_commit_that_is_drawn_after_the_keys_arrived_is_not_merged_by_them(coding, key):
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.until("1 commit on top of main")
+        early = [events.Key("I", "I"), events.Key("enter", None)]
+        coding.commit("main", {"main.py": "x\n"})
+        coding.on("ada/fix", "rebase", "main")
+        head, root = coding.git("rev-parse", "ada/fix"), screen.bench.parts.root
+        await screen.until(lambda: root.board.snapshot.code.deliveries[key].changes[0].head == head)
+        for event in early:
+            screen.app.post_message(event)
+        await screen.until("dropped, as it was typed ahead")
+        assert not coding.git("log", "--merges", "main")
+        await screen.press("enter")
+    assert coding.git("rev-parse", "main^2") == head
+
+
+async def test_a_commit_that_the_form_could_not_show_is_not_merged(coding, key):
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        screen.bench.parts.root.code.stop()
+        screen.bench.parts.root.code.surveyor.forget()
+        (coding.path / ".git").rename(coding.path / "away")
+        await screen.press("I")
+        (coding.path / "away").rename(coding.path / ".git")
+        await screen.press("enter")
+        assert "moved from nothing to ada/fix" in screen.text
+    assert coding.git("rev-parse", "main") == coding.first

@@ -96,7 +96,7 @@ class ActionFlow:
 
         moved = None
         try:
-            await self._code.ask_git(confirming=False)
+            await self._code.open()
         except ConflictError as error:
             moved = error
         form = self._form(hidden)
@@ -116,7 +116,7 @@ class ActionFlow:
                 try:
                     if self._shared.inputs.latest_time < shown_at and self._unseen():
                         raise ConflictError("it had not been on screen as it is now when you confirmed")
-                    await self._code.ask_git()
+                    await self._code.confirm()
                     batch = self._batch(answers)
                     self._code.forget()
                     if len(batch.intents) > 1:

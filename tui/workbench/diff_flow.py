@@ -186,7 +186,7 @@ class DiffFlow(CommandGroup):
         now = self.root.code.about(self._opened)
         if now and now.heads != self._evidence.heads:
             key = self.shared.keymap.key("refresh")
-            return [(f"▲ {moved_words(self._evidence, now)}; {key} shows it", "bad")]
+            return [(f"▲ {moved_words(self._evidence.changes, now.changes)}; {key} shows it", "bad")]
         hidden: Span = ("white space hidden · " if reading.hides_white_space else "", "warn")
         if reading.step is not None:
             place = f"commit {reading.step + 1} of {len(reading.commits)} "

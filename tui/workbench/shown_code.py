@@ -8,18 +8,18 @@ from typing import Any
 
 from guildboard.core.actions.action import Action, CodeAtHand
 from guildboard.core.actions.merge import MERGE
-from guildboard.core.code.evidence import Evidence, guild_prefixes
+from guildboard.core.code.doubts import doubts_about
+from guildboard.core.code.evidence import Evidence
 from guildboard.core.code.reading import files_never_seen
+from guildboard.core.code_state import CodeChange
 from guildboard.core.commands.rules import required_checks
 from guildboard.core.details.code import moved_words, size_spans
 from guildboard.core.doc import Doc
 from guildboard.core.errors import ConflictError, GitError, NotFoundError
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import Opened
-from guildboard.core.text import count, listed
-from guildboard.core.views.checks import check_mark, checks_of, unmet_checks
-from guildboard.core.views.in_git import delivery, why_not_accepted
-from guildboard.core.views.rounds import next_rounds
+from guildboard.core.text import count
+from guildboard.core.views.checks import check_mark, checks_of
 from guildboard.tui.launch import Shared
 from guildboard.tui.workbench.open_root import OpenRoot
 
@@ -32,38 +32,87 @@ class ShownCode:
         self._session = shared.launch.session
         self._output_key = shared.keymap.key("output")
         self._action = action
-        self._targets = targets = targets if action.with_code else ()
-        self.doubts: list[str] = []
-        """What speaks against a merge."""
-        self._shown = {
-            each.row.id: root.last_read[each.row.id] for each in targets if each.row.id in root.last_read
-        }
-        on_screen = filter(None, (delivery(root.board, each.row) for each in targets))
-        self._heads_on_screen = {change.head for each in on_screen for change in each.changes}
+        self._targets = targets if action.with_code else ()
+        self._key_time = shared.inputs.latest_time
+        own_merge = self._session.settings.commands.get("merge")
+        self._merge_command = own_merge.run if own_merge else []
+        ids = [each.row.id for each in self._targets]
+        self._shown = {id: root.last_read[id] for id in ids if id in root.last_read}
+        """By a request's id, in the order of the targets."""
         self._unseen_files: int | None = None
         self._trouble = ""
+        self.doubts: list[str] = []
+        """What speaks against a merge."""
 
     @property
     def is_a_surprise(self) -> bool:
-        """Whether a merge has doubts, or a commit other than the one that its row stood for."""
-        heads = {head for each in self._shown.values() for head in each.heads}
-        return self._action is MERGE and (bool(self.doubts) or not heads <= self._heads_on_screen)
+        """Whether a merge has doubts, or a commit that its row did not stand for when the key was pressed."""
+        drawn = self._root.sightings.heads_shown
+        unseen = any(set(each.heads) - drawn(id, self._key_time) for id, each in self._shown.items())
+        return self._action is MERGE and (unseen or bool(self.doubts))
 
     def put_into(self, answers: Mapping[str, str], id: str | None) -> Mapping[str, str]:
         """The answers for one request, with its changes as they were shown."""
         if not (self._action.with_code and id in self._shown):
             return answers
-        before = takewhile(lambda each: each != id, (each.row.id for each in self._targets))
-        earlier = [head for each in before if each in self._shown for head in self._shown[each].heads]
-        own, shown = self._session.settings.commands.get("merge"), self._shown[id]
-        code = CodeAtHand(shown.changes, str(shown.repository.top), earlier, own.run if own else ())
+        before = takewhile(lambda each: each != id, self._shown)
+        earlier = [head for each in before for head in self._shown[each].heads]
+        shown = self._shown[id]
+        code = CodeAtHand(shown.changes, str(shown.repository.top), earlier, self._merge_command)
         return self._action.with_code(answers, code)
 
-    async def ask_git(self, *, confirming: bool = True) -> None:
-        """Raises `ConflictError` if a change is no longer the one that was shown, which it then replaces."""
+    async def open(self) -> None:
+        """Find the changes for the form. Raises `ConflictError` if one has moved since its diff was read."""
+        read = self._shown
+        await self._ask_git()
+        _refuse_moved({id: each.changes for id, each in read.items()}, self._shown)
+
+    async def confirm(self) -> None:
+        """Raises `ConflictError` if git now says something that the form did not, which it then shows."""
+        shown, doubted = self._shown, self.doubts
+        await self._ask_git()
+        _refuse_moved({id: shown[id].changes if id in shown else [] for id in self._shown}, self._shown)
+        if new := [each for each in self.doubts if each not in doubted]:
+            raise ConflictError("\n".join(new))
+
+    def forget(self) -> None:
+        """The user has decided on them as they are now."""
+        for each in self._targets:
+            self._root.last_read.pop(each.row.id, None)
+
+    def lines(self) -> list[Line]:
+        """What the form says of the code."""
+        doc = Doc()
+        for doubt in self.doubts:
+            doc.prose(f"▲ {doubt}", "bad")
+        for opened in self._targets:
+            if shown := self._shown.get(opened.row.id):
+                (self._describe_briefly if len(self._targets) > 1 else self._describe)(doc, opened, shown)
+        if len(self._targets) > 1 and self._action is MERGE:
+            usual = f"git merge --no-ff, into {self._root.board.snapshot.code.trunk}"
+            doc.labelled("runs, for each:", shlex.join(self._merge_command) or usual)
+        if self._unseen_files:
+            doc.prose(f"▲ {count(self._unseen_files, 'file')} never on screen", "warn")
+        doc.prose(self._trouble and f"▲ {self._trouble}", "bad")
+        return doc.lines
+
+    def _describe(self, doc: Doc, opened: Opened, shown: Evidence) -> None:
+        for change in shown.changes:
+            doc.line(*_summary(change))
+        for check in checks_of(self._root.board, opened.row, shown.changes):
+            doc.line(check.words, (f"  {self._output_key} on its row shows the output", "faint"))
+        now = self._root.code.about(opened)
+        if now and now.heads != shown.heads:
+            doc.prose(f"▲ {moved_words(shown.changes, now.changes)}", "bad")
+
+    def _describe_briefly(self, doc: Doc, opened: Opened, shown: Evidence) -> None:
+        row = opened.row
+        for change in shown.changes:
+            doc.line((f"{row.id}  ", "link"), *_summary(change), check_mark(self._root.board, row))
+
+    async def _ask_git(self) -> None:
         if not self._targets:
             return
-        before = self._shown
         try:
             self._shown, self._trouble = await asyncio.to_thread(self._look), ""
         except NotFoundError:
@@ -72,74 +121,38 @@ class ShownCode:
             if self._action is MERGE:
                 raise
             self._trouble = f"git cannot say whether the change has moved: {error}"
-        moved = [
-            f"{id}: {moved_words(before[id], now)}"
-            for id, now in self._shown.items()
-            if id in before and now.heads != before[id].heads
-        ]
-        doubted, self.doubts = self.doubts, list(self._doubts()) if self._action is MERGE else []
-        if not moved and confirming and (new := [each for each in self.doubts if each not in doubted]):
-            raise ConflictError("\n".join(new))
-        if moved:
-            raise ConflictError(
-                "\n".join([*moved, "You have not read it as it is now, so nothing was written."])
-            )
-
-    def forget(self) -> None:
-        """The user has decided on them as they are now."""
-        for each in self._targets:
-            self._root.last_read.pop(each.row.id, None)
-
-    def lines(self) -> list[Line]:
-        doc, several = Doc(), len(self._targets) > 1
-        for doubt in self.doubts:
-            doc.prose(f"▲ {doubt}", "bad")
-        for row in (each.row for each in self._targets if each.row.id in self._shown):
-            changes = self._shown[row.id].changes
-            for change in changes:
-                whose: Span = (f"{row.id}  " if several else "", "link")
-                files: Span = (f"  {count(len(change.files), 'file')}", "faint")
-                mark = [check_mark(self._root.board, row)] if several else []
-                doc.line(whose, (change.label, "link"), files, *size_spans(change.files), *mark)
-            for check in () if several else checks_of(self._root.board, row, changes):
-                doc.line(check.words, (f"  {self._output_key} on its row shows the output", "faint"))
-        if several and self._action is MERGE:
-            own = self._session.settings.commands.get("merge")
-            into = f"git merge --no-ff, into {self._root.board.snapshot.code.trunk}"
-            doc.labelled("runs, for each:", shlex.join(own.run) if own else into)
-        if self._unseen_files:
-            doc.prose(f"▲ {count(self._unseen_files, 'file')} never on screen", "warn")
-        for opened in self._targets if len(self._targets) == 1 else ():
-            shown, now = self._shown.get(opened.row.id), self._root.code.about(opened)
-            if shown and now and now.heads != shown.heads:
-                doc.prose(f"▲ {moved_words(shown, now)}", "bad")
-        doc.prose(self._trouble and f"▲ {self._trouble}", "bad")
-        return doc.lines
+        self.doubts = list(self._doubts()) if self._action is MERGE else []
 
     def _doubts(self) -> Iterator[str]:
         required = required_checks(self._session.settings, self._root.location.config_path)
-        for opened in (each for each in self._targets if each.row.id in self._shown):
-            row, shown = opened.as_it_is().row, self._shown[opened.row.id]
-            own = guild_prefixes(shown.repository, self._root.location)
-            records = [
-                file.path for each in shown.changes for file in each.files if file.path.startswith(own)
-            ]
-            later = [each.id for each in next_rounds(self._root.board, row)]
-            found = [
-                why_not_accepted(row, shown.delivery),
-                records and f"it changes the guild's own files: {listed(records)}",
-                later and f"a later round follows it: {listed(later)}",
-                *unmet_checks(self._root.board, row, shown.changes, required),
-                *(each for change in shown.changes for each in change.cautions),
-            ]
-            yield from (
-                f"{row.id}: {each}" if len(self._targets) > 1 else f"{each}" for each in found if each
-            )
+        for opened in self._targets:
+            if shown := self._shown.get(opened.row.id):
+                whose = f"{opened.row.id}: " if len(self._targets) > 1 else ""
+                for doubt in doubts_about(self._root.board, opened.as_it_is().row, shown, required):
+                    yield whose + doubt
 
     def _look(self) -> dict[str, Evidence]:
         readable = (each for each in self._targets if each.parsed)
         found = {each.row.id: self._root.code.look(each, linking=False) for each in readable}
-        heads = [{id: each.heads for id, each in known.items()} for known in (found, self._shown)]
-        if self._unseen_files is None or heads[0] != heads[1]:
+        if self._unseen_files is None or _heads(found) != _heads(self._shown):
             self._unseen_files = sum(files_never_seen(self._root.location, each) for each in found.values())
         return found
+
+
+def _heads(found: Mapping[str, Evidence]) -> dict[str, list[str]]:
+    return {id: each.heads for id, each in found.items()}
+
+
+def _summary(change: CodeChange) -> list[Span]:
+    files: Span = (f"  {count(len(change.files), 'file')}", "faint")
+    return [(change.label, "link"), files, *size_spans(change.files)]
+
+
+def _refuse_moved(before: Mapping[str, Sequence[CodeChange]], now: Mapping[str, Evidence]) -> None:
+    moved = [
+        f"{id}: {moved_words(changes, now[id].changes)}"
+        for id, changes in before.items()
+        if id in now and now[id].heads != [each.head for each in changes]
+    ]
+    if moved:
+        raise ConflictError("\n".join([*moved, "You have not read it as it is now, so nothing was written."]))

@@ -1,4 +1,4 @@
-"""Which bytes the screen had shown by a given moment. A key decides only on what was there to be seen."""
+"""Which bytes and commits the screen had shown by a given moment. A key decides only on those."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ class Sightings:
     def drew(self, snapshot: Snapshot, in_view: Opened | None, *, idle: bool) -> None:
         """While the screen is `idle`, no key from before the last drawing can still come."""
         shown = self._snapshots
-        if not shown or shown[-1][1].records_key != snapshot.records_key:
+        if not shown or _content(shown[-1][1]) != _content(snapshot):
             shown.append((moment(), snapshot))
         del shown[slice(0, -2) if idle else slice(_MOST_SNAPSHOTS, -1)]
         if in_view and in_view.parsed and in_view.outdated:
@@ -38,7 +38,7 @@ class Sightings:
         row, parsed = opened.row, opened.parsed
         if parsed is None:
             return True
-        snapshot = next((each for at, each in reversed(self._snapshots) if at <= time), None)
+        snapshot = self._snapshot_at(time)
         file = snapshot.records(BY_SOURCE[row.source_id]).get(row.key) if snapshot else None
         if file and row.kind == "message":  # it is the same message, whatever other mail has come
             return any(each.id == row.id for each in file.rows)
@@ -47,3 +47,16 @@ class Sightings:
             or parsed.digest.endswith(tuple(self._own))
             or any(digest == parsed.digest and at <= time for at, digest in self._details)
         )
+
+    def heads_shown(self, request: str, time: float) -> set[str]:
+        """The commits that the request's row stood for at that time."""
+        snapshot = self._snapshot_at(time)
+        work = snapshot and snapshot.code.deliveries.get(request)
+        return {change.head for change in work.changes} if work else set()
+
+    def _snapshot_at(self, time: float) -> Snapshot | None:
+        return next((each for at, each in reversed(self._snapshots) if at <= time), None)
+
+
+def _content(snapshot: Snapshot) -> object:
+    return snapshot.records_key, snapshot.code.deliveries
