@@ -84,11 +84,8 @@ def page(app: App[Any], repository: Repository, patch: str) -> None:
     with tempfile.TemporaryFile() as text:
         text.write("".join(lines).encode(errors="backslashreplace"))
         text.seek(0)
-        try:
-            environment = {"LESS": "R", **os.environ}
-            status = hand_terminal_to(app, ["sh", "-c", pager], holding=True, stdin=text, env=environment)
-        except (OSError, SuspendNotSupported) as error:
-            raise GuildboardError(f"The pager could not be started: {error}") from None
+        command, environment = ["sh", "-c", pager], {"LESS": "R", **os.environ}
+        status = hand_terminal_to(app, "The pager", command, holding=True, stdin=text, env=environment)
     if status in (126, 127):
         raise GuildboardError(f"The pager could not be started: {pager}")
 
@@ -106,10 +103,9 @@ def edit_file(app: App[Any], path: Path, line: int | None = None) -> None:
     try:
         command = _command(str(path), line)
         before, started = _fingerprint(path), time.monotonic()
-        status = hand_terminal_to(app, command)
-    except (OSError, ValueError, SuspendNotSupported) as error:
+    except (OSError, ValueError) as error:
         raise GuildboardError(f"The editor could not be started: {error}") from None
-    if status:
+    if status := hand_terminal_to(app, "The editor", command):
         ending = "was interrupted" if status in (-signal.SIGINT, 128 + signal.SIGINT) else "failed"
         raise GuildboardError(f"The editor {ending}.")
     if time.monotonic() - started < _AT_ONCE_SECONDS and _fingerprint(path) == before:
@@ -129,21 +125,28 @@ def _fingerprint(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-def hand_terminal_to(app: App[Any], command: list[str], *, holding: bool = False, **options: Any) -> int:
-    """ctrl+c is meant for that program alone. `holding` leaves its output in view if it ends at once."""
-    result: int | OSError
+def hand_terminal_to(
+    app: App[Any], name: str, command: list[str], *, holding: bool = False, **options: Any
+) -> int:
+    """Run a program in our place, and return its status. Raises `GuildboardError` if it cannot start.
+
+    ctrl+c is meant for that program alone. `holding` leaves its output in view if it fails or ends at once.
+    """
+    result: int | Exception
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         with app.suspend():
             try:
                 started = time.monotonic()
                 result = subprocess.call(command, **options)
-                if holding and not result and time.monotonic() - started < _UNREAD_SECONDS:
+                if holding and (result > 0 or time.monotonic() - started < _UNREAD_SECONDS):
                     subprocess.call(["sh", "-c", "printf 'Press enter to go back. '; read -r line"])
-            except OSError as error:  # leaving `suspend` by an exception would not bring the screen back
+            except (OSError, ValueError) as error:  # an exception would keep the screen from coming back
                 result = error
+    except SuspendNotSupported as error:
+        result = error
     finally:
         signal.signal(signal.SIGINT, previous)
-    if isinstance(result, OSError):
-        raise result
+    if isinstance(result, Exception):
+        raise GuildboardError(f"{name} could not be started: {result}")
     return result

@@ -13,7 +13,7 @@ from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation, TextField
 from guildboard.core.code.branches import Branches
 from guildboard.core.code.environment import command_values
-from guildboard.core.code.merging import check_checkout, check_commit, merge_command, run_merge
+from guildboard.core.code.merging import MergeJob, check_checkout, check_commit, merge_command
 from guildboard.core.errors import ConflictError, RefusedError
 from guildboard.core.git import Repository
 from guildboard.core.kinds import REQUESTS
@@ -56,33 +56,30 @@ def _steps(context: WriteContext[Request]) -> Steps[Request]:
 def _merge(commit: str, base: str, branch: str, context: WriteContext[Request]) -> Result:
     request, values = context.record, context.values
     branches = Branches(Repository.around(Path(values["repository"])))
-    if branch in branches.by_name and (tip := branches.tip(branches.by_name[branch])[0]) != commit:
-        raise ConflictError(
-            f"{printable(branch)} has moved from {commit[:7]} to {tip[:7]}, so nothing was merged"
-        )
+    if branch in branches.by_name and (tip := branches.head_of(branch)) != commit:
+        moved = f"{printable(branch)} has moved from {commit[:7]} to {tip[:7]}"
+        raise ConflictError(f"{moved}, so nothing was merged")
     if branches.on_trunk(commit):
         raise RefusedError(f"{commit[:7]} is on {printable(branches.trunk_name)} already")
-    command, folder, facts = _command(request, values, commit, branch), branches.trunk.folder, {}
     if values["command"]:
-        folder = values["repository"]
-        command = [
-            os.path.join(folder, os.path.expanduser(command[0])) if os.sep in command[0] else command[0],
-            *command[1:],
-        ]
-        facts = {
-            "ID": request.id,
-            "KIND": "request",
-            "TITLE": headline(request.action),
-            "STATE": request.state,
-        }
-        facts |= {"REASON": "merge", "COMMIT": commit, "BASE": base, "BRANCH": branch}
-        facts = command_values(context.guild.root, context.actor, facts)
+        done, job = "ran your command merge on", _own_job(commit, base, branch, context)
     else:
         check_checkout(branches)
+        command = merge_command(commit, branch, request.id, request.action)
+        done, job = "merged", MergeJob(command, commit, branches.trunk.folder, {})
     check_commit(branches, commit, base, values["earlier"].split())
-    done = "ran your command merge on" if values["command"] else "merged"
-    summary = f"{done} {printable(branch) or commit[:7]} of {request.id}"
-    return Result(summary, request.id, act=partial(run_merge, command, commit, folder, facts))
+    return Result(f"{done} {printable(branch) or commit[:7]} of {request.id}", request.id, act=job)
+
+
+def _own_job(commit: str, base: str, branch: str, context: WriteContext[Request]) -> MergeJob:
+    """The user's command `merge`, which gets the same values as any other command."""
+    request, folder = context.record, context.values["repository"]
+    program, *arguments = map(os.path.expanduser, shlex.split(context.values["command"]))
+    program = os.path.join(folder, program) if os.sep in program else program
+    facts = {"ID": request.id, "KIND": "request", "TITLE": headline(request.action), "STATE": request.state}
+    facts |= {"REASON": "merge", "COMMIT": commit, "BASE": base, "BRANCH": branch}
+    values = command_values(context.guild.root, context.actor, facts)
+    return MergeJob([program, *arguments], commit, folder, values)
 
 
 def _nothing_to_merge(situation: Situation[Request]) -> str | None:
@@ -92,13 +89,11 @@ def _nothing_to_merge(situation: Situation[Request]) -> str | None:
         return "there is no repository"
     if found is None or found.merge == "unknown":
         return f"git cannot say how it stands: {code.trouble}" if code.trouble else None
-    if found.conflicts:
-        return (
-            f"it conflicts with {code.trunk} in {listed(found.conflicts)}; ask for a rebase with a follow-up"
-        )
-    return (
-        None if found.is_open else "it is merged already" if found.merge == "merged" else "it has no change"
-    )
+    if paths := listed(found.conflicts):
+        return f"it conflicts with {code.trunk} in {paths}; ask for a rebase with a follow-up"
+    if found.merge == "merged":
+        return "it is merged already"
+    return None if found.is_open else "it has no change"
 
 
 def _quotes(situation: Situation[Request], answers: Mapping[str, str]) -> Mapping[str, str]:

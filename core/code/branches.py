@@ -94,6 +94,9 @@ class Branches:
         fork = self.fork(branch.local, branch.fetched)
         return branch.fetched if fork == branch.local else branch.local, fork not in branch.tips
 
+    def head_of(self, name: str) -> str:
+        return self.tip(self.by_name[name])[0]
+
     def pull_head(self, number: int) -> str:
         return next(filter(None, (self._tips.get(each.format(number)) for each in _PULL_HEADS)), "")
 

@@ -130,7 +130,7 @@ class _Linker:
         branches, words = self._branches, naming(text)
         names = [name for word in words.branches for name in branches.named_in(word)] if words else []
         for name in [each for each in dict.fromkeys(names) if each != branches.trunk_name][:MOST_LINKS]:
-            head = branches.tip(branches.by_name[name])[0]
+            head = branches.head_of(name)
             yield as_link(self._finder.described(head, "the record names this branch", name))
 
     def _of_messages(self) -> Iterator[CodeLink]:

@@ -1,10 +1,12 @@
 """The process that runs the user's merge. It outlives the workbench, and undoes a merge that stops midway."""
 
+import signal
 import subprocess
 import sys
 
 
 def main(commit: str, *command: str) -> int:
+    signal.signal(signal.SIGINT, lambda *_: None)  # in a terminal, ctrl+c is for the command alone
     try:
         status = subprocess.call(command)
     except OSError as error:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from guildboard.core.code.branches import Branches
@@ -78,20 +79,37 @@ def check_commit(branches: Branches, commit: str, base: str, earlier: Sequence[s
         raise RefusedError(f"it would overwrite {listed(in_the_way)}, which git does not track")
 
 
-def run_merge(command: Sequence[str], commit: str, folder: str, values: Mapping[str, str]) -> None:
-    """With the user's own settings and hooks. Raises `GuildboardError` with the end of its output."""
-    helper = [sys.executable, "-I", str(Path(__file__).with_name("merge_process.py")), commit, *command]
-    with tempfile.TemporaryFile() as output:
-        status = subprocess.call(
-            helper,
-            cwd=folder,
-            env=users_environment() | dict(values),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-        output.seek(max(0, output.tell() - _OUTPUT_BYTES))
-        said = without_colours(output.read().decode(errors="replace")).strip()
-    if status:
-        raise GuildboardError(f"{os.path.basename(command[0])} failed with exit {status}:\n{said}")
+@dataclass(frozen=True)
+class MergeJob:
+    """One merge, with the user's own settings and hooks."""
+
+    command: Sequence[str]
+    commit: str
+    folder: str
+    values: Mapping[str, str]
+
+    @property
+    def arguments(self) -> list[str]:
+        helper = Path(__file__).with_name("merge_process.py")
+        return [sys.executable, "-I", str(helper), self.commit, *self.command]
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return users_environment() | dict(self.values)
+
+    def __call__(self) -> None:
+        """Run it with no terminal. Raises `GuildboardError` with the end of its output."""
+        with tempfile.TemporaryFile() as output:
+            status = subprocess.call(
+                self.arguments,
+                cwd=self.folder,
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+            output.seek(max(0, output.tell() - _OUTPUT_BYTES))
+            said = without_colours(output.read().decode(errors="replace")).strip()
+        if status:
+            raise GuildboardError(f"{os.path.basename(self.command[0])} failed with exit {status}:\n{said}")

@@ -143,7 +143,7 @@ class ChangeFinder:
             if claim and claim.request not in task and (claim.executor != executor or why == _CHECKED_OUT):
                 continue
             if name in self.branches.by_name:
-                head = self.branches.tip(self.branches.by_name[name])[0]
+                head = self.branches.head_of(name)
                 self.branches.facts.put(head, "last tip", name)
                 return _Head(head, why, name, pull=number)
             if head := self._merged_and_deleted(name):

@@ -158,6 +158,35 @@ async def test_the_users_own_command_takes_its_place(coding, key, tmp_path):
     assert coding.git("rev-parse", "main") == coding.first
 
 
+@pytest.mark.parametrize("output", ["background", "terminal"])
+@pytest.mark.parametrize("pressed", ["I", "X"])
+async def test_that_command_meets_the_same_doubts_on_any_key(coding, tmp_path, output, pressed):
+    coding.commit("ada/fix", {"fix.py": "x\n"})
+    coding.done("on ada/fix")
+    command = {"run": ["touch", f"{tmp_path}/ran"], "key": "X", "output": output}
+    write_settings(json.dumps({"commands": {"merge": command}}))
+    async with on_terminal(coding.guild, "boss") as screen:
+        await screen.press(f"{pressed} enter")
+        assert "nobody has accepted it" in screen.text
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("status", [0, 3])
+def test_a_command_may_take_the_terminal_after_the_form(coding, key, tmp_path, status):
+    line = f'read -r it; echo "$it $GUILDBOARD_COMMIT" > {tmp_path}/ran; exit {status}'
+    command = {"run": ["sh", "-c", line], "output": "terminal"}
+    write_settings(json.dumps({"steers": ["ada"], "commands": {"merge": command}}))
+    with workbench(coding.guild) as terminal:
+        terminal.shows("I merge")
+        terminal.send("I")
+        terminal.shows("deleted. Final.")
+        terminal.send("\r")
+        terminal.until(lambda: b"\x1b[?1049l" in terminal.output)
+        terminal.send("yes\n\n")
+        terminal.shows("your command merge ended with 3" if status else "ran your command merge on ada/fix")
+    assert (tmp_path / "ran").read_text().split() == ["yes", coding.git("rev-parse", "ada/fix")]
+
+
 @pytest.mark.parametrize("verdict", [0, 1])
 def test_a_kill_in_the_middle_leaves_the_old_commit_or_the_new(coding, key, tmp_path, verdict):
     write_settings("undo_seconds: 0\nsteers: [ada]\n")

@@ -14,6 +14,7 @@ from guildboard.core.actions.availability import intents, situation
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
+from guildboard.core.actions.merge import MERGE
 from guildboard.core.actions.perform import Intent, Outcome
 from guildboard.core.code_words import split_commits
 from guildboard.core.errors import ConflictError, GuildboardError, HandOverError
@@ -33,6 +34,7 @@ from guildboard.tui.inputs import Input, moment
 from guildboard.tui.workbench import action_texts
 from guildboard.tui.workbench.open_root import OpenRoot
 from guildboard.tui.workbench.shown_code import ShownCode
+from guildboard.tui.workbench.terminal_merge import merge_in_terminal
 
 T = TypeVar("T")
 
@@ -65,7 +67,10 @@ class ActionFlow:
         self._code = ShownCode(root, screen.shared, action, targets)
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
-        self._undo_seconds = screen.session.settings.undo_seconds
+        settings = screen.session.settings
+        own_merge = settings.commands.get("merge") if action is MERGE else None
+        self._takes_terminal = own_merge is not None and own_merge.output == "terminal"
+        self._undo_seconds = 0 if self._takes_terminal else settings.undo_seconds
         self._stalled = {need.id for need in queue(root.board).needs if need.reason == "stalled"}
         self._refused: list[Confirmed] = []
         """They stay stored for as long as their failure is on screen."""
@@ -119,7 +124,7 @@ class ActionFlow:
                     await self._code.confirm()
                     batch = self._batch(answers)
                     self._code.forget()
-                    if len(batch.intents) > 1:
+                    if len(batch.intents) > 1 or self._takes_terminal:
                         break
                     form.say("checking…" if self._waits(batch) else "writing…", "faint")
                     return await self._submit_one(batch)
@@ -231,7 +236,9 @@ class ActionFlow:
     async def _submit_many(self, batch: Batch) -> Batch | None:
         total, title = len(batch.intents), f"{self._action.label}: results"
         answers = {name: split_commits(text)[0] for name, text in batch.intents[0].answers.items()}
-        if not self._waits(batch):
+        if self._takes_terminal:
+            results = await self._run_in_terminal(batch, title)
+        elif not self._waits(batch):
             results = await self._write_many(batch, title)
         else:
             results = await self._hold(batch)
@@ -265,6 +272,15 @@ class ActionFlow:
         self._refused += batch.entries.values()
         if len(batch.results) < total:
             self._dialogs.flash(f"stopped after {len(batch.results):,} of {count(total, 'row')}", "warn")
+        return batch.results
+
+    async def _run_in_terminal(self, batch: Batch, title: str) -> Results:
+        await merge_in_terminal(self._screen, batch)
+        if batch.failures:
+            lines = action_texts.results_lines(batch.results, len(batch.results), written=True)
+            await self._dialogs.ask(TextDialog(self._shared, title, lambda: lines), unexpected=True)
+        else:
+            self._dialogs.flash(batch.summary, "good")
         return batch.results
 
     async def _taken_back(self, batch: Batch, title: str, results: Results) -> bool:

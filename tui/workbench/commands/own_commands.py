@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from textual.app import SuspendNotSupported
-
 from guildboard.core.code_state import WorkInGit
 from guildboard.core.commands import runner
 from guildboard.core.commands.dispatcher import run_again
@@ -47,6 +45,7 @@ class OwnCommands(CommandGroup):
                 self._refusal(name, targets),
             )
             for name, each in self.session.settings.commands.items()
+            if not self._is_the_merge(name)
         ]
         if len(targets) == 1 and (row := targets[0].row).kind == "run":
             named = self._remedies(row).items()
@@ -57,10 +56,6 @@ class OwnCommands(CommandGroup):
         return [Line(((f"✗ {self.root.rules.trouble}", "bad"),), hang=2)] if self.root.rules.trouble else []
 
     async def act_on(self, key: str, row: Row) -> bool:
-        own_merge = self.session.settings.commands.get("merge") if key == "merge" else None
-        if own_merge and own_merge.output == "terminal":  # it cannot wait in the background for an undo
-            await self.action_user_command("merge")
-            return True
         if row.kind != "run" or key not in self._remedies(row):
             return False
         self.root.refuse_if_read_only()
@@ -83,6 +78,9 @@ class OwnCommands(CommandGroup):
 
     async def action_user_command(self, name: str) -> None:
         command, targets = self.session.settings.commands[name], self.selection.targets
+        if self._is_the_merge(name):
+            await self.screen.run_command("merge")
+            return
         if reason := self._refusal(name, targets):
             raise RefusedError(f"cannot run {name}: {reason}")
         arrived = self.shared.inputs.latest_time
@@ -125,15 +123,20 @@ class OwnCommands(CommandGroup):
             return [new(each) for each in changes if each.files]
         return [new(*changes[:1])]
 
+    def _is_the_merge(self, name: str) -> bool:
+        """Whether the command stands in for git's merge here, and so runs only through that form."""
+        on_requests = any(each.row.kind == "request" for each in self.selection.targets)
+        return name == "merge" and on_requests and self.root.board.snapshot.code.has_repository
+
     def _refusal(self, name: str, targets: Sequence[Opened]) -> str | None:
-        kinds = self.session.settings.commands[name].kinds
-        fits = not kinds or (targets and all(each.row.kind in kinds for each in targets))
-        if not fits:
-            return self.root.read_only_because or f"it is for a {' or a '.join(kinds)}"
-        lacks_code = self.session.settings.commands[name].checkout and not any(
-            map(self._has_a_change, targets)
-        )
-        return self.root.read_only_because or ("there is no change to check out" if lacks_code else None)
+        command = self.session.settings.commands[name]
+        if self.root.read_only_because:
+            return self.root.read_only_because
+        if command.kinds and not (targets and all(each.row.kind in command.kinds for each in targets)):
+            return f"it is for a {' or a '.join(command.kinds)}"
+        if command.checkout and not any(map(self._has_a_change, targets)):
+            return "there is no change to check out"
+        return None
 
     def _has_a_change(self, opened: Opened) -> bool:
         found = self.root.code.about(opened) if opened is self.selection.opened else None
@@ -166,8 +169,9 @@ class OwnCommands(CommandGroup):
         await self.shared.before_pause()
         try:
             with job.prepared(run):
-                status = hand_terminal_to(self.screen.app, job.command, cwd=job.folder, env=job.environment)
-        except (OSError, SuspendNotSupported) as error:
+                app = self.screen.app
+                status = hand_terminal_to(app, run.command, job.command, cwd=job.folder, env=job.environment)
+        except OSError as error:
             raise GuildboardError(f"{run.command} could not be started: {error}") from None
         ending = f"ended with {status}" if status else "ended"
         if run.record:  # what a person did in a program is no result of a check
