@@ -135,10 +135,10 @@ class Repository(NamedTuple):
         return [inside[each] for each in names if each in inside]
 
     def object_id(self, revision: str) -> str | None:
-        found = "\0" not in revision and self.ask(
-            "rev-parse", "--quiet", "--verify", "--end-of-options", revision
-        )
-        return found.text if found and re.fullmatch("[0-9a-f]{40,64}", found.text) else None
+        if "\0" in revision:
+            return None
+        found = self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", revision).text
+        return found if re.fullmatch("[0-9a-f]{40,64}", found) else None
 
     def commit(self, revision: str) -> Commit:
         """Raises `NotFoundError`."""
@@ -201,6 +201,7 @@ def git_version() -> tuple[int, ...]:
 
 @cache
 def _version_on(search_path: str | None) -> tuple[int, ...]:
+    """`search_path` is only the key under which the answer is kept."""
     return tuple(map(int, re.findall(r"\d+", run_git(Path(os.sep), "version").text)[:2]))
 
 

@@ -1,7 +1,7 @@
 """A repository's branches at one moment, and the commits that they hold."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import starmap
 from typing import Any, NamedTuple
@@ -35,6 +35,17 @@ class GitCommit(NamedTuple):
         return self.message.strip().partition("\n")[0]
 
 
+class _Ref(NamedTuple):
+    path: str
+    tip: str
+    target: str
+    """For a symbolic one, such as `origin/HEAD`."""
+    upstream: str
+    mark: str
+    """`*` for the branch that is checked out here."""
+    folder: str
+
+
 class BranchTips(NamedTuple):
     local: str = ""
     fetched: str = ""
@@ -57,31 +68,31 @@ class Branches:
         self.git = repository
         self.facts = facts_of(repository)
         self.listing = list_refs(repository) if listing is None else listing
-        refs = [line.split("\0") for line in f"{self.listing}\n".split("\0\n")[:-1]]
-        self._tips = {ref[0]: ref[1] for ref in refs}
+        refs = [_Ref(*line.split("\0")) for line in f"{self.listing}\n".split("\0\n")[:-1]]
+        refs.sort(key=lambda ref: "/origin/" not in ref.path)
+        self._tips = {ref.path: ref.tip for ref in refs}
         self.by_name: dict[str, BranchTips] = {}
         self.spellings: dict[str, str] = {}
         """Each way to write a branch, such as `origin/fix`, with its name."""
-        default, current = "", ""
-        for ref, tip, target, upstream, is_current, folder in sorted(
-            refs, key=lambda ref: "/origin/" not in ref[0]
-        ):
-            _, place, short = ref.split("/", 2)
-            name = short.partition("/")[2] if place == "remotes" else short
-            known = self.by_name.get(name, BranchTips())
-            if target:
-                default = default or target.split("/", 3)[-1]
-            elif place == "heads":
-                fetched = self._tips.get(upstream) if upstream.endswith(f"/{name}") else None
-                self.by_name[name] = BranchTips(tip, fetched or known.fetched, folder)
-                current = name if is_current == "*" else current
-            elif place == "remotes" and name:
-                self.by_name[name] = known._replace(fetched=known.fetched or tip)
-            if name in self.by_name:
-                self.spellings |= {name: name, short: name}
+        for ref in refs:
+            self._add(ref)
+        default = next((ref.target.split("/", 3)[-1] for ref in refs if ref.target), "")
+        current = next((ref.path.removeprefix("refs/heads/") for ref in refs if ref.mark == "*"), "")
         names = (default, "main", "master", "trunk", current)
         self.trunk_name = next((each for each in names if each in self.by_name), "")
         self.trunk = self.by_name.get(self.trunk_name, BranchTips())
+
+    def _add(self, ref: _Ref) -> None:
+        _, place, short = ref.path.split("/", 2)
+        name = short.partition("/")[2] if place == "remotes" else short
+        known = self.by_name.get(name, BranchTips())
+        if place == "heads" and not ref.target:
+            fetched = self._tips.get(ref.upstream) if ref.upstream.endswith(f"/{name}") else None
+            self.by_name[name] = BranchTips(ref.tip, fetched or known.fetched, ref.folder)
+        elif place == "remotes" and name and not ref.target:
+            self.by_name[name] = known._replace(fetched=known.fetched or ref.tip)
+        if name in self.by_name:
+            self.spellings |= {name: name, short: name}
 
     def named_in(self, word: str) -> list[str]:
         """The branches that one of a naming's words holds, the trunk among them."""
@@ -152,16 +163,10 @@ class Branches:
 
         def ask() -> dict[str, str]:
             given = "".join(f"{each}\n" for each in hashes).encode()
-            lines = self.git.ask(
-                "cat-file", "--batch-check=%(objectname) %(objecttype)", given=given
-            ).text.split("\n")
+            answer = self.git.ask("cat-file", "--batch-check=%(objectname) %(objecttype)", given=given)
+            found = zip(hashes, (line.partition(" ") for line in answer.text.split("\n")), strict=True)
             # A branch may be named like a hash, so the answer must begin with what was asked.
-            pairs = zip(hashes, lines, strict=True)
-            return {
-                each: line.split()[0]
-                for each, line in pairs
-                if line.startswith(each) and line.endswith(" commit")
-            }
+            return {each: id for each, (id, _, kind) in found if kind == "commit" and id.startswith(each)}
 
         if not hashes:
             return {}
@@ -171,52 +176,36 @@ class Branches:
         """Those that differ between two commits or trees, as far as a listing of 1 MiB goes."""
 
         def count() -> list[FileCount]:
-            parts, found = (
-                iter(self.git.compare("--numstat", base, head, limit=_MOST_LISTING_BYTES).names),
-                [],
-            )
-            for part in parts:
-                added, removed, path = part.split("\t", 2)
-                path = path or [next(parts, ""), next(parts, "")][1]  # a rename has both its names after it
-                found.append(
-                    FileCount(path, *(int(each) if each != "-" else None for each in (added, removed)))
-                )
-            return found
+            listing = self.git.compare("--numstat", base, head, limit=_MOST_LISTING_BYTES)
+            return list(_counted(iter(listing.names)))
 
-        return (
-            tuple(starmap(FileCount, self.facts.remember(count, "files", base, head)))
-            if base not in ("", head)
-            else ()
-        )
+        if base in ("", head):
+            return ()
+        return tuple(starmap(FileCount, self.facts.remember(count, "files", base, head)))
 
     def saying(self, pattern: str) -> list[GitCommit]:
         """The commits of any branch whose message matches, the newest first, with only the lines that do.
 
         Of the trunk, only what it has gained since the last time is searched.
         """
-
-        def search(*selection: str) -> list[GitCommit]:
-            found = self.commits(
-                "--extended-regexp", f"--grep={pattern}", f"--max-count={_MOST_FOUND}", *selection
-            )
-            lines = (
-                [line for line in each.message.split("\n") if re.search(pattern, line)][:9] for each in found
-            )
-            return [
-                each._replace(message="\n".join([each.subject, *said])[:1000])
-                for each, said in zip(found, lines, strict=True)
-            ]
-
-        tips = self.trunk.tips
-        searched, found = self.facts.get("saying", pattern) or ([], [])
+        tips, search = self.trunk.tips, partial(self._search, pattern)
+        searched, on_trunk = self.facts.get("saying", pattern) or ([], [])
         if tips and searched != tips:
-            searched, found = (searched, found) if self.trunk_grew_from(searched) else ([], [])
-            found = [*search(*tips, "--not", *searched), *found][:_MOST_FOUND]
-            self.facts.put((tips, found), "saying", pattern)
+            if not self.trunk_grew_from(searched):
+                searched, on_trunk = [], []
+            on_trunk = [*search(*tips, "--not", *searched), *on_trunk][:_MOST_FOUND]
+            self.facts.put((tips, on_trunk), "saying", pattern)
         others = partial(search, "--branches", "--remotes", "--ignore-missing", "HEAD", "--not", *tips)
-        return list(
-            starmap(GitCommit, [*self._for_these_branches(others, "saying elsewhere", pattern), *found])
-        )
+        elsewhere = self._for_these_branches(others, "saying elsewhere", pattern)
+        return list(starmap(GitCommit, [*elsewhere, *on_trunk]))
+
+    def _search(self, pattern: str, *selection: str) -> list[GitCommit]:
+        def shortened(commit: GitCommit) -> GitCommit:
+            said = [line for line in commit.message.split("\n") if re.search(pattern, line)]
+            return commit._replace(message="\n".join([commit.subject, *said[:9]])[:1000])
+
+        options = "--extended-regexp", f"--grep={pattern}", f"--max-count={_MOST_FOUND}"
+        return list(map(shortened, self.commits(*options, *selection)))
 
     def _for_these_branches(self, work: Callable[[], Any], *key: object) -> Any:
         """A fact that holds until any branch moves."""
@@ -226,3 +215,11 @@ class Branches:
     @cached_property
     def _state(self) -> str:
         return name_for(self.listing)
+
+
+def _counted(parts: Iterator[str]) -> Iterator[FileCount]:
+    for part in parts:
+        added, removed, path = part.split("\t", 2)
+        if not path:  # a rename, which has its old and its new name after it
+            _, path = next(parts, ""), next(parts, "")
+        yield FileCount(path, None, None) if added == "-" else FileCount(path, int(added), int(removed))

@@ -75,21 +75,17 @@ class DiffFile:
 
     def place_of(self, number: int, removed: str | None = None) -> int:
         """The index of the line with this new number, or of the removed line that starts so. Else -1."""
-        for index, line in enumerate(self.lines):
-            is_meant = (
-                line.sign in " +" if removed is None else line.sign == "-" and quoted(line.text) == removed
-            )
-            if is_meant and max(1, line.new) == number:
-                return index
-        return -1 if removed is None else self.place_of(number)
+        here = [(index, line) for index, line in enumerate(self.lines) if max(1, line.new) == number]
+        gone = [index for index, line in here if line.sign == "-" and quoted(line.text) == removed]
+        kept = [index for index, line in here if line.sign in " +"]
+        return [*gone, *kept, -1][0]
 
     @property
     def fingerprint(self) -> str:
         """Stands for the changed lines and the line before each run of them, which a clean rebase keeps."""
         changed = re.findall(rb"(?:\n .*)?(?:\n[-+].*)+", self.hunks or b"")
-        return sha256(
-            b"".join([os.fsencode(f"{self.path} {'' if changed else self.blobs}"), *changed])
-        ).hexdigest()[:20]
+        name = os.fsencode(f"{self.path} {'' if changed else self.blobs}")
+        return sha256(b"".join([name, *changed])).hexdigest()[:20]
 
     def why_folded(self, own: tuple[str, ...]) -> str:
         """`own` are the prefixes of the guild's files."""
@@ -109,10 +105,8 @@ class DiffFile:
         self.hunks = b"@@ " + (rest if whole else rest.rpartition(b"\n")[0]) if found else b""
         binary = f"binary, or over {LARGEST_COMPARED // 2**20} MiB" if b"\nBinary files " in head else None
         cut = None if whole else f"cut off after {MOST_BYTES // 2**20} MiB"
-        is_utf_8 = self.hunks.decode(errors="ignore").encode() == self.hunks
-        self.about = dotted(
-            dict.fromkeys([*self.about.split(" · "), binary, cut, None if is_utf_8 else "not UTF-8"])
-        )
+        garbled = None if self.hunks.decode(errors="ignore").encode() == self.hunks else "not UTF-8"
+        self.about = dotted(dict.fromkeys([*self.about.split(" · "), binary, cut, garbled]))
 
 
 def read_diff(

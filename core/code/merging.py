@@ -58,22 +58,23 @@ def check_commit(branches: Branches, commit: str, base: str, earlier: Sequence[s
     """Raises `RefusedError` unless it merges cleanly after the `earlier` ones, and brings only its diff."""
     name, tip = printable(branches.trunk_name), branches.tip(branches.trunk)[0]
     for each in earlier:
-        if not branches.on_trunk(each) and (trial := trial_merge(branches, tip, each)) and not trial[1]:
+        if (
+            not branches.on_trunk(each)
+            and (trial := trial_merge(branches, tip, each))
+            and not trial.conflicts
+        ):
             who = ("-c", "user.name=trial", "-c", "user.email=trial@example.invalid")
-            tip = branches.git.scratch(
-                *who, "commit-tree", "-m", "trial", "-p", tip, "-p", each, trial[0]
-            ).text
+            parents = ("-p", tip, "-p", each)
+            tip = branches.git.scratch(*who, "commit-tree", "-m", "trial", *parents, trial.tree).text
     if not (base and branches.git.scratch("merge-base", "--is-ancestor", base, tip).yes):
-        raise RefusedError(
-            f"merging {commit[:7]} would also bring in earlier commits, which are not in its diff"
-        )
-    if (trial := trial_merge(branches, tip, commit)) and trial[1]:
+        hidden = "earlier commits, which are not in its diff"
+        raise RefusedError(f"merging {commit[:7]} would also bring in {hidden}")
+    if (trial := trial_merge(branches, tip, commit)) and trial.conflicts:
         after = "" if tip in branches.trunk.tips else ", once the rows before it are merged"
-        raise RefusedError(f"it conflicts with {name} in {listed(trial[1])}{after}")
+        raise RefusedError(f"it conflicts with {name} in {listed(trial.conflicts)}{after}")
     # git would overwrite an ignored file without a word.
-    added = branches.git.compare(
-        "--no-renames", "--name-only", "--diff-filter=A", tip, trial[0] if trial else commit
-    )
+    result = trial.tree if trial else commit
+    added = branches.git.compare("--no-renames", "--name-only", "--diff-filter=A", tip, result)
     folder = branches.trunk.folder
     if in_the_way := [path for path in added.names if folder and os.path.isfile(os.path.join(folder, path))]:
         raise RefusedError(f"it would overwrite {listed(in_the_way)}, which git does not track")

@@ -73,11 +73,12 @@ class ChangeFinder:
 
     def changes(self, request: Row, heads: Collection[str] | None = None) -> list[CodeChange]:
         """One for each executor who has one, or only those with one of these `heads`. Raises `GitError`."""
-        wanted = (
-            each for each in self._heads_of(request).items() if heads is None or each[0].commit in heads
-        )
-        found = [self.described(*head, executor=name) for head, name in wanted]
-        return list({(each.base, each.head): each for each in reversed(found)}.values())[::-1]
+        found: dict[tuple[str, str], CodeChange] = {}
+        for head, name in self._heads_of(request).items():
+            if heads is None or head.commit in heads:
+                change = self.described(*head, executor=name)
+                found.setdefault((change.base, change.head), change)
+        return list(found.values())
 
     def described(
         self, head: str, why: str, branch: str = "", base: str = "", pull: int = 0, *, executor: str = ""
@@ -86,10 +87,8 @@ class ChangeFinder:
         branches, known = self.branches, self.branches.by_name.get(branch)
         change = CodeChange(executor, branch or None, base, head, why)
         try:
-            found, commit = (
-                standing(branches, head, branch=branch, base=base, pull=pull),
-                branches.commit(head),
-            )
+            found = standing(branches, head, branch=branch, base=base, pull=pull)
+            commit = branches.commit(head)
             files = branches.files(found.base, head)
         except GitError as error:
             self.trouble = str(error)
@@ -170,9 +169,8 @@ class ChangeFinder:
                 yield max(holding)[1], _CHECKED_OUT
         for before in earlier_rounds(self._tables, request)[:1]:
             heads = sorted(self._heads_of(before).items(), key=lambda each: each[1] != executor)
-            yield from (
-                (head.branch, f"that of the round before, {before.id}") for head, _ in heads if head.branch
-            )
+            why = f"that of the round before, {before.id}"
+            yield from ((head.branch, why) for head, _ in heads if head.branch)
 
     def _branches_in(self, words: Naming) -> Iterator[str]:
         """Up to one that is called a branch and is gone, since what follows it is about other work."""
@@ -209,8 +207,8 @@ class ChangeFinder:
         """Whose each branch is: the request in its name, else whoever names it foremost, and first."""
         tables, claims = self._tables, []
         for id, names in self._by_name.items():
-            for executor in row.code.executors[:1] if (row := tables.row(REQUESTS, id)) else ():
-                claims += [(name, _Claim((-1, False, 0), executor, id)) for name in names]
+            if row := tables.row(REQUESTS, id):
+                claims += [(name, _Claim((-1, False, 0), row.code.executors[0], id)) for name in names]
         for row in tables.naming_branches(self._since - _CLAIMS_SECONDS):
             for words in row.code.namings:
                 for place, name in enumerate(self._branches_in(words)):
@@ -224,11 +222,9 @@ class ChangeFinder:
         for merge in branches.saying(f"^Merge.*{name.replace('.', '[.]')}"):
             if len(merge.parents) > 1 and whole.match(merge.subject.partition(" into ")[0]):
                 return merge.parents[1]
-        last = branches.facts.get("last tip", name)
-        is_merged = (
-            last and branches.resolve([last], remembered=True) and standing(branches, last).merge == "merged"
-        )
-        return last if is_merged else ""
+        last: str = branches.facts.get("last tip", name) or ""
+        exists = last and branches.resolve([last], remembered=True)
+        return last if exists and standing(branches, last).merge == "merged" else ""
 
     def _of_commits(
         self, request: Row, said: CodeSaid, executor: str, by_message: list[GitCommit]
@@ -237,14 +233,12 @@ class ChangeFinder:
         branches, why = self.branches, f"{executor} names it"
         written = [each for words in said.namings if words.by == executor for each in words.commits]
         ids = branches.resolve([end for each in written for end in each.split("..")], remembered=True)
-        ranges = [
-            each.split("..") for each in written if ".." in each and all(map(ids.get, each.split("..")))
-        ]
+        ranges = [each.split("..") for each in written if ".." in each]
         found = {ids[each]: why for each in written if each in ids}
         for commit in by_message:
             if commit.id not in found and not self.is_bookkeeping(commit.id):
                 found[commit.id] = f"its message names {request.id}"
-        for first, last in ranges:
+        for first, last in (ends for ends in ranges if all(map(ids.get, ends))):
             inside = {each.id for each in branches.between(ids[first], ids[last])}
             found = {id: why for id, why in found.items() if id not in inside and id != ids[first]}
             yield _Head(ids[last], why, base=branches.fork(ids[last], ids[first]))

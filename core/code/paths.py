@@ -34,12 +34,10 @@ class FileNames:
             if written.startswith(("/", "~/")):
                 found = [each for each in paths if self._is_at(os.path.expanduser(written), each)]
                 found = sorted(found, key=len)[-1:]
+            elif written in paths:
+                found = [written]
             else:
-                found = (
-                    [written]
-                    if written in paths
-                    else [each for each in paths if each.endswith(f"/{written}")]
-                )
+                found = [each for each in paths if each.endswith(f"/{written}")]
             if found:
                 return paths[found[0]] if len(found) == 1 else None
         return None
@@ -53,8 +51,5 @@ def path_ends(text: str) -> list[tuple[str, int]]:
     """Each place where a path may end: its line up to there, and the line number after it, or 0."""
     text = unicodedata.normalize("NFC", URL.sub(" ", text))
     ends = islice(_END.finditer(text), _MOST_ENDS)
-    found = (
-        (text[max(0, end.start() - _LONGEST) : end.end(1)].rpartition("\n")[2], int(end[2] or 0))
-        for end in ends
-    )
-    return list(dict.fromkeys(found))
+    found = [(text[max(0, end.start() - _LONGEST) : end.end(1)], int(end[2] or 0)) for end in ends]
+    return list(dict.fromkeys((before.rpartition("\n")[2], line) for before, line in found))

@@ -53,19 +53,8 @@ class DiffReading:
             edited = [each for each in self.evidence.changes if each.uncommitted]
             shown += self._compared([uncommitted_link(self._git, each) for each in edited])
         files = [file for _, files in shown for file in files]
-        self.fingerprints = {file: file.fingerprint for file in files}
-        if (
-            self.only_news
-            and self.step is None
-            and {each.by for each in self.moved.values()} == {self._actor}
-        ):
-            # What is new, and what the user has judged before, together are the file's whole change.
-            whole = {
-                (link.head, file.path): file for link, own in self._compared(self._links) for file in own
-            }
-            self.fingerprints = {
-                each: whole.get((each.link.head, each.path), each).fingerprint for each in files
-            }
+        whole = self._judged_before()
+        self.fingerprints = {each: whole.get((each.link.head, each.path), each).fingerprint for each in files}
         if self.hides_white_space:
             without_white_space(self._git, files)
         return shown
@@ -73,6 +62,13 @@ class DiffReading:
     def read_again(self, file: DiffFile) -> None:
         """For one that was too large at first, or is to have more context."""
         read_file_diff(self._git, file, *(["--ignore-all-space"] if self.hides_white_space else []))
+
+    def _judged_before(self) -> dict[tuple[str, str], DiffFile]:
+        """Each file's whole change, by head and path, if the user has judged all of it but what is shown."""
+        is_own_verdict = {each.by for each in self.moved.values()} == {self._actor}
+        if not (self.only_news and self.step is None and is_own_verdict):
+            return {}
+        return {(link.head, file.path): file for link, own in self._compared(self._links) for file in own}
 
     def _compared(self, links: Sequence[CodeLink]) -> list[Compared]:
         return [(link, read_diff(self._git, link, limit=MOST_BYTES // len(links))) for link in links]
@@ -82,7 +78,7 @@ class DiffReading:
         for change, since in zip(self.evidence.changes, self.evidence.since, strict=True):
             link = as_link(change)
             if since and since.files is not None:
-                base = replayed(branches, since.commit, change)[0]
+                base = replayed(branches, since.commit, change).tree
                 link = link._replace(base=base, files=since.files, note="")
             shown.append(link)
         return self._compared(shown)
@@ -92,9 +88,5 @@ def files_never_seen(root: Root, evidence: Evidence) -> int:
     marks = read_marks(root)
     shown = DiffReading(evidence, None)
     shown.only_news = False
-    return sum(
-        file.fingerprint not in marks
-        for link, files in shown.read()
-        if link.kind != "uncommitted"
-        for file in files
-    )
+    committed = (file for link, files in shown.read() if link.kind != "uncommitted" for file in files)
+    return sum(file.fingerprint not in marks for file in committed)

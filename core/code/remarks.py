@@ -48,13 +48,17 @@ def remarks_in(comment: str, by: str = "") -> Iterator[Remark]:
 
 
 def stamped(comment: str, heads: Sequence[str], *, without: Remark | None = None, adding: str = "") -> str:
-    """The comment, ending with these commits. A remark that was made on another one keeps that."""
+    """The comment, ending with these commits. A remark that was made on another one keeps that.
+
+    `adding` takes the place of `without`, or else goes last.
+    """
     text, before = split_commits(comment)
     lines: list[str] = []
     for line in text.split("\n"):
         remark = _remark(found, before) if (found := _REMARK.match(line)) else None
         if remark and remark == without:
-            lines, adding = [*lines, adding] if adding else lines, ""
+            lines += filter(None, [adding])
+            adding = ""
         else:
             lines.append(remark.written(heads) if remark else line)
     text = "\n".join(filter(None, ["\n".join(lines), adding]))

@@ -8,7 +8,7 @@ from itertools import starmap
 from pathlib import Path
 
 from guildboard.core.code.branches import Branches
-from guildboard.core.code.standing import trial_merge
+from guildboard.core.code.standing import Trial, trial_merge
 from guildboard.core.code_state import CodeChange, FileCount, Since, WorkInGit
 from guildboard.core.code_words import Verdict
 from guildboard.core.errors import GitError
@@ -24,45 +24,32 @@ def since_verdict(
     branches: Branches, tables: Tables, request: Row, changes: Sequence[CodeChange], by: str | None = None
 ) -> list[Since | None]:
     """For each change. The verdict is the latest of `by` over all rounds, or else the latest of anyone."""
-    given = [
-        (each, row)
-        for row in (request, *earlier_rounds(tables, request))
-        for each in verdicts_on_work(row)[::-1]
-    ]
+    rounds = [request, *earlier_rounds(tables, request)]
+    given = [(each, row) for row in rounds for each in reversed(verdicts_on_work(row))]
     if not given:
         return [None] * len(changes)
     verdict, row = next((pair for pair in given if pair[0].by == by), given[0])
-    closing = row.code.closing
-    hashes = [*verdict.commits, *(each for _, commits in closing for each in commits if ".." not in each)]
+    closing = [(name, each) for name, commits in row.code.closing for each in commits if ".." not in each]
+    hashes = [*verdict.commits, *(each for _, each in closing)]
     ids = {each: change.head for each in hashes for change in changes if change.head.startswith(each)}
     ids |= branches.resolve([each for each in hashes if each not in ids], remembered=True)
     named = [ids[each] for each in verdict.commits if each in ids][: len(changes)]
+    one_is_gone = verdict.is_stamped and len(named) < min(len(changes), len(verdict.commits))
+    is_alone = len(changes) == 1
 
     def closest(commit: str) -> CodeChange:
         return min(changes, key=lambda change: len(_files_since(branches, commit, change)))
 
     def since(change: CodeChange) -> Since | None:
-        own = [
-            commit
-            for commit in named
-            if commit == change.head or len(changes) == 1 or closest(commit) is change
-        ]
-        noted = [
-            ids[each]
-            for name, commits in closing
-            for each in commits
-            if each in ids and (name == change.executor or len(changes) == 1)
-        ]
-        commit = own[0] if own else _newest(branches, noted, change)
-        if not (commit or verdict.is_stamped) and change.branch and change.committed_at > verdict.at:
-            return _since_then(branches, verdict, change)
-        if not own and verdict.is_stamped and len(named) < min(len(changes), len(verdict.commits)):
+        own = [each for each in named if is_alone or each == change.head or closest(each) is change]
+        if one_is_gone and not own:
             return Since(verdict.by, verdict.verdict, verdict.commits[0], None)
-        return (
-            Since(verdict.by, verdict.verdict, commit, _files_since(branches, commit, change))
-            if commit
-            else None
-        )
+        noted = [ids[each] for name, each in closing if each in ids and (is_alone or name == change.executor)]
+        if commit := own[0] if own else _newest(branches, noted, change):
+            return Since(verdict.by, verdict.verdict, commit, _files_since(branches, commit, change))
+        if not verdict.is_stamped and change.branch and change.committed_at > verdict.at:
+            return _since_then(branches, verdict, change)
+        return None
 
     return [since(change) if change.base else None for change in changes]
 
@@ -72,13 +59,13 @@ def delivery_of(branches: Branches, tables: Tables, request: Row, changes: Seque
     return WorkInGit(tuple(changes), tuple(since), request.state, len(request.code.verdicts))
 
 
-def replayed(branches: Branches, commit: str, change: CodeChange) -> tuple[str, list[str]]:
-    """The tree of a reviewed commit on the change's present base, and the paths that conflicted."""
+def replayed(branches: Branches, commit: str, change: CodeChange) -> Trial:
+    """A reviewed commit on the change's present base."""
     fork = branches.fork(commit, change.base) if change.base != branches.git.empty_tree else change.base
     if fork in ("", change.base):
-        return commit, []
+        return Trial(commit, [])
     trial = trial_merge(branches, commit, change.base)
-    return trial if trial and not trial[1] else _file_by_file(branches.git, fork, commit, change)
+    return trial if trial and not trial.conflicts else _file_by_file(branches.git, fork, commit, change)
 
 
 def _newest(branches: Branches, commits: list[str], change: CodeChange) -> str:
@@ -101,19 +88,16 @@ def _files_since(branches: Branches, commit: str, change: CodeChange) -> tuple[F
     def compare() -> list[FileCount]:
         tree, conflicted = replayed(branches, commit, change)
         files = branches.files(tree, change.head)
-        return [
-            *files,
-            *(FileCount(path, 0, 0) for path in conflicted if path not in {each.path for each in files}),
-        ]
+        differing = {each.path for each in files}
+        return [*files, *(FileCount(path, 0, 0) for path in conflicted if path not in differing)]
 
     if commit == change.head:
         return ()
-    return tuple(
-        starmap(FileCount, branches.facts.remember(compare, "since", commit, change.base, change.head))
-    )
+    counted = branches.facts.remember(compare, "since", commit, change.base, change.head)
+    return tuple(starmap(FileCount, counted))
 
 
-def _file_by_file(git: Repository, fork: str, commit: str, change: CodeChange) -> tuple[str, list[str]]:
+def _file_by_file(git: Repository, fork: str, commit: str, change: CodeChange) -> Trial:
     """Where the two conflict, the side is taken that differs from the head, so that the resolution shows."""
     with tempfile.TemporaryDirectory(prefix="guildboard-") as folder:
 
@@ -122,13 +106,11 @@ def _file_by_file(git: Repository, fork: str, commit: str, change: CodeChange) -
 
         def joined(sides: dict[str, str], favoured: str) -> str:
             for stage in "123":
-                Path(folder, stage).write_bytes(
-                    ask("cat-file", "blob", sides[stage]).output if stage in sides else b""
-                )
+                data = ask("cat-file", "blob", sides[stage]).output if stage in sides else b""
+                Path(folder, stage).write_bytes(data)
             files = (os.path.join(folder, stage) for stage in "213")
-            return ask(
-                "hash-object", "-w", "--stdin", given=ask("merge-file", "-p", favoured, *files).output
-            ).text
+            merged = ask("merge-file", "-p", favoured, *files).output
+            return ask("hash-object", "-w", "--stdin", given=merged).text
 
         ask("read-tree", "-i", "-m", "--aggressive", fork, commit, change.base)
         unmerged: dict[str, dict[str, str]] = {}
@@ -142,8 +124,9 @@ def _file_by_file(git: Repository, fork: str, commit: str, change: CodeChange) -
             if ours and theirs and modes[path].startswith("100"):
                 with suppress(GitError):  # git joins no binary files, which then conflict as a whole
                     ours, theirs = joined(sides, "--ours"), joined(sides, "--theirs")
-            conflicted += [path] if ours != theirs else []
+            if ours != theirs:
+                conflicted.append(path)
             id = (theirs if ours == git.object_id(f"{change.head}:{path}") else ours) or ""
             entries += [f"0 {git.empty_tree}\t{path}\0", f"{modes[path]} {id}\t{path}\0" if id else ""]
         ask("update-index", "-z", "--index-info", given=os.fsencode("".join(entries)))
-        return ask("write-tree").text, conflicted
+        return Trial(ask("write-tree").text, conflicted)

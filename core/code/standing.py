@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from guildboard.core.code.branches import Branches, BranchTips, GitCommit
@@ -26,6 +27,13 @@ class Standing(NamedTuple):
     merged_at: float = 0
 
 
+class Trial(NamedTuple):
+    """What merging two commits would give."""
+
+    tree: str
+    conflicts: list[str]
+
+
 def standing(branches: Branches, head: str, *, branch: str = "", base: str = "", pull: int = 0) -> Standing:
     """`base` is given for a run of commits, and `pull` where the executor names a pull request."""
     facts, tips = branches.facts, branches.trunk.tips
@@ -34,23 +42,21 @@ def standing(branches: Branches, head: str, *, branch: str = "", base: str = "",
     when, merged = facts.get("merged", *key) or ([], None)
     if merged and branches.trunk_grew_from(when):
         return Standing(*merged)
-    found = Standing(
-        *facts.remember(lambda: _standing(branches, head, branch, base, pull), "standing", *key, *tips)
-    )
+    found = Standing(*facts.remember(partial(_standing, branches, *key), "standing", *key, *tips))
     if found.merge == "merged":
         facts.put((tips, found), "merged", *key)
     return found
 
 
-def trial_merge(branches: Branches, one: str, other: str) -> tuple[str, list[str]] | None:
-    """The tree that merging them gives, and the paths that conflict. None where git is too old to say."""
+def trial_merge(branches: Branches, one: str, other: str) -> Trial | None:
+    """None where git is too old to say."""
     if git_version() < TRIAL_MERGES_FROM:
         return None
     options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
     tree, *paths = branches.git.scratch("merge-tree", *options, one, other).names or [""]
     if not tree:
         raise GitError(f"git could not try to merge {one[:7]} and {other[:7]}")
-    return tree, list(dict.fromkeys(filter(None, paths)))
+    return Trial(tree, list(dict.fromkeys(filter(None, paths))))
 
 
 def merge_of_pull(branches: Branches, number: int) -> GitCommit | None:
@@ -72,14 +78,13 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
         return Standing(base, "unknown", f"it shares no history with {name or 'any trunk'} here")
     if fork == head:
         return Standing(base, "merged", f"on {name}") if base else _once_merged(branches, head, branch)
-    base, own = (
-        base or fork,
-        branches.git.ask("rev-list", "--no-merges", head, "--not", base or fork, *trunk).text.split(),
-    )
+    base = base or fork
+    own = branches.git.ask("rev-list", "--no-merges", head, "--not", base, *trunk).text.split()
     if not branches.files(base, head):
         return Standing(base, "empty", "it changes nothing")
     if copied := _merged_as_other_commits(branches, head, {base, fork}, fork, own):
-        return Standing(base, "merged", f"{copied[0]} {name}", merged_at=branches.commit(copied[1]).at)
+        how, copy = copied
+        return Standing(base, "merged", f"{how} {name}", merged_at=branches.commit(copy).at)
     merged = merge_of_pull(branches, pull) if pull else None
     if merged and merged.at >= branches.commit(head).at and branches.on_trunk(merged.id):
         return Standing(base, "merged", f"merged into {name} as #{pull}", merged_at=merged.at)
@@ -88,9 +93,9 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
     for tip in trunk if parted else [ahead]:
         if (trial := trial_merge(branches, tip, head)) is None:
             return Standing(base, "unmerged", f"{note}; conflicts were not checked, which needs git 2.38")
-        if trial[1]:
-            return Standing(base, "conflicts", note, trial[1])
-        if trial[0] == branches.git.object_id(f"{tip}^{{tree}}"):
+        if trial.conflicts:
+            return Standing(base, "conflicts", note, trial.conflicts)
+        if trial.tree == branches.git.object_id(f"{tip}^{{tree}}"):
             return Standing(base, "merged", f"{name} already has all of it")
     return Standing(base, "unmerged", note)
 
@@ -103,18 +108,14 @@ def _merged_as_other_commits(
     theirs = git.ask("rev-list", "--no-merges", *branches.trunk.tips, "--not", fork).text.split()
     if not theirs:
         return None
-    paths = sorted(
-        {path for base in bases for path in git.compare("--no-renames", "--name-only", base, head).names}
-    )
-    limit = [f":(top,literal){path}" for path in paths if len(paths) <= _MOST_PATHS]
+    paths = {path for base in bases for path in git.compare("--no-renames", "--name-only", base, head).names}
+    limit = [f":(top,literal){path}" for path in sorted(paths)] if len(paths) <= _MOST_PATHS else []
 
     def patch_ids(lines: Iterable[str]) -> dict[str, str]:
         given = "".join(f"{line}\n" for line in lines).encode()
-        patches = git.scratch(
-            "diff-tree", "--stdin", "--patch", "--full-index", "--", *limit, given=given
-        ).output
-        pairs = map(str.split, git.scratch("patch-id", "--stable", given=patches).text.splitlines())
-        return {pair[0]: pair[1] for pair in pairs}
+        patches = git.scratch("diff-tree", "--stdin", "--patch", "--full-index", "--", *limit, given=given)
+        listing = git.scratch("patch-id", "--stable", given=patches.output).text
+        return dict(map(str.split, listing.splitlines()))
 
     if not (on_trunk := patch_ids(theirs)):
         return None
@@ -126,32 +127,39 @@ def _merged_as_other_commits(
 
 def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
     """Finds the base by the merge that brought it in. A fast-forward has none, and looks like no work."""
-    tips, name = branches.trunk.tips, printable(branches.trunk_name)
-    path = branches.git.ask(
-        "rev-list", "--ancestry-path", "--topo-order", "--reverse", "--parents", *tips, f"^{head}"
-    )
-    holders, line, merges = {head}, {head}, []
-    for commit, first, *others in map(str.split, path.text.splitlines()):
-        merges += [commit] if others and first not in holders else []
-        holders.add(commit)
-        line |= {commit} if first in line else set()
-    log = _reflog(branches, branch)
-    of_the_trunk = re.compile(
-        rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'"
-    )
-    for merge in map(branches.commit, [] if line.intersection(tips) else merges):
-        if not of_the_trunk.match(merge.subject):
+    name = printable(branches.trunk_name)
+    holders, merges = _way_to_the_trunk(branches, head)
+    of_the_trunk = rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'"
+    for merge in map(branches.commit, merges):
+        if not re.match(of_the_trunk, merge.subject):
             base = branches.fork(head, merge.parents[0])
             return Standing(base, "merged", f"merged into {name}", merged_at=merge.at)
+    log = _reflog(branches, branch)
     was_fetched = any(why.endswith(f"/{branch}") and why.startswith("branch: ") for _, why in log)
     if log and not was_fetched and all(_NOT_OWN_WORK.match(why) for _, why in log):
         return Standing(head, "empty", "it has no commit of its own")
     before = [id for id, _ in (*_reflog(branches, branches.trunk_name), *log[-1:]) if id not in holders]
     if log and before and (base := branches.fork(head, *dict.fromkeys([before[0], before[-1]]))):
         return Standing(base, "merged", f"{name} was fast-forwarded to it")
-    return Standing(
-        parent_of(branches, head), "merged", f"its last commit alone: it is on {name}, with no merge commit"
-    )
+    note = f"its last commit alone: it is on {name}, with no merge commit"
+    return Standing(parent_of(branches, head), "merged", note)
+
+
+def _way_to_the_trunk(branches: Branches, head: str) -> tuple[set[str], list[str]]:
+    """The trunk's commits that hold this one, and the merges that brought it in, the oldest first.
+
+    There are no such merges if it lies on the trunk's own line of first parents.
+    """
+    tips, options = branches.trunk.tips, ("--ancestry-path", "--topo-order", "--reverse", "--parents")
+    path = branches.git.ask("rev-list", *options, *tips, f"^{head}")
+    holders, line, merges = {head}, {head}, []
+    for commit, first, *others in map(str.split, path.text.splitlines()):
+        if others and first not in holders:
+            merges.append(commit)
+        if first in line:
+            line.add(commit)
+        holders.add(commit)
+    return holders, [] if line.intersection(tips) else merges
 
 
 def parent_of(branches: Branches, commit: str) -> str:
@@ -166,7 +174,6 @@ def _reflog(branches: Branches, branch: str) -> list[tuple[str, str]]:
     """Each position of a local branch and how it got there, the latest first."""
     if not branches.by_name.get(branch, BranchTips()).local:
         return []
-    log = branches.git.ask(
-        "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"refs/heads/{branch}", "--"
-    )
-    return [(line.partition(" ")[0], line.partition(" ")[2]) for line in log.text.splitlines()]
+    options = "--walk-reflogs", "--no-show-signature", "--format=%H %gs"
+    log = branches.git.ask("log", *options, f"refs/heads/{branch}", "--")
+    return [(id, why) for id, _, why in (line.partition(" ") for line in log.text.splitlines())]

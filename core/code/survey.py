@@ -2,11 +2,13 @@
 
 import math
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 from guildboard.core.code.branches import Branches, list_refs
 from guildboard.core.code.evidence import code_repository, may_have_code
@@ -32,6 +34,16 @@ MOST_PAIRS = 300
 _SETTLED = (None, "merged")
 _EDITS_SECONDS = 60
 """How often worktrees are looked at for edits."""
+
+
+class _OpenChange(NamedTuple):
+    request: str
+    head: str
+    paths: set[str]
+
+    def may_clash_with(self, other: "_OpenChange") -> bool:
+        is_other_work = self.request != other.request and self.head != other.head
+        return is_other_work and not self.paths.isdisjoint(other.paths)
 
 
 class Surveyor:
@@ -84,7 +96,7 @@ class Surveyor:
             self._state = CodeState()
         except GitError as error:
             self.forget()
-            rows = [*watched, *filter(None, (tables.row(REQUESTS, id) for id in wanted))]
+            rows = [*watched, *_requests(tables, wanted)]
             unknown = (CodeChange("", None, "", "", "", note=str(error)),)
             deliveries = {row.id: WorkInGit(unknown, (None,), row.state) for row in rows}
             self._state = replace(empty, status="unreadable", trouble=str(error), deliveries=deliveries)
@@ -93,29 +105,23 @@ class Surveyor:
     def with_clashes(self, tables: Tables) -> CodeState:
         """Tries the pairs of open changes that share a file, the newest first. Raises `GitError`."""
         state = self._state
-        rows = filter(
-            None, (tables.row(REQUESTS, id) for id, each in state.deliveries.items() if each.is_open)
-        )
-        latest = sorted((row for row in rows if not next_rounds(tables, row)), key=recency)
+        rows = _requests(tables, (id for id, each in state.deliveries.items() if each.is_open))
         changes = [
-            (row.id, each) for row in latest for each in state.deliveries[row.id].changes if each.is_open
+            _OpenChange(row.id, each.head, {file.path for file in each.files})
+            for row in sorted(rows, key=recency)
+            for each in state.deliveries[row.id].changes
+            if each.is_open and not next_rounds(tables, row)
         ]
-        paths = {each.head: {file.path for file in each.files} for _, each in changes}
-        pairs = [
-            (one, other, shared)
-            for one, other in combinations(changes, 2)
-            if one[0] != other[0] and one[1].head != other[1].head
-            if (shared := paths[one[1].head] & paths[other[1].head])
-        ]
-        clashes: dict[str, dict[str, tuple[str, ...]]] = {}
-        for (one, first), (other, second), shared in pairs[:MOST_PAIRS]:
-            heads = sorted([first.head, second.head])
+        pairs = [(one, other) for one, other in combinations(changes, 2) if one.may_clash_with(other)]
+        clashes: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+        for one, other in pairs[:MOST_PAIRS]:
+            heads = sorted([one.head, other.head])
             found = self._branches.facts.remember(partial(self._conflicts, *heads), "clash", *heads)
-            if both := tuple(path for path in found if path in shared):
-                clashes.setdefault(one, {})[other] = clashes.setdefault(other, {})[one] = both
+            if both := tuple(path for path in found if path in one.paths and path in other.paths):
+                clashes[one.request][other.request] = clashes[other.request][one.request] = both
         if pairs:
             self._branches.facts.save()
-        self._state = replace(state, clashes=clashes, pairs_left_out=max(0, len(pairs) - MOST_PAIRS))
+        self._state = replace(state, clashes=dict(clashes), pairs_left_out=max(0, len(pairs) - MOST_PAIRS))
         return self._state
 
     def board(
@@ -134,7 +140,8 @@ class Surveyor:
         self._asked()
 
     def _conflicts(self, one: str, other: str) -> list[str]:
-        return (trial_merge(self._branches, one, other) or ("", []))[1]
+        trial = trial_merge(self._branches, one, other)
+        return trial.conflicts if trial else []
 
     def _survey(
         self, tables: Tables, empty: CodeState, watched: list[Row], wanted: set[str], thorough: bool
@@ -150,7 +157,7 @@ class Surveyor:
         grew = branches.trunk_grew_from(self._tips)
         deliveries = {id: each for id, each in before.deliveries.items() if grew and each.merge in _SETTLED}
         again = {*wanted, *(before.deliveries.keys() - deliveries.keys())} - {row.id for row in watched}
-        rows = [*watched, *filter(None, (tables.row(REQUESTS, id) for id in again))]
+        rows = [*watched, *_requests(tables, again)]
         finder = ChangeFinder(branches, tables, min((row.latest for row in rows), default=math.inf))
         edits = {} if due else {each.head: each for old in before.deliveries.values() for each in old.changes}
         for row in rows:
@@ -163,8 +170,10 @@ class Surveyor:
                 changes.append(change)
             deliveries[row.id] = delivery_of(branches, tables, row, changes)
         branches.facts.save()
-        self._surveyed, self._tips = None if finder.trouble else surveyed, branches.trunk.tips
-        self._edits_at = now.timestamp() if due else self._edits_at
+        self._surveyed = None if finder.trouble else surveyed
+        self._tips = branches.trunk.tips
+        if due:
+            self._edits_at = now.timestamp()
         return replace(
             empty,
             status="unreadable" if finder.trouble else "read",
@@ -178,8 +187,10 @@ class Surveyor:
 
 
 def _is_silent(tables: Tables, row: Row, change: CodeChange) -> bool:
-    signs = [
-        change.committed_at,
-        *(epoch(sign) for name, sign in row.work.workers if name == change.executor),
-    ]
-    return not row.done and tables.now.timestamp() - max(signs) >= tables.viewer.stall_seconds
+    signs = [epoch(sign) for name, sign in row.work.workers if name == change.executor]
+    silence = tables.now.timestamp() - max([change.committed_at, *signs])
+    return not row.done and silence >= tables.viewer.stall_seconds
+
+
+def _requests(tables: Tables, ids: Iterable[str]) -> list[Row]:
+    return [row for id in ids if (row := tables.row(REQUESTS, id))]

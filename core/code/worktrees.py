@@ -22,26 +22,19 @@ def with_uncommitted(repository: Repository, root: Root, change: CodeChange) -> 
         return change
     there = repository._replace(top=Path(change.folder))
     index = there.ask("rev-parse", "--path-format=absolute", "--git-path", "index").text
-    found = [
-        *there.scratch(
-            "ls-files", "-z", "--modified", GIT_WORK_TREE=change.folder, GIT_INDEX_FILE=index
-        ).names,
-        *there.ask("diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--").names,
-        *there.ask("ls-files", "-z", "--others", "--exclude-standard").names,
-    ]
-    own = guild_prefixes(repository, root)
-    paths = sorted(
-        {path for path in found if not (path.startswith(own) or path.endswith("/") or ".guild-" in path)}
-    )
+    edited = there.scratch("ls-files", "-z", "--modified", GIT_WORK_TREE=change.folder, GIT_INDEX_FILE=index)
+    staged = there.ask("diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--")
+    new = there.ask("ls-files", "-z", "--others", "--exclude-standard")
+    found, own = sorted({*edited.names, *staged.names, *new.names}), guild_prefixes(repository, root)
+    paths = [path for path in found if not (path.startswith(own) or path.endswith("/") or ".guild-" in path)]
     times = [_facts(change, path).st_mtime for path in paths[:_MOST_SHOWN]]
     return change._replace(uncommitted=tuple(paths), edited_at=max(times, default=0))
 
 
 def uncommitted_link(repository: Repository, change: CodeChange) -> CodeLink:
     """From its head to a tree of its worktree, which exists in the scratch directory alone."""
-    paths = [
-        path for path in change.uncommitted[:_MOST_SHOWN] if _facts(change, path).st_size < _LARGEST_SHOWN
-    ]
+    first = change.uncommitted[:_MOST_SHOWN]
+    paths = [path for path in first if _facts(change, path).st_size < _LARGEST_SHOWN]
     with tempfile.TemporaryDirectory(prefix="guildboard-") as folder:
         index = os.path.join(folder, "index")
         ask = partial(repository.scratch, GIT_INDEX_FILE=index, GIT_WORK_TREE=change.folder)
@@ -52,9 +45,8 @@ def uncommitted_link(repository: Repository, change: CodeChange) -> CodeLink:
     more = len(change.uncommitted) - len(paths)
     note = f"{count(more, 'more file')} not shown" if more else ""
     files = [FileCount(path, 0, 0) for path in paths]
-    return CodeLink(
-        "uncommitted", "not committed", "", "no verdict or merge covers these", change.head, tree, files, note
-    )
+    subject = "no verdict or merge covers these"
+    return CodeLink("uncommitted", "not committed", "", subject, change.head, tree, files, note)
 
 
 def _facts(change: CodeChange, path: str) -> os.stat_result:
