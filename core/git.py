@@ -251,6 +251,11 @@ def run_git(
     return Answer(output, yes=not process.returncode)
 
 
+def lend_objects(common: Path, borrower: Path) -> None:
+    """Let a git directory of ours read the objects of a repository."""
+    (borrower / "objects/info/alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
+
+
 @cache
 def _scratch_folder(common: Path, hash_name: str) -> "tempfile.TemporaryDirectory[str]":
     """It is removed when we exit."""
@@ -259,6 +264,6 @@ def _scratch_folder(common: Path, hash_name: str) -> "tempfile.TemporaryDirector
     (folder / "objects/info").mkdir(parents=True)
     (folder / "refs").mkdir()
     (folder / "HEAD").write_text("ref: refs/heads/none\n")
-    (folder / "objects/info/alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
+    lend_objects(common, folder)
     (folder / "config").write_text(_SCRATCH_CONFIG.format(hash_name))
     return scratch

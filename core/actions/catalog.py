@@ -4,6 +4,7 @@ from typing import Any
 
 from guildboard.core.actions import (
     devil,
+    follow_ups,
     guild,
     issues,
     lock,
@@ -22,6 +23,7 @@ ACTIONS: dict[str, Action[Any]] = {
     action.id: action
     for action in (
         *new_requests.ACTIONS,
+        *follow_ups.ACTIONS,
         *requests.ACTIONS,
         verdict.REVIEW,
         merge.MERGE,

@@ -13,6 +13,7 @@ from guildboard.core.code.standing import merge_of_pull, parent_of, standing
 from guildboard.core.code_state import CodeChange
 from guildboard.core.code_words import CodeSaid, Naming, called_branch, request_ids_in
 from guildboard.core.errors import GitError, NotFoundError
+from guildboard.core.facets import NAMES_A_BRANCH
 from guildboard.core.git import real
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
@@ -209,7 +210,8 @@ class ChangeFinder:
         for id, names in self._by_name.items():
             if row := tables.row(REQUESTS, id):
                 claims += [(name, _Claim((-1, False, 0), row.code.executors[0], id)) for name in names]
-        for row in tables.naming_branches(self._since - _CLAIMS_SECONDS):
+        naming, since = tables.with_facet(REQUESTS, NAMES_A_BRANCH), self._since - _CLAIMS_SECONDS
+        for row in (each for each in naming if not each.done or each.latest >= since):
             for words in row.code.namings:
                 for place, name in enumerate(self._branches_in(words)):
                     rank = min(place, 1), not name.startswith(f"{words.by}/"), words.at

@@ -1,13 +1,12 @@
 """Throwaway checkouts. Each borrows the repository's objects, and the repository knows nothing of it."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from guildboard.core.folders import FOLDERS
-from guildboard.core.git import Repository, run_git
+from guildboard.core.git import Repository, lend_objects, run_git
 from guildboard.core.user.files import is_locked, locked
 
 
@@ -24,17 +23,9 @@ def checked_out(repository: Path, commit: str, folder: Path) -> Iterator[None]:
             if not is_locked(left.with_suffix(".lock")):
                 _remove(left)
         try:
-            run_git(
-                folder.parent,
-                "init",
-                "--quiet",
-                "--template=",
-                f"--object-format={source.hash_name}",
-                folder.name,
-            )
-            (folder / ".git/objects/info/alternates").write_bytes(
-                os.fsencode(source.common / "objects") + b"\n"
-            )
+            options = "--quiet", "--template=", f"--object-format={source.hash_name}"
+            run_git(folder.parent, "init", *options, folder.name)
+            lend_objects(source.common, folder / ".git")
             with suppress(FileNotFoundError):
                 shutil.copy(source.common / "shallow", folder / ".git")
             run_git(folder, "checkout", "--quiet", "--detach", commit)

@@ -66,8 +66,8 @@ class Dispatcher:
                 done += self._serve(turn)
                 notices |= turn.notices
         self._limited &= notices
-        for run in all_runs(snapshot.root.config_path) if not self._dry_run else ():
-            if run.state in ("limit", "held") and run.name not in notices:
+        for run in all_runs(snapshot.root.config_path):
+            if run.state in ("limit", "held") and run.name not in notices and not self._dry_run:
                 run.remove()
         return done
 
@@ -118,26 +118,21 @@ class _Turn:
         self._now = session.clock().timestamp()
         self._path = board.snapshot.root.config_path
         self._account = _account_key(self._path, self.actor)
-        self._shared_account = _account_key(
-            self._path, None if session.settings.commands[rule.command].checkout else self.actor
-        )
+        is_check = session.settings.commands[rule.command].checkout  # its result is the same for anyone
+        self._shared_account = _account_key(self._path, None if is_check else self.actor)
 
     def due(self, ledger: Ledger, shared: Ledger, *, existing: bool) -> dict[str, Job]:
         """`shared` is the command's ledger, which outlasts any edit of its rules."""
         snapshot, jobs = self.board.snapshot, jobs_for(self.rule, self.session.settings, self.board)
         needs = {entry: job.need for entry, job in jobs.items()}
         listed = all(store.counted for store in snapshot.stores.values()) and not snapshot.code.trouble
-        unread = [
-            Path(file).stem for store in snapshot.stores.values() for file in store.contents.gaps.broken
-        ]
+        unread = [Path(file).stem for each in snapshot.stores.values() for file in each.contents.gaps.broken]
         if self._account not in ledger.accounts or shared.damaged:
             if not listed:  # we cannot yet tell what is there already
                 return {}
             ledger.accounts[self._account] = Account(existing=dict.fromkeys(jobs, self.today), unread=unread)
-        own, of_command = (
-            ledger.accounts[self._account],
-            shared.accounts.setdefault(self._shared_account, Account()),
-        )
+        own = ledger.accounts[self._account]
+        of_command = shared.accounts.setdefault(self._shared_account, Account())
         own.follow(needs, self.today)
         of_command.started = own.started | of_command.started
         of_command.follow({entry_for(need): need for need in queue(self.board).needs} | needs, self.today)
@@ -150,11 +145,8 @@ class _Turn:
     def choose(self, ledger: Ledger, shared: Ledger, due: dict[str, Job]) -> Run | None:
         """Takes the first row that is still as it was read out of `due`, and notes it."""
         ledger.starts = [at for at in ledger.starts if abs(self._now - at) < HOUR]
-        if (
-            not due
-            or len(ledger.starts) >= self.rule.per_hour
-            or _running(self._path, self.rule.command, self.actor)
-        ):
+        is_at_limit = len(ledger.starts) >= self.rule.per_hour
+        if not due or is_at_limit or _running(self._path, self.rule.command, self.actor):
             return None
         for entry, job in due.items():
             opened = open_row(self.board.snapshot, job.need.subject)
@@ -192,9 +184,8 @@ class _Turn:
     def run_for(self, entry: str, job: Job | None, *, asking_git: bool = True) -> Run:
         opened = job and open_row(self.board.snapshot, job.need.subject)
         changes = [job.change] if job and job.change else []
-        changes = changes or (
-            runner.changes_of(self.session, self.board, opened) if opened and asking_git else []
-        )
+        if opened and asking_git and not changes:
+            changes = runner.changes_of(self.session, self.board, opened)
         reason = job.need.reason if job else ""
         run = runner.new_run(self.session, self.board, self.rule.command, opened, reason, *changes[:1])
         return replace(run, rule=self.key, entry=entry)
@@ -244,7 +235,5 @@ def _account_key(config_path: Path, actor: str | None) -> str:
 
 def _running(config_path: Path, command: str, actor: str) -> list[Run]:
     """Those that a rule has started."""
-    runs = all_runs(config_path)
-    return [
-        run for run in runs if run.rule and (run.state, run.command, run.actor) == ("running", command, actor)
-    ]
+    by_rules = (run for run in all_runs(config_path) if run.rule and run.state == "running")
+    return [run for run in by_rules if (run.command, run.actor) == (command, actor)]

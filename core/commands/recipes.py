@@ -67,11 +67,11 @@ def add_recipe(recipe: Recipe, root: Root, line: str, actors: Sequence[str]) -> 
         rules = stored["rules"] = stored.get("rules") or []
         chosen.append(name := _free(recipe.command, [each for each in commands if commands[each] != command]))
         commands[name] = command
-        new = (
-            {"root": names[0], "actors": [*actors], "filter": each, "command": name}
-            for each in recipe.filters
-        )
-        rules.extend([each for each in new if each not in rules])
+        for query in recipe.filters:
+            if (
+                rule := {"root": names[0], "actors": [*actors], "filter": query, "command": name}
+            ) not in rules:
+                rules.append(rule)
 
     edit_yaml(settings_path(), Settings, change)
     return chosen[0]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from guildboard.core.code_state import CodeChange, WorkInGit
+from guildboard.core.code_state import CodeChange
 from guildboard.core.commands.ledger import entry_for, ledger_path
 from guildboard.core.errors import BadConfigError, SettingError, UsageError
 from guildboard.core.folders import name_for
@@ -19,7 +19,7 @@ from guildboard.core.user.registry import read_registry
 from guildboard.core.user.settings import Rule, Settings, read_settings, settings_path
 from guildboard.core.user.yaml_files import mistake
 from guildboard.core.views.board import Board
-from guildboard.core.views.in_git import delivery
+from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import expanded, matching_rows
 from guildboard.core.views.tables import Viewer
@@ -65,10 +65,8 @@ def required_checks(settings: Settings, config_path: Path) -> list[str]:
 
 def rule_key(rule: Rule, settings: Settings) -> str:
     """It names the rule's ledger. An edit of the rule, or of a saved filter in it, makes it a new rule."""
-    key, as_written = (
-        name_for(rule.root, each, rule.command)
-        for each in (expanded(rule.filter, settings.filters), rule.filter)
-    )
+    key = name_for(rule.root, expanded(rule.filter, settings.filters), rule.command)
+    as_written = name_for(rule.root, rule.filter, rule.command)
     if key != as_written and not ledger_path(key).exists():
         with suppress(OSError):  # the third release named it by the filter as written
             os.rename(ledger_path(as_written), ledger_path(key))
@@ -90,24 +88,17 @@ def jobs_for(rule: Rule, settings: Settings, board: Board) -> dict[str, Job]:
     """By their entries in a ledger. A check has one for each head."""
     command = settings.commands[rule.command]
     rows = matching_rows(board, "needs-me", expanded(rule.filter, settings.filters))
-    needs = [
-        row
-        for row in rows
-        if isinstance(row, Need) and row.subject.kind in (command.kinds or [row.subject.kind])
-    ]
+    needs = [row for row in rows if isinstance(row, Need)]
+    needs = [need for need in needs if not command.kinds or need.subject.kind in command.kinds]
     if command.checkout:
-        found = ((need, delivery(board, need.subject) or WorkInGit()) for need in needs)
-        return {
-            f"head {each.head}": Job(need, each)
-            for need, work in found
-            for each in work.changes
-            if each.is_open
-        }
+        jobs = (
+            Job(need, each) for need in needs for each in known_changes(board, need.subject) if each.is_open
+        )
+        return {f"head {job.change.head}": job for job in jobs if job.change}
     # A failure starts neither the command that failed, nor any command if it answered a failure itself.
-    runs = (
-        run
+    muted = {
+        f"run-{run.name}"
         for run in board.viewer.runs
         if run.command == rule.command or run.values.get("GUILDBOARD_KIND") == "run"
-    )
-    muted = {f"run-{run.name}" for run in runs}
+    }
     return {entry_for(need): Job(need) for need in needs if need.id not in muted}

@@ -67,10 +67,12 @@ def invocation(session: Session, root: Root, run: Run) -> Invocation:
     top = code_folder(root, session) or home_of(root)
     with suppress(GuildboardError):
         top = code_repository(root, session).top
-    folder = (
-        home_of(root) if settings.cwd == "root" or guild_found_from(top) not in (None, root.identity) else top
-    )
-    folder = checkout_folder(run.name) if run.commit else folder
+    if run.commit:
+        folder = checkout_folder(run.name)
+    elif settings.cwd == "root" or guild_found_from(top) not in (None, root.identity):
+        folder = home_of(root)
+    else:
+        folder = top
     program, *arguments = map(os.path.expanduser, settings.run)
     program = os.path.join(folder if run.commit else top, program) if os.sep in program else program
     environment = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)}

@@ -33,11 +33,9 @@ class Invocation(NamedTuple):
     """That of which `folder` is to be a checkout."""
 
     def prepared(self, run: Run) -> AbstractContextManager[None]:
-        return (
-            checked_out(Path(self.repository), run.commit, Path(self.folder))
-            if self.repository
-            else nullcontext()
-        )
+        if not self.repository:
+            return nullcontext()
+        return checked_out(Path(self.repository), run.commit, Path(self.folder))
 
 
 def end_of(log: Path, size: int) -> str:
@@ -106,7 +104,10 @@ def main() -> None:
             run = replace(run, state="failed", ending=f"{NOT_STARTED}: {cause}")
         for _ in range(_TRIES_TO_SAVE):
             with suppress(OSError):
-                run.remove() if run.state == "passed" and not run.record else run.save()
+                if run.state == "passed" and not run.record:
+                    run.remove()
+                else:
+                    run.save()
                 break
             time.sleep(1)
 

@@ -82,9 +82,8 @@ class CommitFiles:
         following = (f"{folder}{os.sep}{each}" for each in names[start : start + _READ_AHEAD])
         paths = [path, *(each for each in following if each in self._tree)]
         try:
-            self._ahead = dict(
-                zip(paths, self._repository.blobs([self._tree[each][1] for each in paths]), strict=False)
-            )
+            blobs = self._repository.blobs([self._tree[each][1] for each in paths])
+            self._ahead = dict(zip(paths, blobs, strict=False))
         except GitError as error:
             raise UnreadableError(str(error)) from None
 
@@ -121,9 +120,9 @@ def _entry_at(repository: Repository, commit: Commit, place: str) -> tuple[str, 
     """Its mode and object id. On macOS git and the disk can spell a name in another case or Unicode form."""
     entry = _FOLDER, commit.id
     for part in filter(None, place.split("/")):
-        entries = (
-            {name: (mode, id) for name, mode, id in repository.files(entry[1])} if entry[0] == _FOLDER else {}
-        )
+        if entry[0] != _FOLDER:
+            return None
+        entries = {name: (mode, id) for name, mode, id in repository.files(entry[1])}
         forms = {unicodedata.normalize("NFC", name).casefold(): each for name, each in entries.items()}
         if not (found := entries.get(part) or forms.get(unicodedata.normalize("NFC", part).casefold())):
             return None

@@ -69,11 +69,8 @@ class CodeMonitor(Repeating):
             branches = self.surveyor.branches(board.snapshot.root)
             known = self._known[1] if self._known[0] == key else None
             asked = key, board.snapshot.records_key, branches.listing
-            if (
-                known
-                and asked == self._asked
-                and not (known.trouble or any(each.folder for each in known.changes))
-            ):
+            may_be_edited = known and any(each.folder for each in known.changes)
+            if known and asked == self._asked and not (known.trouble or may_be_edited):
                 return known
             evidence = find_evidence(branches, board, opened, linking=linking)
             if linking:

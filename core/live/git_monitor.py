@@ -81,13 +81,13 @@ class GitMonitor(Repeating):
             self._comparison = Comparison(repository, head, root, self._clock)
         found = self._comparison.changes(snapshot)
         self._seen = seen
+        all_read = replace(snapshot, code=CodeState()).envelope(self._clock()).complete
         self.latest = GitState(
             branch=repository.branch,
             uncommitted=len(found.items),
             ignored=found.ignored,
             alarming=sum(change.how in ALARMING for change in found.items),
-            whole=not found.not_compared
-            and replace(snapshot, code=CodeState()).envelope(self._clock()).complete,
+            whole=all_read and not found.not_compared,
             merging=repository.object_id("MERGE_HEAD") is not None,
             commits=repository.recent(root.config.content_root, _RECENT),
             copies=list(other_copies(repository, root)),

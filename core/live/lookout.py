@@ -38,9 +38,8 @@ class Lookout:
 
     def reload(self) -> None:
         """Read the settings and the snoozes again."""
-        self._viewer = self._session.viewer(self.board.snapshot.root)._replace(
-            looked_at=self._viewer.looked_at
-        )
+        anew = self._session.viewer(self.board.snapshot.root)
+        self._viewer = anew._replace(looked_at=self._viewer.looked_at)
 
     def mark_seen(self) -> None:
         self._viewer = self._viewer._replace(looked_at=self.remember_look() or self._viewer.looked_at)
@@ -60,27 +59,21 @@ class Lookout:
         """The board of this snapshot. It is the last one again if nothing would differ."""
         before, now = self.board, self._session.clock()
         is_same = snapshot is self._read and self.code is before.snapshot.code
-        self._read, snapshot = snapshot, before.snapshot if is_same else replace(snapshot, code=self.code)
+        self._read = snapshot
+        snapshot = before.snapshot if is_same else replace(snapshot, code=self.code)
         if snapshot.root.config_path != before.snapshot.root.config_path:
             self._viewer = self._session.viewer(snapshot.root)
-        viewer = (
-            self._viewer if self._is_past else self._viewer._replace(runs=all_runs(snapshot.root.config_path))
-        )
+        viewer = self._viewer._replace(runs=() if self._is_past else all_runs(snapshot.root.config_path))
         # While paused, silence may only mean that we have not looked.
         overdue = not (paused or self._is_past) and now.timestamp() >= queue(before).changes_at
-        if (
-            not overdue
-            and snapshot is before.snapshot
-            and (viewer, self._arrived) == (before.viewer, before.arrived)
-        ):
+        if is_same and not overdue and (viewer, self._arrived) == (before.viewer, before.arrived):
             return before
         with building_rows():
             first = before.snapshot.loading
             board = Board(snapshot, viewer, now, None if first else before).prepare(all_of_it=not first)
         # What a change of actor or a snooze brings into the queue is no news. A failed command is.
         same_viewer = viewer._replace(runs=before.viewer.runs) == before.viewer
-        new = new_needs(before, board) if same_viewer else []
-        new += failed_checks(before, board) if same_viewer else []
+        new = [*new_needs(before, board), *failed_checks(before, board)] if same_viewer else []
         self._arrived = board.arrived = self._arrived | arrivals(before, board) | {each.id for each in new}
         self.news += new
         self.board = board

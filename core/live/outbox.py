@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.gate import Gate
 from guildboard.core.actions.perform import (
     Intent,
@@ -20,12 +19,12 @@ from guildboard.core.actions.perform import (
     gate_of,
     perform,
     rehearse,
-    step_names,
 )
-from guildboard.core.actions.receipts import Receipt, reached_disk
+from guildboard.core.actions.receipts import Receipt
 from guildboard.core.actions.survival import Trace, is_gone, traces
 from guildboard.core.errors import GuildboardError, LockBusyError
 from guildboard.core.interrupts import uninterrupted
+from guildboard.core.live.recovery import ENDED_MIDWAY, catch_up
 from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
@@ -33,7 +32,6 @@ from guildboard.core.text import count, dotted
 from guildboard.core.times import stamp
 from guildboard.core.user.outbox_files import Confirmed, OutboxFiles
 
-_ENDED_MIDWAY = "was only partly written: the workbench ended first"
 _WATCHED_FOR = timedelta(minutes=1)
 
 Results = list[tuple[Intent, Outcome | GuildboardError]]
@@ -239,7 +237,7 @@ class Outbox:
                 root, action.id, action.label, intent.actor, intent.target, [*intent.parts], answers, now
             )
             entry.done = dict(intent.done)
-            entry.cause = _ENDED_MIDWAY if entry.done else "was not written: the workbench ended first"
+            entry.cause = ENDED_MIDWAY if entry.done else "was not written: the workbench ended first"
             batch.entries[_identity(intent)] = entry
             self._own.append(entry)
             self._store(entry)
@@ -281,7 +279,7 @@ class Outbox:
 
         def note(receipt: Receipt) -> None:
             if entry.done:
-                entry.cause = _ENDED_MIDWAY
+                entry.cause = ENDED_MIDWAY
             entry.receipt = receipt._asdict()
             self._store(entry)
 
@@ -320,41 +318,11 @@ class Outbox:
 
     def _recover(self, root: Root) -> None:
         for entry in sorted(self._files.left_behind(root.identity), key=lambda entry: entry.at):
-            receipt = Receipt(**entry.receipt) if entry.receipt else None
-            reached = receipt is not None and reached_disk(root.config, receipt, entry.actor or "")
-            if (receipt and reached and receipt.last) or _took_effect(entry):
+            if catch_up(root, entry):
                 self._files.remove(entry)
-                continue
-            if receipt and not receipt.step and (reached or entry.cause == _ENDED_MIDWAY):
-                receipt = _with_its_step(root, entry, receipt)
-            if receipt and reached:
-                entry.done[receipt.step], entry.cause = receipt.key, _ENDED_MIDWAY
-            elif receipt and not receipt.key:
-                entry.cause = "was handed to gate, and may not have been written: the workbench ended first"
-            self._failed(entry, entry.cause, unattended=True)
-            self._changed()
-
-
-def missing_steps(root: Root, entry: Confirmed) -> list[str]:
-    if entry.action not in ACTIONS:
-        return []
-    intent = Intent(ACTIONS[entry.action], entry.actor, entry.target, entry.answers, parts=tuple(entry.parts))
-    return [name for name in step_names(root, intent) if name not in entry.done]
-
-
-def _took_effect(entry: Confirmed) -> bool:
-    with suppress(GuildboardError, KeyError):
-        return ACTIONS[entry.action].took_effect(entry.answers)
-    return False
-
-
-def _with_its_step(root: Root, entry: Confirmed, receipt: Receipt) -> Receipt:
-    """The third release named no steps. Find the receipt's by its place, and note all before it as done."""
-    names = missing_steps(root, entry) or ["its first step"]
-    mail = f"the mail to {receipt.key}"
-    place = len(names) - 1 if receipt.last else names.index(mail) if mail in names else 0
-    entry.done = dict.fromkeys(names[:place], "")
-    return receipt._replace(step=names[place])
+            else:
+                self._failed(entry, entry.cause, unattended=True)
+                self._changed()
 
 
 def _identity(intent: Intent) -> object:

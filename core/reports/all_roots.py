@@ -95,13 +95,10 @@ class RegistryReader:
 
     def _visit(self, name: str, path: Path, stores: tuple[Kind, ...]) -> RootStatus:
         try:
-            reader, surveyor, previous = self._known.get(path) or (
-                self._reader(path),
-                Surveyor(self._session),
-                None,
-            )
+            known = self._known.get(path) or (self._reader(path), Surveyor(self._session), None)
         except BadConfigError as error:
             return RootStatus(name, path, None, f"its config is broken: {error.__cause__}")
+        reader, surveyor, previous = known
         snapshot = reader.read(stores)
         board = surveyor.board(snapshot, self._session.viewer(snapshot.root), previous)
         self._known[path] = reader, surveyor, board

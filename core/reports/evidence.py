@@ -90,9 +90,8 @@ def _fenced(label: str, files: list[DiffFile]) -> list[str]:
     text = re.sub(r"(?:[^\t\r\n]|\r(?!\n))+", lambda found: literal(found[0]), exact)
     fence = "``" + max(re.findall("`+", text), key=len, default="`")
     remarks = [f"{printable(file.path)} is very large, and was not read." for file in files if not file.patch]
-    remarks += (
-        ["Control characters are shown as escapes, so apply the patch in the JSON."] if text != exact else []
-    )
+    if text != exact:
+        remarks.append("Control characters are shown as escapes, so apply the patch in the JSON.")
     said = [line for remark in remarks for line in ("", markdown.escape(remark))]
     return ["", f"## {markdown.escape(label)}", *said, "", f"{fence}diff", text + fence] if files else []
 

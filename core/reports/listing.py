@@ -18,6 +18,8 @@ from guildboard.core.views.needs import queue
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.query import matching_rows
 
+_COLUMNS = ("root", "reason", "id", "state", "merge", "severity", "by", "executors", "age", "title", "note")
+
 
 def list_report(
     board: Board,
@@ -84,20 +86,7 @@ def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:
         }
         for item in items
     ]
-    columns = (
-        "root",
-        "reason",
-        "id",
-        "state",
-        "merge",
-        "severity",
-        "by",
-        "executors",
-        "age",
-        "title",
-        "note",
-    )
-    used = [name for name in columns if any(row.get(name) for row in rows)]
+    used = [name for name in _COLUMNS if any(row.get(name) for row in rows)]
     return markdown.table(
         [name.capitalize() for name in used], ([row.get(name) for name in used] for row in rows)
     )

@@ -149,11 +149,8 @@ def full_events(request: Request) -> Iterator[FullEvent]:
     log = request.status_log
     if not log or log[0].state != "pending":
         yield FullEvent(0, request.created_at, request.from_, "●", "warn", "created")
-    handed = (
-        next((step for step in log if (step.note or "").startswith(HANDED_ON)), None)
-        if is_handed_on(request)
-        else None
-    )
+    handing = (step for step in log if (step.note or "").startswith(HANDED_ON))
+    handed = next(handing, None) if is_handed_on(request) else None
     for n, step in enumerate(log, 1):
         state = verb = step.state
         if step is handed:
@@ -269,9 +266,8 @@ def _parts_at_work(request: Request, since: str | None) -> Iterator[Cause]:
     idle = tuple(name for name in request.workers if name not in acted and len(request.executors) > 1)
     yield Cause("finish", since, tuple(name for name in request.workers if name not in idle))
     if idle:
-        yield Cause(
-            "start", next((each.at for each in request.status_log if each.state == "approved"), since), idle
-        )
+        approvals = (each.at for each in request.status_log if each.state == "approved")
+        yield Cause("start", next(approvals, since), idle)
 
 
 def _unseen_result(request: Request, since: str | None, work: Work) -> Iterator[Cause]:

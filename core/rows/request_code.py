@@ -16,17 +16,13 @@ def code_said(request: Request) -> CodeSaid:
     log = request.status_log
     starters = [step.by for step in log if step.state == "executing"]
     last = log[-1] if log and request.state == "completed" else None
-    executors = (
-        [each.name for each in request.executors] or starters[:1] or [last.by if last else request.from_]
-    )
+    named = [each.name for each in request.executors]
+    executors = named or starters[:1] or [last.by if last else request.from_]
     closing = [(each.name, each.completed_at, each.note) for each in request.executors if each.note]
     if last and (last.by in executors or len(executors) == 1):
         closing.append((last.by if last.by in executors else executors[0], last.at, last.note or ""))
-    others = [
-        (step.by, step.at, step.note)
-        for step in reversed(log[1:])
-        if step.by in executors and step is not last
-    ]
+    own_steps = (step for step in reversed(log[1:]) if step.by in executors and step is not last)
+    others = [(step.by, step.at, step.note) for step in own_steps]
     if request.from_ in executors:
         brief = "\n".join([request.target or "", request.action, request.reason])
         others.append((request.from_, request.created_at, brief))

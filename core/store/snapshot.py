@@ -144,9 +144,8 @@ class Snapshot:
     ) -> Envelope:
         """The `status` projection's envelope."""
         status = "unreadable" if git_failed else self.code.status
-        git = (
-            [Reading(status, self.code.read_at if status == "read" else None).source("git")] if status else []
-        )
+        read_at = self.code.read_at if status == "read" else None
+        git = [Reading(status, read_at).source("git")] if status else []
         sources = [source._replace(window_seconds=window) for source in (*self._sources, *git)]
         return judge("status", stamp(self.observed_at), stamp(served_at), sources, self._coverage)
 

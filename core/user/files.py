@@ -94,13 +94,15 @@ def root_folder(name: str, config_path: Path) -> Path:
     spelled = folder.with_name(name_for(config_path))
     with suppress(OSError):
         for old in sorted(spelled.glob("*.json")) if spelled != folder else ():
-            older, newer = sorted(
-                [old, folder / old.name], key=lambda each: each.exists() and each.stat().st_mtime
-            )
-            if stored := read_state(newer, dict):
-                snoozes = (read_state(older, dict) or {}).get("snoozes")
-                write_state(
-                    folder / old.name, stored | ({"snoozes": snoozes | stored["snoozes"]} if snoozes else {})
-                )
-                old.unlink()
+            _take_over(old, folder / old.name)
     return folder
+
+
+def _take_over(old: Path, path: Path) -> None:
+    """The newer of the two files wins, but the snoozes of both are kept."""
+    older, newer = sorted([old, path], key=lambda each: each.exists() and each.stat().st_mtime)
+    if stored := read_state(newer, dict):
+        if snoozes := (read_state(older, dict) or {}).get("snoozes"):
+            stored["snoozes"] = snoozes | stored["snoozes"]
+        write_state(path, stored)
+        old.unlink()

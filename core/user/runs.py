@@ -101,11 +101,6 @@ def all_runs(config_path: Path) -> tuple[Run, ...]:
     return tuple(sorted(filter(None, map(read_run, paths)), key=lambda run: (run.at, run.name)))
 
 
-def read_runs(config_path: Path) -> tuple[Run, ...]:
-    """Those that are running, or need a fix."""
-    return tuple(run for run in all_runs(config_path) if run.state == "running" or run.needs_a_fix)
-
-
 def read_run(path: Path | str) -> Run | None:
     """One that nobody holds, whose processes are gone, and that noted no exit is unknown."""
     run = _load(path)

@@ -185,15 +185,7 @@ class Board(Tables):
         if row.subject.kind != "request" or isinstance(row, ActivityRow):
             return row.summary()
         ask_about(self, [row.subject])
-        checks = [
-            {
-                "command": each.run.command,
-                "commit": each.run.commit,
-                "result": each.result,
-                "outdated": each.is_old,
-            }
-            for each in checks_of(self, row.subject)
-        ]
+        checks = [each.summary() for each in checks_of(self, row.subject)]
         return {**row.summary(), "merge": merge_of(self, row.subject), "checks": checks}
 
     @property

@@ -1,13 +1,13 @@
 """What the user's commands have said of a request's change. A result belongs to its commit."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from guildboard.core.code_state import CodeChange, WorkInGit
+from guildboard.core.code_state import CodeChange
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Role, Span
 from guildboard.core.user.runs import NOT_STARTED, Run
-from guildboard.core.views.in_git import delivery
+from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.rounds import earlier_rounds
 from guildboard.core.views.tables import Tables
 
@@ -40,20 +40,23 @@ class Check(NamedTuple):
             return f"{mark} {run.command} ran for an older commit, {run.commit[:7]}", role
         return f"{mark} {run.command} {run.ending or run.state} on {run.commit[:7]}", role
 
+    def summary(self) -> dict[str, Any]:
+        run = self.run
+        return {"command": run.command, "commit": run.commit, "result": self.result, "outdated": self.is_old}
+
 
 def checks_of(tables: Tables, request: Row, changes: Sequence[CodeChange] | None = None) -> list[Check]:
     """Each command's latest run on each head, or else its latest on the task."""
     runs = _by_commit_and_record(tables)
     if not runs or request.kind != "request":
         return []
-    changes = (delivery(tables, request) or WorkInGit()).changes if changes is None else changes
+    changes = known_changes(tables, request) if changes is None else changes
     current = {(run.command, run.commit): run for each in changes for run in runs.get(each.head, ())}
     rounds = [*earlier_rounds(tables, request)[::-1], request] if changes else []
     old = {run.command: run for row in rounds for run in runs.get(row.id, ())}
-    found = [Check(run, False) for run in current.values()]
-    return found + [
-        Check(run, True) for name, run in old.items() if name not in {command for command, _ in current}
-    ]
+    for command, _ in current:
+        old.pop(command, None)
+    return [*(Check(run, False) for run in current.values()), *(Check(run, True) for run in old.values())]
 
 
 def check_mark(tables: Tables, request: Row) -> Span:
@@ -66,9 +69,8 @@ def unmet_checks(
     tables: Tables, request: Row, changes: Sequence[CodeChange], required: Sequence[str]
 ) -> Iterator[str]:
     """Those that failed, and the `required` ones that have not passed on each head."""
-    results = {
-        (each.run.command, each.run.commit): each.result for each in checks_of(tables, request, changes)
-    }
+    checks = checks_of(tables, request, changes)
+    results = {(each.run.command, each.run.commit): each.result for each in checks}
     for head in (each.head for each in changes if each.is_open):
         for name in dict.fromkeys([*required, *(name for name, _ in results)]):
             result = results.get((name, head))

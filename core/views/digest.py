@@ -126,9 +126,10 @@ def _by_merge(tables: Tables, since: float, until: float) -> dict[str, list[Row]
         row = tables.row(REQUESTS, id) if each.changes else None
         if row and row.state == "completed" and not next_rounds(tables, row):
             merged_at = max(change.merged_at or row.latest for change in each.changes)
-            found["merged"] += [row] if each.merge == "merged" and since <= merged_at <= until else []
-            recent = row.latest >= min(since, tables.now.timestamp() - WATCHED_SECONDS)
-            found["unmerged"] += [row] if each.is_open and recent else []
+            if each.merge == "merged" and since <= merged_at <= until:
+                found["merged"].append(row)
+            elif each.is_open and row.latest >= min(since, tables.now.timestamp() - WATCHED_SECONDS):
+                found["unmerged"].append(row)
     return found
 
 

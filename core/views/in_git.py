@@ -1,8 +1,8 @@
 """What git says of a request, beside its verdicts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from guildboard.core.code_state import Merge, WorkInGit
+from guildboard.core.code_state import CodeChange, Merge, WorkInGit
 from guildboard.core.code_words import Verdict
 from guildboard.core.rows.row import Row
 from guildboard.core.text import listed
@@ -16,15 +16,18 @@ def delivery(tables: Tables, request: Row) -> WorkInGit | None:
     return found if found and found.state == request.state else None
 
 
+def known_changes(tables: Tables, request: Row) -> Sequence[CodeChange]:
+    found = delivery(tables, request)
+    return found.changes if found else ()
+
+
 def ask_about(tables: Tables, rows: Iterable[Row]) -> None:
     """Have git asked about those of them that are old, and not followed."""
     code = tables.snapshot.code
-    rows = rows if code.has_repository else ()
-    if ids := [
-        row.id
-        for row in rows
-        if row.done and row.state != "denied" and row.kind == "request" and not delivery(tables, row)
-    ]:
+    if not code.has_repository:
+        return
+    ended = (row for row in rows if row.kind == "request" and row.done and row.state != "denied")
+    if ids := [row.id for row in ended if not delivery(tables, row)]:
         code.ask_for(ids)
 
 
@@ -46,10 +49,10 @@ def verdicts_on_work(request: Row) -> list[Verdict]:
 def why_not_accepted(request: Row, found: WorkInGit) -> str | None:
     """Empty if its changes are what the latest verdict accepted. None while git has yet to compare them."""
     verdict = latest_verdict(request)
-    if verdict is None or verdict.verdict != "ok":
-        return (
-            f"the latest verdict is {verdict.by}'s {verdict.verdict}" if verdict else "nobody has accepted it"
-        )
+    if verdict is None:
+        return "nobody has accepted it"
+    if verdict.verdict != "ok":
+        return f"the latest verdict is {verdict.by}'s {verdict.verdict}"
     heads = [each.head for each in found.changes if each.merge != "empty"]
     if all(head.startswith(verdict.commits) for head in heads):
         return ""
@@ -65,7 +68,7 @@ def code_warnings(tables: Tables, request: Row) -> Iterator[str]:
     code, found = tables.snapshot.code, delivery(tables, request)
     for other, paths in code.clashes.get(request.id, {}).items() if found and found.is_open else ():
         yield f"its change would conflict with that of {other}, in {listed(paths)}"
-    left = [path for each in found.changes for path in each.uncommitted] if found else []
+    left = [path for each in known_changes(tables, request) for path in each.uncommitted]
     if left and request.state == "completed" and not next_rounds(tables, request):
         yield f"completed with edits that are not committed: {listed(left)}"
 
@@ -76,6 +79,8 @@ def merged_otherwise(tables: Tables, request: Row) -> str:
     if not found or found.merge != "merged" or next_rounds(tables, request):
         return ""
     why, verdict = why_not_accepted(request, found), latest_verdict(request)
-    was_accepted = verdict and verdict.verdict == "ok"
-    said = "what was merged differs from what was accepted" if was_accepted else "merged, and never accepted"
-    return f"{said}: {why}" if why and verdict else said if why else ""
+    if not why:
+        return ""
+    if verdict and verdict.verdict == "ok":
+        return f"what was merged differs from what was accepted: {why}"
+    return "merged, and never accepted" + (f": {why}" if verdict else "")

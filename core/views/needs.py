@@ -77,31 +77,20 @@ class Need(NamedTuple):
 
     @property
     def cells(self) -> list[Cell]:
-        return [
-            Cell(
-                self.label,
-                "bad" if self.critical or self.is_question or self.conflicts else REASONS[self.reason].role,
-                8,
-            ),
-            *self.subject.brief,
-        ]
+        is_urgent = self.critical or self.is_question or self.conflicts
+        return [Cell(self.label, "bad" if is_urgent else REASONS[self.reason].role, 8), *self.subject.brief]
 
     @property
     def rings(self) -> bool:
-        trouble = TROUBLES.get(self.subject.kind)
-        return (
-            trouble.rings
-            if trouble
-            else bool(self.critical or self.is_question or REASONS[self.reason].rings)
-        )
+        if trouble := TROUBLES.get(self.subject.kind):
+            return trouble.rings
+        return self.critical or self.is_question or REASONS[self.reason].rings
 
     @property
     def remedies(self) -> Mapping[str, str]:
-        trouble = TROUBLES.get(self.subject.kind)
-        if trouble and self.subject.state in NOTICE_REMEDIES:
-            return NOTICE_REMEDIES[self.subject.state]
-        special = ANSWER if self.is_question else REBASE if self.conflicts else None
-        return trouble.remedies if trouble else special or REASONS[self.reason].remedies
+        if trouble := TROUBLES.get(self.subject.kind):
+            return NOTICE_REMEDIES.get(self.subject.state, trouble.remedies)
+        return ANSWER if self.is_question else REBASE if self.conflicts else REASONS[self.reason].remedies
 
     def summary(self) -> dict[str, Any]:
         why = {"note": self.cause.note} if self.cause.note else {}

@@ -48,6 +48,10 @@ def _those_let_down(me: Audience) -> bool:
     return (me.steers or me.nobody or me.named) and not me.did_it
 
 
+def _whoever_asked_and_steers(me: Audience) -> bool:
+    return me.steers and me.named and not me.did_it
+
+
 def _expired(row: Row, cause: Cause, tables: Tables) -> bool:
     return 0 < cause.expires < tables.now.timestamp()
 
@@ -90,14 +94,7 @@ REASONS = {
     "rejected": Reason(30, "bad", lambda me: me.steers or me.nobody, _followed_up, False, _FOLLOW_UP),
     "decide": Reason(40, "warn", lambda me: me.steers or not me.named, None, True),
     "review": Reason(50, "accent", lambda me: me.named),
-    "check": Reason(
-        55,
-        "accent",
-        lambda me: me.steers and me.named and not me.did_it,
-        _expired,
-        False,
-        {"review": "review"},
-    ),
+    "check": Reason(55, "accent", _whoever_asked_and_steers, _expired, False, {"review": "review"}),
     "merge": Reason(57, "good", lambda me: me.steers, _expired, False, {"merge": "merge"}),
     "finish": Reason(60, "accent", lambda me: me.named),
     "start": Reason(70, "accent", lambda me: me.named),

@@ -10,9 +10,7 @@ from guildboard.core.views.tables import Tables
 def earlier_rounds(tables: Tables, request: Row) -> list[Row]:
     """The latest first."""
     found = {request.id: request}
-    while (
-        (ids := request.values(FOLLOWS)) and ids[0] not in found and (before := tables.row(REQUESTS, ids[0]))
-    ):
+    while (before := _round_before(tables, request)) and before.id not in found:
         found[before.id] = request = before
     return list(found.values())[1:]
 
@@ -59,14 +57,15 @@ def shown_title(tables: Tables, row: Row) -> str:
     return (f"{under}round {number} · " if is_folded or number > 1 else "") + short_title(row.title)
 
 
+def _round_before(tables: Tables, request: Row) -> Row | None:
+    ids = request.values(FOLLOWS)
+    return tables.row(REQUESTS, ids[0]) if ids else None
+
+
 def _folded(tables: Tables) -> dict[str, Row]:
     def find() -> dict[str, Row]:
-        later = tables.derived(
-            "later rounds", [REQUESTS], lambda rows: [row for row in rows if A_ROUND in row.facets]
-        )
-        pairs = (
-            (tables.row(REQUESTS, row.values(FOLLOWS)[0]), row) for row in later if row.state != "denied"
-        )
+        later = tables.with_facet(REQUESTS, A_ROUND)
+        pairs = ((_round_before(tables, row), row) for row in later if row.state != "denied")
         return {before.id: before for before, row in pairs if before and before.done and before.id < row.id}
 
     return tables.once("folded rounds", find)

@@ -4,13 +4,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from guildboard.core.code_state import WorkInGit
 from guildboard.core.facets import HAS_QUESTION, QUESTION, WORKS
 from guildboard.core.kinds import INBOXES, REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.times import MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.views.directory import last_acts
-from guildboard.core.views.in_git import delivery
+from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.tables import Tables
 
 
@@ -51,11 +50,10 @@ def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
         for first in mention.source.events[:1]:
             if first.by in signs and epoch(first.at) <= latest:
                 signs[first.by] = max(signs[first.by], epoch(first.at))
-    for change in (delivery(tables, request) or WorkInGit()).changes:
+    for change in known_changes(tables, request):
+        times = [at for at in (change.committed_at, change.edited_at) if at <= latest]
         for name in signs.keys() & {change.executor} if request.values("executor") else signs:
-            signs[name] = max(
-                [signs[name], *(at for at in (change.committed_at, change.edited_at) if at <= latest)]
-            )
+            signs[name] = max([signs[name], *times])
     for each in _by_request(tables).get(request.id, ()):
         dealt_with = not each.waits and epoch(each.row.at) < each.row.latest <= latest
         if dealt_with and each.name in signs:
@@ -113,9 +111,7 @@ def _asking_mail(tables: Tables) -> Iterator[Question]:
 
 
 def _last_words(tables: Tables) -> Iterator[Question]:
-    executing = tables.derived(
-        "executing", [REQUESTS], lambda rows: [row for row in rows if row.state == "executing"]
-    )
+    executing = tables.with_facet(REQUESTS, "state:executing")
     for name in tables.snapshot.members if executing else ():
         last = last_acts(tables)[name]
         sent = _sent_at(tables, name, last.subject, last.when) if last else []

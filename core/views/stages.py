@@ -57,6 +57,6 @@ def staged_cells(tables: Tables, request: Row) -> list[Cell]:
         steerer = tables.actor if tables.steers else next(iter(tables.steerers), request.fields["from"])
         holder = (word == "to check" and request.work.reviewer) or steerer
         who = who._replace(text=f"{request.code.executors[0]}→{holder}")
-    return (
-        [first, who._replace(width=id.width), id] if tables.snapshot.code.has_repository else [first, id, who]
-    )
+    if tables.snapshot.code.has_repository:
+        return [first, who._replace(width=id.width), id]
+    return [first, id, who]

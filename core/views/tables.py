@@ -7,7 +7,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
-from guildboard.core.facets import NAMES_A_BRANCH, TARGET
+from guildboard.core.facets import TARGET
 from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
 from guildboard.core.references import bare
 from guildboard.core.rows.row import Row
@@ -144,12 +144,10 @@ class Tables:
         rows = self.by_recency
         return rows[: bisect_left(rows, True, key=lambda row: row.latest < moment)]
 
-    def naming_branches(self, since: float) -> list[Row]:
-        """The requests in which an executor may name a branch: the live ones, and those active since then."""
-        rows = self.derived(
-            "naming", [REQUESTS], lambda rows: [row for row in rows if NAMES_A_BRANCH in row.facets]
+    def with_facet(self, kind: Kind, facet: str) -> list[Row]:
+        return self.derived(
+            (kind.source_id, facet), [kind], lambda rows: [row for row in rows if facet in row.facets]
         )
-        return [row for row in rows if not row.done or row.latest >= since]
 
     @property
     def all_mentions(self) -> list[Mention]:

@@ -17,13 +17,11 @@ def trouble_rows(tables: Tables) -> list[Row]:
 def _run_rows(tables: Tables) -> list[Row]:
     """The commands that ended badly: for whoever steers, and for whoever pressed the key."""
     running = {run.name for run in tables.viewer.runs if run.state == "running"}
-    troubled = (
-        run for run in tables.viewer.runs if run.needs_a_fix and (run.state != "held" or run.entry in running)
-    )
-    recent = (run for run in troubled if tables.now.timestamp() - epoch(run.at) < TROUBLE_SECONDS)
     return [
         _run_row(run)
-        for run in recent
+        for run in tables.viewer.runs
+        if run.needs_a_fix and (run.state != "held" or run.entry in running)
+        if tables.now.timestamp() - epoch(run.at) < TROUBLE_SECONDS
         if tables.steers or tables.actor is None or (run.actor == tables.actor and not run.rule)
     ]
 

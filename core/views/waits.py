@@ -58,10 +58,8 @@ def _ending(tables: Tables, request: Row, id: str) -> tuple[bool, str] | None:
     if _leads_to(tables, last, request.id):
         return True, f"it waits for {id} in a circle"
     if last.state in ("failed", "denied"):
-        return (
-            True,
-            f"{last.id}, which it waits for, {'has' if last.state == 'failed' else 'was'} {last.state}",
-        )
+        ended = "has failed" if last.state == "failed" else "was denied"
+        return True, f"{last.id}, which it waits for, {ended}"
     found, verdict = delivery(tables, last), latest_verdict(last)
     if last.state != "completed" or (found is None and tables.snapshot.code.has_repository):
         return None

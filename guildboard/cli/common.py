@@ -74,7 +74,7 @@ class Call:
         return Session(self.actor, self.settings, self.clock, self.code)
 
     def read(self, *, thorough: bool = False) -> "tuple[Board, Envelope]":
-        """`thorough` is the surveyor's."""
+        """With `thorough`, git is also asked about worktrees and about changes that would collide."""
         snapshot = self.session.reader(self.root).read()
         return self._judged(self._surveyor.board(snapshot, self.session.viewer(self.root), thorough=thorough))
 
@@ -83,9 +83,8 @@ class Call:
         board, envelope = self.read(thorough=thorough)
         report = make(board, envelope)
         if self._surveyor.wanted:
-            report = make(
-                *self._judged(self._surveyor.board(board.snapshot, board.viewer, board, thorough=thorough))
-            )
+            board = self._surveyor.board(board.snapshot, board.viewer, board, thorough=thorough)
+            report = make(*self._judged(board))
         self.show(report)
 
     @cached_property

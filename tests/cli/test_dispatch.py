@@ -14,10 +14,10 @@ from guildboard.core.commands.dispatcher import Dispatcher
 from guildboard.core.commands.supervisor import MOST_LOG_BYTES
 from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.user.runs import Run, read_run, read_runs
+from guildboard.core.user.runs import Run, read_run
 from guildboard.core.user.settings import read_settings, settings_path
 from tests.support.commands import TITLE, calls, with_rule
-from tests.support.guild import FakeClock, Guild, ago, wait_for, write_settings
+from tests.support.guild import FakeClock, Guild, ago, open_runs, wait_for, write_settings
 from tests.support.terminal import workbench
 
 DISPATCH = [sys.executable, "-m", "guildboard", "dispatch"]
@@ -93,7 +93,7 @@ def test_two_dispatchers_and_a_workbench_run_each_row_once_and_one_at_a_time(gui
     try:
         with workbench(guild) as terminal:
             keys = [approved(guild, number, ["ben", "cy"][number % 2]) for number in range(1, 7)]
-            terminal.until(lambda: len(ran(guild)) >= len(keys) and not read_runs(guild.root.config_path))
+            terminal.until(lambda: len(ran(guild)) >= len(keys) and not open_runs(guild.root.config_path))
     finally:
         for process in others:
             process.kill()
@@ -115,7 +115,7 @@ def test_a_command_outlives_us_and_a_row_that_left_while_it_waited_is_skipped(gu
     assert cli("dispatch", "--once") == ""
     guild.do("request.execute", second, "ben")
     hold.unlink()
-    wait_for(lambda: not read_runs(guild.root.config_path))
+    wait_for(lambda: not open_runs(guild.root.config_path))
     cli("dispatch", "--once")
     assert ran(guild) == [first, third]
 
@@ -139,8 +139,8 @@ def test_an_exit_that_nobody_saw_is_unknown(guild, cli):
     guild.write("../hold", "")
     approved(guild, 1)
     with subprocess.Popen([*DISPATCH, "--once"], stdout=subprocess.PIPE, text=True) as process:
-        wait_for(lambda: ran(guild) and len(read_runs(guild.root.config_path)[0].processes) == 2)
-        for pid, _ in read_runs(guild.root.config_path)[0].processes:
+        wait_for(lambda: ran(guild) and len(open_runs(guild.root.config_path)[0].processes) == 2)
+        for pid, _ in open_runs(guild.root.config_path)[0].processes:
             psutil.Process(pid).kill()
         assert "exit is unknown" in process.stdout.read()
     assert process.returncode == 1
@@ -181,7 +181,7 @@ def test_a_rule_stops_at_its_limit_and_says_so_while_anything_waits(guild, cli):
 def step(dispatcher, snapshot):
     """The ids that it started a command for, once those commands have ended."""
     started = [each.run.record for each in dispatcher.step(snapshot)]
-    wait_for(lambda: not read_runs(snapshot.root.config_path))
+    wait_for(lambda: not open_runs(snapshot.root.config_path))
     return started
 
 
@@ -234,7 +234,7 @@ def test_a_second_row_waits_while_the_first_runs(guild, cli):
         assert dispatcher.step(guild.snapshot()) == []
     finally:
         hold.unlink()
-    wait_for(lambda: not read_runs(guild.root.config_path))
+    wait_for(lambda: not open_runs(guild.root.config_path))
     assert step(dispatcher, guild.snapshot()) == [second]
 
 

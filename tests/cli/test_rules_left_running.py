@@ -16,12 +16,12 @@ from guildboard.core import programs
 from guildboard.core.commands import ledger
 from guildboard.core.folders import FOLDERS
 from guildboard.core.user import runs
-from guildboard.core.user.runs import Run, all_runs, read_runs
+from guildboard.core.user.runs import Run, all_runs
 from guildboard.core.user.settings import settings_path
 from tests.cli.test_dispatch import DISPATCH, approved, fixes, new_dispatcher, ran
 from tests.support.commands import calls, noting, with_rule
 from tests.support.git import commit_code
-from tests.support.guild import Guild, ago, wait_for, write_settings
+from tests.support.guild import Guild, ago, open_runs, wait_for, write_settings
 
 
 def edit(change):
@@ -206,9 +206,9 @@ class TestChecks:
 
         hold, before = coding.guild.write("../hold", ""), state()
         with subprocess.Popen([*DISPATCH, "--once"], stdout=subprocess.DEVNULL):
-            wait_for(lambda: calls(coding.guild) and read_runs(coding.guild.root.config_path)[0].processes)
+            wait_for(lambda: calls(coding.guild) and open_runs(coding.guild.root.config_path)[0].processes)
             assert self.results(coding) == ["running"]
-            for pid, _ in read_runs(coding.guild.root.config_path)[0].processes:
+            for pid, _ in open_runs(coding.guild.root.config_path)[0].processes:
                 psutil.Process(pid).kill()
         hold.unlink()
         assert (self.results(coding), state()) == (["unknown"], before)

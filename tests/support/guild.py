@@ -16,6 +16,7 @@ from guildboard.core.store.parsing import parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import find_root
 from guildboard.core.times import stamp
+from guildboard.core.user.runs import all_runs
 from guildboard.core.user.settings import settings_path
 from guildboard.core.views.board import Board
 from guildboard.core.views.tables import Viewer
@@ -191,3 +192,8 @@ def write_settings(text):
 
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text(text)
+
+
+def open_runs(config_path):
+    """Those that are running, or need a fix."""
+    return tuple(run for run in all_runs(config_path) if run.state == "running" or run.needs_a_fix)

@@ -9,10 +9,9 @@ import pytest
 from textual import events
 
 from guildboard.core.live.dispatching import RuleMonitor
-from guildboard.core.user.runs import read_runs
 from tests.support.commands import calls, noting, with_rule
 from tests.support.git import commit_code, git
-from tests.support.guild import states, write_settings
+from tests.support.guild import open_runs, states, write_settings
 from tests.support.screen import on_terminal, opened
 from tests.support.terminal import restored, workbench
 
@@ -53,9 +52,9 @@ async def test_marks_and_confirm_show_the_command_first(guild, confirm, marks):
     async with opened(guild) as screen:
         await screen.press(f"{marks} X")
         assert "runs:" in screen.text
-        assert not read_runs(guild.root.config_path)
+        assert not open_runs(guild.root.config_path)
         await screen.press("escape X enter")
-        await screen.until(lambda: not read_runs(guild.root.config_path))
+        await screen.until(lambda: not open_runs(guild.root.config_path))
     assert sorted(call["GUILDBOARD_ID"] for call in calls(guild)) == keys[: 1 if confirm else 2]
 
 
@@ -75,11 +74,11 @@ async def test_a_window_follows_the_output_and_stops_the_command(guild):
     async with opened(guild) as screen:
         await screen.press("X")
         await screen.until("│ at work ")
-        await screen.until(lambda: len(read_runs(guild.root.config_path)[0].processes) == 2)
+        await screen.until(lambda: len(open_runs(guild.root.config_path)[0].processes) == 2)
         await screen.press("d")
         await screen.until("ended by signal 15")
         await screen.press("escape")
-    assert read_runs(guild.root.config_path) == ()
+    assert open_runs(guild.root.config_path) == ()
 
 
 async def test_a_failure_is_a_row_that_runs_it_again(guild):
@@ -90,7 +89,7 @@ async def test_a_failure_is_a_row_that_runs_it_again(guild):
         assert "note failed with exit 2" in screen.cursor_line
         guild.write("mended", "")
         await screen.press("s enter")
-        await screen.until(lambda: not read_runs(guild.root.config_path))
+        await screen.until(lambda: not open_runs(guild.root.config_path))
 
 
 def test_the_terminal_comes_back_whole_after_ctrl_c(guild):
@@ -116,7 +115,7 @@ async def test_no_rule_runs_while_reading_is_paused(guild, cli, monkeypatch):
     async with opened(guild, paused=True) as screen:
         seen = len(rounds)
         await screen.until(lambda: len(rounds) > seen + 1)
-        assert (calls(guild), read_runs(guild.root.config_path)) == ([], ())
+        assert (calls(guild), open_runs(guild.root.config_path)) == ([], ())
         await screen.press("p")
         await screen.until(lambda: calls(guild))
     assert [call["GUILDBOARD_ID"] for call in calls(guild)] == [key]
@@ -132,4 +131,4 @@ async def test_a_command_on_a_version_that_was_not_shown_asks_first(guild):
         screen.app.post_message(typed_early)
         await screen.settled()
         assert "runs:" in screen.text
-        assert (calls(guild), read_runs(guild.root.config_path)) == ([], ())
+        assert (calls(guild), open_runs(guild.root.config_path)) == ([], ())

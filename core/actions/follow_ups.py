@@ -1,0 +1,178 @@
+"""The verbs that make a request which follows another one, or a finding."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from guildboard.core.actions.action import Action, Steps, needs_state, only
+from guildboard.core.actions.carried import next_reason, what_went_wrong
+from guildboard.core.actions.context import Result, WriteContext
+from guildboard.core.actions.fields import (
+    ChoiceField,
+    FlagField,
+    Situation,
+    units,
+)
+from guildboard.core.actions.mail import deliver
+from guildboard.core.actions.new_requests import (
+    ACTION,
+    AFTER,
+    APPROVE,
+    AUTO_REVIEW,
+    EXECUTORS,
+    REASON,
+    create,
+    several_executors,
+    with_brief,
+)
+from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
+from guildboard.core.actions.requests import abort
+from guildboard.core.code_state import WorkInGit
+from guildboard.core.kinds import REQUESTS, REVIEWS
+from guildboard.core.records.devil import DevilReview
+from guildboard.core.records.request import Request
+from guildboard.core.store.files import printable
+from guildboard.core.task_words import HANDED_ON
+from guildboard.core.text import gist, listed
+
+_NEW_REQUEST = "the new request"
+
+
+def _cannot_abort(situation: Situation[Request]) -> str | None:
+    return needs_state("approved", "executing")(situation) or hooked(situation)
+
+
+_ABORT = FlagField(
+    name="abort",
+    hint="abort the old request",
+    initial=lambda situation: "yes" if situation.stalled else "",
+    notes=lambda situation: {"yes": f"abort {situation.record.id}"},
+    refusal=_cannot_abort,
+    relevant=lambda situation: not _cannot_abort(situation),
+)
+
+
+_TELL = FlagField(
+    name="tell",
+    hint="mail its executor to stop",
+    initial=lambda _: "yes",
+    notes=lambda situation: {"yes": f"mail {', '.join(situation.record.workers)} to stop"},
+    only_if=("abort", "yes"),
+    relevant=_ABORT.relevant,
+)
+
+
+def _follow_up(context: WriteContext[Request]) -> Steps[Request]:
+    """The new request comes first, so that the work is never left with nobody."""
+    request, values = context.record, context.values
+
+    def make(context: WriteContext[Request]) -> Result:
+        supersedes = (values["abort"] or not request.live) and request.id
+        return create(context, values["action"], _naming(context, request.id), supersedes=supersedes)
+
+    def end(context: WriteContext[Request]) -> Result:
+        return abort(context, HANDED_ON + (context.done[_NEW_REQUEST] or "a new request"))
+
+    def tell(name: str, context: WriteContext[Request]) -> Result:
+        goes_on = context.done[_NEW_REQUEST] or "a new request"
+        return deliver(context, name, text=f"Please stop work on {request.id}. It is handed on as {goes_on}.")
+
+    told = [name for name in request.workers if name in context.guild.recipients and name != context.actor]
+    mail = {f"the mail to {name}": partial(tell, name) for name in told if values["tell"]}
+    aborting: Steps[Request] = {f"aborting {request.id}": end} if values["abort"] else {}
+    return {_NEW_REQUEST: make, **aborting, **mail}
+
+
+def _naming(context: WriteContext[Any], id: str) -> str:
+    """0.4 drops `supersedes` when it saves, and keeps the text."""
+    reason = context.values["reason"]
+    return reason if id in reason else REASON.clean({"reason": f"Follows {id}. {reason}"}, context.situation)
+
+
+def _why_follow_up(situation: Situation[Request]) -> str:
+    request, code = situation.record, situation.guild.code
+    found, asked = code.deliveries.get(request.id, WorkInGit()), [what_went_wrong(request)]
+    if found.conflicts:
+        paths = listed(found.conflicts, 20)
+        asked.insert(0, f"rebase onto the trunk. It conflicts with {code.trunk} in {paths}.")
+    branches = [printable(each.branch) for each in found.changes if each.branch and each.is_open]
+    reason = next_reason(situation.guild.config, request, "\n\n".join(filter(None, asked)), branches)
+    return with_brief(reason, situation)
+
+
+def _can_be_handed_on(situation: Situation[Request]) -> bool:
+    return situation.record.state in ("approved", "executing") and len(situation.record.executors) <= 1
+
+
+def _findings(situation: Situation[DevilReview]) -> list[str]:
+    return [entry.id for entry in situation.record.entries if entry.kind == "finding"]
+
+
+def _fix_action(situation: Situation[DevilReview]) -> str:
+    entry = situation.record.part(situation.part)
+    return f"Fix: {gist(entry.text)}" if entry else ""
+
+
+def _fix_reason(situation: Situation[DevilReview]) -> str:
+    entry = situation.record.part(situation.part)
+    if entry is None:
+        return ""
+    said = f"Follows {situation.record.id}/{entry.id}, a {entry.severity} finding"
+    whole = f"{said}: {entry.text}"
+    reason = whole if units(whole) <= TEXT_LIMIT else f"{said}. Its text is in that review."
+    return with_brief(reason, situation)
+
+
+def _for_finding(context: WriteContext[DevilReview]) -> Result:
+    finding = f"{context.target}/{context.values['entry']}"
+    return create(context, context.values["action"], _naming(context, finding))
+
+
+def _same_executors(situation: Situation[Request]) -> str:
+    return ",".join(each.name for each in situation.record.executors if situation.guild.role(each.name))
+
+
+ACTIONS: tuple[Action[Any], ...] = (
+    Action(
+        id="request.follow-up",
+        label="follow up",
+        key="follow_up",
+        effect="Creates a request that names this one, and supersedes it if it is closed or aborted.",
+        target=REQUESTS,
+        fields=(
+            replace(ACTION, initial=lambda situation: situation.record.action),
+            replace(REASON, initial=_why_follow_up),
+            replace(EXECUTORS, initial=_same_executors, first=_can_be_handed_on),
+            AFTER,
+            AUTO_REVIEW,
+            APPROVE,
+            _ABORT,
+            _TELL,
+        ),
+        cautions=several_executors,
+        final_with=("approve", "abort"),
+        steps=_follow_up,
+    ),
+    Action(
+        id="request.from-finding",
+        label="follow up",
+        key="follow_up",
+        key_rows=("finding",),
+        part_field="entry",
+        effect="Creates a request that names this finding.",
+        target=REVIEWS,
+        fields=(
+            ChoiceField(name="entry", choices=_findings),
+            replace(ACTION, initial=_fix_action),
+            replace(REASON, initial=_fix_reason),
+            EXECUTORS,
+            AFTER,
+            AUTO_REVIEW,
+            APPROVE,
+        ),
+        refusal=lambda situation: None if _findings(situation) else "it has no finding",
+        cautions=several_executors,
+        final_with=("approve",),
+        steps=only(_for_finding),
+    ),
+)
