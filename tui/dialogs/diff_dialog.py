@@ -105,9 +105,8 @@ class DiffDialog(ReadingDialog[str]):
         elif command in ("next_entry", "previous_entry"):
             self.jump("down" if command == "next_entry" else "up")
         elif command in ("next_pane", "previous_pane"):
-            headings = [
-                n for n, row in enumerate(self.sheet.rows) if row.file and row.place < 0 and not row.remark
-            ]
+            rows = enumerate(self.sheet.rows)
+            headings = [n for n, row in rows if row.file and row.place < 0 and not row.remark]
             self._lines.go_to_stop(headings, back=command == "previous_pane")
         else:
             self.finish(command)
@@ -141,11 +140,8 @@ class DiffDialog(ReadingDialog[str]):
 
     def go_to(self, file: DiffFile | None, index: int = -1, *, to_top: bool = True) -> None:
         """To the line at this index, or the last before it that is not folded."""
-        rows = enumerate(self.sheet.rows)
-        own = (
-            n for n, row in rows if row.file is file and not (row.part or row.remark) and row.place <= index
-        )
-        place = max(own, default=0)
+        own = ((n, row) for n, row in enumerate(self.sheet.rows) if row.file is file)
+        place = max((n for n, row in own if row.place <= index and not (row.part or row.remark)), default=0)
         self._lines.point(place if file else 0, to_top=to_top)
         self.text_changed()
 

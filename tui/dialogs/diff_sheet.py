@@ -20,6 +20,10 @@ from guildboard.tui.dialogs.code_spans import code_spans
 _SIGNS: dict[str, Role] = {"+": "good", "-": "bad"}
 
 
+PlacedRemark = tuple[Remark, DiffFile | None, int]
+"""A remark with its file, if that is shown, and its line there."""
+
+
 class SheetRow(NamedTuple):
     link: CodeLink
     file: DiffFile | None = None
@@ -42,8 +46,7 @@ class DiffSheet:
         self.files = [file for _, files in changes for file in files]
         self.folded = {file: why for file in self.files if (why := file.why_folded(own))}
         self.read: set[DiffFile] = set()
-        self.remarks: list[tuple[Remark, DiffFile | None, int]] = []
-        """Each with its file, if that is shown, and its line there."""
+        self.remarks: list[PlacedRemark] = []
         self.search = ""
         """Folded."""
         self.rows: list[SheetRow] = []

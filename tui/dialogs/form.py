@@ -106,13 +106,7 @@ class Form(Dialog[dict[str, str]]):
         return self._current.input if self._current and isinstance(self._current.input, Editor) else None
 
     def compose(self) -> ComposeResult:
-        parts = (
-            self._preamble,
-            self._restored_line,
-            *self._questions,
-            self._folded,
-            self.appendix,
-        )
+        parts = self._preamble, self._restored_line, *self._questions, self._folded, self.appendix
         yield VerticalScroll(*parts, can_focus=False)
         yield self._said
 

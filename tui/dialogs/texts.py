@@ -7,7 +7,7 @@ from guildboard.core.doc import Doc
 from guildboard.core.kernel import Envelope
 from guildboard.core.live.lock_monitor import Hold
 from guildboard.core.reports import envelope_text
-from guildboard.core.spans import Line, Role, separated
+from guildboard.core.spans import Line, Role, Span, separated
 from guildboard.core.store.contents import Problem
 from guildboard.core.store.lock import FIELDS, LONG_HOLD_SECONDS, Lock
 from guildboard.core.text import count, dotted
@@ -20,14 +20,8 @@ def source_lines(
     envelope: Envelope, problems: Sequence[Problem], remarks: Sequence[str], *, still: bool
 ) -> list[Line]:
     doc = Doc()
-    doc.line(
-        *separated(
-            [
-                (envelope_text.read_age(envelope, still=still), ""),
-                *envelope_text.judgement(envelope, named=32),
-            ]
-        )
-    )
+    age: Span = (envelope_text.read_age(envelope, still=still), "")
+    doc.line(*separated([age, *envelope_text.judgement(envelope, named=32)]))
     for remark in (*(f"omitted {each}" for each in envelope_text.omissions(envelope)), *remarks):
         doc.prose(remark, "warn")
     for severity in ("error", "warning"):

@@ -93,9 +93,7 @@ def _branch_line(branch: Branch, board: Board, width: int) -> _ThreadLine:
     row, arrow, _, drawing = branch
     tree: Span = (f"{drawing}{arrow} " if arrow else "", "faint")
     id: Span = (f"{short_id(row.label)} ", "link")
-    state: Span = (
-        f" {'handed on' if HANDED in row.facets else stage(board, row)}",
-        "faint" if row.done else "warn",
-    )
+    word = "handed on" if HANDED in row.facets else stage(board, row)
+    state: Span = (f" {word}", "faint" if row.done else "warn")
     title: Span = (shown_title(board, row), "faint" if row.done else "")
     return _ThreadLine(titled([tree, id], title, [state], width, spare=[state, id]), Destination(row))

@@ -70,7 +70,7 @@ class OutlinePane(RowList, Pane):
     def with_room_for(self, lines: list[OutlineLine], extra: Iterable[OutlineLine]) -> list[OutlineLine]:
         """`extra` is added only on a tall screen, and only if the pane then needs no scrolling."""
         whole, room = [*lines, *extra], self._picture.height if self._picture else 0
-        return whole if len(whole) <= room >= _LEAST_SPARE_HEIGHT else lines
+        return whole if room >= max(len(whole), _LEAST_SPARE_HEIGHT) else lines
 
     @property
     def selected(self) -> Row | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from guildboard.core.code_state import WorkInGit
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
 from guildboard.core.spans import Role, Span
@@ -10,7 +9,7 @@ from guildboard.core.store.files import printable
 from guildboard.core.text import dotted, headline, listed
 from guildboard.core.times import age, duration
 from guildboard.core.views.charts import bars
-from guildboard.core.views.in_git import delivery
+from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes
 from guildboard.tui.cells import fit
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
@@ -52,9 +51,8 @@ def _lane(lane: Lane, frame: Frame, longest: int, width: int) -> Iterator[Outlin
     label: Span = (f"{mark} {lane.name:<{longest}} ", role)
     blank: Span = (" " * (longest + 3), "")
     tasks = [*lane.duties["executing"], *lane.duties["to_start"], *lane.duties["to_review"]]
-    tasks += [
-        each for each in lane.duties["waiting"] if each.question and each.id not in {one.id for one in tasks}
-    ]
+    at_work = {duty.id for duty in tasks}
+    tasks += [each for each in lane.duties["waiting"] if each.question and each.id not in at_work]
     for duty in tasks[:_MOST_TASKS]:
         since = duty.request.fields.get("state_since", duty.request.at)
         yield from record_lines(label, duty.request, since, _doing(duty, lane, frame), frame, width)
@@ -76,10 +74,9 @@ def _lane(lane: Lane, frame: Frame, longest: int, width: int) -> Iterator[Outlin
 
 
 def _doing(duty: Duty, lane: Lane, frame: Frame) -> Span:
-    changes = (delivery(frame.board, duty.request) or WorkInGit()).changes
-    branch = next(
-        (printable(each.branch) for each in changes if each.branch and each.executor == lane.name), ""
-    )
+    changes = known_changes(frame.board, duty.request)
+    branches = (printable(each.branch) for each in changes if each.branch and each.executor == lane.name)
+    branch = next(branches, "")
     running = [f"» {run.command}" for run in lane.running if run.record == duty.id]
     silence = frame.now.timestamp() - duty.sign
     is_stalled = duty.sign and silence >= frame.board.viewer.stall_seconds
@@ -90,10 +87,10 @@ def _doing(duty: Duty, lane: Lane, frame: Frame) -> Span:
         state = "to review"
     elif duty.relation == "to_start" and not any(each.files or each.uncommitted for each in changes):
         state = "has not started"
+    elif not duty.sign:
+        state = "working"
     else:
-        state = (
-            "active" if silence < FRESH_SECONDS else f"silent {duration(silence)}" if duty.sign else "working"
-        )
+        state = "active" if silence < FRESH_SECONDS else f"silent {duration(silence)}"
     return f" {dotted([headline(branch, _LONGEST_BRANCH), *running, state])}", role
 
 

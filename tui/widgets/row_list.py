@@ -132,10 +132,9 @@ class RowList(LineWidget):
     def go_to_stop(self, stops: Sequence[int], *, back: bool) -> None:
         """Select the next of these rows, or the one before, and scroll it near the top."""
         at = self.cursor.index
-        for stop in (
-            [each for each in stops if each < at][-1:] if back else [each for each in stops if each > at][:1]
-        ):
-            self.point(stop, to_top=True)
+        ahead = [each for each in stops if (each < at if back else each > at)]
+        if ahead:
+            self.point(ahead[-1 if back else 0], to_top=True)
 
     def meaning_of(self, event: events.MouseEvent, place: Offset) -> RowClicked | None:
         """The wheel counts as a click on the next row."""

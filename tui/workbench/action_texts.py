@@ -39,12 +39,12 @@ def preamble(
     doc.lines += code
     for row in rows:
         held = hold(board, row) if action.verb == "approve" else None
-        warnings = [held.why] if held and held.until else []
-        for warning in [*warnings, *(question_warnings(board, row) if len(rows) > 1 else ())]:
-            doc.prose(f"▲ {row.id}: {warning}" if len(rows) > 1 else f"▲ {warning}", "warn")
+        whose = f"{row.id}: " if len(rows) > 1 else ""
+        if held and held.until:
+            doc.prose(f"▲ {whose}{held.why}", "warn")
+        for warning in question_warnings(board, row) if whose else early_warnings(board, row):
+            doc.prose(f"▲ {whose}{warning}", "warn")
     if len(rows) <= 1:
-        for warning in early_warnings(board, rows[0]) if rows else ():
-            doc.prose(f"▲ {warning}", "warn")
         for label, text in action.quotes(situation, answers).items():
             doc.labelled(f"{label}:", headline(text, _QUOTED_LENGTH))
     for caution in action.cautions(answers):

@@ -8,7 +8,6 @@ from guildboard.core.kinds import TROUBLES
 from guildboard.core.views.board import Listed
 from guildboard.core.views.checks import runs_on
 from guildboard.core.views.needs import Need
-from guildboard.core.views.stages import stage
 from guildboard.tui.cells import width_of
 from guildboard.tui.widgets.segment_bar import BarItem
 
@@ -58,8 +57,6 @@ def row_keys(parts: "Parts") -> dict[str, str]:
     if targets and runs_on(parts.root.board, targets[0].row):
         labels["output"] = "output"
     for key, label in parts.triage.offered(targets[0]).items() if targets else ():
-        if key == "merge" and stage(parts.root.board, targets[0].row) != "to merge":
-            continue
         if key not in _ONLY_AS_A_REMEDY or targets[0].row.kind == "message":
             labels[key] = label
     if pane.whole_width and pane.selected:

@@ -73,9 +73,8 @@ class OpenRoot:
 
     @property
     def git_trouble(self) -> str:
-        return (
-            (self._git.trouble if self._git else "") or self.code.trouble or self.board.snapshot.code.trouble
-        )
+        of_records = self._git.trouble if self._git else ""
+        return of_records or self.code.trouble or self.board.snapshot.code.trouble
 
     @property
     def refreshing(self) -> bool:

@@ -77,10 +77,8 @@ class WorkbenchScreen(BaseScreen):
         frame = root.frame() if root else chrome.frame_of(self.shared, update.board)
         self.body.set_class(deck.wide, "-wide")
         self.header.display = not deck.tiny
-        read_only, git = (
-            chrome.why_read_only(self.shared, self._root),
-            chrome.git_items(root.git if root else None),
-        )
+        read_only = chrome.why_read_only(self.shared, self._root)
+        git = chrome.git_items(root.git if root else None)
         self.header.show(partial(chrome.header_items, frame.board, read_only, git))
         stuck = not self._root.as_of and lock.stuck(frame.now)
         state = chrome.bar_state(frame, update, lock, refreshing=bool(root and root.refreshing))
@@ -104,9 +102,8 @@ class WorkbenchScreen(BaseScreen):
         """The lists come first. Keys wait in their queue for the models, actions and dialogs."""
         started = time.monotonic()
         while not (snapshot := self._monitor.latest.board.snapshot).settled:
-            if time.monotonic() - started > (
-                _READING_ALONE_SECONDS if snapshot.loading else _ASKING_GIT_SECONDS
-            ):
+            patience = _READING_ALONE_SECONDS if snapshot.loading else _ASKING_GIT_SECONDS
+            if time.monotonic() - started > patience:
                 break
             await asyncio.sleep(_LOOK_SECONDS / 4)
         self._first_update = self._monitor.latest

@@ -15,6 +15,7 @@ from guildboard.core.text import as_name, is_name
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.last_look import remember_actor
 from guildboard.core.views.departures import what_happened
+from guildboard.core.views.stages import stage
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.keys import BINDINGS
@@ -39,13 +40,18 @@ class Triage:
         )
 
     def offered(self, target: Opened) -> dict[str, str]:
-        """Each binding that would do something on this row, with the label of what."""
+        """Each binding that would do something on this row, with the label of what.
+
+        Work that is not accepted can be merged, but its key is not suggested.
+        """
         found: dict[str, str] = {}
         board = self._root.board
         for action in () if self._root.read_only_because else actions_on(target.row):
             key = key_for(action, target.row)
             if key and key not in found and not why_not(action, board.snapshot, board.actor, [target]):
                 found[key] = action.label
+        if "merge" in found and stage(board, target.row) != "to merge":
+            del found["merge"]
         return found
 
     def options(self, targets: Sequence[Opened], *, every_action: bool = False) -> list[Option[Action[Any]]]:
@@ -162,9 +168,8 @@ class Triage:
 
     def _give_text_back(self, batch: Batch) -> None:
         first = batch.intents[0]
-        if not any(
-            entry.done for entry in batch.entries.values()
-        ):  # sent again whole, it would repeat a step
+        partly_written = any(entry.done for entry in batch.entries.values())
+        if not partly_written:  # sent again whole, it would repeat a step
             self._shared.drafts.put_back(DraftKey.of(batch.root, first.action.id, batch.rows), first.answers)
 
     def _start_wait(self, batch: Batch) -> None:

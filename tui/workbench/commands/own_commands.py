@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from guildboard.core.code_state import WorkInGit
 from guildboard.core.commands import runner
 from guildboard.core.commands.dispatcher import run_again
 from guildboard.core.commands.supervisor import end_of
@@ -20,7 +19,7 @@ from guildboard.core.text import count, headline, without_colours
 from guildboard.core.times import age
 from guildboard.core.user.runs import Run, read_run
 from guildboard.core.views.checks import run_words, runs_on
-from guildboard.core.views.in_git import delivery
+from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.needs import queue
 from guildboard.core.views.reasons import NOTICE_REMEDIES
 from guildboard.tui.dialogs.picker import Option, Picker
@@ -140,8 +139,8 @@ class OwnCommands(CommandGroup):
 
     def _has_a_change(self, opened: Opened) -> bool:
         found = self.root.code.about(opened) if opened is self.selection.opened else None
-        found_anywhere = found or delivery(self.root.board, opened.row) or WorkInGit()
-        return any(each.files for each in found_anywhere.changes)
+        changes = found.changes if found else known_changes(self.root.board, opened.row)
+        return any(each.files for each in changes)
 
     def _remedies(self, row: Row) -> Mapping[str, str]:
         return NOTICE_REMEDIES.get(row.state) or remedies(row)
@@ -175,10 +174,9 @@ class OwnCommands(CommandGroup):
             raise GuildboardError(f"{run.command} could not be started: {error}") from None
         ending = f"ended with {status}" if status else "ended"
         if run.record:  # what a person did in a program is no result of a check
+            noted = replace(run, ending=ending, commit="", dismissed=True)
             with suppress(OSError):
-                replace(
-                    run, state="failed" if status else "passed", ending=ending, commit="", dismissed=True
-                ).save()
+                replace(noted, state="failed" if status else "passed").save()
         self.dialogs.flash(f"{run.command} {ending}", "warn" if status else "good")
 
     async def _in_window(self, run: Run) -> None:

@@ -1,11 +1,12 @@
 """Actions that were confirmed and are not in their files."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.doc import Doc
 from guildboard.core.errors import RefusedError
-from guildboard.core.live.outbox import missing_steps
+from guildboard.core.live.recovery import missing_steps
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import open_row
@@ -59,9 +60,8 @@ class UnwrittenActions(CommandGroup):
                 DraftKey.of(board.snapshot.root, oldest.action, rows), oldest.answers
             )
             targets = [open_row(self.root.board.snapshot, row) for row in rows]
-            if choice == "deny" or await self.triage.take(
-                ACTIONS[oldest.action], targets, confirm=True, done=oldest.done
-            ):
+            take = partial(self.triage.take, confirm=True, done=oldest.done)
+            if choice == "deny" or await take(ACTIONS[oldest.action], targets):
                 self.root.outbox.dismiss([oldest])
             self.shared.drafts.keep(draft, {})  # the outbox has the text, for as long as it is not written
 
