@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 
@@ -19,7 +18,11 @@ def test_the_example_settings_are_valid(guild):
     assert Keymap(read_settings().keys).keys("refresh") == ["r", "f5"]
 
 
-def test_every_link_leads_to_a_file():
-    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
-        targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
-        assert [target for target in targets if not Path(page.parent, target).exists()] == []
+@pytest.mark.parametrize("page", [*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")], ids=lambda path: path.name)
+def test_every_link_leads_to_a_file_and_its_heading(page):
+    for name, heading in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if heading:
+            headings = re.findall("(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
+            assert heading in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
