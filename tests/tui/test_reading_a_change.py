@@ -4,6 +4,7 @@ import pytest
 
 from guildboard.core import kinds
 from guildboard.core.live import code_monitor
+from guildboard.tui.workbench import diff_flow
 from tests.support.coding import LINES, edited
 from tests.support.git import commit_code
 from tests.support.screen import NARROW, on_terminal
@@ -127,3 +128,19 @@ async def test_a_remark_on_a_files_heading_names_no_line(coding):
         assert "not sent: fix.py (whole file) x" in screen.text
         await screen.press("v c enter")
     assert comments(coding, key)[0].startswith("fix.py (whole file) x\n")
+
+
+async def test_a_file_that_was_too_far_down_for_the_pager_is_still_read_when_it_is_unfolded(
+    coding, monkeypatch
+):
+    paged = []
+    monkeypatch.setattr(diff_flow, "page", lambda app, repository, text: paged.append(text))
+    large = {f"{n}.txt": f"{n * 999}\n" * 1900 for n in "abc"}
+    coding.commit("ada/fix", {**large, "z.py": "the last word\n"})
+    coding.done("on ada/fix")
+    async with on_terminal(coding.guild, "boss") as screen:
+        await screen.press("D | v")
+        assert "z.py\nnew · very large, and not read" in paged[0]
+        assert "2 files never on screen" in screen.text
+        await screen.press("escape G enter")
+        assert "the last word" in screen.text

@@ -185,9 +185,10 @@ class DiffFlow(CommandGroup):
             await asyncio.to_thread(self._reading.read_again, file)
         if folded:
             sheet.folded[file] = ""
-        else:
-            sheet.folded.pop(file, None)
+        opens = not folded and sheet.folded.pop(file, None) is not None
         self._dialog.lay_out_at(file, file.place_of(line.new) if line else -1)
+        if opens:  # its lines may lie below the screen
+            self._dialog.go_to(file)
 
     def _keep_seen(self) -> None:
         root, known = self.root.location, self._reading.fingerprints
