@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
 from textual import events
 
+from guildboard.core.code import survey
 from guildboard.core.live import code_monitor
+from guildboard.core.user.runs import start_time
 from tests.support.coding import edited
 from tests.support.git import needs_trial_merges
 from tests.support.guild import wait_for, write_settings
@@ -187,22 +190,40 @@ def test_a_command_may_take_the_terminal_after_the_form(coding, key, tmp_path, s
     assert (tmp_path / "ran").read_text().split() == ["yes", coding.git("rev-parse", "ada/fix")]
 
 
-@pytest.mark.parametrize("verdict", [0, 1])
-def test_a_kill_in_the_middle_leaves_the_old_commit_or_the_new(coding, key, tmp_path, verdict):
+@pytest.mark.parametrize(
+    ("step", "status", "merged"),
+    [
+        ("post-index-change", 0, True),
+        ("pre-merge-commit", 0, True),
+        ("pre-merge-commit", 1, False),
+        ("prepare-commit-msg", 1, False),
+        ("commit-msg", 1, False),
+        ("reference-transaction", 0, True),
+        ("post-merge", 1, True),
+    ],
+)
+def test_a_kill_at_any_step_leaves_the_old_commit_or_the_new(coding, key, tmp_path, step, status, merged):
     write_settings("undo_seconds: 0\nsteers: [ada]\n")
-    os.mkfifo(tmp_path / "go")
-    hook(coding, "pre-merge-commit", f"touch {tmp_path}/begun; cat {tmp_path}/go; exit {verdict}")
+    begun, go = tmp_path / "begun", tmp_path / "go"
+    os.mkfifo(go)
+    hook(
+        coding,
+        step,
+        f"test -e {begun} && exit; echo $PPID > {go}.id; mv {go}.id {begun}; cat {go}; exit {status}",
+    )
     with workbench(coding.guild) as terminal:
         terminal.shows("merge")
         terminal.send("I")
         terminal.shows("git merge")
         terminal.send("\r")
-        terminal.until((tmp_path / "begun").exists)
+        terminal.until(begun.exists)
         os.killpg(terminal.process.pid, signal.SIGKILL)
-    (tmp_path / "go").write_text("")
-    wait_for(lambda: not coding.git("--no-optional-locks", "status", "--short", "--untracked-files=no"))
-    wait_for(lambda: not (coding.path / ".git/MERGE_HEAD").exists())
-    assert (coding.git("rev-parse", "main") == coding.first) == bool(verdict)
+    merging = os.getsid(int(begun.read_text()))
+    go.write_text("")
+    wait_for(lambda: start_time(merging) is None)
+    assert not coding.git("status", "--short", "--untracked-files=no")
+    assert not (coding.path / ".git/MERGE_HEAD").exists()
+    assert coding.git("rev-parse", "main^" if merged else "main") == coding.first
 
 
 async def test_the_stages_and_what_is_not_committed(coding, key, tmp_path):
@@ -284,3 +305,20 @@ async def test_a_commit_that_the_form_could_not_show_is_not_merged(coding, key):
         await screen.press("enter")
         assert "moved from nothing to ada/fix" in screen.text
     assert coding.git("rev-parse", "main") == coding.first
+
+
+@needs_trial_merges
+async def test_the_bar_says_how_many_pairs_were_not_tried(coding, key, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_PAIRS", 1)
+    for number, name in enumerate(("ben", "cy"), 2):
+        coding.accepted(f"{name}/fix", {"app.py": edited(5, name)}, number, name)
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.until("2 pairs of changes not tried for conflicts")
+        assert screen.text.count("merge▲") == 2
+
+
+async def test_the_digest_gives_a_row_the_age_that_needs_me_does(coding, key):
+    async with on_terminal(coding.guild, "boss") as screen:
+        assert re.search(r"request 1 +10m", screen.text)  # since its verdict, and not since it was completed
+        await screen.press("9")
+        assert set(re.findall(r"request 1 .* (\d+m)", screen.text)) == {"10m"}

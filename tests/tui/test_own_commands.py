@@ -12,7 +12,7 @@ from guildboard.core.live.dispatching import RuleMonitor
 from tests.support.commands import calls, noting, with_rule
 from tests.support.git import commit_code, git
 from tests.support.guild import open_runs, states, write_settings
-from tests.support.screen import on_terminal, opened
+from tests.support.screen import WIDE, on_terminal, opened
 from tests.support.terminal import restored, workbench
 
 
@@ -132,3 +132,22 @@ async def test_a_command_on_a_version_that_was_not_shown_asks_first(guild):
         await screen.settled()
         assert "runs:" in screen.text
         assert (calls(guild), open_runs(guild.root.config_path)) == ([], ())
+
+
+async def test_a_run_that_holds_others_up_is_stopped_from_its_row(guild, cli):
+    run = ["sh", "-c", f"echo $GUILDBOARD_ID is stuck; while test -e {guild.path}/hold; do sleep 0.02; done"]
+    with_rule(guild, cli, run=run)
+    hold = guild.write("hold", "")
+    try:
+        async with on_terminal(guild, "boss", WIDE) as screen:
+            first, second = (guild.request(number, "approved", executor="ben") for number in (1, 2))
+            await screen.until(lambda: [run for run in open_runs(guild.root.config_path) if run.processes])
+            await screen.later(10 * 365 * 86400)
+            await screen.until("holds up other rows")
+            await screen.press("g A")
+            await screen.until(f"{first} is stuck")
+            await screen.press("d")
+            await screen.until("ended by signal")
+            await screen.until(lambda: second in [run.record for run in open_runs(guild.root.config_path)])
+    finally:
+        hold.unlink()
