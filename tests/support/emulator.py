@@ -57,10 +57,11 @@ class EmulatedDriver(TerminalDriver):
 
 
 def has_painted(app):
-    """Whether Textual has nothing left to lay out or to draw."""
+    """Whether Textual has nothing left to lay out or to draw. It holds one message outside each queue."""
     widgets = list(app.screen.walk_children(with_self=True))
-    busy = (each.message_queue_size or each._repaint_required or each._layout_required for each in widgets)
-    return not (any(busy) or app.screen._dirty_widgets or app.screen._scroll_required)
+    told = any(each.message_queue_size or each._pending_message for each in widgets)
+    dirty = any(each._repaint_required or each._layout_required for each in widgets)
+    return not (told or dirty or app.screen._dirty_widgets or app.screen._scroll_required)
 
 
 def whole_redraw(app):

@@ -121,13 +121,9 @@ class Display:
         await self.until(lambda: self.ended or has_painted(self.app), pause=False)
 
     async def assert_as_if_redrawn(self):
-        """A thread's news may be between a widget and Textual's next frame, so a few frames may pass."""
-        for _ in range(5):
-            await self.painted()
-            pairs = zip(self.terminal.rows, whole_redraw(self.app), strict=True)
-            if not (wrong := [f"{shown[0]}\n{right[0]}" for shown, right in pairs if shown != right]):
-                return
-            await asyncio.sleep(1 / 60)
+        await self.painted()
+        pairs = zip(self.terminal.rows, whole_redraw(self.app), strict=True)
+        wrong = [f"{shown[0]}\n{right[0]}" for shown, right in pairs if shown != right]
         assert not wrong, "each line as it is shown, and as it should be:\n" + "\n".join(wrong)
 
     @property
