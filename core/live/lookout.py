@@ -27,6 +27,8 @@ class Lookout:
         """What git has said last."""
         self.watching = True
         """Whether changes reach the board as they happen."""
+        self.is_complete = False
+        """Until then, a board has only the tables that the first screen needs."""
         self.news: deque[Need] = deque(maxlen=1000)
         """What has entered Needs me, for whoever tells the user."""
         self.board = Board(snapshot, self._viewer, session.clock()).prepare(all_of_it=False)
@@ -69,8 +71,8 @@ class Lookout:
         if is_same and not overdue and (viewer, self._arrived) == (before.viewer, before.arrived):
             return before
         with building_rows():
-            first = before.snapshot.loading
-            board = Board(snapshot, viewer, now, None if first else before).prepare(all_of_it=not first)
+            board = Board(snapshot, viewer, now, None if before.snapshot.loading else before)
+            board.prepare(all_of_it=self.is_complete)
         # What a change of actor or a snooze brings into the queue is no news. A failed command is.
         same_viewer = viewer._replace(runs=before.viewer.runs) == before.viewer
         new = [*new_needs(before, board), *failed_checks(before, board)] if same_viewer else []
@@ -80,7 +82,8 @@ class Lookout:
         return board
 
     def complete(self) -> None:
-        """Replace the first board, which has only the tables on screen, by one that has them all."""
+        """Replace the board by one that has every table, as all later ones will."""
+        self.is_complete = True
         first = self.board
         with building_rows():
             board = Board(first.snapshot, first.viewer, first.now, first).prepare()

@@ -25,8 +25,8 @@ from guildboard.core.views.board import Board
 
 _TICK_SECONDS = 1.0
 _GATHER_SECONDS = 0.005
-_DRAWING_SECONDS = 0.15
-"""The screen gets the processor to itself for this long after the first read."""
+_STARTING_SECONDS = 0.5
+"""After the first read, the tables that are not on screen wait this long for the screen to take keys."""
 _BACKUP_SECONDS = 60
 
 Mode = Literal["watching", "polling", "paused"]
@@ -85,6 +85,7 @@ class RootMonitor:
         self._read_at = clock()
         self._read_cost = 0.0
         self._checked = 0.0
+        self._complete_at = 0.0
         self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
         self.latest = Update(self._lookout.board, "paused" if paused else "watching")
 
@@ -145,7 +146,7 @@ class RootMonitor:
     def _run(self) -> None:
         self._surviving(self._load)
         while not self._stopping:
-            if self._woken.wait(_TICK_SECONDS):
+            if self._woken.wait(_TICK_SECONDS if self._lookout.is_complete else _STARTING_SECONDS):
                 time.sleep(_GATHER_SECONDS)  # a request's move is two events
             self._woken.clear()
             with self._guard:
@@ -175,9 +176,8 @@ class RootMonitor:
                     self._publish()
                 self._read_changes()
         self._read_at = self._clock()
-        self._woken.wait(_DRAWING_SECONDS)
-        self._lookout.complete()
-        self._show(self._lookout.board)
+        self._complete_at = time.monotonic() + _STARTING_SECONDS
+        self._publish()
 
     def _read_changes(self) -> None:
         """During the first read, since its first rows can be acted on long before the last are read."""
@@ -205,6 +205,8 @@ class RootMonitor:
         reader, hints, now = self._reader, pending.hints, self._clock()
         for change in pending.for_lookout:
             change(self._lookout)
+        if not self._lookout.is_complete and time.monotonic() >= self._complete_at:
+            self._lookout.complete()
         jump = self._notices.clock_jump(now)
         if jump < timedelta():
             reader.shift(jump)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING, Any
 
 from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.store.root import real_config
 from guildboard.core.user.files import locked, read_state, write_state
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 
 @dataclass(eq=False)
@@ -72,7 +73,7 @@ class OutboxFiles:
         for path in _folder().glob("*/*.json"):  # an entry may spell its root through a symlink
             entry = read_state(path, lambda stored: Confirmed(**stored))
             if entry and entry.is_of(identity) and entry.owner != self._owner and str(entry.owner).isalnum():
-                with suppress(OSError, Timeout):
+                with suppress(OSError):
                     with _lock_of(entry.owner) as lock:
                         Path(lock.lock_file).unlink(missing_ok=True)
                     yield entry
@@ -92,5 +93,5 @@ def _path(entry: Confirmed) -> Path:
     return _folder() / name_for(entry.root) / f"{entry.name}.json"
 
 
-def _lock_of(owner: str) -> FileLock:
+def _lock_of(owner: str) -> "FileLock":
     return locked(_folder() / f"{owner}.lock", 0)
