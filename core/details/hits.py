@@ -6,7 +6,7 @@ from typing import NamedTuple
 from guildboard.core.records.base import texts
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
-from guildboard.core.store.opened import Opened, open_row
+from guildboard.core.store.opened import open_row
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.text import fold, places_of
 
@@ -22,9 +22,9 @@ class Hit(NamedTuple):
     line: str
 
 
-def hit_in(snapshot: Snapshot, row: Row, words: Sequence[str]) -> Hit:
-    """The line with most of the words, which are folded. For a search by keys alone, the title."""
-    line = _best_line(open_row(snapshot, row), words) if words else row.title
+def hit_in(lines: Sequence[str], words: Sequence[str]) -> Hit:
+    """The first line with most of the words, which are folded."""
+    line = max(lines, key=lambda each: sum(word in fold(each) for word in words))
     places = places_of(words, line)
     start = max(0, places[0][0] - _BEFORE) if places else 0
     spans: list[Span] = [("…" if start else "", "faint")]
@@ -38,7 +38,8 @@ def hit_in(snapshot: Snapshot, row: Row, words: Sequence[str]) -> Hit:
     return Hit(spans, line[slice(*places[0])] if places else "", line)
 
 
-def _best_line(opened: Opened, words: Sequence[str]) -> str:
-    said = texts(opened.content) if opened.content else ()
-    lines = [*(line.strip() for text in said for line in text.split("\n")), opened.row.title, opened.row.id]
-    return max(lines, key=lambda line: sum(word in fold(line) for word in words))
+def lines_of(snapshot: Snapshot, row: Row) -> list[str]:
+    """All that a search can match in a row. It parses the row's file."""
+    content = open_row(snapshot, row).content
+    said = texts(content) if content else ()
+    return [*(line.strip() for text in said for line in text.split("\n")), row.title, row.id]

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from guildboard.core.details.hits import hit_in
+from guildboard.core.details.hits import hit_in, lines_of
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import markdown, shapes
 from guildboard.core.reports.report import Report, view_report
@@ -15,7 +15,8 @@ from guildboard.core.views.query import matching_rows, words_of
 def search_report(board: Board, status: Envelope, query: str, limit: int | None) -> Report:
     found, words = matching_rows(board, "everything", query), words_of(query)
     rows = [row.subject for row in found[:limit]]
-    matches = [unstyled(hit_in(board.snapshot, row, words).spans) for row in rows]
+    searched = (lines_of(board.snapshot, row) if words else [row.title] for row in rows)
+    matches = [unstyled(hit_in(lines, words).spans) for lines in searched]
     items = [
         cast(shapes.HitJson, {**board.summary(row), "match": match})
         for row, match in zip(rows, matches, strict=True)

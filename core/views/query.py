@@ -5,6 +5,7 @@ import re
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
+from operator import not_
 
 from guildboard.core.errors import UsageError
 from guildboard.core.facets import JOINED, UNCHECKED
@@ -41,6 +42,13 @@ _WORDS: dict[str, Sequence[str]] = {
 }
 _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASES, "verdict": VERDICT_ALIASES}
 _INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
+
+
+class _Hits:
+    """What a filter found last on a board. A query that grows scans only these."""
+
+    rows: Sequence[Listed] | None = None
+    texts: list[bytes]
 
 
 class Filter:
@@ -81,11 +89,17 @@ class Filter:
             return rows.where(
                 [bits[id(row)] >> slot & 1 for row, slot in zip(rows.subjects, rows.slots, strict=True)]
             )
-        texts = texts_of(self._board.snapshot, [row if type(row) is Row else row.subject for row in rows])
+        last = self._board.once("last search", _Hits)
+        if rows is last.rows:
+            texts = last.texts
+        else:
+            texts = texts_of(self._board.snapshot, [row if type(row) is Row else row.subject for row in rows])
         for wanted, options in self._words:
             found = map(any, zip(*(having(word, texts) for word in options), strict=True))
-            kept = [each is wanted for each in found]
-            rows, texts = _kept(rows, kept), list(compress(texts, kept))
+            kept = list(found if wanted else map(not_, found))
+            if not all(kept):
+                rows, texts = _kept(rows, kept), list(compress(texts, kept))
+        last.rows, last.texts = rows, texts
         return rows
 
     def _judge_events(self, row: Row, text: bytes) -> int:

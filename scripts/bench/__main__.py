@@ -218,9 +218,11 @@ def staying() -> None:
             for _ in range(10):
                 session.refresh()
             sizes.append(session.megabytes())
+            session.type_query("S", "migration")
+            sizes.append(session.megabytes())
         measured = " → ".join(f"{size:.0f}" for size in sizes) + " MB"
         row(
-            f"Memory, {records:,}: loaded → 300 updates → 10 refreshes",
+            f"Memory, {records:,}: loaded → 300 updates → 10 refreshes → a search",
             target,
             measured,
             f"empty app: {base:.0f} MB",

@@ -1,11 +1,11 @@
 """Searching every record. Its answer is the record to go to, and the hit in it."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from textual.app import ComposeResult
 
-from guildboard.core.details.hits import Hit, hit_in
+from guildboard.core.details.hits import Hit, hit_in, lines_of
 from guildboard.core.references import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.spans import Span
@@ -21,6 +21,8 @@ from guildboard.tui.panes.pane import Frame
 from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import RowList, distance
 from guildboard.tui.widgets.segment_bar import BarItem, hint
+
+_MOST_KEPT = 60
 
 
 class SearchDialog(LineDialog[tuple[Row, Hit]]):
@@ -39,8 +41,8 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         self._rows.aim = lambda index: partial(state.keep, state.row_at(index))
         self._state.show(frame().board)
         self._picture: ListPicture | None = None
-        self._hits: dict[bytes, Hit] = {}
-        """By a row's `packed`. Each costs the parsing of a file."""
+        self._lines_of = lru_cache(_MOST_KEPT)(lambda row: lines_of(frame().board.snapshot, row))
+        """The same records stay in sight as the query grows, and each costs the parsing of a file."""
         self.text_changed()
 
     def compose(self) -> ComposeResult:
@@ -67,7 +69,6 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         query = expanded(self._text.value, self._saved).strip()
         if query != self._state.query:
             self._state.set_query(query)
-            self._hits = {}
         self.tick()
 
     def move(self, movement: str) -> None:
@@ -76,13 +77,12 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
 
     def submit(self) -> None:
         if row := self._state.selected:
-            self.finish((row, hit_in(self._frame().board.snapshot, row, words_of(self._state.query))))
+            words = words_of(self._state.query)
+            self.finish((row, hit_in(self._lines_of(row) if words else [row.title], words)))
 
     def _draw_hit(self, picture: ListPicture, words: list[str], index: int, width: int) -> list[Span]:
         row = picture.row_at(index).subject
-        if row.packed not in self._hits:
-            self._hits[row.packed] = hit_in(picture.frame.board.snapshot, row, words)
-        cut, *spans = self._hits[row.packed].spans
+        cut, *spans = hit_in(self._lines_of(row), words).spans
         return [(" ‹ " if cut[0] else "   ", "faint"), *spans]
 
 
