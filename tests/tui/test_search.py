@@ -39,6 +39,17 @@ async def test_a_filter_that_was_just_saved_works_in_a_search(guild):
         assert "1 record" in screen.text
 
 
+async def test_a_search_with_no_words_lands_on_the_title(guild):
+    guild.request(
+        1, "completed", action="pear", reviews=[*REVIEWS, {**REVIEWS[-1], "comment": "2026-12-25-0001"}]
+    )
+    async with opened(guild, size=NARROW) as screen:
+        await screen.press("S")
+        await screen.type("state:completed")
+        await screen.press("enter")
+        assert screen.detail.startswith("pear")
+
+
 async def test_no_match_says_that_a_file_could_not_be_read(guild):
     guild.write("issues/i-2026-12-25-0001.yaml", "zebra: [")
     async with opened(guild) as screen:

@@ -334,3 +334,9 @@ def test_a_published_board_is_left_alone_by_the_reading_thread(guild):
     monitor.stop()
     assert len({id(board) for board, _, _ in published}) >= 3
     assert [(board, set(board._memo), set(board._tables)) for board, _, _ in published] == published
+
+
+def test_the_tables_that_are_off_screen_are_built_on_the_reading_thread_too(guild, follow):
+    guild.request()
+    live = follow()
+    wait_for(lambda: "activity" in live.update.board._memo)
