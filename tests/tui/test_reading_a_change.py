@@ -144,3 +144,11 @@ async def test_a_file_that_was_too_far_down_for_the_pager_is_still_read_when_it_
         assert "2 files never on screen" in screen.text
         await screen.press("escape G enter")
         assert "the last word" in screen.text
+
+
+async def test_a_long_remark_breaks_between_its_words(coding):
+    coding.commit("ada/fix", {"fix.py": "x\n"})
+    coding.done("on ada/fix", verdicts=[("concern", "fix.py:1" + " separators" * 12, "cy")])
+    async with on_terminal(coding.guild, "boss") as screen:
+        await screen.press("1 D")
+        assert screen.text.count("separators") == 12

@@ -11,10 +11,10 @@ from guildboard.core.code.reading import Compared
 from guildboard.core.code.remarks import Remark
 from guildboard.core.code_state import FileCount
 from guildboard.core.details.code import size_spans
-from guildboard.core.spans import Role, Span
+from guildboard.core.spans import Line, Role, Span
 from guildboard.core.store.files import printable
 from guildboard.core.text import TAB_SIZE, dotted, fold
-from guildboard.tui.cells import showable
+from guildboard.tui.cells import showable, wrapped
 from guildboard.tui.dialogs.code_spans import code_spans
 
 _SIGNS: dict[str, Role] = {"+": "good", "-": "bad"}
@@ -89,7 +89,8 @@ class DiffSheet:
     def _remark_rows(self, remark: Remark, place: int) -> list[list[Span]]:
         where = f"{remark.place} " if place < 0 else ""
         who: Span = (f"✎ {remark.by or 'not sent'}: ", "actor" if remark.by else "warn")
-        return _cut([who, (where, "link"), (remark.text, "title")], self._room)
+        said = Line((who, (where, "link"), (remark.text, "title")), hang=2)
+        return [list(line.spans) for line in wrapped([said], self._room)]
 
     def _height_of(self, line: DiffLine) -> int:
         text = _drawn(line.text)
