@@ -22,9 +22,9 @@ async def make_guild(folder):
                 await screen.type(answer)
                 await screen.press("tab")
             await screen.press("enter")
-            await screen.until(lambda: guild.files() != before and not (folder / ".guild-lock").exists())
             await screen.until(lambda: not screen.bench.parts.root.outbox.unfinished)
-
+            assert guild.files() != before
+            assert not (folder / ".guild-lock").exists()
         await screen.until("There is no guild here")
         await screen.press("enter")
         await screen.type("zoe")
