@@ -25,6 +25,7 @@ async def make_guild(folder):
             await screen.until(lambda: not screen.bench.parts.root.outbox.unfinished)
             assert guild.files() != before
             assert not (folder / ".guild-lock").exists()
+
         await screen.until("There is no guild here")
         await screen.press("enter")
         await screen.type("zoe")
