@@ -158,6 +158,12 @@ def step_names(root: Root, intent: Intent) -> list[str]:
     return []
 
 
+def target_record(root: Root, intent: Intent, clock: Clock) -> Any:
+    """The target as it is on disk, or the error that `perform` would raise. Its store is not read."""
+    with _disk_errors():
+        return _context(intent, _read_for(root, intent, clock), clock, set()).record
+
+
 def target_id(intent: Intent, guild: Snapshot) -> str:
     return _named(intent, guild)[0]
 

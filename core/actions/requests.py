@@ -19,8 +19,7 @@ from guildboard.core.actions.request_log import (
 )
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.records.request import Request
-from guildboard.core.task_words import STARTED_TO_ABORT, prerequisites_in
-from guildboard.core.text import listed
+from guildboard.core.task_words import STARTED_TO_ABORT
 
 _NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)
 _REASON = TextField(name="reason", limit=TEXT_LIMIT)
@@ -35,8 +34,6 @@ def _transition(state: str, summary: str) -> Step[Request]:
         entry = {**log_entry(context, state, note), **present(cliff=values.get("cliff"))}
         own = state == "approved" and request.from_ == context.actor and context.config.self_approve == "warn"
         notices = ["you approved your own request"] if own else []
-        if state == "approved" and (awaited := prerequisites_in(request.reason)):
-            notices.append(f"it is meant to come after {listed(awaited)}")
         return moved(context, summary, logged(context, context.document.raw, entry), *notices)
 
     return step

@@ -43,6 +43,12 @@ def is_waiting(tables: Tables, request: Row) -> bool:
     return bool(found and found.until)
 
 
+def why_early(tables: Tables, request: Row) -> list[str]:
+    """The warning for whoever approves a request that still waits. Empty for any other."""
+    found = hold(tables, request)
+    return [found.why] if found and found.until else []
+
+
 def awaited_rounds(tables: Tables, request: Row) -> list[Row]:
     """The last round of each task that it names."""
     named = filter(None, (tables.row(REQUESTS, id) for id in request.values(AFTER)))

@@ -44,6 +44,7 @@ def _command(action: "Action[Any]") -> click.Command:
     @read_only
     @with_call
     def command(call: Call, /, dry_run: bool, subject: str | None = None, **given: str | None) -> None:
+        from guildboard.core.actions.context import Result
         from guildboard.core.actions.perform import Intent, gate_of, perform, rehearse
 
         if call.read_only and not dry_run:
@@ -51,8 +52,10 @@ def _command(action: "Action[Any]") -> click.Command:
         answers = {name.replace("_", "-"): value for name, value in given.items() if value is not None}
         intent = Intent(action, call.actor, subject and subject.strip(), _with_input(action, answers))
         intent = _on_its_code(call, intent)
+        early = _why_early(call, intent)
         take = rehearse if dry_run else perform
         outcome = take(call.root, intent, call.clock, gate=gate_of(call.settings))
+        outcome.results.append(Result("", notices=tuple(early)))
         try:
             heard = emit(_report(call, action, outcome, dry_run))
         except OutputError:
@@ -111,6 +114,23 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     answers = action.with_code(intent.answers, CodeAtHand(changes))
     keeps_its_own = split_commits(comment)[1] or units(answers["comment"]) > TEXT_LIMIT
     return intent._replace(answers={**answers, "comment": comment} if keeps_its_own else answers)
+
+
+def _why_early(call: Call, intent: "Intent") -> list[str]:
+    """Warns of approving work that still waits. The guild and git are read only if it names other work."""
+    from guildboard.core.actions.perform import target_record
+    from guildboard.core.kinds import REQUESTS
+    from guildboard.core.task_words import prerequisites_in
+    from guildboard.core.views.waits import why_early
+
+    if intent.action.id != "request.approve":
+        return []
+    request = target_record(call.root, intent, call.clock)
+    if not prerequisites_in(request.reason):
+        return []
+    board, _ = call.read()
+    row = board.row(REQUESTS, request.id)
+    return why_early(board, row) if row else []
 
 
 def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> str:

@@ -81,6 +81,16 @@ async def test_the_brief_is_edited_in_the_palette_and_waiting_work_rings_when_it
         assert [need.reason for need in news if need.rings] == ["decide"]
 
 
+async def test_work_that_waits_no_longer_is_approved_with_no_warning(guild):
+    first = guild.request(1, "completed")
+    key = guild.request(2, reason=f"After {first}.")
+    async with on_terminal(guild, "boss", WIDE) as screen:
+        await screen.press("0 g a")
+        assert "it waits for" not in screen.text
+        await screen.press("enter")
+        await screen.until(f"✓ approved {key}")
+
+
 async def test_handing_on_is_no_failure_and_tells_the_old_executor(guild, cli):
     brief = "A long brief. " * 40 + "The end."
     key = guild.request(1, "approved", "boss", executors=["ada"], reason=brief)

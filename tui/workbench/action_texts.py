@@ -12,7 +12,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.spans import Line, Span
 from guildboard.core.text import count, dotted, headline
 from guildboard.core.views.board import Board
-from guildboard.core.views.waits import hold
+from guildboard.core.views.waits import why_early
 from guildboard.core.views.warnings import early_warnings, question_warnings
 
 _LISTED_ABOVE = 6
@@ -38,11 +38,10 @@ def preamble(
         doc.prose(f"and {len(rows) - _LISTED_ABOVE:,} more, listed below (pagedown)", "faint")
     doc.lines += code
     for row in rows:
-        held = hold(board, row) if action.verb == "approve" else None
+        early = why_early(board, row) if action.verb == "approve" else []
         whose = f"{row.id}: " if len(rows) > 1 else ""
-        if held and held.until:
-            doc.prose(f"▲ {whose}{held.why}", "warn")
-        for warning in question_warnings(board, row) if whose else early_warnings(board, row):
+        others = question_warnings(board, row) if whose else early_warnings(board, row)
+        for warning in [*early, *others]:
             doc.prose(f"▲ {whose}{warning}", "warn")
     if len(rows) <= 1:
         for label, text in action.quotes(situation, answers).items():

@@ -110,6 +110,13 @@ class TestWaiting:
         coding.git("merge", "--no-ff", "--no-edit", "ada/fix")
         assert self.why(coding, key) == f"{first} is merged"
 
+    def test_approving_warns_only_while_it_still_waits(self, coding):
+        first = coding.accepted("ada/fix", {"fix.py": "x\n"})
+        early, on_time = (coding.guild.request(number, reason=f"After {first}.") for number in (2, 3))
+        assert coding.ask("do", "request.approve", early[5:])["notices"] == [f"it waits for {first}"]
+        coding.git("merge", "--no-ff", "--no-edit", "ada/fix")
+        assert coding.ask("do", "request.approve", on_time)["notices"] == []
+
     @pytest.mark.parametrize("words", ["AFTER", "It depends on", "Blocked By:"])
     def test_with_nothing_to_merge_until_it_is_completed_and_not_rejected(self, coding, words):
         first = coding.done("done", verdicts=[("reject", "no", "boss")])
