@@ -1,6 +1,6 @@
 """Where in a record a search has found its words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from guildboard.core.records.base import texts
@@ -22,8 +22,9 @@ class Hit(NamedTuple):
     line: str
 
 
-def hit_in(lines: Sequence[str], words: Sequence[str]) -> Hit:
-    """The first line with most of the words, which are folded."""
+def hit_in(row: Row, words: Sequence[str], read_lines: Callable[[Row], Sequence[str]]) -> Hit:
+    """The row's first line with most of the words, which are folded. With no words, its title."""
+    lines = read_lines(row) if words else [row.title]
     line = max(lines, key=lambda each: sum(word in fold(each) for word in words))
     places = places_of(words, line)
     start = max(0, places[0][0] - _BEFORE) if places else 0
@@ -39,7 +40,7 @@ def hit_in(lines: Sequence[str], words: Sequence[str]) -> Hit:
 
 
 def lines_of(snapshot: Snapshot, row: Row) -> list[str]:
-    """All that a search can match in a row. It parses the row's file."""
+    """Parse the row's file, and give every line that a search can match."""
     content = open_row(snapshot, row).content
     said = texts(content) if content else ()
     return [*(line.strip() for text in said for line in text.split("\n")), row.title, row.id]

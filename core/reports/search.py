@@ -1,5 +1,6 @@
 """The `search` report."""
 
+from functools import partial
 from typing import cast
 
 from guildboard.core.details.hits import hit_in, lines_of
@@ -15,8 +16,7 @@ from guildboard.core.views.query import matching_rows, words_of
 def search_report(board: Board, status: Envelope, query: str, limit: int | None) -> Report:
     found, words = matching_rows(board, "everything", query), words_of(query)
     rows = [row.subject for row in found[:limit]]
-    searched = (lines_of(board.snapshot, row) if words else [row.title] for row in rows)
-    matches = [unstyled(hit_in(lines, words).spans) for lines in searched]
+    matches = [unstyled(hit_in(row, words, partial(lines_of, board.snapshot)).spans) for row in rows]
     items = [
         cast(shapes.HitJson, {**board.summary(row), "match": match})
         for row, match in zip(rows, matches, strict=True)

@@ -44,8 +44,8 @@ _ALIASES = {"state": {"in-progress": "in_progress"}, "severity": SEVERITY_ALIASE
 _INVOLVED = ("from", "to", "executor", "reviewer", JOINED)
 
 
-class _Hits:
-    """What a filter found last on a board. A query that grows scans only these."""
+class _LastSearch:
+    """The rows that the last filter found, with their texts, so that a longer query need not fetch them."""
 
     rows: Sequence[Listed] | None = None
     texts: list[bytes]
@@ -89,7 +89,7 @@ class Filter:
             return rows.where(
                 [bits[id(row)] >> slot & 1 for row, slot in zip(rows.subjects, rows.slots, strict=True)]
             )
-        last = self._board.once("last search", _Hits)
+        last = self._board.once("last search", _LastSearch)
         if rows is last.rows:
             texts = last.texts
         else:

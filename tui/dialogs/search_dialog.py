@@ -22,7 +22,7 @@ from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import RowList, distance
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
-_MOST_KEPT = 60
+_MOST_PARSED_RECORDS = 60
 
 
 class SearchDialog(LineDialog[tuple[Row, Hit]]):
@@ -41,7 +41,7 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         self._rows.aim = lambda index: partial(state.keep, state.row_at(index))
         self._state.show(frame().board)
         self._picture: ListPicture | None = None
-        self._lines_of = lru_cache(_MOST_KEPT)(lambda row: lines_of(frame().board.snapshot, row))
+        self._lines_of = lru_cache(_MOST_PARSED_RECORDS)(lambda row: lines_of(frame().board.snapshot, row))
         """The same records stay in sight as the query grows, and each costs the parsing of a file."""
         self.text_changed()
 
@@ -77,12 +77,11 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
 
     def submit(self) -> None:
         if row := self._state.selected:
-            words = words_of(self._state.query)
-            self.finish((row, hit_in(self._lines_of(row) if words else [row.title], words)))
+            self.finish((row, hit_in(row, words_of(self._state.query), self._lines_of)))
 
     def _draw_hit(self, picture: ListPicture, words: list[str], index: int, width: int) -> list[Span]:
         row = picture.row_at(index).subject
-        cut, *spans = hit_in(self._lines_of(row), words).spans
+        cut, *spans = hit_in(row, words, self._lines_of).spans
         return [(" ‹ " if cut[0] else "   ", "faint"), *spans]
 
 
