@@ -159,7 +159,7 @@ def step_names(root: Root, intent: Intent) -> list[str]:
 
 
 def target_record(root: Root, intent: Intent, clock: Clock) -> Any:
-    """The target as it is on disk, or the error that `perform` would raise. Its store is not read."""
+    """Read the target's record from its file. Raises as `perform` does if the action is refused."""
     with _disk_errors():
         return _context(intent, _read_for(root, intent, clock), clock, set()).record
 

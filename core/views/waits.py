@@ -39,8 +39,7 @@ def hold(tables: Tables, request: Row) -> Holdup | None:
 
 
 def is_waiting(tables: Tables, request: Row) -> bool:
-    found = hold(tables, request)
-    return bool(found and found.until)
+    return bool(why_early(tables, request))
 
 
 def why_early(tables: Tables, request: Row) -> list[str]:

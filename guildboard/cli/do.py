@@ -55,7 +55,7 @@ def _command(action: "Action[Any]") -> click.Command:
         early = _why_early(call, intent)
         take = rehearse if dry_run else perform
         outcome = take(call.root, intent, call.clock, gate=gate_of(call.settings))
-        outcome.results.append(Result("", notices=tuple(early)))
+        outcome.results.extend(Result("", notices=(warning,)) for warning in early)
         try:
             heard = emit(_report(call, action, outcome, dry_run))
         except OutputError:
@@ -117,7 +117,7 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
 
 
 def _why_early(call: Call, intent: "Intent") -> list[str]:
-    """Warns of approving work that still waits. The guild and git are read only if it names other work."""
+    """The warning for approving a request that still waits. Empty for any other action or request."""
     from guildboard.core.actions.perform import target_record
     from guildboard.core.kinds import REQUESTS
     from guildboard.core.task_words import prerequisites_in
@@ -126,7 +126,7 @@ def _why_early(call: Call, intent: "Intent") -> list[str]:
     if intent.action.id != "request.approve":
         return []
     request = target_record(call.root, intent, call.clock)
-    if not prerequisites_in(request.reason):
+    if not prerequisites_in(request.reason):  # most name no other work, and need no read of the guild or git
         return []
     board, _ = call.read()
     row = board.row(REQUESTS, request.id)
