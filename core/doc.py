@@ -7,7 +7,8 @@ from typing import Any
 from guildboard.core.spans import Line, Role, Span, unstyled
 
 _LONG_ENTRY = 100
-_INLINE = re.compile(r"(`[^`]+`|\*\*[^*]+\*\*)")
+# Bold text has no space just inside its stars, and ends in no "(", so that `**kwargs` stays plain.
+_INLINE = re.compile(r"(`[^`]+`|\*\*(?!\s)[^*]+(?<![\s(])\*\*)")
 _LIST_MARKER = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
 
 

@@ -254,6 +254,13 @@ def test_markdown_is_styled_in_place_and_loses_no_character():
     assert [line.hang for line in doc.lines] == [2, 4]
 
 
+@pytest.mark.parametrize("text", ["f(a, **kwargs) calls g(**kwargs)", "f(**a) or g(b, **c)", "2 ** 3 ** 4"])
+def test_the_double_stars_of_code_make_nothing_bold(text):
+    doc = Doc()
+    doc.prose(text)
+    assert {role for line in doc.lines for _, role in line.spans} == {""}
+
+
 async def test_the_header_counts_nothing_where_nothing_could_be_compared(guild):
     guild.issue()
     commit_code(guild.path, "Start", {"app.py": ""})
