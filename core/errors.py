@@ -48,6 +48,10 @@ class RefusedError(GuildboardError):
     code = "refused"
 
 
+class StoppedError(GuildboardError):
+    """Work in the background was given up, because the user asked or its time ran out."""
+
+
 class HandOverError(RefusedError):
     """Only guild-cli can do this properly; `command` is how to ask it."""
 

@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 from guildboard.core import programs
 from guildboard.core.errors import GitError, NotFoundError
+from guildboard.core.folders import make_folder
 from guildboard.core.store.files import MAX_BYTES, printable
 from guildboard.core.store.root import Commit
 from guildboard.core.text import headline
@@ -34,7 +35,9 @@ _NO_HOOKS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 _GIT = ("git", "--no-pager", "--no-optional-locks", "--no-replace-objects", *_NO_HOOKS)
 # A partial clone would fetch what it lacks, through whatever program its config names.
 _FIXED = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "LC_ALL": "C"}
-_USERS_OWN = ("GIT_CONFIG", "GIT_CEILING_", "GIT_DISCOVERY_", "GIT_EXEC_")
+_USERS_OWN = re.compile(
+    "(?!GIT_)|GIT_(?:CONFIG|CEILING_|DISCOVERY_|EXEC_|AUTHOR_|COMMITTER_|SSH|SSL_|ASKPASS|PROXY_|HTTP_|LFS_)"
+)
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 _SCRATCH_CONFIG = f"""[core]
 repositoryformatversion = 1
@@ -44,6 +47,7 @@ attributesFile = none
 [extensions]
 objectformat = {{}}
 """
+_SCRATCH_GUARD = threading.Lock()
 _LAST_SECOND = 253402214400  # in the year 9999
 
 
@@ -69,6 +73,8 @@ class Repository(NamedTuple):
     common: Path
     """The git directory that all its worktrees share."""
     hash_name: str
+    trunk: str = ""
+    """The branch that the user has named as its trunk, if any."""
 
     @classmethod
     def around(cls, folder: Path) -> "Repository":
@@ -94,12 +100,21 @@ class Repository(NamedTuple):
 
         No config, attribute or hook of the repository reaches it, so none can hide a change.
         """
-        folder = Path(_scratch_folder(self.common, self.hash_name).name)
+        folder = _scratch_folder(self.common, self.hash_name)
         settings |= {"GIT_DIR": str(folder), "GIT_SHALLOW_FILE": str(self.common / "shallow"), **_NO_CONFIG}
-        return run_git(folder, *arguments, given=given, limit=limit, **settings)
+        start = Path(settings.get("GIT_WORK_TREE", folder))
+        return run_git(start, *arguments, given=given, limit=limit, **settings)
 
     def compare(self, *arguments: str, limit: int | None = None) -> Answer:
         return self.scratch("diff-tree", "-r", "-z", "-M", *arguments, limit=limit)
+
+    def config(self) -> dict[str, str]:
+        """The settings that the user's config files give in this worktree."""
+        parts = iter(self.ask("config", "--list", "--show-scope", "-z").names)
+        found = (
+            entry.partition("\n") for scope, entry in zip(parts, parts, strict=True) if scope != "command"
+        )
+        return {key: value if given else "true" for key, given, value in found}
 
     @property
     def empty_tree(self) -> str:
@@ -207,10 +222,22 @@ def _version_on(search_path: str | None) -> tuple[int, ...]:
 
 def users_environment() -> dict[str, str]:
     """Inside a hook, GIT_DIR and the like would name another repository than the one that we mean."""
-    pairs = os.environ.items()
-    return {
-        name: value for name, value in pairs if not name.startswith("GIT_") or name.startswith(_USERS_OWN)
-    }
+    return {name: value for name, value in os.environ.items() if _USERS_OWN.match(name)}
+
+
+def run_as_user(
+    folder: Path,
+    *arguments: str,
+    settings: Mapping[str, str] = {},
+    stop: Callable[[], bool] = lambda: False,
+    given: str = "",
+) -> None:
+    """Run git with the user's own config, identity and hooks. Raises `GitError` with the end of its output."""
+    options = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
+    command = ["git", *options, *arguments]
+    status, said = programs.run_unattended(command, folder, users_environment(), stop, given)
+    if status:
+        raise GitError(f"git {arguments[0]} failed: {said or f'it ended with {status}'}")
 
 
 def run_git(
@@ -257,13 +284,21 @@ def lend_objects(common: Path, borrower: Path) -> None:
 
 
 @cache
-def _scratch_folder(common: Path, hash_name: str) -> "tempfile.TemporaryDirectory[str]":
-    """It is removed when we exit."""
-    scratch = tempfile.TemporaryDirectory(prefix="guildboard-git-")
-    folder = Path(scratch.name)
-    (folder / "objects/info").mkdir(parents=True)
-    (folder / "refs").mkdir()
-    (folder / "HEAD").write_text("ref: refs/heads/none\n")
-    lend_objects(common, folder)
-    (folder / "config").write_text(_SCRATCH_CONFIG.format(hash_name))
-    return scratch
+def temporary_folder(*key: object) -> "tempfile.TemporaryDirectory[str]":
+    """One for each key, removed when we exit. The system may empty it before that."""
+    return tempfile.TemporaryDirectory(prefix="guildboard-git-")
+
+
+def _scratch_folder(common: Path, hash_name: str) -> Path:
+    """Made again if a part is missing, since systems clear out old temporary files."""
+    folder = Path(temporary_folder(common).name)
+    with _SCRATCH_GUARD:
+        if not all(
+            (folder / name).exists() for name in ("HEAD", "refs", "objects/info/alternates", "config")
+        ):
+            make_folder(folder / "objects/info")
+            make_folder(folder / "refs")
+            (folder / "HEAD").write_text("ref: refs/heads/none\n")
+            lend_objects(common, folder)
+            (folder / "config").write_text(_SCRATCH_CONFIG.format(hash_name))
+    return folder

@@ -122,6 +122,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("settings", "", "Open the settings in your editor"),
         _command("recipe", "", "Add a recipe: run the tests, start an agent, push to a phone"),
         _command("brief", "", "Edit the standing brief, which each new request gets"),
+        _command("trunk", "", "Choose the trunk, on which work lands"),
         _command("theme", "", "Change the theme"),
         _command("redraw", "ctrl+l", "Draw the whole screen again"),
         _command("suspend", "ctrl+z", "Suspend; `fg` resumes"),

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from guildboard.core.code.facts import facts_of
 from guildboard.core.code_state import FileCount
 from guildboard.core.code_words import branches_in
+from guildboard.core.errors import GitError
 from guildboard.core.folders import name_for
 from guildboard.core.git import Repository
+from guildboard.core.store.files import printable
 
 _FORMAT = "--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream)%00%(HEAD)%00%(worktreepath)%00"
 _PULL_HEADS = (
@@ -20,6 +22,7 @@ _PULL_HEADS = (
     "refs/remotes/origin/pr/{}",
 )
 _PLACES = ("refs/heads", "refs/remotes", "refs/pull", "refs/merge-requests", "refs/pull-requests")
+_USUAL_TRUNKS = ("main", "master", "trunk")
 _MOST_FOUND = 2000
 _MOST_LISTING_BYTES = 2**20
 
@@ -76,11 +79,26 @@ class Branches:
         """Each way to write a branch, such as `origin/fix`, with its name."""
         for ref in refs:
             self._add(ref)
+        self.trunk_name = repository.trunk or self._likely_trunk(refs)
+        if repository.trunk and repository.trunk not in self.by_name:
+            raise GitError(
+                f"your settings name {printable(repository.trunk)} as the trunk, and it is no branch"
+            )
+        self.trunk = self.by_name.get(self.trunk_name, BranchTips())
+
+    def _likely_trunk(self, refs: list[_Ref]) -> str:
+        """Origin's default branch, else a usual name, else the branch that is checked out."""
         default = next((ref.target.split("/", 3)[-1] for ref in refs if ref.target), "")
         current = next((ref.path.removeprefix("refs/heads/") for ref in refs if ref.mark == "*"), "")
-        names = (default, "main", "master", "trunk", current)
-        self.trunk_name = next((each for each in names if each in self.by_name), "")
-        self.trunk = self.by_name.get(self.trunk_name, BranchTips())
+        usual = [name for name in _USUAL_TRUNKS if name in self.by_name]
+        if default not in self.by_name:
+            return next(iter(usual), current)
+        # A clone notes the default once, and never learns that it was renamed.
+        if default in usual or not self.by_name[default].local:
+            for name in (each for each in usual if each != default):
+                if self.fork(old := self.head_of(default), new := self.head_of(name)) == old != new:
+                    return name
+        return default
 
     def _add(self, ref: _Ref) -> None:
         _, place, short = ref.path.split("/", 2)
@@ -88,7 +106,9 @@ class Branches:
         known = self.by_name.get(name, BranchTips())
         if place == "heads" and not ref.target:
             fetched = self._tips.get(ref.upstream) if ref.upstream.endswith(f"/{name}") else None
-            self.by_name[name] = BranchTips(ref.tip, fetched or known.fetched, ref.folder)
+            # In a submodule, or with a separate git directory, git gives that directory as the worktree.
+            folder = str(self.git.top) if ref.mark == "*" else ref.folder
+            self.by_name[name] = BranchTips(ref.tip, fetched or known.fetched, folder)
         elif place == "remotes" and name and not ref.target:
             self.by_name[name] = known._replace(fetched=known.fetched or ref.tip)
         if name in self.by_name:
@@ -214,7 +234,7 @@ class Branches:
 
     @cached_property
     def _state(self) -> str:
-        return name_for(self.listing)
+        return name_for(self.listing, self.trunk_name)
 
 
 def _counted(parts: Iterator[str]) -> Iterator[FileCount]:

@@ -81,7 +81,8 @@ def code_folder(root: Root, session: Session) -> Path | None:
 def code_repository(root: Root, session: Session) -> Repository:
     """Raises `NotFoundError`."""
     folder = code_folder(root, session)
-    return Repository.around(folder) if folder else repository_of(root)
+    repository = Repository.around(folder) if folder else repository_of(root)
+    return repository._replace(trunk=for_root(session.settings.trunk, root) or "")
 
 
 def may_have_code(root: Root, session: Session) -> bool:

@@ -63,7 +63,7 @@ def _watch(job: Invocation, run: Run) -> Run:
     process = subprocess.Popen(
         job.command,
         cwd=job.folder,
-        env=job.environment,
+        env=job.environment | programs.UNATTENDED,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -89,6 +89,9 @@ class Settings:
     """Whether parsed rows are kept in the cache folder."""
     code: dict[str, str] = field(default_factory=dict)
     """A root's folder, to the repository that its records speak of."""
+    trunk: dict[str, str] = field(default_factory=dict)
+    """A root's folder, to the branch that its work lands on."""
+    merge_by: dict[str, Literal["merge", "squash"]] = field(default_factory=dict)
     brief: dict[str, str] = field(default_factory=dict)
     """A root's folder, to the text that each new request's reason starts out with."""
     keys: dict[str, str | list[str]] = field(default_factory=dict)
@@ -115,8 +118,9 @@ class Settings:
         for root, repository in self.code.items():
             if not (_is_absolute(root) and _is_absolute(repository)):
                 raise SettingError(("code", root), "needs absolute paths, or ones that start with ~")
-        for root in filterfalse(_is_absolute, self.brief):
-            raise SettingError(("brief", root), "needs an absolute path, or one that starts with ~")
+        for name in ("brief", "trunk", "merge_by"):
+            for root in filterfalse(_is_absolute, getattr(self, name)):
+                raise SettingError((name, root), "needs an absolute path, or one that starts with ~")
         if self.gate and os.sep in self.gate[0] and not _is_absolute(self.gate[0]):
             raise SettingError(("gate",), "runs inside the root, so its program must not be a relative path")
 
@@ -167,14 +171,14 @@ def save_filter(name: str, query: str) -> None:
     edit_yaml(settings_path(), Settings, change)
 
 
-def save_brief(root: Root, text: str) -> None:
-    """An empty one is removed."""
+def save_for_root(name: str, root: Root, text: str) -> None:
+    """Save this root's value of a setting that is given for each root's folder. An empty one is removed."""
 
     def change(stored: Any) -> None:
-        briefs = stored["brief"] = stored.get("brief") or {}
-        folder = next((each for each in briefs if _is_folder_of(root, each)), str(root.config_path.parent))
-        briefs[folder] = text
+        values = stored[name] = stored.get(name) or {}
+        folder = next((each for each in values if _is_folder_of(root, each)), str(root.config_path.parent))
+        values[folder] = text
         if not text:
-            del briefs[folder]
+            del values[folder]
 
     edit_yaml(settings_path(), Settings, change)

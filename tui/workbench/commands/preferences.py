@@ -1,14 +1,18 @@
 """Changing the settings from the palette."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, TextField, actors, split
 from guildboard.core.actions.request_log import TEXT_LIMIT
+from guildboard.core.code.branches import Branches
+from guildboard.core.code.evidence import code_repository
 from guildboard.core.commands.recipes import RECIPES, add_recipe
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.spans import Line
+from guildboard.core.store.files import printable
 from guildboard.core.user import settings
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.yaml_files import edit_yaml
@@ -72,9 +76,20 @@ class Preferences(CommandGroup):
         field = TextField(name="brief", required=False, limit=TEXT_LIMIT, initial=lambda _: text)
         about = "It is added to the reason of each new request, where you can still change it."
         if (answers := await self._ask("save the brief", about, [field])) is not None:
-            settings.save_brief(root, answers["brief"].strip())
+            settings.save_for_root("brief", root, answers["brief"].strip())
             self.screen.tick()
             self.dialogs.flash("the brief is saved", "good")
+
+    async def action_trunk(self) -> None:
+        root = self.root.location
+        repository = await asyncio.to_thread(code_repository, root, self.session)
+        names = (await asyncio.to_thread(Branches, repository._replace(trunk=""))).by_name
+        now = self.root.board.snapshot.code.trunk
+        options = [Option(printable(name), name, "in use" if name == now else "") for name in sorted(names)]
+        if name := await self.dialogs.ask(Picker(self.span_styles, "The trunk", options, preselected=False)):
+            settings.save_for_root("trunk", root, name)
+            self.screen.tick()
+            self.dialogs.flash(f"work now lands on {printable(name)}", "good")
 
     async def _ask(self, title: str, about: str, fields: Sequence[Field]) -> dict[str, str] | None:
         draft = self.shared.drafts.newest(DraftKey.of(self.root.location, title, []))
