@@ -28,6 +28,8 @@ from guildboard.core.text import headline
 
 OLDEST = (2, 34)
 SECONDS = 60.0
+SUBMODULE = "160000"
+"""The mode of its entry in a tree."""
 LARGEST_COMPARED = 2 * 2**20
 """git treats a larger file as binary, and so does not read it."""
 
@@ -232,7 +234,7 @@ def run_as_user(
     stop: Callable[[], bool] = lambda: False,
     given: str = "",
 ) -> None:
-    """Run git with the user's own config, identity and hooks. Raises `GitError` with the end of its output."""
+    """Run git with the user's config, identity and hooks. Raises `GitError` with the end of its output."""
     options = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
     command = ["git", *options, *arguments]
     status, said = programs.run_unattended(command, folder, users_environment(), stop, given)

@@ -1,19 +1,27 @@
 """Where a commit stands to the trunk: its base, and whether it is merged or would conflict."""
 
 import re
+import tempfile
+import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from guildboard.core.code.branches import Branches, BranchTips, GitCommit
 from guildboard.core.code_state import Merge
 from guildboard.core.errors import GitError
-from guildboard.core.git import git_version
+from guildboard.core.folders import make_folder
+from guildboard.core.git import SUBMODULE, Repository, git_version, temporary_folder
 from guildboard.core.store.files import printable
 from guildboard.core.text import count
 
 TRIAL_MERGES_FROM = (2, 38)
+SQUASHED_FROM = "Squashed-from: "
+"""The trailer by which our own squash names the head that it stands for."""
 _MOST_PATHS = 500
+_RULES_GUARD = threading.Lock()
 _NOT_OWN_WORK = re.compile(
     r"branch: (?:Created from|Reset to) |rebase|reset: |Branch: renamed|(?:pull|merge).*: Fast-forward"
 )
@@ -42,7 +50,9 @@ def standing(branches: Branches, head: str, *, branch: str = "", base: str = "",
     when, merged = facts.get("merged", *key) or ([], None)
     if merged and branches.trunk_grew_from(when):
         return Standing(*merged)
-    found = Standing(*facts.remember(partial(_standing, branches, *key), "standing", *key, *tips))
+    found = Standing(
+        *facts.remember(partial(_standing, branches, *key), "standing", branches.trunk_name, *key, *tips)
+    )
     if found.merge == "merged":
         facts.put((tips, found), "merged", *key)
     return found
@@ -53,10 +63,37 @@ def trial_merge(branches: Branches, one: str, other: str) -> Trial | None:
     if git_version() < TRIAL_MERGES_FROM:
         return None
     options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
-    tree, *paths = branches.git.scratch("merge-tree", *options, one, other).names or [""]
+    folder = _merge_rules(branches.git, branches.trunk.local or branches.trunk.fetched or one)
+    tree, *paths = branches.git.scratch("merge-tree", *options, one, other, GIT_WORK_TREE=folder).names or [
+        ""
+    ]
     if not tree:
         raise GitError(f"git could not try to merge {one[:7]} and {other[:7]}")
     return Trial(tree, list(dict.fromkeys(filter(None, paths))))
+
+
+def _merge_rules(git: Repository, trunk: str) -> str:
+    """A folder with what else decides a merge: the trunk's attributes files, and its submodules.
+
+    A driver that an attribute names is not run, since the scratch directory has no config.
+    """
+    folder = Path(temporary_folder(git.common, "rules").name, trunk)
+    with _RULES_GUARD:
+        if not folder.is_dir():
+            make_folder(folder.parent)
+            made = Path(tempfile.mkdtemp(dir=folder.parent))
+            entries = [each for each in git.files(trunk, "-r") if ".." not in each[0].split("/")]
+            for path, _, blob in (each for each in entries if f"/{each[0]}".endswith("/.gitattributes")):
+                make_folder((made / path).parent)
+                (made / path).write_bytes(git.blobs([blob])[0] or b"")
+            with suppress(OSError), open(made / ".gitattributes", "ab") as top:
+                top.write(b"\n" + (git.common / "info/attributes").read_bytes())
+            for path in (path for path, mode, _ in entries if mode == SUBMODULE):
+                with suppress(OSError):
+                    make_folder((made / path).parent)
+                    (made / path).symlink_to(git.top / path)
+            made.rename(folder)
+    return str(folder)
 
 
 def merge_of_pull(branches: Branches, number: int) -> GitCommit | None:
@@ -82,6 +119,9 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
     own = branches.git.ask("rev-list", "--no-merges", head, "--not", base, *trunk).text.split()
     if not branches.files(base, head):
         return Standing(base, "empty", "it changes nothing")
+    squashes = (each for each in branches.saying(f"^{SQUASHED_FROM}") if SQUASHED_FROM + head in each.message)
+    if squash := next((each for each in squashes if branches.on_trunk(each.id)), None):
+        return Standing(base, "merged", f"squashed into {name}", merged_at=squash.at)
     if copied := _merged_as_other_commits(branches, head, {base, fork}, fork, own):
         how, copy = copied
         return Standing(base, "merged", f"{how} {name}", merged_at=branches.commit(copy).at)

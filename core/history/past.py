@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from guildboard.core.errors import GitError, UnreadableError
-from guildboard.core.git import Repository
+from guildboard.core.git import SUBMODULE, Repository
 from guildboard.core.store.files import MAX_BYTES, SYMLINK, Form
 from guildboard.core.store.root import Commit, Root
 
@@ -16,7 +16,6 @@ Tree = Mapping[str, tuple[str, str]]
 
 _FOLDER = "040000"
 _LINK = "120000"
-_SUBMODULE = "160000"
 _READ_AHEAD = 500
 
 
@@ -32,7 +31,7 @@ class CommitFiles:
             folder, _, name = path.rpartition(os.sep)
             entries = self._folders.get(folder) or self._folder(folder)
             if shown(name):
-                entries[name] = "link" if mode == _LINK else "folder" if mode == _SUBMODULE else "file"
+                entries[name] = "link" if mode == _LINK else "folder" if mode == SUBMODULE else "file"
 
     def list(self, folder: str) -> dict[str, Form]:
         if folder not in self._folders:

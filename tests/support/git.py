@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,7 @@ def commit(folder, message="work", at=None):
 
 def commit_code(folder, message, files):
     """Returns the commit. A file that is None is removed, and nothing else in the folder is committed."""
+    folder.mkdir(parents=True, exist_ok=True)
     git(folder, "init")
     for name, content in files.items():
         path = folder / name
@@ -41,3 +43,29 @@ def commit_code(folder, message, files):
     git(folder, "add", "--", *files)
     git(folder, "commit", "--message", message)
     return git(folder, "rev-parse", "HEAD")
+
+
+def hook(top, name, text, folder=".git/hooks"):
+    path = top / folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
+def files_of(top):
+    """Every byte, mode and link in a checkout, ignored files too."""
+    found = {}
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if name != ".git"]
+        for path in (Path(folder, name) for name in (*folders, *names) if name != ".git"):
+            if path.is_symlink() or path.is_file():
+                content = os.readlink(path) if path.is_symlink() else path.read_bytes()
+                found[str(path.relative_to(top))] = content, path.lstat().st_mode
+    return found
+
+
+def checkout_of(top):
+    """Its files, its index, its HEAD, and whatever git has under way there."""
+    own = Path(git(top, "rev-parse", "--absolute-git-dir"))
+    under_way = sorted(path.name for path in own.glob("MERGE_*"))
+    return files_of(top), git(top, "ls-files", "--stage"), git(top, "rev-parse", "HEAD"), under_way
