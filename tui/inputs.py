@@ -79,6 +79,15 @@ class InputQueue:
         self._drop_before = time
         self._dropped = dropped
 
+    def take_out_since(self, time: float) -> list[Input]:
+        """Remove from the queue what has arrived since then, all but ctrl+c, and return it."""
+        late = [
+            each for each in self._queue if each[0].time >= time and getattr(each[0], "key", "") != "ctrl+c"
+        ]
+        for each in late:
+            self._queue.remove(each)
+        return [item for item, _ in late]
+
     async def next(self, wanted: Callable[[Input], bool] | None = None) -> Input:
         """With `wanted`, this waits until the first in the queue is such a one."""
         while True:

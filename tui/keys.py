@@ -91,7 +91,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
             "Complete a request, resolve an issue or finding, conclude a play or review, deliver a delta",
         ),
         _act("review", "v", "Review a request"),
-        _act("merge", "I", "Merge a request's change into the trunk"),
+        _command("merge", "I", "Merge a request's change into the trunk"),
         _act("note", "n", "Add a note to an issue, a move to a play, an entry to a review"),
         _act("promote", "P", "Promote an issue to a request"),
         _act("reply", "R", "Reply to a message, or write to a request's executor"),
@@ -104,7 +104,9 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("edit", "E", "Open a broken file in $EDITOR, at its line"),
         _command("mark", "space", "Mark this row, to act on several at once; in the diff, a file as read"),
         _command("actions", "x", "Every action for this row, and new records"),
-        _command("undo", "u", "Take back the newest action that is still waiting"),
+        _command(
+            "undo", "u", "Take back the newest action that is still waiting, or a merge that has not landed"
+        ),
         _command("unwritten", "!", "Deal with a write that failed or was overwritten"),
         _command("actor", "", "Act as someone else"),
     ),

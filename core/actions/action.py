@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, NamedTuple
+from typing import Any, Generic, Literal
 
 from guildboard.core.actions.context import R, Result, WriteContext
 from guildboard.core.actions.fields import Field, Situation
@@ -16,17 +16,6 @@ Step = Callable[[WriteContext[R]], Result]
 Steps = Mapping[str, Step[R]]
 """In order, each under the words by which the user is told that it is written or missing."""
 Refusal = Callable[[Situation[R]], str | None]
-
-
-class CodeAtHand(NamedTuple):
-    """What the user was shown of one request's code."""
-
-    changes: Sequence[CodeChange] = ()
-    repository: str = ""
-    earlier: Sequence[str] = ()
-    """The heads of the marked rows before it."""
-    merge_command: Sequence[str] = ()
-    """The user's own, if they have one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +60,7 @@ class Action(Generic[R]):
     cautions: Callable[[Mapping[str, str]], Sequence[str]] = lambda _: ()
     """What the form, and `do`, say of these answers."""
 
-    with_code: Callable[[Mapping[str, str], CodeAtHand], Mapping[str, str]] | None = None
+    with_code: Callable[[Mapping[str, str], Sequence[CodeChange]], Mapping[str, str]] | None = None
     """For a decision on a request's code: puts the changes that were shown into the answers."""
 
     refusal: Refusal[R] = lambda _: None
@@ -84,10 +73,6 @@ class Action(Generic[R]):
     """How gate is asked, if not by this verb with the fields as flags."""
     independent_steps: bool = False
     """Whether the later steps still run when one fails."""
-    took_effect: Callable[[Mapping[str, str]], bool] = lambda _: False
-    """For one that writes no record: whether it was carried out, though the workbench ended meanwhile."""
-    scriptable: bool = True
-    """Whether `do` has it."""
     takes_lock: bool = True
     needs_actor: bool = True
 

@@ -9,7 +9,6 @@ from guildboard.core.actions import (
     issues,
     lock,
     mail,
-    merge,
     new_requests,
     notes,
     plays,
@@ -26,7 +25,6 @@ ACTIONS: dict[str, Action[Any]] = {
         *follow_ups.ACTIONS,
         *requests.ACTIONS,
         verdict.REVIEW,
-        merge.MERGE,
         *stakes.ACTIONS,
         *issues.ACTIONS,
         *mail.ACTIONS,
@@ -37,6 +35,3 @@ ACTIONS: dict[str, Action[Any]] = {
         lock.CLEAR,
     )
 }
-
-
-SCRIPTABLE = {id: action for id, action in ACTIONS.items() if action.scriptable}

@@ -30,7 +30,7 @@ class Result:
     change: Change | None = None
     notices: tuple[str, ...] = ()
     act: Callable[[], None] | None = None
-    """For an effect that is no change to a record: clearing the lock, or a merge."""
+    """For an effect that is no change to a record: clearing the lock."""
     written: tuple[Path, ...] = ()
     """By gate, on our behalf."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from guildboard.core.actions.action import Action, CodeAtHand, needs_state
+from guildboard.core.actions.action import Action, needs_state
 from guildboard.core.actions.carried import next_reason
 from guildboard.core.actions.context import Result, WriteContext, appended, present
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, fixed
@@ -10,6 +10,7 @@ from guildboard.core.actions.gate import GateCall, Version
 from guildboard.core.actions.new_requests import APPROVE, create
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
 from guildboard.core.code.remarks import stamped
+from guildboard.core.code_state import CodeChange
 from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
 from guildboard.core.records.request import VERDICTS, Request
 from guildboard.core.rows.request_code import code_said
@@ -22,9 +23,9 @@ def _lenses(situation: Situation[Request]) -> Sequence[str]:
     return guild.lense_catalog if guild.config.strict_lenses else guild.config.lenses
 
 
-def _on_commits(answers: Mapping[str, str], code: CodeAtHand) -> Mapping[str, str]:
+def _on_commits(answers: Mapping[str, str], shown: Sequence[CodeChange]) -> Mapping[str, str]:
     """A verdict ends with the commits that it was given on."""
-    changes = [each for each in code.changes if each.merge != "empty"]
+    changes = [each for each in shown if each.merge != "empty"]
     if not changes:
         return answers
     comment = stamped(answers.get("comment", ""), [each.head for each in changes])

@@ -47,7 +47,8 @@ def new_run(
         facts["FILE"] = str(root.config.directory(parsed.kind.directory) / parsed.name) if parsed else ""
     if change:
         facts |= {"COMMIT": change.head, "BRANCH": change.branch or "", "BASE": change.base}
-    commit = change.head if change and session.settings.commands[command].checkout else ""
+    settings = session.settings.commands.get(command)
+    commit = change.head if change and settings and settings.checkout and command != "merge" else ""
     values = command_values(root, actor, facts)
     return Run(str(root.config_path), command, actor or "", stamp(session.clock()), values, commit=commit)
 

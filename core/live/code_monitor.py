@@ -1,7 +1,9 @@
 """Follows git on a thread of its own: the work of all requests, and all the code of the record in view."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 
 from guildboard.core.code.evidence import Evidence
@@ -44,6 +46,7 @@ class CodeMonitor(Repeating):
         self._published: CodeState | None = None
         self._looking = threading.Lock()
         self._anew = False
+        self._awaited: deque[Future[None]] = deque()
         self.paused = False
         self.trouble = ""
         """Why git could not answer about the record in view."""
@@ -51,6 +54,12 @@ class CodeMonitor(Repeating):
     def ask_anew(self) -> None:
         self._anew = True
         self.wake()
+
+    def answer_now(self) -> Future[None]:
+        """The future is done once a survey that began after this call has been published."""
+        self._awaited.append(future := Future[None]())
+        self.wake()
+        return future
 
     def about(self, opened: Opened) -> Evidence | None:
         """What is known so far."""
@@ -88,11 +97,14 @@ class CodeMonitor(Repeating):
         if anew:
             self.surveyor.forget()
             self._published = self._looked = self._asked = None
+        awaited = [self._awaited.popleft() for _ in range(len(self._awaited))]
         try:
-            self._survey(board, anew)
+            self._survey(board, anew or bool(awaited))
         except Exception as error:  # whatever it was, old facts must not stay on screen
             self.surveyor.forget()
             self._share(CodeState(True, "unreadable", str(error)))
+        for future in awaited:
+            future.set_result(None)
         self._look_at_the_record_in_view(board)
 
     def _survey(self, board: Board, anew: bool) -> None:
@@ -131,9 +143,14 @@ class CodeMonitor(Repeating):
 
     def _wait_until_next_run(self, cooldown_seconds: float) -> None:
         """While the cursor moves, it waits for it to come to rest, though not for ever."""
-        for _ in range(_MOST_RESTS if self._woken.wait(_LOOK_SECONDS) else 0):
+        for _ in range(_MOST_RESTS if self._awaited or self._woken.wait(_LOOK_SECONDS) else 0):
             self._woken.clear()
-            if self._stopped.is_set() or self._published is None or not self._woken.wait(_REST_SECONDS):
+            if (
+                self._stopped.is_set()
+                or self._published is None
+                or self._awaited
+                or not self._woken.wait(_REST_SECONDS)
+            ):
                 return
 
     def _key(self, opened: Opened) -> object:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from guildboard.core.code.survey import Surveyor
@@ -48,7 +49,7 @@ def dispatch_all(
     """Yields each root's name, what happened, and to which run. With `once`, it ends when ours have."""
     roots: dict[Path, tuple[Reader, Surveyor, Dispatcher]] = {}
     ours: list[tuple[str, Run]] = []
-    said: set[str] = set()
+    complain_once = cache(complain)
     settings_trouble = ""
 
     def step(name: str, path: Path) -> list[Dispatched]:
@@ -59,13 +60,12 @@ def dispatch_all(
             reader, surveyor, dispatcher = roots[path]
             for problem in reader.read().content_root.problems:
                 raise GuildboardError(problem.message)
-            return dispatcher.step(
-                surveyor.board(reader.snapshot, session.viewer(reader.snapshot.root)).snapshot
-            )
+            snapshot = surveyor.board(reader.snapshot, session.viewer(reader.snapshot.root)).snapshot
+            if snapshot.code.trouble:
+                complain_once(f"{name}: checks cannot run: {snapshot.code.trouble}")
+            return dispatcher.step(snapshot)
         except (GuildboardError, OSError) as error:  # one root must not stop the others
-            if (text := f"{name}: {error}") not in said:
-                said.add(text)
-                complain(text)
+            complain_once(f"{name}: {error}")
             return []
 
     while True:

@@ -1,6 +1,7 @@
 """How far a confirmed action had come when its workbench ended."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import (
@@ -8,7 +9,9 @@ from guildboard.core.actions.perform import (
     step_names,
 )
 from guildboard.core.actions.receipts import Receipt, reached_disk
+from guildboard.core.code.branches import Branches
 from guildboard.core.errors import GuildboardError
+from guildboard.core.git import Repository
 from guildboard.core.store.root import Root
 from guildboard.core.user.outbox_files import Confirmed
 
@@ -19,7 +22,7 @@ def catch_up(root: Root, entry: Confirmed) -> bool:
     """Notes in the entry which of its steps are on disk. True if all are."""
     receipt = Receipt(**entry.receipt) if entry.receipt else None
     reached = receipt is not None and reached_disk(root.config, receipt, entry.actor or "")
-    if (receipt and reached and receipt.last) or _took_effect(entry):
+    if (receipt and reached and receipt.last) or _was_merged(entry):
         return True
     if receipt and not receipt.step and (reached or entry.cause == ENDED_MIDWAY):
         receipt = _with_its_step(root, entry, receipt)
@@ -37,9 +40,12 @@ def missing_steps(root: Root, entry: Confirmed) -> list[str]:
     return [name for name in step_names(root, intent) if name not in entry.done]
 
 
-def _took_effect(entry: Confirmed) -> bool:
+def _was_merged(entry: Confirmed) -> bool:
+    """The fourth release kept a merge in the outbox until it was made."""
     with suppress(GuildboardError, KeyError):
-        return ACTIONS[entry.action].took_effect(entry.answers)
+        if entry.action == "request.merge":
+            branches = Branches(Repository.around(Path(entry.answers["repository"])))
+            return all(map(branches.on_trunk, entry.answers["commit"].split()))
     return False
 
 

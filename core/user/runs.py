@@ -29,8 +29,10 @@ class Run:
     """Empty where a key started it."""
     entry: str = ""
     """The row that the rule ran it for."""
-    state: Literal["running", "passed", "failed", "unknown", "limit", "held", "damaged"] = "running"
-    """The last three are no runs, but what a rule has to say."""
+    state: Literal["running", "passed", "failed", "unknown", "limit", "held", "damaged", "refused"] = (
+        "running"
+    )
+    """`limit`, `held` and `damaged` are what a rule has to say. `refused` is why a merge did not land."""
     ending: str = ""
     output: str = ""
     """Its end, once it has failed."""

@@ -84,6 +84,12 @@ def runs_on(tables: Tables, row: Row) -> list[Run]:
     return list({run.name: run for run in (*(each.run for each in checks_of(tables, row)), *own)}.values())
 
 
+def refusal_of(tables: Tables, request: Row) -> Run | None:
+    """Why the last merge of its present change did not land."""
+    heads = [each.head for each in known_changes(tables, request)]
+    return next((run for run in tables.viewer.runs if run.state == "refused" and run.commit in heads), None)
+
+
 def run_words(run: Run) -> str:
     return (run.ending or run.state) + (f" on {run.commit[:7]}" if run.commit else "")
 
@@ -92,6 +98,8 @@ def _by_commit_and_record(tables: Tables) -> dict[str, list[Run]]:
     def group() -> dict[str, list[Run]]:
         groups: dict[str, list[Run]] = {}
         for run in (each for each in tables.viewer.runs if each.commit and not each.is_notice):
+            if run.state == "refused":
+                continue
             groups.setdefault(run.commit, []).append(run)
             groups.setdefault(run.record, []).append(run)
         return groups

@@ -10,6 +10,7 @@ from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.rows.row import Cause, Cell, Order, Row
 from guildboard.core.text import listed
 from guildboard.core.times import DAY, epoch, stamp_of
+from guildboard.core.views.checks import refusal_of
 from guildboard.core.views.in_git import delivery, why_not_accepted
 from guildboard.core.views.ordering import by_order
 from guildboard.core.views.reasons import (
@@ -174,6 +175,8 @@ def _on_its_way_to_the_trunk(need: Need, tables: Tables) -> Need | None:
     if why is not None and found.conflicts:
         note = f"conflicts with {tables.snapshot.code.trunk} in {listed(found.conflicts)}"
         return need._replace(cause=cause._replace(note=note), conflicts=True)
+    if refused := refusal_of(tables, request):
+        need = need._replace(cause=cause._replace(note=f"not merged: {refused.ending}"))
     return None if why is None else need
 
 

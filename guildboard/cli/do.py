@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 
 class _Actions(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from guildboard.core.actions.catalog import SCRIPTABLE
+        from guildboard.core.actions.catalog import ACTIONS
 
-        return list(SCRIPTABLE)
+        return list(ACTIONS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from guildboard.core.actions.catalog import SCRIPTABLE
+        from guildboard.core.actions.catalog import ACTIONS
 
-        return _command(SCRIPTABLE[cmd_name]) if cmd_name in SCRIPTABLE else None
+        return _command(ACTIONS[cmd_name]) if cmd_name in ACTIONS else None
 
 
 @click.group(cls=_Actions, subcommand_metavar="ACTION [TARGET] [--FIELD VALUE]...")
@@ -92,7 +92,6 @@ def _with_input(action: "Action[Any]", answers: dict[str, str]) -> dict[str, str
 
 def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     """A verdict gains the commit that the branch has now, unless it names its own."""
-    from guildboard.core.actions.action import CodeAtHand
     from guildboard.core.actions.fields import units
     from guildboard.core.actions.perform import target_id
     from guildboard.core.actions.request_log import TEXT_LIMIT
@@ -111,7 +110,7 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     except GitError as error:
         complain(f"the verdict names no commit, since {error}")
         return intent
-    answers = action.with_code(intent.answers, CodeAtHand(changes))
+    answers = action.with_code(intent.answers, changes)
     keeps_its_own = split_commits(comment)[1] or units(answers["comment"]) > TEXT_LIMIT
     return intent._replace(answers={**answers, "comment": comment} if keeps_its_own else answers)
 

@@ -1,7 +1,7 @@
 """Opens dialogs and waits for their answers, so that a command reads from top to bottom."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from textual import events
@@ -15,6 +15,9 @@ from guildboard.tui.inputs import HintClicked, Input, in_words, moment
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.flash import Flash
 from guildboard.tui.widgets.text_view import TextView
+
+_HANG_SECONDS = 0.25
+"""Nobody reacts to a shorter wait, so what is typed in one was meant for what comes next."""
 
 
 class DialogStack:
@@ -44,6 +47,18 @@ class DialogStack:
         self._changed()
         await self._body.screen.wait_for_refresh()
         self._shared.inputs.drop_before(moment() + self._shared.launch.reading_seconds, self._drop)
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Drops what is typed at a form while it hangs, which must not go on to another record."""
+        started = moment()
+        try:
+            yield
+        finally:
+            for item in (
+                self._shared.inputs.take_out_since(started) if moment() - started > _HANG_SECONDS else ()
+            ):
+                self._drop(item)
 
     async def ask(self, dialog: Dialog[T], *, unexpected: bool = False) -> T | None:
         async with self.showing(dialog):

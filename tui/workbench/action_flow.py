@@ -14,7 +14,6 @@ from guildboard.core.actions.availability import intents, situation
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
-from guildboard.core.actions.merge import MERGE
 from guildboard.core.actions.perform import Intent, Outcome
 from guildboard.core.code_words import split_commits
 from guildboard.core.errors import ConflictError, GuildboardError, HandOverError
@@ -34,7 +33,6 @@ from guildboard.tui.inputs import Input, moment
 from guildboard.tui.workbench import action_texts
 from guildboard.tui.workbench.open_root import OpenRoot
 from guildboard.tui.workbench.shown_code import ShownCode
-from guildboard.tui.workbench.terminal_merge import merge_in_terminal
 
 T = TypeVar("T")
 
@@ -64,13 +62,10 @@ class ActionFlow:
         self._snapshot = root.snapshot
         self._action = action
         self._targets = targets
-        self._code = ShownCode(root, screen.shared, action, targets)
+        self._code = ShownCode(root, screen.shared, targets if action.with_code else ())
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
-        settings = screen.session.settings
-        own_merge = settings.commands.get("merge") if action is MERGE else None
-        self._takes_terminal = own_merge is not None and own_merge.output == "terminal"
-        self._undo_seconds = 0 if self._takes_terminal else settings.undo_seconds
+        self._undo_seconds = screen.session.settings.undo_seconds
         self._stalled = {need.id for need in queue(root.board).needs if need.reason == "stalled"}
         self._refused: list[Confirmed] = []
         """They stay stored for as long as their failure is on screen."""
@@ -109,25 +104,24 @@ class ActionFlow:
             shown_at = moment()
             if moved:
                 self._explain(form, moved)
-            elif self._code.doubts:
-                form.ask_again("something speaks against it")
             unseen = not any(map(self._action.needs_form, self._situations())) and self._unseen()
             # What is typed ahead for an empty form would run on into the draft.
             forgotten = form.restored and (self._draft.from_earlier_run or not self._targets)
-            if unseen or self._code.is_a_surprise or (forgotten and not asked_for):
+            if unseen or (forgotten and not asked_for):
                 await self._dialogs.surprise()
             while (answers := await self._dialogs.answer(form)) is not None:
                 self._outbox.dismiss(self._refused)
                 try:
                     if self._shared.inputs.latest_time < shown_at and self._unseen():
                         raise ConflictError("it had not been on screen as it is now when you confirmed")
-                    await self._code.confirm()
-                    batch = self._batch(answers)
-                    self._code.forget()
-                    if len(batch.intents) > 1 or self._takes_terminal:
-                        break
-                    form.say("checking…" if self._waits(batch) else "writing…", "faint")
-                    return await self._submit_one(batch)
+                    with self._dialogs.waiting():
+                        await self._code.confirm()
+                        batch = self._batch(answers)
+                        self._code.forget()
+                        if len(batch.intents) > 1:
+                            break
+                        form.say("checking…" if self._waits(batch) else "writing…", "faint")
+                        return await self._submit_one(batch)
                 except GuildboardError as error:
                     self._explain(form, error)
                     await self._dialogs.surprise()
@@ -169,7 +163,7 @@ class ActionFlow:
 
         def about(answers: Mapping[str, str]) -> list[Line]:
             now, first = [each.row for each in self._targets], self._situations()[0]
-            answers = self._code.put_into(answers, now[0].id if now else None)
+            answers = self._with_code(answers, now[0].id if now else None)
             lines = action_texts.preamble(
                 action,
                 self._board,
@@ -185,10 +179,15 @@ class ActionFlow:
 
         self._targets = [each.as_it_is() for each in self._targets]
         if len(rows) == 1 and fields:
-            self._draft.fields = dict(self._code.put_into(self._draft.fields, rows[0].id))
+            self._draft.fields = dict(self._with_code(self._draft.fields, rows[0].id))
         form = Form(self._shared, action.label, about, fields, situations[0], self._draft)
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
+
+    def _with_code(self, answers: Mapping[str, str], id: str | None) -> Mapping[str, str]:
+        """The answers for one request, with its changes as they were shown."""
+        shown = self._code.shown.get(id or "")
+        return self._action.with_code(answers, shown.changes) if shown and self._action.with_code else answers
 
     def _command(self, answers: Mapping[str, str]) -> str:
         if self._gate_version is None:
@@ -202,8 +201,7 @@ class ActionFlow:
     def _batch(self, answers: Mapping[str, str]) -> Batch:
         wanted = intents(self._action, self._board.actor, self._targets, answers)
         wanted = [
-            each._replace(done=self._done, answers=self._code.put_into(answers, each.target))
-            for each in wanted
+            each._replace(done=self._done, answers=self._with_code(answers, each.target)) for each in wanted
         ]
         return Batch(self._snapshot.root, wanted, [each.row for each in self._targets])
 
@@ -236,12 +234,11 @@ class ActionFlow:
     async def _submit_many(self, batch: Batch) -> Batch | None:
         total, title = len(batch.intents), f"{self._action.label}: results"
         answers = {name: split_commits(text)[0] for name, text in batch.intents[0].answers.items()}
-        if self._takes_terminal:
-            results = await self._run_in_terminal(batch, title)
-        elif not self._waits(batch):
+        if not self._waits(batch):
             results = await self._write_many(batch, title)
         else:
-            results = await self._hold(batch)
+            with self._dialogs.waiting():
+                results = await self._hold(batch)
             if len(batch.intents) < total and await self._taken_back(batch, title, results):
                 return None
         self._keep_draft_for_the_rest(
@@ -272,15 +269,6 @@ class ActionFlow:
         self._refused += batch.entries.values()
         if len(batch.results) < total:
             self._dialogs.flash(f"stopped after {len(batch.results):,} of {count(total, 'row')}", "warn")
-        return batch.results
-
-    async def _run_in_terminal(self, batch: Batch, title: str) -> Results:
-        await merge_in_terminal(self._screen, batch)
-        if batch.failures:
-            lines = action_texts.results_lines(batch.results, len(batch.results), written=True)
-            await self._dialogs.ask(TextDialog(self._shared, title, lambda: lines), unexpected=True)
-        else:
-            self._dialogs.flash(batch.summary, "good")
         return batch.results
 
     async def _taken_back(self, batch: Batch, title: str, results: Results) -> bool:

@@ -27,7 +27,7 @@ _VERDICT_KEYS = ("review", "merge", "close", "deny")
 _CLAIM_LENGTH = 400
 _MOST_LANGUAGES = 20
 _MORE_CONTEXT = 10
-_ON_THE_RECORD = ("act(", "user_command(", "output", "actions", "help")
+_ON_THE_RECORD = ("act(", "user_command(", "merge", "output", "actions", "help")
 """The bindings that work in the diff as they do behind it."""
 
 

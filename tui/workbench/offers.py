@@ -49,7 +49,7 @@ def pane_keys(parts: "Parts") -> list[str]:
 def row_keys(parts: "Parts") -> dict[str, str]:
     """Each command that would do something here, with a word for what. The remedy is first."""
     deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
-    labels = {"undo": "undo"} if parts.root.outbox.waiting else {}
+    labels = {"undo": "undo"} if parts.root.outbox.waiting or parts.root.lander.queue else {}
     if not (parts.root.read_only_because or pane.departed):
         labels |= remedies(pane.under_cursor)
     if (code := parts.selection.code) and (code.changes or code.links):

@@ -9,6 +9,7 @@ from guildboard.core.code.evidence import Evidence
 from guildboard.core.errors import RefusedError
 from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.live.git_monitor import GitMonitor, GitState
+from guildboard.core.live.lander import Lander
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.live.outbox import Batch
 from guildboard.core.live.root_monitor import RootMonitor
@@ -44,6 +45,9 @@ class OpenRoot:
         self.sightings = sightings
         self.code = self.monitor.code
         self.rules = RuleMonitor(launch.session, self._live_snapshot)
+        self.lander = Lander(
+            launch.session, lambda: monitor.latest.board, self.code, self._ask_git_again, changed
+        )
         self.last_read: dict[str, Evidence] = {}
         """By a record's id, its changes as the diff last showed them."""
         self.written: deque[Batch] = deque()
@@ -93,12 +97,14 @@ class OpenRoot:
         if not self.read_only_because:
             self.outbox.recover(self.location)
             self.rules.start()
+            self.lander.start()
 
     def stop(self) -> None:
         self.outbox.listeners.remove(self._read_again)
         if self._git:
             self._git.stop()
         self.rules.stop()
+        self.lander.stop()
 
     def poll(self) -> list[Need]:
         """Take what the threads have found. Returns what has entered Needs me."""
@@ -117,12 +123,17 @@ class OpenRoot:
             self._git = GitMonitor(lambda: self.board.snapshot, self._session.clock, self._changed)
             self._git.start()
         self.outbox.tick(self._shared.inputs.unanswered_since)
+        self.lander.tick(self._shared.inputs.unanswered_since)
         news = self.monitor.news
         return [news.popleft() for _ in range(len(news))]
 
     def frame(self) -> Frame:
-        waiting = self.outbox.labels(counting=not self._session.settings.still)
-        return frame_of(self._shared, self.board, waiting, git_failed=bool(self.git_trouble))
+        return frame_of(self._shared, self.board, self.about_to_happen(), git_failed=bool(self.git_trouble))
+
+    def about_to_happen(self) -> dict[str, str]:
+        """For each row that a write or a merge waits for, what that is."""
+        counting = not self._session.settings.still
+        return self.outbox.labels(counting=counting) | self.lander.labels(counting=counting)
 
     def refresh(self) -> None:
         if not self.refreshing:
@@ -133,12 +144,16 @@ class OpenRoot:
         latest = self.monitor.latest
         return None if latest.mode == "paused" else latest.board.snapshot
 
+    def _ask_git_again(self) -> None:
+        """Runs on the landing thread. A row stays `landing` until it shows how that ended."""
+        wait([self.code.answer_now()], _REREAD_PATIENCE_SECONDS)
+        wait([self.monitor.reread([])], _REREAD_PATIENCE_SECONDS)
+
     def _read_again(self, batch: Batch) -> None:
         """Runs on the writing thread. The screen shows a write only once it has been read back from disk."""
         if batch.root.identity != self.location.identity or self.as_of:
             return
         self.sightings.wrote(change.data for outcome in batch.outcomes for change in outcome.changes)
         self.monitor.locks.look()
-        self.code.wake()  # it may have been a merge
         wait([self.monitor.reread(batch.touched)], _REREAD_PATIENCE_SECONDS)
         self.written.append(batch)

@@ -65,6 +65,9 @@ class CommandGroup:
         """True if it has taken an action's key for a row that is no record."""
         return False
 
+    def tick(self) -> None:
+        """Time has passed, or another thread has something new."""
+
     def banner(self) -> Sequence[Line]:
         """A lasting condition, for the line above the bar."""
         return ()

@@ -70,6 +70,8 @@ class WorkbenchScreen(BaseScreen):
         if self._assembled:
             self.announcer.tell(self.parts.root.poll())
             self.parts.triage.tick()
+            for group in self.parts.groups:
+                group.tick()
 
     def show_state(self) -> None:
         root, deck = self.parts.root if self._assembled else None, self.deck

@@ -1,18 +1,11 @@
 """The changes that a form is about. What is confirmed is what was shown, or the user is asked again."""
 
 import asyncio
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-from guildboard.core.actions.action import Action, CodeAtHand
-from guildboard.core.actions.merge import MERGE
-from guildboard.core.code.doubts import doubts_about
 from guildboard.core.code.evidence import Evidence
 from guildboard.core.code.reading import files_never_seen
 from guildboard.core.code_state import CodeChange
-from guildboard.core.commands.rules import required_checks
 from guildboard.core.details.code import moved_words, size_spans
 from guildboard.core.doc import Doc
 from guildboard.core.errors import ConflictError, GitError, NotFoundError
@@ -25,55 +18,27 @@ from guildboard.tui.workbench.open_root import OpenRoot
 
 
 class ShownCode:
-    def __init__(
-        self, root: OpenRoot, shared: Shared, action: Action[Any], targets: Sequence[Opened]
-    ) -> None:
+    def __init__(self, root: OpenRoot, shared: Shared, targets: Sequence[Opened]) -> None:
         self._root = root
-        self._session = shared.launch.session
         self._output_key = shared.keymap.key("output")
-        self._action = action
-        self._targets = targets if action.with_code else ()
-        self._key_time = shared.inputs.latest_time
-        own_merge = self._session.settings.commands.get("merge")
-        self._merge_command = own_merge.run if own_merge else []
-        ids = [each.row.id for each in self._targets]
-        self._shown = {id: root.last_read[id] for id in ids if id in root.last_read}
+        self._targets = targets
+        ids = [each.row.id for each in targets]
+        self.shown = {id: root.last_read[id] for id in ids if id in root.last_read}
         """By a request's id, in the order of the targets."""
         self._unseen_files: int | None = None
-        self._trouble = ""
-        self.doubts: list[str] = []
-        """What speaks against a merge."""
-
-    @property
-    def is_a_surprise(self) -> bool:
-        """Whether a merge has doubts, or a commit that its row did not stand for when the key was pressed."""
-        drawn = self._root.sightings.heads_shown
-        unseen = any(set(each.heads) - drawn(id, self._key_time) for id, each in self._shown.items())
-        return self._action is MERGE and (unseen or bool(self.doubts))
-
-    def put_into(self, answers: Mapping[str, str], id: str | None) -> Mapping[str, str]:
-        """The answers for one request, with its changes as they were shown."""
-        if not (self._action.with_code and id in self._shown):
-            return answers
-        before = takewhile(lambda each: each != id, self._shown)
-        earlier = [head for each in before for head in self._shown[each].heads]
-        shown = self._shown[id]
-        code = CodeAtHand(shown.changes, str(shown.repository.top), earlier, self._merge_command)
-        return self._action.with_code(answers, code)
+        self.trouble = ""
 
     async def open(self) -> None:
         """Find the changes for the form. Raises `ConflictError` if one has moved since its diff was read."""
-        read = self._shown
+        read = self.shown
         await self._ask_git()
-        _refuse_moved({id: each.changes for id, each in read.items()}, self._shown)
+        _refuse_moved({id: each.changes for id, each in read.items()}, self.shown)
 
     async def confirm(self) -> None:
         """Raises `ConflictError` if git now says something that the form did not, which it then shows."""
-        shown, doubted = self._shown, self.doubts
+        shown = self.shown
         await self._ask_git()
-        _refuse_moved({id: shown[id].changes if id in shown else [] for id in self._shown}, self._shown)
-        if new := [each for each in self.doubts if each not in doubted]:
-            raise ConflictError("\n".join(new))
+        _refuse_moved({id: shown[id].changes if id in shown else [] for id in self.shown}, self.shown)
 
     def forget(self) -> None:
         """The user has decided on them as they are now."""
@@ -83,17 +48,12 @@ class ShownCode:
     def lines(self) -> list[Line]:
         """What the form says of the code."""
         doc = Doc()
-        for doubt in self.doubts:
-            doc.prose(f"▲ {doubt}", "bad")
         for opened in self._targets:
-            if shown := self._shown.get(opened.row.id):
+            if shown := self.shown.get(opened.row.id):
                 (self._describe_briefly if len(self._targets) > 1 else self._describe)(doc, opened, shown)
-        if len(self._targets) > 1 and self._action is MERGE:
-            usual = f"git merge --no-ff, into {self._root.board.snapshot.code.trunk}"
-            doc.labelled("runs, for each:", shlex.join(self._merge_command) or usual)
         if self._unseen_files:
             doc.prose(f"▲ {count(self._unseen_files, 'file')} never on screen", "warn")
-        doc.prose(self._trouble and f"▲ {self._trouble}", "bad")
+        doc.prose(self.trouble and f"▲ {self.trouble}", "bad")
         return doc.lines
 
     def _describe(self, doc: Doc, opened: Opened, shown: Evidence) -> None:
@@ -114,27 +74,16 @@ class ShownCode:
         if not self._targets:
             return
         try:
-            self._shown, self._trouble = await asyncio.to_thread(self._look), ""
+            self.shown, self.trouble = await asyncio.to_thread(self._look), ""
         except NotFoundError:
-            self._shown = {}
+            self.shown = {}
         except GitError as error:
-            if self._action is MERGE:
-                raise
-            self._trouble = f"git cannot say whether the change has moved: {error}"
-        self.doubts = list(self._doubts()) if self._action is MERGE else []
-
-    def _doubts(self) -> Iterator[str]:
-        required = required_checks(self._session.settings, self._root.location.config_path)
-        for opened in self._targets:
-            if shown := self._shown.get(opened.row.id):
-                whose = f"{opened.row.id}: " if len(self._targets) > 1 else ""
-                for doubt in doubts_about(self._root.board, opened.as_it_is().row, shown, required):
-                    yield whose + doubt
+            self.trouble = f"git cannot say whether the change has moved: {error}"
 
     def _look(self) -> dict[str, Evidence]:
         readable = (each for each in self._targets if each.parsed)
         found = {each.row.id: self._root.code.look(each, linking=False) for each in readable}
-        if self._unseen_files is None or _heads(found) != _heads(self._shown):
+        if self._unseen_files is None or _heads(found) != _heads(self.shown):
             self._unseen_files = sum(files_never_seen(self._root.location, each) for each in found.values())
         return found
 

@@ -50,8 +50,8 @@ class Triage:
             key = key_for(action, target.row)
             if key and key not in found and not why_not(action, board.snapshot, board.actor, [target]):
                 found[key] = action.label
-        if "merge" in found and stage(board, target.row) != "to merge":
-            del found["merge"]
+        if not self._root.read_only_because and stage(board, target.row) == "to merge":
+            found["merge"] = "merge"
         return found
 
     def options(self, targets: Sequence[Opened], *, every_action: bool = False) -> list[Option[Action[Any]]]:
@@ -180,3 +180,4 @@ class Triage:
         """Input was dropped, and it may have been the key that takes an action back."""
         for batch in self._outbox.waiting:
             self._outbox.start_wait(batch)
+        self._root.lander.wait_anew()

@@ -13,6 +13,7 @@ from guildboard.tui.workbench.commands import (
     filtering,
     history,
     jump,
+    merging,
     own_commands,
     palette,
     preferences,
@@ -28,6 +29,7 @@ from guildboard.tui.workbench.triage import Triage
 
 GROUPS: tuple[type[CommandGroup], ...] = (
     act.Acting,
+    merging.Merging,
     palette.Palette,
     jump.Jumping,
     diffs.Diffs,

@@ -9,12 +9,14 @@ from guildboard.core.actions.action import Action
 from guildboard.core.actions.availability import actions_on
 from guildboard.core.actions.mail import MARK_READ
 from guildboard.core.details.problem import file_of, problem_of
+from guildboard.core.doc import Doc
 from guildboard.core.errors import RefusedError
 from guildboard.core.kinds import KINDS
 from guildboard.core.live.outbox import Batch
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.core.text import fold
+from guildboard.core.text import fold, listed
 from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import edit_file
 from guildboard.tui.workbench.offers import remedies, row_keys
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts, using
@@ -110,13 +112,30 @@ class Acting(CommandGroup):
         await self.caught_up(monitor.refresh() if problem.source_id == "config" else monitor.reread([path]))
 
     def action_undo(self) -> None:
-        if return_to_it := self._ways_back.pop(self.triage.take_back(), None):
+        """A merge is cancelled if its row is selected, or no write has been confirmed after it."""
+        landings, writes = self.root.lander.queue, self.root.outbox.waiting
+        here = [
+            each for each in landings if self.deck.pane.selected and each.id == self.deck.pane.selected.id
+        ]
+        last = [each for each in landings if each.due == landings[-1].due]
+        if here or (last and not (writes and (writes[-1].due or last[0].due) >= last[0].due)):
+            if not (stopped := self.root.lander.cancel((here or last).__contains__)):
+                raise RefusedError("it is too late: the trunk is being moved")
+            self.dialogs.flash(f"took back: merge {listed([each.id for each in stopped])}", "good")
+        elif return_to_it := self._ways_back.pop(self.triage.take_back(), None):
             return_to_it()
 
     async def action_actor(self) -> None:
         await self.triage.ask_actor(unexpected=False)
 
     async def action_quit(self) -> None:
+        if landings := [each.id for each in self.root.lander.queue]:
+            doc = Doc()
+            doc.prose(f"Not merged yet: {listed(landings, 10)}. Nothing lands once you have quit.", "warn")
+            dialog = TextDialog(self.shared, "Quit?", lambda: doc.lines, {"quit": "quit all the same"})
+            if not await self.dialogs.ask(dialog, unexpected=True):
+                return
+            self.root.lander.cancel()
         await self.shared.before_pause()
         await self.screen.action_quit()
 
@@ -149,7 +168,7 @@ class Acting(CommandGroup):
         pane = self.deck.pane
         restore = pane.bookmark()
         ids = {each.row.id for each in targets}
-        move_on = pane.prepare_cursor_advance(ids | self.root.outbox.labels().keys())
+        move_on = pane.prepare_cursor_advance(ids | self.root.about_to_happen().keys())
         batch = await self.triage.take(action, targets, pane.hidden_marks & ids, confirm=confirm)
         if not (batch and batch.rows):
             return

@@ -193,6 +193,8 @@ class OwnCommands(CommandGroup):
             doc.prose(without_colours(end_of(run.log, _FOLLOWED_BYTES) or run.output))
             if shown and shown.state == "running":
                 doc.prose("» running", "accent")
+            elif shown and shown.state == "refused":
+                doc.prose("✗ nothing was merged", "bad")
             elif shown and shown.state != "passed":
                 doc.prose(f"✗ it {shown.ending}", "bad")
             else:

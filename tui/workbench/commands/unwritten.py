@@ -44,7 +44,7 @@ class UnwrittenActions(CommandGroup):
         if oldest.done:
             doc.labelled("written:", ", ".join(oldest.done), "good")
             doc.labelled("missing:", ", ".join(missing_steps(board.snapshot.root, oldest)), "warn")
-        if gone:
+        if gone and oldest.action in ACTIONS:
             doc.prose(f"Its record is gone: {oldest.target} {dead_end(board)}.", "warn")
         doc.gap()
         for name, text in oldest.answers.items():

@@ -1,0 +1,193 @@
+"""`I`: the form that shows what would be merged, and hands it to the lander."""
+
+import asyncio
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from guildboard.core.actions.fields import Situation
+from guildboard.core.code.proposal import Proposal, Proposer
+from guildboard.core.commands import runner
+from guildboard.core.commands.rules import required_checks
+from guildboard.core.doc import Doc
+from guildboard.core.errors import ConflictError, GuildboardError, RefusedError
+from guildboard.core.spans import Line
+from guildboard.core.store.opened import Opened, open_row
+from guildboard.core.text import count, headline
+from guildboard.core.user.drafts import Draft, DraftKey
+from guildboard.core.user.settings import UserCommand, for_root
+from guildboard.core.views.warnings import early_warnings
+from guildboard.tui.dialogs.form import RECONFIRM, Form
+from guildboard.tui.dialogs.picker import Option
+from guildboard.tui.outside import hand_terminal_to
+from guildboard.tui.workbench.parts import Command, CommandGroup
+from guildboard.tui.workbench.shown_code import ShownCode
+
+_QUOTED_LENGTH = 400
+
+
+class Merging(CommandGroup):
+    def menu(self) -> Sequence[Option[Command]]:
+        about, key = "Merges the commit that is shown into the trunk.", self.shared.keymap.key("merge")
+        on_requests = any(each.row.kind == "request" for each in self.selection.targets)
+        return [Option("merge", self.action_merge, about, key, self._refusal())] if on_requests else []
+
+    def tick(self) -> None:
+        while self.root.lander.ended:
+            landing = self.root.lander.ended.popleft()
+            self.dialogs.flash(landing.outcome, "good" if landing.landed else "bad")
+
+    async def action_merge(self) -> None:
+        targets, pane = self.selection.some_targets(), self.deck.pane
+        if await self.triage.settle([each.row for each in targets]):
+            self.screen.tick()
+            targets = [open_row(self.root.board.snapshot, each.row) for each in targets]
+        if reason := self._refusal():
+            raise RefusedError(f"cannot merge: {reason}")
+        move_on = pane.prepare_cursor_advance(
+            {each.row.id for each in targets} | self.root.about_to_happen().keys()
+        )
+        if not (proposals := await self._confirmed([each.as_it_is() for each in targets])):
+            return
+        if self._own_command and self._own_command.output == "terminal":
+            await self._run_in_terminal(proposals)
+        else:
+            self.root.lander.add(proposals)
+            self.screen.set_timer(self.session.settings.undo_seconds or 0.01, self.screen.tick)
+            what = proposals[0].request.id if len(proposals) == 1 else count(len(proposals), "row")
+            self.dialogs.flash(f"» will merge {what} · {self.shared.keymap.key('undo')} takes it back")
+        for each in proposals:
+            pane.marks.pop(each.request.id, None)
+        self.triage.taken += 1
+        self.screen.tick()
+        move_on()
+
+    @property
+    def _own_command(self) -> UserCommand | None:
+        return self.session.settings.commands.get("merge")
+
+    def _refusal(self) -> str | None:
+        targets, landing = self.selection.targets, {each.id for each in self.root.lander.queue}
+        if not (targets and all(each.row.kind == "request" for each in targets)):
+            return "it is for requests"
+        if not self.root.board.snapshot.code.has_repository:
+            return "there is no repository"
+        if all(each.row.id in landing for each in targets):
+            return "it is landing already"
+        return self.root.read_only_because or next((each.trouble for each in targets if each.trouble), None)
+
+    async def _confirmed(self, targets: list[Opened]) -> list[Proposal]:
+        """Those that the user has confirmed as they are now. Empty if the user backed out."""
+        root, arrived, moved = self.root, self.shared.inputs.latest_time, ""
+        code = ShownCode(root, self.shared, targets)
+        try:
+            await code.open()
+        except ConflictError as error:
+            moved = str(error)
+        proposals = await asyncio.to_thread(self._weigh, targets, code)
+        if all(each.refusal for each in proposals):
+            raise RefusedError(
+                "\n".join(f"cannot merge {each.request.id}: {each.refusal}" for each in proposals)
+            )
+        draft, situation = (
+            Draft(DraftKey.of(root.location, "merge", [])),
+            Situation(root.snapshot, None, None),
+        )
+        form = Form(
+            self.shared, "merge", lambda _: self._lines(targets, proposals, code), [], situation, draft
+        )
+        is_unseen = not all(root.sightings.had_shown(each, arrived) for each in targets) or any(
+            set(each.heads) - root.sightings.heads_shown(each.request.id, arrived) for each in proposals
+        )
+        async with self.dialogs.showing(form):
+            while True:
+                if is_doubtful := moved or any(each.doubts for each in proposals):
+                    form.ask_again("see the lines marked ▲ or ✗")
+                    form.say(moved and f"✗ {moved}\nPress {RECONFIRM} if you still mean it.")
+                if is_doubtful or is_unseen or any(each.refusal for each in proposals):
+                    await self.dialogs.surprise()
+                if await self.dialogs.answer(form) is None:
+                    return []
+                shown, moved = proposals, ""
+                with self.dialogs.waiting():
+                    try:
+                        await code.confirm()
+                    except ConflictError as error:
+                        moved = str(error)
+                    targets = [open_row(root.board.snapshot, each.row).as_it_is() for each in targets]
+                    proposals = await asyncio.to_thread(self._weigh, targets, code)
+                if not (moved := moved or _news(shown, proposals)):
+                    code.forget()
+                    return [each for each in proposals if not each.refusal]
+                form.tick()
+
+    def _weigh(self, targets: Sequence[Opened], code: ShownCode) -> list[Proposal]:
+        if code.trouble:
+            raise RefusedError(code.trouble)
+        root, queued = self.root, {each.id: each.proposal.heads for each in self.root.lander.queue}
+        required = required_checks(self.session.settings, root.location.config_path)
+        branches = root.code.surveyor.branches(root.location)
+        proposer = Proposer(branches, root.board, required, by_us=not self._own_command)
+        proposer.assume([head for heads in queued.values() for head in heads])
+        return [
+            Proposal(row, (), refusal="it is landing already" if row.id in queued else "it cannot be read")
+            if row.id in queued or row.id not in code.shown
+            else proposer.weigh(row, code.shown[row.id], alone=len(targets) == 1)
+            for row in (each.row for each in targets)
+        ]
+
+    def _lines(self, targets: Sequence[Opened], proposals: Sequence[Proposal], code: ShownCode) -> list[Line]:
+        doc, board, settings, several = Doc(), self.root.board, self.session.settings, len(targets) > 1
+        doc.prose(count(len(targets), "marked row") if several else None, "title")
+        for request, _, doubts, refusal in proposals:
+            hidden = "hidden  " if request.id in self.deck.pane.hidden_marks else ""
+            doc.line(
+                (f"{request.id}  ", "link"), (hidden, "warn"), headline(request.title, 50 if several else 120)
+            )
+            doc.prose(refusal and f"✗ passed over: {refusal}", "bad", indent=2)
+            for doubt in doubts:
+                doc.prose(f"▲ {doubt}", "bad", indent=2 * several)
+        doc.lines += code.lines()
+        for warning in () if several else early_warnings(board, targets[0].row):
+            doc.prose(f"▲ {warning}", "warn")
+        for review in () if several or not targets[0].record else targets[0].record.reviews:
+            doc.labelled(f"{review.verdict} from {review.by}:", headline(review.comment, _QUOTED_LENGTH))
+        doc.labelled("into:", board.snapshot.code.trunk)
+        own, how = self._own_command, for_root(settings.merge_by, self.root.location) or "merge"
+        doc.labelled("runs:", shlex.join(own.run) if own else None)
+        effect = (
+            "" if own else f"Makes the {how} aside, then fast-forwards to it. Nothing is pushed or deleted. "
+        )
+        waits = settings.undo_seconds and not (own and own.output == "terminal")
+        doc.line(
+            (effect, "faint"),
+            (f"Final{f', after {settings.undo_seconds:g} s to undo' if waits else ''}.", "warn"),
+        )
+        return doc.lines
+
+    async def _run_in_terminal(self, proposals: Sequence[Proposal]) -> None:
+        """The user's own command `merge`, at once."""
+        await self.shared.before_pause()
+        for proposal in proposals:
+            await asyncio.to_thread(self.root.lander.check_unchanged, proposal)
+            for number, change in enumerate(proposal.changes):
+                run = self.root.lander.new_run(proposal, number)
+                job = await asyncio.to_thread(runner.invocation, self.session, self.root.location, run)
+                how: dict[str, Any] = {"cwd": job.folder, "env": job.environment}
+                if status := hand_terminal_to(self.screen.app, "merge", job.command, holding=True, **how):
+                    raise GuildboardError(f"your command merge ended with {status}")
+                self.dialogs.flash(
+                    f"ran your command merge on {change.label} of {proposal.request.id}", "good"
+                )
+
+
+def _news(shown: Sequence[Proposal], now: Sequence[Proposal]) -> str:
+    """What speaks against them now, and was not in the form."""
+    found = [
+        each
+        for old, new in zip(shown, now, strict=True)
+        for each in (*new.doubts, new.refusal)
+        if each and each not in (*old.doubts, old.refusal)
+    ]
+    changed = (old.refusal != new.refusal for old, new in zip(shown, now, strict=True))
+    return "\n".join(found) or ("a row that was passed over can now be merged" if any(changed) else "")
