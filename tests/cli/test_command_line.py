@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from guildboard import __version__
 from guildboard.core import kinds
-from guildboard.core.actions.catalog import SCRIPTABLE
+from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.demo.agents import Agents
 from guildboard.core.text import literal
 from guildboard.core.user.settings import settings_path
@@ -69,7 +69,7 @@ def test_an_error_in_json(cli, guild, monkeypatch, arguments, status, code):
 
 
 def test_every_action_is_a_command_with_its_fields(cli):
-    for action in SCRIPTABLE.values():
+    for action in ACTIONS.values():
         usage = cli("do", action.id, "--help")
         assert all(f"--{field.name}" in usage for field in action.fields)
 

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.actions.catalog import SCRIPTABLE
+from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.store.opened import open_row
 from tests.support.guild import ago, finding, message, states
 from tests.support.screen import NARROW, opened
@@ -82,7 +82,7 @@ async def test_every_action_has_a_form_that_fits_a_small_screen(demo):
     async with opened(demo, "mika", NARROW) as screen:
         board, triage = screen.bench.parts.root.board, screen.bench.parts.triage
         rows = [row for kind in kinds.KINDS for row in board.rows(kind.listed_as)]
-        for action in SCRIPTABLE.values():
+        for action in ACTIONS.values():
             choices = [[open_row(board.snapshot, row)] for row in rows] if action.target else [[]]
             for targets in (each for each in choices if not triage.refusal(action, each)):
                 screen.bench.target_of("undo").action_undo = partial(
@@ -94,7 +94,7 @@ async def test_every_action_has_a_form_that_fits_a_small_screen(demo):
                 opened_forms.add(action.id)
                 await screen.press("escape")
                 break
-    assert opened_forms == set(SCRIPTABLE)
+    assert opened_forms == set(ACTIONS)
 
 
 async def test_a_form_offers_choices_checks_as_typed_and_takes_lines_and_paste(guild):

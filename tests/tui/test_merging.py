@@ -1,19 +1,18 @@
 """`I`: what is merged is what was shown, and a failure leaves the checkout as it was."""
 
 import json
-import os
 import re
-import signal
 
 import pytest
 from textual import events
 
+from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.code import survey
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.live import code_monitor
-from guildboard.core.user.runs import start_time
 from tests.support.coding import edited
-from tests.support.git import needs_trial_merges
-from tests.support.guild import wait_for, write_settings
+from tests.support.git import checkout_of, hook, needs_trial_merges
+from tests.support.guild import write_settings
 from tests.support.screen import WIDE, on_terminal
 from tests.support.terminal import workbench
 
@@ -28,24 +27,14 @@ def key(coding):
     return coding.accepted("ada/fix", {"app.py": edited(5, "ada")})
 
 
-def hook(coding, name, text):
-    path = coding.path / ".git/hooks" / name
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-
-
-def checkout(coding):
-    return coding.git("rev-parse", "HEAD"), coding.git("status"), coding.git("diff", "HEAD")
-
-
 async def test_it_waits_for_undo_and_merges_with_the_users_hooks(coding, key, tmp_path):
-    hook(coding, "post-merge", f"touch {tmp_path}/hooked")
+    hook(coding.path, "post-merge", f"touch {tmp_path}/hooked")
     coding.git("config", "branch.main.mergeOptions", "--no-commit")
     head = coding.git("rev-parse", "ada/fix")
     async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
         assert "I merge" in screen.text
         await screen.press("I")
-        for words in (f"ada/fix {head[:7]}", "into: main", "ok from boss", "git merge --no-ff"):
+        for words in (f"ada/fix {head[:7]}", "into: main", "ok from boss", "Makes the merge aside"):
             assert words in screen.text
         await screen.press("enter u")
         await screen.later(10)
@@ -83,27 +72,9 @@ async def test_what_speaks_against_it_needs_another_key(coding, doubt):
         assert doubt in screen.text
         assert coding.git("rev-parse", "main") == coding.first
         await screen.press("ctrl+g")
+        await screen.later(10)
+        await screen.until("merged ada/fix")
     assert coding.git("rev-parse", "main^2") == coding.git("rev-parse", "ada/fix")
-
-
-OBSTACLES = {
-    "staged changes: notes.md": ["rm --quiet notes.md"],
-    "checked out nowhere": ["switch --detach"],
-    "behind its fetched copy": ["update-ref refs/remotes/origin/main other"],
-    "a merge is in progress": ["merge --no-ff --no-commit other"],
-}
-
-
-@pytest.mark.parametrize("cause", OBSTACLES)
-async def test_it_is_refused_with_the_cause(coding, key, cause):
-    coding.commit("other", {"other.py": "x\n"})
-    for command in OBSTACLES[cause]:
-        coding.git(*command.split())
-    before = checkout(coding)
-    async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
-        await screen.press("I enter")
-        assert cause in screen.text
-    assert checkout(coding) == before
 
 
 async def test_it_overwrites_no_ignored_file_and_brings_no_commit_that_is_not_in_the_diff(coding):
@@ -114,24 +85,24 @@ async def test_it_overwrites_no_ignored_file_and_brings_no_commit_that_is_not_in
     coding.done(f"commit {last}", 2, verdicts=[("ok", "fine", "boss")])
     (coding.path / "secret.env").write_text("mine\n")
     async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
-        await screen.press("I enter")
-        assert "would overwrite secret.env" in screen.text
-        await screen.press("escape j I enter")
+        await screen.press("I")
+        assert "would overwrite your own secret.env" in screen.text
+        await screen.press("escape j I")
         assert "would also bring in earlier commits" in screen.text
     assert coding.git("rev-parse", "main") == coding.first
 
 
 async def test_a_hook_that_refuses_leaves_the_checkout_as_it_was(coding, key):
-    hook(coding, "pre-merge-commit", "echo the linter objects; exit 1")
+    hook(coding.path, "pre-merge-commit", "echo the linter objects; exit 1")
     (coding.path / "notes.md").write_text("my unsaved thought\n")
-    before = checkout(coding)
+    before = checkout_of(coding.path)
     async with on_terminal(coding.guild, "boss", undo=5) as screen:
         await screen.press("I enter")
         await screen.later(10)
-        await screen.until("was not written")
-        await screen.press("!")
+        await screen.until("not merged: ")
+        await screen.press("k O")
         assert "the linter objects" in screen.text
-    assert checkout(coding) == before
+    assert checkout_of(coding.path) == before
 
 
 @needs_trial_merges
@@ -140,10 +111,11 @@ async def test_marked_rows_merge_in_order_and_one_that_would_conflict_is_sent_to
     coding.accepted("cy/fix", {"cy.py": "x\n"}, 3, "cy")
     async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
         await screen.until("merge▲")
-        await screen.press("space space space I enter")
-        assert "once the rows before it are merged" in screen.text
-        await screen.press("escape")
+        await screen.press("space space space I")
+        assert "passed over: it conflicts with main in app.py" in screen.text
+        await screen.press("enter")
         await screen.later(10)
+        await screen.until("merged cy/fix")
         await screen.until("conflicts with main in app.py")
         assert list(screen.state.marks) == [second]
         await screen.press("N")
@@ -157,6 +129,7 @@ async def test_the_users_own_command_takes_its_place(coding, key, tmp_path):
     write_settings(json.dumps({"commands": {"merge": {"run": run}}}))
     async with on_terminal(coding.guild, "boss") as screen:
         await screen.press("I enter")
+        await screen.until("ran your command merge")
     assert (tmp_path / "asked").read_text().split() == [key, coding.git("rev-parse", "ada/fix")]
     assert coding.git("rev-parse", "main") == coding.first
 
@@ -182,48 +155,12 @@ def test_a_command_may_take_the_terminal_after_the_form(coding, key, tmp_path, s
     with workbench(coding.guild) as terminal:
         terminal.shows("I merge")
         terminal.send("I")
-        terminal.shows("deleted. Final.")
+        terminal.shows("Final.")
         terminal.send("\r")
         terminal.until(lambda: b"\x1b[?1049l" in terminal.output)
         terminal.send("yes\n\n")
         terminal.shows("your command merge ended with 3" if status else "ran your command merge on ada/fix")
     assert (tmp_path / "ran").read_text().split() == ["yes", coding.git("rev-parse", "ada/fix")]
-
-
-@pytest.mark.parametrize(
-    ("step", "status", "merged"),
-    [
-        ("post-index-change", 0, True),
-        ("pre-merge-commit", 0, True),
-        ("pre-merge-commit", 1, False),
-        ("prepare-commit-msg", 1, False),
-        ("commit-msg", 1, False),
-        ("reference-transaction", 0, True),
-        ("post-merge", 1, True),
-    ],
-)
-def test_a_kill_at_any_step_leaves_the_old_commit_or_the_new(coding, key, tmp_path, step, status, merged):
-    write_settings("undo_seconds: 0\nsteers: [ada]\n")
-    begun, go = tmp_path / "begun", tmp_path / "go"
-    os.mkfifo(go)
-    hook(
-        coding,
-        step,
-        f"test -e {begun} && exit; echo $PPID > {go}.id; mv {go}.id {begun}; cat {go}; exit {status}",
-    )
-    with workbench(coding.guild) as terminal:
-        terminal.shows("merge")
-        terminal.send("I")
-        terminal.shows("git merge")
-        terminal.send("\r")
-        terminal.until(begun.exists)
-        os.killpg(terminal.process.pid, signal.SIGKILL)
-    merging = os.getsid(int(begun.read_text()))
-    go.write_text("")
-    wait_for(lambda: start_time(merging) is None)
-    assert not coding.git("status", "--short", "--untracked-files=no")
-    assert not (coding.path / ".git/MERGE_HEAD").exists()
-    assert coding.git("rev-parse", "main^" if merged else "main") == coding.first
 
 
 async def test_the_stages_and_what_is_not_committed(coding, key, tmp_path):
@@ -258,6 +195,7 @@ async def test_a_rules_check_that_has_not_passed_needs_another_key(coding, key, 
             await screen.press("X")
             await screen.until("✓ tests" if state == "passed" else "✗ tests")
         await screen.press("I enter")
+        await screen.until("merged ada/fix" if state == "passed" else "has not passed")
     assert (coding.git("rev-parse", "main") != coding.first) == (state == "passed")
 
 
@@ -292,19 +230,8 @@ async def test_a_commit_that_is_drawn_after_the_keys_arrived_is_not_merged_by_th
         await screen.until("dropped, as it was typed ahead")
         assert not coding.git("log", "--merges", "main")
         await screen.press("enter")
+        await screen.until("merged ada/fix")
     assert coding.git("rev-parse", "main^2") == head
-
-
-async def test_a_commit_that_the_form_could_not_show_is_not_merged(coding, key):
-    async with on_terminal(coding.guild, "boss", WIDE) as screen:
-        screen.bench.parts.root.code.stop()
-        screen.bench.parts.root.code.surveyor.forget()
-        (coding.path / ".git").rename(coding.path / "away")
-        await screen.press("I")
-        (coding.path / "away").rename(coding.path / ".git")
-        await screen.press("enter")
-        assert "moved from nothing to ada/fix" in screen.text
-    assert coding.git("rev-parse", "main") == coding.first
 
 
 @needs_trial_merges
@@ -322,3 +249,79 @@ async def test_the_digest_gives_a_row_the_age_that_needs_me_does(coding, key):
         assert re.search(r"request 1 +10m", screen.text)  # since its verdict, and not since it was completed
         await screen.press("9")
         assert set(re.findall(r"request 1 .* (\d+m)", screen.text)) == {"10m"}
+
+
+@pytest.fixture
+def slow_hook(coding, tmp_path):
+    """Each merge waits in its hook for as long as this file is there."""
+    (hold := tmp_path / "hold").touch()
+    hook(coding.path, "pre-merge-commit", f"touch {hold}.begun; while test -e {hold}; do sleep 0.02; done")
+    yield hold
+    hold.unlink(missing_ok=True)
+
+
+async def test_a_slow_hook_holds_up_no_other_write(coding, key, slow_hook):
+    pending = coding.guild.request(2)
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.press("j I enter")
+        await screen.until(slow_hook.with_suffix(".begun").exists)
+        await screen.press("g a enter")
+        assert coding.guild.records(REQUESTS)[pending].state == "approved"
+        assert "» landing" in screen.text
+        slow_hook.unlink()
+        await screen.until("merged ada/fix")
+
+
+@pytest.mark.parametrize("how", ["undo", "quit", "verdict", "branch"])
+async def test_a_landing_is_stopped_until_it_lands(coding, key, slow_hook, how):
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.press("I enter")
+        await screen.until(slow_hook.with_suffix(".begun").exists)
+        lander = screen.bench.parts.root.lander
+        if how == "verdict":
+            said = {"lense": "devil", "verdict": "reject", "comment": "no"}
+            perform(coding.guild.root, Intent(ACTIONS["request.review"], "cy", key, said))
+        elif how == "branch":
+            coding.commit("ada/fix", {"sneaked.py": "x\n"})
+        else:
+            await screen.press("u" if how == "undo" else "q")
+            await screen.until("took back: merge" if how == "undo" else "Not merged yet")
+            await screen.press("q" if how == "quit" else "")
+        slow_hook.unlink()
+        await screen.until(lambda: not lander.queue)
+    lander._thread.join(20)
+    assert coding.git("rev-parse", "main") == coding.first
+
+
+@needs_trial_merges
+async def test_a_foreseen_conflict_may_be_tried(coding, key):
+    coding.commit("main", {"app.py": edited(5, "main")})
+    before = checkout_of(coding.path)
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.press("I enter ctrl+g")
+        await screen.until("was not merged: it conflicts with main in app.py")
+    assert checkout_of(coding.path) == before
+
+
+async def test_a_change_does_not_bring_the_one_below_it_when_that_fails(coding, key):
+    head = coding.commit("ada/fix2", {"top.py": "x\n"}, start="ada/fix")
+    coding.done(f"commit {head}", 2, verdicts=[("ok", f"(at commit {head[:10]})", "boss")])
+    hook(coding.path, "commit-msg", f'! grep -q {key} "$1"')
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.press("space space I ctrl+g")
+        await screen.until("which has not landed")
+    assert coding.git("rev-parse", "main") == coding.first
+
+
+async def test_the_palette_sets_the_trunk_and_a_squash_lands_there(coding, key):
+    coding.git("branch", "develop")
+    write_settings(f"merge_by: {{{coding.path}: squash}}")
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.command("Choose the trunk")
+        await screen.type("develop")
+        await screen.press("enter")
+        await screen.until("on top of develop")
+        await screen.press("I enter")
+        await screen.until("merged ada/fix")
+    assert coding.git("log", "-1", "--format=%P %an %s", "develop") == f"{coding.first} test request 1"
+    assert coding.git("rev-parse", "main") == coding.first

@@ -22,6 +22,7 @@ import pytest
 from guildboard.core.commands import runner
 from guildboard.core.demo.repository import make_repository
 from guildboard.core.live import outbox
+from guildboard.core.live.lander import Lander
 from guildboard.core.references import short_id
 from guildboard.core.store.lock import read_lock
 from guildboard.core.task_words import short_title
@@ -31,7 +32,7 @@ from guildboard.tui.dialogs.form import Form
 from guildboard.tui.inputs import InputQueue, moment
 from guildboard.tui.terminal_input import InputDecoder
 from guildboard.tui.workbench.screen import WorkbenchScreen
-from tests.support.git import git
+from tests.support.git import git, hook
 from tests.support.guild import NOW, write_settings
 from tests.support.screen import MIDDLE, NARROW, WIDE, on_terminal, opened
 from tests.support.terminal import pasted
@@ -121,6 +122,7 @@ class Audit:
         self.follow(monkeypatch, outbox, "perform", self.wrote)
         self.merges = set()
         """The commits that a form showed when their merge was confirmed."""
+        self.follow(monkeypatch, Lander, "add", self.will_merge)
         self.follow(monkeypatch, runner, "new_run", self.ran)
         dismiss = outbox.Outbox.dismiss
         monkeypatch.setattr(
@@ -178,14 +180,6 @@ class Audit:
         if typed not in ("enter", "m", "ctrl+g"):
             self.faults.append(f"{batch.name} was submitted by {self.key!r}")
         for intent in batch.intents:
-            for commit in intent.answers.get("commit", "").split():
-                self.merges.add(commit)
-                if commit[:7] not in self.drawn and self.chosen is not None:
-                    self.faults.append(f"{batch.name} is of {commit}, which was not shown:\n{self.drawn}")
-                if not any(commit[:7] in said for time, said in self.commits_drawn if time <= self.key.time):
-                    self.faults.append(
-                        f"{batch.name} is of {commit}, which had not been drawn:\n{self.drawn}"
-                    )
             if intent.actor and f"as {intent.actor}" not in self.drawn:
                 self.faults.append(f"{batch.name} was made as {intent.actor}:\n{self.drawn}")
             if (
@@ -196,6 +190,16 @@ class Audit:
                 self.faults.append(f"{batch.name} was made from bytes that were not shown:\n{self.drawn}")
             if intent.target and self.chosen is not None:
                 self.check_target(batch, intent, typed)
+
+    def will_merge(self, _, lander, proposals):
+        if getattr(self.key, "key", None) not in ("enter", "ctrl+g"):
+            self.faults.append(f"a merge was submitted by {self.key!r}")
+        for commit in (head for each in proposals for head in each.heads):
+            self.merges.add(commit)
+            if commit[:7] not in self.drawn and self.chosen is not None:
+                self.faults.append(f"{commit} was to be merged, and was not shown:\n{self.drawn}")
+            if not any(commit[:7] in said for time, said in self.commits_drawn if time <= self.key.time):
+                self.faults.append(f"{commit} was to be merged, and had not been drawn:\n{self.drawn}")
 
     def unseen(self, intent):
         seen = intent.seen
@@ -212,7 +216,7 @@ class Audit:
 
     def ran(self, run, session, board, command, opened, *_):
         self.counts["commands"] += 1
-        if opened and self.chosen is not None and opened.row.id not in self.marked:
+        if opened and command != "merge" and self.chosen is not None and opened.row.id not in self.marked:
             self.check_cursor(command, opened.row)
 
     def check_cursor(self, name, row):
@@ -307,6 +311,7 @@ async def play(screen, guild, agent, audit, chance):
 async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatch, seed):
     chance = random.Random(seed)
     make_repository(demo.root, "mika", NOW)
+    hook(demo.path, "pre-merge-commit", f"sleep {seed % 3}; test {seed % 7} != 0")
     write_settings("commands: {look: {run: ['true'], key: X}}")
     audit, size = Audit(monkeypatch), (NARROW, MIDDLE, NARROW, WIDE, (60, 20))[seed % 5]
     monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.03)

@@ -8,6 +8,7 @@ from textual import events
 
 from guildboard.core import kinds
 from guildboard.core.folders import FOLDERS
+from guildboard.core.kinds import REQUESTS
 from tests.support.git import commit
 from tests.support.guild import ago, message, states, write_settings
 from tests.support.screen import NARROW, opened
@@ -220,3 +221,21 @@ async def test_a_root_that_is_left_is_freed(guild, cli, way):
         contents = weakref.ref(screen.bench.parts.root.board.snapshot.stores[kinds.REQUESTS].contents)
         await screen.press("q")
         await screen.until(lambda: contents() is None)
+
+
+async def test_keys_typed_at_a_form_that_hangs_reach_no_other_record(guild, slow_write, monkeypatch):
+    monkeypatch.setattr("guildboard.tui.dialogs.stack._HANG_SECONDS", 0)
+    first, second = guild.request(1), guild.request(2)
+    async with opened(guild, "boss") as screen:
+        await screen.press("a")
+        screen.send("enter")
+        await screen.until("writing…")
+        for key in ("enter", "a", "enter"):
+            screen.send(key)
+        await screen.until(
+            lambda: screen.app.shared.inputs.unanswered_since and not screen.app.message_queue_size
+        )
+        slow_write.set()
+        await screen.until("dropped, as it was typed ahead: ‹enter›a‹enter›")
+    states = {id: each.state for id, each in guild.records(REQUESTS).items()}
+    assert states == {first: "approved", second: "pending"}

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.actions.catalog import SCRIPTABLE
+from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.errors import GuildboardError, UnreadableError
 from guildboard.core.history.edits import edits
 from guildboard.core.records.inbox import CAPACITY
@@ -75,9 +75,7 @@ def everything(guild):
 def take_verbs(guild, chance, count):
     records = list(everything(guild))
     for _ in range(count):
-        action = chance.choice(
-            [each for each in SCRIPTABLE.values() if each.target or each.id == "inbox.send"]
-        )
+        action = chance.choice([each for each in ACTIONS.values() if each.target or each.id == "inbox.send"])
         keys = [key for kind, key in records if kind is action.target] or [None]
         answers = {field.name: ANSWERS[field.name] for field in action.fields if field.name in ANSWERS}
         with suppress(GuildboardError):
