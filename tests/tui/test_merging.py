@@ -6,6 +6,7 @@ import re
 import pytest
 from textual import events
 
+from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.code import survey
 from guildboard.core.kinds import REQUESTS
