@@ -5,9 +5,11 @@ import re
 _ID = r"\d{4}-\d\d-\d\d-\d{3,4}(?![\d/])"
 _FLAGS = re.ASCII | re.IGNORECASE
 _FOLLOWS = re.compile(rf"Follows ({_ID})[.:]?\s*", _FLAGS)
-_AFTER = re.compile(
-    rf"\b(?:after|depends\s+on|blocked\s+by)[\s:`]+({_ID}(?:[`,\s]+(?:and\s+)?`?{_ID})*)", _FLAGS
-)
+_WAITS = r"(?<![^\W_])(?:after|depends[\s_-]+on|blocked[\s_-]+by)"
+_BULLET = r"\n[ \t]*(?:[-*+•]|\d{1,2}[.)])[ \t]+"
+_BETWEEN = r"(?:[\s:`*_#,&\[\]]|requests?\b|and\b|\([^()\n]{0,200}\))++"
+_AFTER = re.compile(rf"{_WAITS}((?:{_BETWEEN}{_ID})+)", _FLAGS)
+_AFTER_A_LIST = re.compile(rf"{_WAITS}[ \t:*_]*+\n?((?:{_BULLET}.*)+)", _FLAGS)
 _CARRIED = re.compile(rf"\n\nThe brief of {_ID}")
 _ISSUE_PREFIX = re.compile(rf"Fix issue i-{_ID}: ")
 
@@ -28,9 +30,11 @@ def without_brief(reason: str) -> tuple[str, str]:
 
 
 def prerequisites_in(reason: str) -> list[str]:
-    """A brief that is carried over has had its wait."""
-    named = " ".join(_AFTER.findall(without_brief(reason)[0]))
-    return list(dict.fromkeys(re.findall(_ID, named, re.ASCII)))
+    """The ids of the requests that it waits for. A brief that is carried over has had its wait."""
+    own = without_brief(reason)[0]
+    items = (item for found in _AFTER_A_LIST.findall(own) for item in re.split(_BULLET, found))
+    named = _AFTER.findall("\n.".join([own, *(f"after {item}" for item in items)]))
+    return list(dict.fromkeys(re.findall(_ID, re.sub(r"\(.*?\)", "", " ".join(named)), re.ASCII)))
 
 
 def with_prerequisites(reason: str, ids: list[str]) -> str:

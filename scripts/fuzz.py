@@ -15,8 +15,8 @@ with atheris.instrument_imports(include=["guildboard"]):
     from guildboard.core.records.base import plain
     from guildboard.core.store.parsing import parse_file, parse_packed
     from guildboard.core.store.yaml_load import load
+    from guildboard.core.store.yaml_patch import patch
     from guildboard.core.text import json_text
-    from guildboard.core.write.patch import patch
 
 _TOKENS = [
     *(

@@ -15,10 +15,10 @@ from guildboard.core.records.member import CATEGORIES, LONGEST_DISPLAY_NAME
 from guildboard.core.store.config import CONFIG_NAME
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root, guild_storing
+from guildboard.core.store.yaml_patch import render
 from guildboard.core.text import NAME_RULE, as_name, is_name
 from guildboard.core.user.settings import read_settings, save_steering
 from guildboard.core.write.change import Change, RacedError
-from guildboard.core.write.patch import render
 
 
 def start_guild(folder: Path, hosts: Sequence[str], members: Sequence[str] = ()) -> Root:

@@ -17,10 +17,10 @@ from guildboard.core.store.config import CONFIG_NAME
 from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.store.yaml_load import load
+from guildboard.core.store.yaml_patch import render
 from guildboard.core.times import stamp
 from guildboard.core.user.last_look import forget_root
 from guildboard.core.write.change import Change
-from guildboard.core.write.patch import render
 
 OPERATOR = "mika"
 ASKER = "pike"

@@ -7,6 +7,7 @@ from guildboard.core.kinds import GAMES, PLAYS, Place
 from guildboard.core.records import fields as f
 from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
 
+_IN_A_MOVE = ("id", "at", "by", "text")
 STATES = f.Vocabulary(PLAYS.states)
 
 
@@ -86,6 +87,9 @@ class Play(Record):
             warn("guild-cli does not list a play outside its game's folder")
         elif raw.get("game", place.folder) != place.folder:
             warn(f"`game` is {raw['game']}, but the file is in {place.folder}/, which wins")
+        for number, move in enumerate(raw["moves"] if isinstance(raw.get("moves"), list) else (), 1):
+            if isinstance(move, dict) and (lacking := [key for key in _IN_A_MOVE if move.get(key) is None]):
+                warn(f"guild-cli drops move {number}, which lacks `{'`, `'.join(lacking)}`")
         raw["game"] = place.folder or raw.get("game", "unknown")
         raw["state"] = raw.get("state") or "playing"
 

@@ -1,8 +1,9 @@
 """The YAML files that the user may edit too: read as a dataclass, and changed with their comments kept."""
 
-import io
+import os
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -50,25 +51,25 @@ def mistake(path: Path, error: SettingError) -> BadConfigError:
 
 
 def edit_yaml(path: Path, shape: type[Any], change: Callable[[Any], None]) -> None:
-    """Apply `change` to the file's mapping, keeping its comments. A broken file is never overwritten."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
+    """Let `change` alter the file's mapping, or one directly in it. Only the lines that differ are written.
 
-    yaml, stream = YAML(pure=True), io.StringIO()
-    yaml.preserve_quotes, yaml.width = True, 2**30
+    A file that is broken or read-only is never overwritten.
+    """
+    from guildboard.core.store.yaml_patch import patch  # a read has no use for it
+
     try:
         with locked(FOLDERS.cache / "edits.lock", 10):
-            try:
+            data = b""
+            if os.path.exists(path):
                 read_yaml(path, shape)
-                text = path.read_text(encoding="utf-8-sig")
-            except FileNotFoundError:
-                text = ""
-            value = yaml.load(text) or yaml.load(f"{text}\nversion: {FORMAT_VERSION}".lstrip())
-            value.setdefault("version", FORMAT_VERSION)
-            change(value)
-            yaml.dump(value, stream)
-            replace_file(path, stream.getvalue())
-    except (OSError, YAMLError) as error:
+                data = path.read_bytes()
+                if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+                    raise PermissionError("it is read-only")
+            old = load(data)
+            new = {key: copy(value) for key, value in (old or {"version": FORMAT_VERSION}).items()}
+            change(new)
+            replace_file(path, patch(data, old, new).decode())
+    except (OSError, UnicodeError) as error:
         raise BadConfigError(f"{printable(path)} cannot be saved: {error}") from error
 
 

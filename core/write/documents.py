@@ -13,8 +13,8 @@ from guildboard.core.references import bare, shown_as
 from guildboard.core.store.config import Config
 from guildboard.core.store.files import read_file
 from guildboard.core.store.parsing import Parsed, parse_file
+from guildboard.core.store.yaml_patch import patch, render
 from guildboard.core.write.change import Change
-from guildboard.core.write.patch import patch, render
 
 
 @dataclass(frozen=True)

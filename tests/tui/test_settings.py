@@ -4,8 +4,8 @@ import pytest
 
 from guildboard.core.errors import BadConfigError, GuildboardError
 from guildboard.core.folders import FOLDERS
-from guildboard.core.user.settings import settings_path
-from tests.support.guild import message
+from guildboard.core.user.settings import save_theme, settings_path
+from tests.support.guild import message, write_settings
 from tests.support.screen import Display, make_app, opened
 
 
@@ -63,3 +63,14 @@ async def test_the_bell_rings_only_for_something_new_that_needs_me(guild):
         assert not rings
         guild.inbox("ada", message("hi"))
         await screen.until(lambda: rings == [1])
+
+
+def test_a_saved_setting_changes_only_its_own_line():
+    text = "# mine\n---\nsteers:\n    - mika   # me\ntheme: dark\nkeys: {approve: A}\n"
+    write_settings(text)
+    save_theme("light")
+    assert settings_path().read_text() == text.replace("dark", "light")
+    settings_path().chmod(0o444)
+    with pytest.raises(BadConfigError, match="read-only"):
+        save_theme("dark")
+    assert "light" in settings_path().read_text()

@@ -7,6 +7,7 @@ import pytest
 
 from guildboard.core import kinds
 from guildboard.core.errors import BadConfigError, NotFoundError
+from guildboard.core.records.agora import Play
 from guildboard.core.records.base import plain
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import ambient_actor, find_root
@@ -323,3 +324,10 @@ def test_the_actor_comes_from_the_environment_then_the_nearest_file(guild, monke
     assert ambient_actor() == "ben"
     monkeypatch.setenv("GUILD_ACTOR", "cy")
     assert ambient_actor() == "cy"
+
+
+@pytest.mark.parametrize("key", ["id", "at", "by", "text"])
+def test_a_move_that_guild_cli_drops_is_warned_of(key):
+    move = {"id": "001", "at": "2026-12-25T10:00:00.000Z", "by": "ada", "text": "x", key: None}
+    _, warnings = Play.parse({"id": "2026-12-25-001", "moves": [move]}, Place("game", "2026-12-25-001"))
+    assert f"guild-cli drops move 1, which lacks `{key}`" in warnings

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from guildboard.core.errors import RefusedError
 from guildboard.core.store.yaml_load import load
+from guildboard.core.store.yaml_patch import patch
 from guildboard.core.text import trim
-from guildboard.core.write.patch import patch
 
 TRICKY = [
     *(

@@ -13,9 +13,9 @@ from typing import Any
 
 from guildboard.core.errors import RefusedError, UnreadableError
 from guildboard.core.store.files import MAX_BYTES
+from guildboard.core.store.yaml_emit import emit
+from guildboard.core.store.yaml_flow import UnpatchableError, patch_flow, same, successors
 from guildboard.core.store.yaml_load import load, parse_documents
-from guildboard.core.write.emit import emit
-from guildboard.core.write.flow import UnpatchableError, patch_flow, same, successors
 
 Lines = list[str]
 """Each with its line end."""
