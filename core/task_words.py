@@ -13,6 +13,7 @@ _AFTER_A_LIST = re.compile(rf"{_WAITS}[ \t:*_]*+\n?((?:{_BULLET}.*)+)", _FLAGS)
 _CARRIED = re.compile(rf"\n\nThe brief of {_ID}")
 _ISSUE_PREFIX = re.compile(rf"Fix issue i-{_ID}: ")
 
+SO_FAR = "\n\nThe work so far is on the branch "
 STARTED_TO_ABORT = "started only to be aborted"
 HANDED_ON = "handed on as "
 """How the reason of an abort starts, when the work goes to someone else."""

@@ -88,6 +88,11 @@ class Action(Generic[R]):
     def description(self) -> str:
         return f"{self.effect} Final." if self.final else self.effect
 
+    @property
+    def doing(self) -> str:
+        """Its label as a verb, to follow "will"."""
+        return f"make a {self.label}" if self.label.startswith("new ") else self.label
+
     def is_final(self, answers: Mapping[str, str]) -> bool:
         return self.final or any(map(answers.get, self.final_with))
 

@@ -1,5 +1,6 @@
 """What a request carries over from the one that it follows. Nothing that a person wrote is cut silently."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,17 +12,25 @@ from guildboard.core.records.request import Request
 from guildboard.core.rows.request import is_handed_on
 from guildboard.core.rows.request_code import round_before
 from guildboard.core.store.config import Config
+from guildboard.core.store.root import Root
+from guildboard.core.task_words import SO_FAR
 from guildboard.core.text import gist
+from guildboard.core.user.settings import for_root, read_settings
 from guildboard.core.write.documents import open_document
 
 
-def next_reason(config: Config, request: Request, asked: str, branches: Sequence[str]) -> str:
+def next_reason(root: Root, request: Request, asked: str, branches: Sequence[str]) -> str:
     """Past guild-cli's limit the brief is left out first, and the text says where the rest can be read."""
-    source = request if request.live else _first_round(config, request)
-    start = f"Follows {request.id}: " if asked else f"Follows {request.id}."
-    branch = f"\n\nThe work so far is on the branch {', '.join(branches)}." if branches else ""
-    heading = f"\n\nThe brief of {source.id}"
-    for brief in (f"{heading}:\n{source.reason}", f"{heading} is in `gate show {source.id}`."):
+    source = request if request.live else _first_round(root.config, request)
+    start = f"Follows {request.id}{':' if asked else '.'} "
+    branch = f"{SO_FAR}{', '.join(branches)}." if branches else ""
+    heading, carried = f"\n\nThe brief of {source.id}", source.reason
+    if branches:  # the standing brief would send the agent to a new branch
+        carried = re.sub(f"{SO_FAR}.*", "", carried)
+        with suppress(GuildboardError):
+            if standing := for_root(read_settings().brief, root):
+                carried = carried.replace(f"\n\n{standing}", "")
+    for brief in (f"{heading}:\n{carried}", f"{heading} is in `gate show {source.id}`."):
         if units(reason := start + asked + branch + brief) <= TEXT_LIMIT:
             return reason
     end = f"… The whole text is in `gate show {request.id}`.{branch}{brief}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from guildboard.core.errors import RefusedError
@@ -26,10 +26,12 @@ class Situation(Generic[T]):
     """The message or the entry within the record."""
     invoked_by: str | None = None
     steers: bool = False
-    """This and the next two are what the screen knows. They only choose what a form starts with."""
+    """This and those below are what the screen knows. They only choose what a form starts with."""
     stalled: bool = False
     brief: str = ""
     """The user's standing brief for this root."""
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """The ids and the titles of the open questions about the record."""
 
     @property
     def invoker(self) -> str:
@@ -61,6 +63,8 @@ class Field:
     """Whether a form has it at all."""
     first: Callable[[Situation[Any]], bool] = lambda _: False
     """Whether a form starts in it. A list of choices then takes one, so that a single key replaces it."""
+    picks: Callable[[Situation[Any]], Sequence[tuple[str, str, str]]] | None = None
+    """What a form offers in a list, beside typing: a label, its value and a note."""
     place: Literal["form", "folded", "command"] = "form"
     """A folded field is in the form only when asked for. Some make sense only on the command line."""
 

@@ -1,10 +1,10 @@
 """The verbs that make a request which follows another one, or a finding."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from guildboard.core.actions.action import Action, Steps, needs_state, only
+from guildboard.core.actions.aftermath import AFTERMATH, aftermath
 from guildboard.core.actions.carried import next_reason, what_went_wrong
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import (
@@ -13,7 +13,6 @@ from guildboard.core.actions.fields import (
     Situation,
     units,
 )
-from guildboard.core.actions.mail import deliver
 from guildboard.core.actions.new_requests import (
     ACTION,
     AFTER,
@@ -52,16 +51,6 @@ _ABORT = FlagField(
 )
 
 
-_TELL = FlagField(
-    name="tell",
-    hint="mail its executor to stop",
-    initial=lambda _: "yes",
-    notes=lambda situation: {"yes": f"mail {', '.join(situation.record.workers)} to stop"},
-    only_if=("abort", "yes"),
-    relevant=_ABORT.relevant,
-)
-
-
 def _follow_up(context: WriteContext[Request]) -> Steps[Request]:
     """The new request comes first, so that the work is never left with nobody."""
     request, values = context.record, context.values
@@ -73,14 +62,9 @@ def _follow_up(context: WriteContext[Request]) -> Steps[Request]:
     def end(context: WriteContext[Request]) -> Result:
         return abort(context, HANDED_ON + (context.done[_NEW_REQUEST] or "a new request"))
 
-    def tell(name: str, context: WriteContext[Request]) -> Result:
-        goes_on = context.done[_NEW_REQUEST] or "a new request"
-        return deliver(context, name, text=f"Please stop work on {request.id}. It is handed on as {goes_on}.")
-
-    told = [name for name in request.workers if name in context.guild.recipients and name != context.actor]
-    mail = {f"the mail to {name}": partial(tell, name) for name in told if values["tell"]}
     aborting: Steps[Request] = {f"aborting {request.id}": end} if values["abort"] else {}
-    return {_NEW_REQUEST: make, **aborting, **mail}
+    told = aftermath(context, lambda done: f"It is handed on as {done[_NEW_REQUEST] or 'a new request'}.")
+    return {_NEW_REQUEST: make, **aborting, **told}
 
 
 def _naming(context: WriteContext[Any], id: str) -> str:
@@ -96,8 +80,8 @@ def _why_follow_up(situation: Situation[Request]) -> str:
         paths = listed(found.conflicts, 20)
         asked.insert(0, f"rebase onto the trunk. It conflicts with {code.trunk} in {paths}.")
     branches = [printable(each.branch) for each in found.changes if each.branch and each.is_open]
-    reason = next_reason(situation.guild.config, request, "\n\n".join(filter(None, asked)), branches)
-    return with_brief(reason, situation)
+    reason = next_reason(situation.guild.root, request, "\n\n".join(filter(None, asked)), branches)
+    return reason if branches else with_brief(reason, situation)
 
 
 def _can_be_handed_on(situation: Situation[Request]) -> bool:
@@ -147,7 +131,7 @@ ACTIONS: tuple[Action[Any], ...] = (
             AUTO_REVIEW,
             APPROVE,
             _ABORT,
-            _TELL,
+            *(replace(each, only_if=("abort", "yes")) for each in AFTERMATH),
         ),
         cautions=several_executors,
         final_with=("approve", "abort"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from heapq import nlargest
 from typing import Any
 
 from guildboard.core.actions.action import Action, only
@@ -24,6 +25,7 @@ from guildboard.core.errors import RefusedError
 from guildboard.core.kinds import PLAYS, REQUESTS, SLUG
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
+from guildboard.core.references import short_id
 from guildboard.core.store.templates import templates
 from guildboard.core.task_words import prerequisites_in, with_prerequisites
 from guildboard.core.text import listed
@@ -35,8 +37,15 @@ AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
 ACTION = TextField(name="action", limit=TEXT_LIMIT, hint="what should be done")
 REASON = TextField(name="reason", limit=TEXT_LIMIT, hint="why")
 BRIEFED_REASON = replace(REASON, initial=lambda situation: with_brief("", situation))
-AFTER = WordField(name="after", required=False, pattern=r"[\d\s,-]+", hint="the id of a request to wait for")
+AFTER = WordField(
+    name="after",
+    required=False,
+    pattern=r"[\d\s,-]+",
+    hint="the id of a request to wait for",
+    picks=lambda situation: _worth_waiting_for(situation),
+)
 _WITH = ChoiceField(name="with", required=False, choices=actors, many=True)
+_MOST_PICKS = 200
 _SOURCES = ("template", "from-agora")
 
 
@@ -56,6 +65,14 @@ APPROVE = FlagField(
     refusal=_cannot_approve,
     relevant=lambda situation: not _cannot_approve(situation),
 )
+
+
+def _worth_waiting_for(situation: Situation[Any]) -> list[tuple[str, str, str]]:
+    """The live requests, then the completed ones, each the newest first."""
+    rows = [file.rows[0] for file in situation.guild.records(REQUESTS).values()]
+    going = (row for row in rows if row.state not in ("failed", "denied"))
+    first = nlargest(_MOST_PICKS, going, key=lambda row: (not row.done, row.id))
+    return [(short_id(row.id), row.id, f"{row.state} · {row.title}") for row in first]
 
 
 def with_brief(reason: str, situation: Situation[Any]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from guildboard.core.actions.action import Action, Step, needs_state, only
+from guildboard.core.actions.aftermath import AFTERMATH, aftermath
 from guildboard.core.actions.context import Result, WriteContext, appended, present
 from guildboard.core.actions.fields import ChoiceField, Situation, TextField, actors
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
@@ -20,6 +21,7 @@ from guildboard.core.actions.request_log import (
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.records.request import Request
 from guildboard.core.task_words import STARTED_TO_ABORT
+from guildboard.core.text import headline
 
 _NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)
 _REASON = TextField(name="reason", limit=TEXT_LIMIT)
@@ -80,7 +82,9 @@ def _abort_calls(
     sliced = version >= WITH_SLICES and request.executors
     for name in (sliced and request.workers) or [actor]:
         invoker = situation.invoker if name == actor else actor
-        calls.append(GateCall(("fail", request.id), {"by": name, **values}, invoker))
+        calls.append(
+            GateCall(("fail", request.id), {"by": name, "reason": values.get("reason", "")}, invoker)
+        )
     return calls
 
 
@@ -186,10 +190,13 @@ ACTIONS: tuple[Action[Any], ...] = (
         "abort",
         key="abort",
         effect="Takes the request to failed, closing every open slice on its executor's behalf.",
-        fields=(_REASON,),
+        fields=(_REASON, *AFTERMATH),
         refusal=needs_state("approved", "executing"),
         gate_calls=_abort_calls,
-        steps=only(abort),
+        steps=lambda context: {
+            "the record": abort,
+            **aftermath(context, lambda _: f"It is aborted: {headline(context.values['reason'], 900)}"),
+        },
     ),
     Action(
         id="request.thank",

@@ -1,6 +1,8 @@
 """The verdict on a request, and sending its work back in the same step."""
 
+import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from guildboard.core.actions.action import Action, needs_state
 from guildboard.core.actions.carried import next_reason
@@ -11,11 +13,25 @@ from guildboard.core.actions.new_requests import APPROVE, create
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
 from guildboard.core.code.remarks import stamped
 from guildboard.core.code_state import CodeChange
+from guildboard.core.code_words import split_commits
+from guildboard.core.errors import RefusedError
 from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
 from guildboard.core.records.request import VERDICTS, Request
 from guildboard.core.rows.request_code import code_said
 
 _OWN_FIELDS = ("lense", "verdict", "comment")
+
+
+class _Comment(TextField):
+    def clean(self, answers: Mapping[str, str], situation: Situation[Any]) -> str:
+        """An ok needs no words, though guild-cli needs a comment. Any other verdict does."""
+        comment = re.sub(r"\A\s*\n", "", answers.get("comment", ""))
+        verdict = VERDICTS.canonical(answers.get("verdict", ""))
+        if not split_commits(comment)[0].strip():
+            if verdict != "ok":
+                raise RefusedError("comment is required: say what is wrong")
+            comment = comment.strip() or "ok"
+        return super().clean({"comment": comment}, situation)
 
 
 def _lenses(situation: Situation[Request]) -> Sequence[str]:
@@ -42,7 +58,7 @@ def _review(context: WriteContext[Request]) -> Result:
 
 def _send_back(context: WriteContext[Request]) -> Result:
     request, values = context.record, context.values
-    reason = next_reason(context.config, request, values["comment"], values["branch"].split())
+    reason = next_reason(context.guild.root, request, values["comment"], values["branch"].split())
     context.values = {"executors": ",".join(_executors(context.situation)), "approve": "yes"}
     context.values |= {"auto-review": request.auto_review or "", "target": request.target or ""}
     return create(context, request.action, reason, supersedes=request.id)
@@ -70,8 +86,10 @@ REVIEW: Action[Request] = Action(
     target=REQUESTS,
     reads=(MEMBERS, LENSES),
     fields=(
-        ChoiceField(name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical),
-        TextField(name="comment", limit=TEXT_LIMIT, trimmed=False),
+        ChoiceField(
+            name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical, first=lambda _: True
+        ),
+        _Comment(name="comment", limit=TEXT_LIMIT, trimmed=False),
         FlagField(
             name="send-back",
             hint="make and approve the next round",

@@ -101,8 +101,6 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     action, comment = intent.action, intent.answers.get("comment", "")
     if not (action.with_code and action.target and may_have_code(call.root, call.session)):
         return intent
-    if not comment.strip():
-        return intent
     board, _ = call.read()
     try:
         row = board.row(action.target, target_id(intent, board.snapshot))
