@@ -33,6 +33,10 @@ SUBMODULE = "160000"
 LARGEST_COMPARED = 2 * 2**20
 """git treats a larger file as binary, and so does not read it."""
 
+DEFINITION = (
+    "^([ \t]*(async|class|def|fn|func|function|private|protected|pub|public|static) .*|[A-Za-z_$].*)$"
+)
+"""A line that starts a function or a class. git's own rule knows none that is indented."""
 _NO_HOOKS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 _GIT = ("git", "--no-pager", "--no-optional-locks", "--no-replace-objects", *_NO_HOOKS)
 # A partial clone would fetch what it lacks, through whatever program its config names.
@@ -46,6 +50,8 @@ repositoryformatversion = 1
 bare = true
 bigFileThreshold = {LARGEST_COMPARED}
 attributesFile = none
+[diff "default"]
+xfuncname = "{DEFINITION}"
 [extensions]
 objectformat = {{}}
 """

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -77,6 +78,14 @@ def wrapped(lines: Iterable[Line], width: int) -> Iterator[WrappedLine]:
             yield WrappedLine([margin, *spans], number, "\n", {})
         else:
             yield from _wrap(WrappedLine([margin], number, "\n", {}), spans, line.indent + line.hang, width)
+
+
+def first_rows(lines: Iterable[Line], width: int, most: int, more: str) -> list[Line]:
+    """The lines wrapped to at most so many rows. If that cuts them, the last row ends with `more`."""
+    rows = [list(row.spans) for row in islice(wrapped(lines, width), most + 1)]
+    if len(rows) > most:
+        rows[most - 1 :] = [[*clipped(rows[most - 1], width - len(more)), (more, "accent")]]
+    return [Line(tuple(row)) for row in rows]
 
 
 def _wrap(row: WrappedLine, spans: list[Span], hanging: int, width: int) -> Iterator[WrappedLine]:

@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import pairwise
 from typing import NamedTuple
 
 from guildboard.core.code.evidence import CodeLink
 from guildboard.core.code.remarks import quoted
-from guildboard.core.git import LARGEST_COMPARED, Repository
+from guildboard.core.folders import name_for
+from guildboard.core.git import DEFINITION, LARGEST_COMPARED, Repository
 from guildboard.core.store.files import printable
 from guildboard.core.text import dotted, literal
 
 MOST_BYTES = 4 * 2**20
 """Of one link. The files beyond it are read one at a time, when the user asks."""
 _MANY_LINES = 5000
+_NEARBY = sorted(range(-12, 13), key=abs)
 _LOCK_FILE = re.compile(r"(?:\.lockb?|[-.]lock\.(?:json|yaml|hcl)|/go\.sum|shrinkwrap\.json)$")
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _STATUSES = {"A": "new", "D": "deleted", "T": "type changed"}
@@ -46,6 +49,10 @@ class DiffFile:
     context: int = 3
 
     @property
+    def is_new(self) -> bool:
+        return self.about.startswith(_STATUSES["A"])
+
+    @property
     def counts(self) -> tuple[int, int]:
         hunks = self.hunks or b""
         return hunks.count(b"\n+"), hunks.count(b"\n-")
@@ -66,11 +73,19 @@ class DiffFile:
 
     @cached_property
     def counterparts(self) -> dict[int, DiffLine]:
-        """By a line's index. The nth added line of a change takes the place of its nth removed one."""
-        found = {}
-        for change in re.finditer(r"(-+)(\+*)", "".join([line.sign for line in self.lines])):
-            for removed, added in zip(range(*change.span(1)), range(*change.span(2)), strict=False):
-                found[removed], found[added] = self.lines[added], self.lines[removed]
+        """By a line's index: the added or removed line nearby that is most like it."""
+        found: dict[int, DiffLine] = {}
+        for change in re.finditer(r"(-+)(\++)", "".join([line.sign for line in self.lines])):
+            words = {n: set(re.findall(r"\w+|\S", self.lines[n].text[:500])) for n in range(*change.span())}
+            offset, added = len(change[1]), range(*change.span(2))
+            near = ((n, n + offset + step) for n in range(*change.span(1)) for step in _NEARBY)
+            pairs = [(n, other) for n, other in near if other in added and words[n] & words[other]]
+            pairs.sort(
+                key=lambda two: -len(words[two[0]] & words[two[1]]) / len(words[two[0]] | words[two[1]])
+            )
+            for removed, other in pairs:
+                if removed not in found and other not in found:
+                    found[removed], found[other] = self.lines[other], self.lines[removed]
         return found
 
     def place_of(self, number: int, removed: str | None = None) -> int:
@@ -82,10 +97,19 @@ class DiffFile:
 
     @property
     def fingerprint(self) -> str:
-        """Stands for the changed lines and the line before each run of them, which a clean rebase keeps."""
+        """Stands for its mode and each run of changed lines, with the line and the function before that run.
+
+        A clean rebase keeps it. The first 20 characters are those of the fourth release, which knew less.
+        """
         changed = re.findall(rb"(?:\n .*)?(?:\n[-+].*)+", self.hunks or b"")
         name = os.fsencode(f"{self.path} {'' if changed else self.blobs}")
-        return sha256(b"".join([name, *changed])).hexdigest()[:20]
+        functions, function = [], ""
+        for before, line in pairwise([DiffLine("@", 0, 0, ""), *self.lines]):
+            if line.sign == "@" or (line.sign == " " and re.match(DEFINITION, line.text)):
+                function = line.text.split("@@", 2)[-1] if line.sign == "@" else line.text
+            elif line.sign in "+-" and before.sign in "@ ":
+                functions.append(function.strip().encode()[:50].strip())
+        return sha256(b"".join([name, *changed])).hexdigest()[:20] + name_for(self.blobs[-6:], *functions)[:8]
 
     def why_folded(self, own: tuple[str, ...]) -> str:
         """`own` are the prefixes of the guild's files."""

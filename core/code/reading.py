@@ -85,8 +85,7 @@ class DiffReading:
 
 
 def files_never_seen(root: Root, evidence: Evidence) -> int:
-    marks = read_marks(root)
     shown = DiffReading(evidence, None)
     shown.only_news = False
-    committed = (file for link, files in shown.read() if link.kind != "uncommitted" for file in files)
-    return sum(file.fingerprint not in marks for file in committed)
+    files = [file.fingerprint for link, own in shown.read() if link.kind != "uncommitted" for file in own]
+    return len(set(files) - read_marks(root, files).keys())

@@ -13,7 +13,7 @@ from guildboard.core.details.code import size_spans
 from guildboard.core.spans import Line, Role, Span
 from guildboard.core.store.files import printable
 from guildboard.core.text import count, dotted, fold
-from guildboard.tui.cells import width_of
+from guildboard.tui.cells import first_rows, width_of
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, SheetRow
 from guildboard.tui.launch import Shared
@@ -23,8 +23,9 @@ from guildboard.tui.widgets.text_view import TextView
 
 _FILES_BESIDE_FROM = 120
 _FILES_WIDTH = 34
-_WHOLE_CLAIM_FROM = 30
-"""The height below which the claim gets one line."""
+_TALL_FROM = 30
+"""The height below which the note and the list of files get one line each."""
+_MOST_LISTED = 100
 
 
 class DiffDialog(ReadingDialog[str]):
@@ -33,7 +34,7 @@ class DiffDialog(ReadingDialog[str]):
     DEFAULT_CSS = """
     DiffDialog { width: 100%; height: 100%; background: $background; padding: 0; }
     DiffDialog { border: none; border-top: round $primary; }
-    DiffDialog > TextView { max-height: 25%; padding: 0 1; }
+    DiffDialog > TextView { max-height: 30%; padding: 0 1; }
     DiffDialog > SegmentBar { height: 1; }
     DiffDialog > Container { height: 1fr; layout: horizontal; }
     DiffDialog RowList { width: 1fr; height: 1fr; }
@@ -48,7 +49,7 @@ class DiffDialog(ReadingDialog[str]):
         self.saying: Callable[[], list[Span]] = list
         """What is shown, and whether the branch has moved since."""
         self._status = SegmentBar(shared.span_styles, "surface")
-        self._claim_lines = claim
+        self.claim = claim
         self.sheet = DiffSheet((), ())
         self._claim = TextView(shared.span_styles, "surface")
         self._files = RowList(shared.span_styles, "surface")
@@ -154,8 +155,12 @@ class DiffDialog(ReadingDialog[str]):
         self._screen_size = width, height = screen_size
         beside = len(self.sheet.files) > 1 and width >= _FILES_BESIDE_FROM
         self._files.display = beside
-        self._claim.show(self._claim_lines)
-        self._claim.styles.max_height = 1 if height < _WHOLE_CLAIM_FROM else "25%"
+        rows, more = (
+            1 if height < _TALL_FROM else height // 8,
+            f" … {self.keymap.key('whole_note')} shows all",
+        )
+        parts = self.claim, _file_list(self.sheet.files)
+        self._claim.show([line for part in parts for line in first_rows(part, width - 2, rows, more)])
         self.sheet.lay_out(width - 1 - (_FILES_WIDTH if beside else 0))
         self._lines.cursor.index = min(self._lines.cursor.index, len(self.sheet.rows) - 1)
         self.redraw()
@@ -173,3 +178,13 @@ class DiffDialog(ReadingDialog[str]):
         name = path if len(path) <= room else f"…{path[1 - room :]}"
         role: Role = "good" if file in self.sheet.read else "faint" if file in self.sheet.folded else ""
         return [(name, role), *size]
+
+
+def _file_list(files: Sequence[DiffFile]) -> list[Line]:
+    """The new files come first, since a stray one is easily merged unnoticed."""
+    spans: list[Span] = [(f"{count(len(files), 'file')}:", "faint")]
+    for file in sorted(files, key=lambda each: not each.is_new)[:_MOST_LISTED]:
+        spans.append(
+            (f"  {printable(file.path)} (new)", "warn") if file.is_new else (f"  {printable(file.path)}", "")
+        )
+    return [Line(tuple(spans))] if files else []

@@ -19,6 +19,7 @@ from guildboard.tui.dialogs.diff_dialog import DiffDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet
 from guildboard.tui.dialogs.filter_line import FilterLine
 from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import page
 from guildboard.tui.workbench.diff_remarks import DiffRemarks
 from guildboard.tui.workbench.parts import CommandGroup, Parts
@@ -87,6 +88,15 @@ class DiffFlow(CommandGroup):
             await self._set_folded(file, False, again=True)
         elif command == "filter":
             await self.dialogs.ask(FilterLine(self.span_styles, "", "text", dialog.find, dialog.jump))
+        elif command == "whole_note":
+            lines = [
+                *dialog.claim,
+                Line(()),
+                *(Line(tuple(dialog.sheet.heading(each))) for each in dialog.sheet.files),
+            ]
+            await self.dialogs.ask(
+                TextDialog(self.shared, "The note and the files", lambda: lines, opener=command)
+            )
         elif command == "pager":
             await self.shared.before_pause()
             page(self.screen.app, self._evidence.repository, patch_text(dialog.sheet.files))
@@ -115,7 +125,7 @@ class DiffFlow(CommandGroup):
 
         def read() -> DiffSheet:
             sheet = DiffSheet(reading.read(), guild_prefixes(self._evidence.repository, root))
-            marks = read_marks(root)
+            marks = read_marks(root, reading.fingerprints.values())
             sheet.read = {file for file in sheet.files if marks.get(reading.fingerprints[file]) == "read"}
             sheet.folded |= dict.fromkeys(sheet.read, "")
             sheet.remarks = self._remarks.placed(sheet, reading)
@@ -238,5 +248,5 @@ def _claim(opened: Opened, evidence: Evidence) -> Sequence[Line]:
         last = record.status_log[-1]
         notes = [(each.name, each.note) for each in record.executors if each.note] or [(last.by, last.note)]
         for name, note in notes:
-            doc.labelled(f"{name}:", headline(note or "", _CLAIM_LENGTH))
+            doc.labelled(f"{name}:", note)
     return doc.lines
