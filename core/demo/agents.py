@@ -18,6 +18,7 @@ from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
+from guildboard.core.write.change import Change
 from guildboard.core.write.locking import holding_lock
 
 _AGENTS = ("wren", "sora", "flint", "juno")
@@ -36,6 +37,7 @@ _NOTICED = (
 )
 # Shorter than a writer's patience, so the user's own write waits and then succeeds.
 _SLOW_VERB_SECONDS = 1.5
+_BROKEN_SECONDS = 8
 
 
 class Agents:
@@ -53,6 +55,9 @@ class Agents:
             self._hold_the_lock(peer)
             made = self._do("request.create", author, action=action, reason=reason, executors=author)
             yield
+            if turn == 0:
+                self._save_half_a_file()
+                yield
             if made and turn % 2 == 0:
                 self._do("inbox.send", author, to=OPERATOR, text=f"I opened {made}. {reason}")
                 yield
@@ -96,6 +101,16 @@ class Agents:
         with suppress(GuildboardError):  # the user may have got there first
             return perform(self._root, Intent(ACTIONS[action], actor, target, answers)).results[0].id
         return None
+
+    def _save_half_a_file(self) -> None:
+        """The envelope alerts until the file is whole again."""
+        path = min(self._root.config.directory(ISSUES.directory).glob("*.yaml"))
+        whole = path.read_bytes()
+        broken = whole + b'notes: [{text: "not saved y'
+        with suppress(GuildboardError):  # the user may have changed it meanwhile
+            Change(path, broken, {path: whole}).apply()
+            self._pause(_BROKEN_SECONDS)
+            Change(path, whole, {path: broken}).apply()
 
     def _hold_the_lock(self, actor: str) -> None:
         """As guild-cli does while a hook runs."""

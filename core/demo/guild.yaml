@@ -116,8 +116,8 @@ requests/completed/{d-10}-0008.yaml:
   executors: [wren]
   auto_review: mika
   completion_note: Five tries over ten minutes.
-requests/completed/{d-75}-0001.yaml:
-  id: "{d-75}-0001"
+requests/completed/{d-76}-0001.yaml:
+  id: "{d-76}-0001"
   from: sora
   action: Print a month on one A4 page
   reason: The harbour office pins it to the door.

@@ -37,9 +37,31 @@ def seed(folder: Path, now: datetime) -> Root:
     return Root.at(folder / CONFIG_NAME)
 
 
+def _triage_the_night(root: Root, now: datetime) -> None:
+    """Most of the night's rows have been dealt with, so that the first screen can be taken in at a glance."""
+
+    def take(action: str, target: str, hours: int, actor: str = OPERATOR, **answers: str) -> None:
+        take_earlier(
+            root, now, action, actor, 12, target.format(stamp(now - timedelta(hours=hours))[:10]), **answers
+        )
+
+    for number in "1234":
+        take("inbox.mark-read", OPERATOR, 0, index=number)
+    for id, hours in (("i-{}-0005", 20), ("i-{}-0006", 14), ("i-{}-0007", 11)):
+        take("issue.start", id, hours, "sora")
+    take("request.deny", "{}-0012", 6, reason="The flood insurers cite them.")
+    take("request.approve", "{}-0013", 4)
+    take("request.approve", "{}-0001", 52)
+    take("request.execute", "{}-0009", 9, "wren")
+    take("request.abort", "{}-0002", 40, reason="The river gauges are not installed yet.")
+    take("request.review", "{}-0008", 10, lense="user", verdict="ok", comment="The morning table was there.")
+    take("devil.resolve", "rev-{}-001/e-003", 8, "flint")
+
+
 def _with_troubles(root: Root, now: datetime) -> Root:
     """The day's troubles: an agent that waits for an answer, and a fault in finished work."""
     take = partial(take_earlier, root, now)
+    _triage_the_night(root, now)
     take("member.register", OPERATOR, 70, name=ASKER, category="trial")
     wanted = {"action": "Mark the days of spring tides", "reason": "The slipway floods on those."}
     key = take("request.create", OPERATOR, 65, executors=ASKER, approve="yes", **wanted)
