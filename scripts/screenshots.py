@@ -24,7 +24,7 @@ from scripts.camera import filming
 FOLDER = Path(__file__).parent.parent / "screenshots"
 WIDE, MIDDLE, NARROW, RECORDED = (150, 42), (120, 34), (80, 24), (130, 28)
 SHOTS: dict[str, tuple[tuple[int, int], str, str, set[str]]] = {
-    "triage": (WIDE, "dark", "j j j j j j", {"broken", "locked"}),
+    "triage": (WIDE, "dark", "j j j", {"locked"}),
     "alert": (WIDE, "dark", "e", {"broken"}),
     "lock": (WIDE, "dark", "4 L", {"locked"}),
     "dialog": (WIDE, "dark", "j j j v c tab 'Round down, so that no depth looks safer than it is.'", set()),
@@ -44,7 +44,7 @@ SCENES = [
     ("A rule starts the agent, and round 2 is tested", "enter", "✓ tests"),
     ("D now shows only what is new", "g D", "since your review"),
     ("v accepts it", "v o enter", "I merge"),
-    ("I merges the commit that you read", "g I", "git merge"),
+    ("I merges the commit that you read", "g I", "into: main"),
     ("It is on the trunk", "enter escape 1 / 'offset sum' enter", "✓ merged"),
 ]
 """Each is a caption, the keys, and a text that is on the screen once they have taken effect."""

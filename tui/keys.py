@@ -77,6 +77,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("white_space", "w", "Hide or show changes of white space"),
         _command("next_commit", ">", "The next commit by itself, and after the last the whole change"),
         _command("previous_commit", "<", "The commit before"),
+        _command("whole_note", "i", "The whole of the agent's note, and every file"),
         _command("pager", "|", "Hand it to your git pager"),
     ),
     "Acting": (
@@ -111,7 +112,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _command("actor", "", "Act as someone else"),
     ),
     "The view": (
-        _command("refresh", "r", "Read every byte again"),
+        _command("refresh", "r", "Refresh: read every source again"),
         _command("pause", "p", "Pause or resume automatic reading"),
         _command("sources", "e", "Sources, omissions and problem files"),
         _command("lock", "L", "The lock and its recent holders"),
@@ -142,6 +143,7 @@ FORM_KEYS = {
     "ctrl+j": "New line",
     "ctrl+r": "Clear the draft, and start again",
     "ctrl+o": "Edit this text in $VISUAL or $EDITOR",
+    "ctrl+p": "Pick the request to wait for, in `after`",
     "ctrl+t": "Unfold the rare fields",
     "← → a-z": "Pick a choice; space adds to or takes from a list",
     "ctrl+y": "Copy the gate command, when one is offered",

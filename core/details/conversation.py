@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from guildboard.core.doc import Doc
 from guildboard.core.references import short_id
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import Row, plain_verb
 from guildboard.core.rows.timeline import FullEvent
 from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import open_row
@@ -27,7 +27,7 @@ class Said(NamedTuple):
         doc.line(
             (f"{event.mark} ", event.role),
             (f"{event.by} ", "actor"),
-            (event.verb, event.role),
+            (plain_verb(event.verb), event.role),
             (where, "link"),
             when,
             starts_entry=True,

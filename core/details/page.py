@@ -5,7 +5,7 @@ from typing import Any
 
 from guildboard.core.doc import Doc
 from guildboard.core.records.base import plain
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import Row, plain_verb
 from guildboard.core.rows.timeline import FullEvent
 from guildboard.core.times import UNKNOWN_TIME, epoch, local_time, long_duration
 from guildboard.core.views.board import Board
@@ -38,7 +38,7 @@ class Page(Doc):
             (f"{event.mark} ", event.role),
             (self.time(event.at), "faint"),
             (f"  {event.by}  ", "actor"),
-            (event.verb, event.role),
+            (plain_verb(event.verb), event.role),
             (f" (invoked by {invoked_by})" if invoked_by else "", "faint"),
             (f"  +{long_duration(seconds_later)}" if seconds_later >= 1 else "", "faint"),
             starts_entry=True,

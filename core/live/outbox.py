@@ -58,7 +58,7 @@ class Batch:
     def name(self) -> str:
         first = self.intents[0]
         what = count(len(self.intents), "row") if len(self.intents) > 1 else first.target or ""
-        return f"{first.action.label} {what}".strip()
+        return f"{first.action.doing} {what}".strip()
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -142,7 +142,7 @@ class Outbox:
                 seconds = math.ceil((batch.due - self._clock()).total_seconds())
                 soon = f"in {seconds}s" if counting else "soon"
                 when = soon if seconds > 0 and batch in self._waiting else "now"
-                labels.update({row.id: f"will {batch.intents[0].action.label} {when}" for row in batch.rows})
+                labels.update({row.id: f"will {batch.intents[0].action.doing} {when}" for row in batch.rows})
         return labels
 
     def write(self, batch: Batch) -> Future[None]:

@@ -14,6 +14,7 @@ from guildboard.core.rows.row import (
     Rank,
     Row,
     actor_cell,
+    id_cell,
     new_row,
     newest_first,
     oldest_first,
@@ -50,7 +51,7 @@ def _row(message: Mail, owner: str, id: str) -> Row:
         else oldest_first(Rank.OPEN, message.at, id),
         done=message.read,
         cells=[state, actor_cell(message.from_), Cell(f"→ {owner}", "faint", 8)],
-        brief=[Cell(label, "faint", 10), actor_cell(message.from_, 13)],
+        brief=[id_cell(label), actor_cell(message.from_, 13)],
         fields={"from": message.from_, "to": owner, "type": message.type},
         facets={"from": [message.from_], "to": [owner]},
         flags=[

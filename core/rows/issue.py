@@ -11,6 +11,7 @@ from guildboard.core.rows.row import (
     Cause,
     Cell,
     Row,
+    id_cell,
     new_row,
     newest_first,
     oldest_first,
@@ -54,7 +55,7 @@ def rows(issue: Issue) -> Iterator[Row]:
             severity_cell(issue.severity),
             Cell(short_id(issue.id), "faint", 12),
         ],
-        brief=[severity_cell(issue.severity, 10), Cell(issue.area, "actor", 13)],
+        brief=[id_cell(issue.id), Cell(issue.area, "actor", 13)],
         fields={"from": issue.from_, "severity": issue.severity, "area": issue.area},
         facets={
             "from": [issue.from_],

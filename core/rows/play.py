@@ -6,7 +6,16 @@ from guildboard.core.facets import JOINED
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import texts
 from guildboard.core.references import short_id
-from guildboard.core.rows.row import Cause, Cell, Row, actor_cell, new_row, newest_first, oldest_first
+from guildboard.core.rows.row import (
+    Cause,
+    Cell,
+    Row,
+    actor_cell,
+    id_cell,
+    new_row,
+    newest_first,
+    oldest_first,
+)
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 from guildboard.core.spans import Role
 from guildboard.core.text import headline
@@ -35,7 +44,7 @@ def rows(play: Play) -> Iterator[Row]:
         order=ordering(list(_SYMBOLS).index(play.state), at, play.key),
         done=play.state == "concluded",
         cells=[Cell(f"{mark} {play.state}", role, 11), *brief],
-        brief=[brief[0], actor_cell(play.started_by, 13)],
+        brief=[id_cell(play.id), actor_cell(play.started_by, 13)],
         fields={"from": play.started_by, "game": play.game},
         facets={"from": [play.started_by], "game": [play.game.lower()], JOINED: [s.by for s in steps]},
         events=events_of(steps, own_words=True),

@@ -30,6 +30,7 @@ from guildboard.core.rows.row import (
     Cell,
     Row,
     Work,
+    id_cell,
     new_row,
     newest_first,
     oldest_first,
@@ -123,7 +124,7 @@ def rows(request: Request) -> Iterator[Row]:
         order=order,
         done=not live,
         cells=[Cell(f"{mark} {word}", role, 11), *brief],
-        brief=brief,
+        brief=[id_cell(id), brief[1]],
         fields={
             "from": request.from_,
             "with": list(request.with_),
@@ -186,12 +187,12 @@ def _standing_verdict(request: Request) -> str | None:
 
 
 def _who(request: Request, executors: list[str]) -> str:
-    """Its author, and who has the job."""
+    """Who has the job or did it, or else who asks for it."""
     names = executors and (request.workers or executors)
     if not names:
-        return request.from_
+        return f"from {request.from_}"
     more = f"+{len(names) - 1}" if len(names) > 1 else ""
-    return f"{request.from_}→{names[0]}{more}"
+    return f"{'by' if request.state in ('completed', 'failed') else 'for'} {names[0]}{more}"
 
 
 def _folded(log: Sequence[Transition], steps: list[FullEvent]) -> list[FullEvent]:

@@ -15,13 +15,14 @@ from guildboard.core.rows.row import (
     Rank,
     Row,
     actor_cell,
+    id_cell,
     new_row,
     newest_first,
     oldest_first,
     severity_cell,
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
-from guildboard.core.text import dotted, headline
+from guildboard.core.text import count, dotted, headline
 from guildboard.core.times import epoch
 from guildboard.core.words import GRAVE_SEVERITIES
 
@@ -38,7 +39,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
     at = review.cliff.at if review.cliff else review.opened_at
     left = len(review.open_findings)
     done = review.concluded and not left
-    findings = f"! {left} {'left' if review.concluded else 'open'}" if left else ""
+    findings = count(left, "finding") if left else ""
     yield new_row(
         "review",
         review.id,
@@ -49,8 +50,8 @@ def rows(review: DevilReview) -> Iterator[Row]:
             Rank.DONE if done else Rank.READ_OR_CONCLUDED if review.concluded else Rank.OPEN, at, review.id
         ),
         done=done,
-        cells=[_state_cell(review), Cell(findings, "bad", 8), Cell(short_id(review.id), "faint", 13)],
-        brief=[Cell("review", "faint", 10), actor_cell(review.opened_by, 13)],
+        cells=[_state_cell(review), Cell(findings, "bad", 10), Cell(short_id(review.id), "faint", 13)],
+        brief=[id_cell(review.id), actor_cell(review.opened_by, 13)],
         fields={
             "from": review.opened_by,
             "lenses": list(dict.fromkeys(entry.lense for entry in review.entries)),
@@ -129,7 +130,7 @@ def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
         order=(*oldest_first(rank, entry.at, id), number),  # a hand edit can give two entries one id
         done=not entry.open_finding,
         cells=[severity_cell(entry.severity), where, Cell(entry.lense, "actor", 11)],
-        brief=[severity_cell(entry.severity, 10), actor_cell(entry.by, 13)],
+        brief=[id_cell(entry.id), actor_cell(entry.by, 13)],
         fields={
             "from": entry.by,
             "lense": entry.lense,

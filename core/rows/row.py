@@ -13,6 +13,7 @@ from zlib import crc32
 
 from guildboard.core.code_words import CodeSaid
 from guildboard.core.facets import MAY_NEED_SOMEONE
+from guildboard.core.references import short_id
 from guildboard.core.rows.row_text import row_text
 from guildboard.core.spans import Role
 from guildboard.core.text import fold, searchable
@@ -64,6 +65,12 @@ class Event(NamedTuple):
     verb: str
     gist: str = ""
     """Its own words, where the record's title would not tell it from the others."""
+
+
+def plain_verb(verb: str) -> str:
+    """An event's verb for the screen. `devil` is the lense of a verdict for which nobody has chosen one."""
+    act, _, lense = verb.partition(" · ")
+    return act if lense in ("", "devil") else f"{act} (lense {lense})"
 
 
 EventWithTexts = tuple[Event, Sequence[str]]
@@ -300,6 +307,11 @@ def by_name(rank: int, id: str) -> Order:
 
 def severity_cell(severity: str | None, width: int = 8) -> Cell:
     return Cell(severity or "?", _SEVERITY_ROLES.get(severity, "faint"), width)
+
+
+def id_cell(id: str) -> Cell:
+    """For a list that mixes kinds."""
+    return Cell(short_id(id), "faint", 12)
 
 
 def actor_cell(name: str, width: int = 8) -> Cell:

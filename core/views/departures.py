@@ -1,7 +1,7 @@
 """Why a row is no longer in a list."""
 
 from guildboard.core.kinds import BY_SOURCE, TROUBLES
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import Row, plain_verb
 from guildboard.core.views.board import Board
 
 
@@ -18,7 +18,7 @@ def what_happened(board: Board, row: Row) -> str:
         return _absence(board, row)
     known = {event.number for event in row.events}
     if added := [event for event in now.events if event.number not in known]:
-        return ", ".join(f"{event.verb} by {event.by}" for event in added[-2:])
+        return ", ".join(f"{plain_verb(event.verb)} by {event.by}" for event in added[-2:])
     if now.state != row.state:
         return f"now {now.state}"
     if now.kind == "finding" and now.fields != row.fields:

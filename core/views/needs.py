@@ -57,7 +57,8 @@ class Need(NamedTuple):
 
     @property
     def label(self) -> str:
-        return "asks" if self.is_question else "rebase" if self.conflicts else self.reason
+        word = "unread" if self.reason == "read" else self.reason
+        return "asks" if self.is_question else "rebase" if self.conflicts else word
 
     @property
     def id(self) -> str:

@@ -50,7 +50,7 @@ def unfolded_tasks(tables: Tables) -> list[Row]:
 def shown_title(tables: Tables, row: Row) -> str:
     """A request's title in a list, after its round's number if its task has several."""
     if row.kind != "request":
-        return row.title
+        return f"on {row.title}" if row.kind == "review" else row.title
     is_folded = row.id in _folded(tables)
     number = len(earlier_rounds(tables, row)) + 1 if is_folded or A_ROUND in row.facets else 0
     under = "└ " if len(row.order) > 3 else ""

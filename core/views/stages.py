@@ -56,7 +56,5 @@ def staged_cells(tables: Tables, request: Row) -> list[Cell]:
     if word in ("to check", "rejected", "to merge", "conflicts"):
         steerer = tables.actor if tables.steers else next(iter(tables.steerers), request.fields["from"])
         holder = (word == "to check" and request.work.reviewer) or steerer
-        who = who._replace(text=f"{request.code.executors[0]}→{holder}")
-    if tables.snapshot.code.has_repository:
-        return [first, who._replace(width=id.width), id]
+        who = who._replace(text=f"with {holder}")
     return [first, id, who]

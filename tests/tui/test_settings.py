@@ -45,7 +45,7 @@ async def test_a_theme_of_the_user_is_switched_live_and_remembered(guild):
         await screen.press("enter")
         assert "#f4ecd8" in screen.app.export_screenshot()
         assert "#14161f" not in screen.app.export_screenshot()
-    assert guild.text(settings_path()) == "# mine\nnotify: off\nversion: 1\ntheme: sepia\n"
+    assert guild.text(settings_path()) == "# mine\nnotify: off\ntheme: sepia\n"
     with pytest.raises(BadConfigError, match="in quotes"):
         make_app(guild, theme="bare")
 

@@ -1,6 +1,6 @@
 """The one form that confirms every write. Its fields come from the action's declaration."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from textual import events
@@ -10,15 +10,17 @@ from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordField
 from guildboard.core.code_words import split_commits
 from guildboard.core.errors import GuildboardError, RefusedError
-from guildboard.core.spans import Line, Role
-from guildboard.core.task_words import without_brief
+from guildboard.core.spans import Line, Role, Span
+from guildboard.core.task_words import SO_FAR, without_brief
+from guildboard.core.text import count
 from guildboard.core.user.drafts import Draft
 from guildboard.tui.dialogs.dialog import Dialog
+from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import edit_text
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.chips import Chips
-from guildboard.tui.widgets.editor import Editor
+from guildboard.tui.widgets.editor import TALLEST, Editor
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 from guildboard.tui.widgets.text_view import TextView
 
@@ -42,7 +44,7 @@ class _Input(HorizontalGroup):
             prompt = field.hint or ("" if field.required else "optional")
             self.input = Editor(value, prompt, one_line=isinstance(field, WordField))
             own = split_commits(value)[0].removesuffix(f"\n\n{situation.brief}" if situation.brief else "")
-            self.input.put_cursor(len(without_brief(own)[0]))
+            self.input.put_cursor(len(without_brief(own)[0].partition(SO_FAR)[0]))
 
     def compose(self) -> ComposeResult:
         yield self.label
@@ -52,7 +54,10 @@ class _Input(HorizontalGroup):
         name = self.field.name if self.field.required else f"{self.field.name}?"
         role: Role = "heading" if focused else "faint"
         self.label.show(lambda width: [BarItem([("▌" if focused else " ", "accent"), (name, role)])])
-        self.complaint.show([Line(((f"✗ {complaint}", "bad"),))] if complaint else [])
+        hidden = self.input.wrapped_document.height - TALLEST if isinstance(self.input, Editor) else 0
+        cut: Span = (f"… and {count(hidden, 'more line')}; ↑ ↓ in the text show them", "accent")
+        said: Span = (f"✗ {complaint}", "bad")
+        self.complaint.show([Line((said if complaint else cut,))] if complaint or hidden > 0 else [])
 
 
 class Form(Dialog[dict[str, str]]):
@@ -100,6 +105,8 @@ class Form(Dialog[dict[str, str]]):
         self._why_again = ""
         self.command: str | None = None
         """A `gate` command that the user may copy."""
+        self.ask: Callable[[Dialog[str]], Awaitable[str | None]] | None = None
+        """Opens a list over it."""
 
     @property
     def editor(self) -> Editor | None:
@@ -116,7 +123,9 @@ class Form(Dialog[dict[str, str]]):
             found.append(hint("ctrl+y", "copy the command", "ctrl+y"))
         if len(self._shown()) > 1:
             found.append(hint("tab", "next", "tab"))
-        if self.editor:
+        if self._current and self._current.field.picks and self.ask:
+            found.append(hint("ctrl+p", "pick from a list", "ctrl+p"))
+        elif self.editor:
             found += [hint("ctrl+j", "new line", "ctrl+j"), hint("ctrl+o", "editor", "ctrl+o")]
         elif self._current:
             found += [hint("← → a-z", "pick"), hint("space", "toggle")]
@@ -157,6 +166,10 @@ class Form(Dialog[dict[str, str]]):
             self._step(-1)
         elif key in _SCROLL_LINES and one_line:
             self.query_one(VerticalScroll).scroll_relative(y=_SCROLL_LINES[key], animate=False)
+        elif key == "ctrl+p" and editor and self._current and self._current.field.picks and self.ask:
+            options = [Option(*each) for each in self._current.field.picks(self._situation)]
+            if id := await self.ask(Picker(self.span_styles, self._current.field.name, options)):
+                editor.value = f"{editor.value} {id}".strip()
         elif key == "ctrl+t":
             self._unfold()
         elif key == "ctrl+r":
@@ -173,6 +186,10 @@ class Form(Dialog[dict[str, str]]):
             await super().take_key(event)
         self._check()
 
+    def on_resize(self) -> None:
+        """Text wraps anew, so more or less of it may be out of sight."""
+        self.call_after_refresh(self._check)
+
     def on_descendant_focus(self) -> None:
         """A click moves the focus too."""
         self._current = next(
@@ -188,7 +205,8 @@ class Form(Dialog[dict[str, str]]):
 
     def _is_filled_in(self) -> bool:
         return any(
-            split_commits(each.input.value)[0] != self._initial[each.field.name] for each in self._questions
+            split_commits(each.input.value)[0] != split_commits(self._initial[each.field.name])[0]
+            for each in self._questions
         )
 
     def _clear(self) -> None:
@@ -231,7 +249,9 @@ class Form(Dialog[dict[str, str]]):
             question.label.styles.width = widest + 4
         self._preamble.show(self._about(answers))
         more = Line(((" ctrl+t ", "accent"), (f"more: {', '.join(folded)}", "faint")), hang=8)
-        restored = Line((("↻ your draft is back; ", "warn"), ("ctrl+r", "heading"), (" clears it", "warn")))
+        restored = Line(
+            (("↻ this has what you wrote earlier; ", "warn"), ("ctrl+r", "heading"), (" clears it", "warn"))
+        )
         self._restored_line.show([restored] if self.restored else [])
         self._folded.show([more] if folded else [])
         return wrong

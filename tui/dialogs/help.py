@@ -90,20 +90,19 @@ def _guide_lines(keymap: Keymap) -> list[Line]:
 
 def _help_lines(keymap: Keymap, here: Mapping[str, str], commands: Collection[str]) -> list[Line]:
     doc = Doc()
+    doc.heading("Marks")
+    doc.prose(
+        "• new since you last looked   ■ marked   » about to be written   "
+        "↳ has left this list   ▲ an alert or an early warning   ? an open question"
+    )
+    doc.heading("The envelope")
+    doc.prose("The bar at the bottom says how old and how complete this view is, and who holds the lock.")
+    _list_keys(doc, keymap, {name: "" for name in ("refresh", "sources", "lock") if name in commands})
     groups = {name: {str(each.id): "" for each in bindings} for name, bindings in keymap.groups.items()}
     for group, labels in {"Here": here, **groups}.items():
-        offered = [name for name in labels if name in commands]
-        if offered:
+        if offered := {name: label for name, label in labels.items() if name in commands}:
             doc.heading(group)
-        for name in offered:
-            keys = keymap.keys(name)
-            needs = any(map(needs_kitty, keys))
-            doc.line(
-                (f"{' '.join(keys) or 'palette':<16} ", "accent" if keys else "faint"),
-                labels[name].capitalize() or keymap.bindings[name].description,
-                (" (needs a terminal with kitty's keyboard protocol)" if needs else "", "warn"),
-                hang=17,
-            )
+            _list_keys(doc, keymap, offered)
     if "actions" not in commands:
         return doc.lines
     doc.heading("In a form")
@@ -113,9 +112,16 @@ def _help_lines(keymap: Keymap, here: Mapping[str, str], commands: Collection[st
     doc.prose('Words, "phrases" and key:value terms must all hold. A minus negates; commas mean or.')
     doc.labelled("keys:", ", ".join(KEYS))
     doc.labelled("example:", "state:pending -from:ada since:2d is:new @saved")
-    doc.heading("Marks")
-    doc.prose(
-        "• new since you last looked   ■ marked   » about to be written   "
-        "↳ has left this list   ▲ an alert or an early warning   ? an open question"
-    )
     return doc.lines
+
+
+def _list_keys(doc: Doc, keymap: Keymap, labels: Mapping[str, str]) -> None:
+    for name, label in labels.items():
+        keys = keymap.keys(name)
+        needs = any(map(needs_kitty, keys))
+        doc.line(
+            (f"{' '.join(keys) or 'palette':<16} ", "accent" if keys else "faint"),
+            label.capitalize() or keymap.bindings[name].description,
+            (" (needs a terminal with kitty's keyboard protocol)" if needs else "", "warn"),
+            hang=17,
+        )

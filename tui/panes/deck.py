@@ -20,7 +20,8 @@ from guildboard.tui.widgets.segment_bar import SegmentBar
 
 _SIDE_BY_SIDE_COLUMNS = 120
 _STACKED_ROWS = 34
-_ROOMY_ROWS = 44
+_ROWS_AROUND = 4
+"""The header, the names of the folded panes, the bar and the footer."""
 _TINY_ROWS = 14
 
 
@@ -38,7 +39,7 @@ class _Arrangement(NamedTuple):
     pane: Pane
     in_detail: bool
     zoomed: bool
-    empty: list[bool]
+    heights: list[int]
 
 
 class PaneDeck(Container):
@@ -75,15 +76,14 @@ class PaneDeck(Container):
         self.lay_out()
         for pane in self.panes:
             pane.show(frame)
-        self.lay_out()  # a pane may have become empty
+        self.lay_out()  # a pane may have gained or lost rows
         named = (each for each in enumerate(self.panes) if self.strip.display or each[1].folded)
         tabs = [Tab(number, pane.heading, pane.badge(), pane.active) for number, pane in named]
         (self.strip if self.strip.display else self._folded).show(partial(strip_items, tabs))
 
     def lay_out(self) -> None:
         height = self.app.size.height
-        empty = [pane.empty for pane in self.panes]
-        state = _Arrangement(self.app.size, self.pane, self.in_detail, self.zoomed, empty)
+        state = _Arrangement(self.app.size, self.pane, self.in_detail, self.zoomed, self._idle_heights())
         if state == self._arranged:
             return
         self._arranged = state
@@ -95,13 +95,26 @@ class PaneDeck(Container):
         self._list.display = not (alone and self.in_detail)
         self.detail.display = not alone or self.in_detail
         _set_classes(self.detail, {"-focused": self.in_detail})
-        for pane, entry in zip(self.panes, PANES, strict=True):
+        for pane, entry, idle_height in zip(self.panes, PANES, state.heights, strict=True):
             pane.active = pane is self.pane
             pane.folded = entry.folds and not pane.active
             pane.display = pane.active or (stacked and not pane.folded)
-            idle_height = 1 if pane.empty else 4 if height >= _ROOMY_ROWS else 3
             pane.styles.height = "1fr" if pane.active else idle_height
             _set_classes(pane, {"-focused": pane.active and not self.in_detail, "-idle": not pane.active})
+
+    def _idle_heights(self) -> list[int]:
+        """Each pane gets its title and its rows, up to an even share. The one in use has up to two shares."""
+        room = self.app.size.height - _ROWS_AROUND
+        idle = [
+            pane is not self.pane and not entry.folds for pane, entry in zip(self.panes, PANES, strict=True)
+        ]
+        wants = [(pane.row_count + 1) * is_idle for pane, is_idle in zip(self.panes, idle, strict=True)]
+        in_use = max(6, 2 * self.pane.row_count + 2)  # a row may have a second line
+        fitting = (
+            n for n in range(room, 2, -1) if sum(min(each, n) for each in wants) + min(in_use, 2 * n) <= room
+        )
+        share = next(fitting, 2) if self.wide and room + _ROWS_AROUND >= _STACKED_ROWS else 0
+        return [min(each, share) for each in wants]
 
     def enter(self, pane: Pane) -> None:
         self.pane = pane

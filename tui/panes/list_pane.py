@@ -95,8 +95,8 @@ class ListPane(RowList, Pane):
         return list_report(frame.board, frame.envelope, view, self.state.query)
 
     @property
-    def empty(self) -> bool:
-        return bool(self._board and not self._board.snapshot.loading and not self.state.count)
+    def row_count(self) -> int:
+        return self.state.count if self._board and not self._board.snapshot.loading else super().row_count
 
     def badge(self) -> str:
         return wording.badge(self._board, self.state.view) if self._board else ""

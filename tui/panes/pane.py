@@ -1,5 +1,6 @@
 """What the workbench asks of a pane, whichever widget it is."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -82,9 +83,9 @@ class Pane(Widget):
         return None
 
     @property
-    def empty(self) -> bool:
-        """True if the pane has no rows."""
-        return False
+    def row_count(self) -> int:
+        """How many rows it would show, given the room."""
+        return sys.maxsize
 
     @property
     def departed(self) -> bool:

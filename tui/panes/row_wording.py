@@ -2,7 +2,7 @@
 
 from rich.cells import cell_len
 
-from guildboard.core.rows.row import Cell
+from guildboard.core.rows.row import Cell, plain_verb
 from guildboard.core.spans import Span
 from guildboard.core.text import headline
 from guildboard.core.times import age
@@ -28,7 +28,12 @@ def first_line(picture: ListPicture, index: int, width: int) -> list[Span]:
     if remark:
         remark = f"{remark} · " if _remark_fits(picture, row, width) else remark[:2]
     dimmed = row is picture.departed or (row.subject.done and row is row.subject)
-    title = row.title if isinstance(row, ActivityRow) else shown_title(picture.frame.board, row.subject)
+    if isinstance(row, ActivityRow):
+        title = row.title.replace(row.event.verb, plain_verb(row.event.verb), 1)
+    else:
+        title = shown_title(picture.frame.board, row.subject)
+    if isinstance(row, Need) and not row.is_question and (severity := row.subject.fields.get("severity")):
+        title = f"{severity}: {title}"
     check = check_mark(picture.frame.board, row.subject)
     cells = _cells(picture, row, width - width_of([mark, (remark, ""), when]), remarked=bool(remark))
     return titled([mark, *cells, (remark, "warn")], (title, "faint" if dimmed else ""), [check, when], width)

@@ -48,7 +48,8 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
     else:
         if view != "findings" or doubt:
             size = len(rows) - broken - (_bundled(rows) if view == "directory" else 0)
-            parts.append((_number(size, doubt), "warn" if urgent and not word else "faint"))
+            in_all = " in all" if urgent and word else ""
+            parts.append((_number(size, doubt) + in_all, "warn" if urgent and not word else "faint"))
         parts.append((_marks(picture), "accent"))
     parts.append((f"{snoozed:,} snoozed" if snoozed else "", "link"))
     waiting = len(queue(board).waiting) if view == "needs-me" else 0

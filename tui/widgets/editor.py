@@ -10,6 +10,7 @@ from guildboard.core.text import INVISIBLE
 from guildboard.tui.inputs import typed_text
 from guildboard.tui.internals.widgets import has_component_styles, stop_watching_theme
 
+TALLEST = 8
 _PRIVATE_USE = 0x10FF00
 # Terminals disagree on the width that the emoji selector gives. This other selector has none anywhere.
 _EMOJI_SELECTOR = {"\ufe0f": "\U000e01ef"}
@@ -31,7 +32,6 @@ class Editor(TextArea, inherit_bindings=False):
     DEFAULT_CSS = """
     Editor, Editor:focus {
         height: auto;
-        max-height: 8;
         padding: 0;
         background: $background;
         scrollbar-size: 0 1;
@@ -41,6 +41,7 @@ class Editor(TextArea, inherit_bindings=False):
 
     def __init__(self, text: str = "", hint: str = "", *, one_line: bool = False) -> None:
         super().__init__(compact=True, placeholder=hint, highlight_cursor_line=False, soft_wrap=not one_line)
+        self.styles.max_height = TALLEST
         self.cursor_blink = False
         self._one_line = one_line
         self._stand_ins = dict(_EMOJI_SELECTOR)

@@ -18,6 +18,7 @@ from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, spread
 
 _LEAST_ENVELOPE_CELLS = 46
+_DIVIDER: Span = ("│ ", "faint")
 
 
 class BarState(NamedTuple):
@@ -49,10 +50,10 @@ class EnvelopeBar(VerticalGroup):
             )
 
         def items(width: int) -> Sequence[BarItem]:
-            right: list[Span] = [] if lock_below else [*state.lock(width // 2), (" ", "")]
+            right: list[Span] = [] if lock_below else [_DIVIDER, *state.lock(width // 2 - 2), (" ", "")]
             least = width_of(words(_LEAST_ENVELOPE_CELLS, ()))
             if not lock_below and least + width_of(right) >= width:  # the alert keeps its place
-                right = [*state.lock(max(0, width - least - 2)), (" ", "")]
+                right = [_DIVIDER, *state.lock(max(0, width - least - 4)), (" ", "")]
             left = words(min(width, max(least, width - width_of(right) - 1)), state.notices)
             return spread([BarItem(left, "sources")], [BarItem(right, "lock")], width)
 

@@ -26,6 +26,7 @@ from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.user.settings import for_root
 from guildboard.core.views.needs import queue
+from guildboard.core.views.signs import open_questions
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.form import RECONFIRM, Form
 from guildboard.tui.dialogs.text_dialog import TextDialog
@@ -141,6 +142,9 @@ class ActionFlow:
                 situation(self._snapshot, self._board.actor, each),
                 steers=self._board.steers,
                 stalled=each is not None and each.row.id in self._stalled,
+                questions={one.row.id: one.row.title for one in open_questions(self._board, each.row)}
+                if each
+                else {},
                 brief=for_root(self._screen.session.settings.brief, self._snapshot.root) or "",
             )
             for each in targets
@@ -181,6 +185,7 @@ class ActionFlow:
         if len(rows) == 1 and fields:
             self._draft.fields = dict(self._with_code(self._draft.fields, rows[0].id))
         form = Form(self._shared, action.label, about, fields, situations[0], self._draft)
+        form.ask = self._dialogs.ask
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
 

@@ -85,7 +85,7 @@ def results_lines(results: Results, total: int, *, written: bool) -> list[Line]:
         elif written:
             doc.line(("✓ ", "good"), dotted([result.summary, *result.notices]))
         else:
-            doc.line(("» ", "warn"), f"will {intent.action.label} {intent.target}")
+            doc.line(("» ", "warn"), f"will {intent.action.doing} {intent.target}")
     return doc.lines
 
 

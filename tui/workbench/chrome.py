@@ -61,7 +61,7 @@ def git_items(state: "GitState | None") -> list[BarItem]:
         return []
     noun = "record" if state.uncommitted == 1 and state.whole else "records"
     if not (state.uncommitted or state.whole):
-        said = "not all compared"
+        said = "unknown whether all records are committed"
     elif state.uncommitted:
         said = f"{state.uncommitted:,}{'' if state.whole else '+'} {noun} not committed"
     else:

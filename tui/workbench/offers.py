@@ -21,11 +21,11 @@ _ONLY_AS_A_REMEDY = ("follow_up", "abort", "reply")
 def footer_items(parts: "Parts", nested: bool, width: int) -> Sequence[BarItem]:
     """The row's keys give way to those that lead to all others, and to those that an alert calls for."""
     root = parts.root
-    always = {"actions": "actions", "filter": "filter", "help": "help"}
+    always = {"actions": "actions", "filter": "filter", "refresh": "refresh", "help": "help"}
     if parts.deck.pane.whole_width:
         del always["filter"]
     if root.frame().envelope.alert or root.update.mode == "paused":
-        always |= {"refresh": "refresh", "sources": "sources"}
+        always["sources"] = "sources"
     if root.lock.state != "free":
         always["lock"] = "lock"
     if nested:

@@ -109,7 +109,7 @@ class Triage:
         if nameless and not self.refusal(action, targets) and not await self.ask_actor(unexpected=True):
             return None
         if reason := self.refusal(action, targets):
-            raise RefusedError(f"cannot {action.label}: {reason}")
+            raise RefusedError(f"cannot {action.doing}: {reason}")
         batch = await ActionFlow(self._screen, self._root, action, targets, done).run(hidden, confirm=confirm)
         self.taken += batch is not None
         if batch and batch in self._outbox.waiting and not batch.due:

@@ -7,6 +7,7 @@ import pytest
 
 from guildboard.core import kinds
 from guildboard.core.errors import BadConfigError, NotFoundError
+from guildboard.core.kinds import Place
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import plain
 from guildboard.core.store.reader import Reader

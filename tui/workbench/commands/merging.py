@@ -102,7 +102,7 @@ class Merging(CommandGroup):
         async with self.dialogs.showing(form):
             while True:
                 if is_doubtful := moved or any(each.doubts for each in proposals):
-                    form.ask_again("see the lines marked ▲ or ✗")
+                    form.ask_again("read the warnings in the form first")
                     form.say(moved and f"✗ {moved}\nPress {RECONFIRM} if you still mean it.")
                 if is_doubtful or is_unseen or any(each.refusal for each in proposals):
                     await self.dialogs.surprise()

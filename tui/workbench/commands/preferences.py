@@ -65,7 +65,7 @@ class Preferences(CommandGroup):
             TextField(name="command", initial=lambda _: recipe.example),
             ChoiceField(name="for", choices=actors, many=True, initial=lambda _: usual),
         ]
-        if answers := await self._ask(recipe.label.lower(), recipe.about, fields):
+        if answers := await self._ask(f"save the recipe {recipe.command}", recipe.about, fields):
             name = add_recipe(recipe, self.root.location, answers["command"].strip(), split(answers["for"]))
             self.screen.tick()
             self.dialogs.flash(f"{name} now runs for rows that arrive; x runs it on one that is here", "good")
