@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Literal, NamedTuple
 
-from guildboard.core.text import NAME
+from guildboard.core.base.text import NAME
 
 SLUG = r"[a-z][a-z0-9-]{0,63}"
 DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"

@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from guildboard.core.errors import GuildboardError
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.text import as_name
+from guildboard.core.base.times import MINUTE, Clock, utc_now
 from guildboard.core.store.root import Root
-from guildboard.core.text import as_name
-from guildboard.core.times import MINUTE, Clock, utc_now
+from guildboard.core.tasks.tables import Viewer
 from guildboard.core.user.last_look import last_look, remembered_actor
 from guildboard.core.user.runs import all_runs
 from guildboard.core.user.settings import Settings, read_settings, settings_path
 from guildboard.core.user.snoozes import read_snoozes
-from guildboard.core.views.tables import Viewer
 
 if TYPE_CHECKING:
     from guildboard.core.store.reader import Reader

@@ -10,13 +10,13 @@ from typing import Any
 import atheris
 
 with atheris.instrument_imports(include=["guildboard"]):
-    from guildboard.core.errors import RefusedError, UnreadableError
+    from guildboard.core.base.errors import RefusedError, UnreadableError
+    from guildboard.core.base.text import json_text
     from guildboard.core.kinds import KINDS
     from guildboard.core.records.base import plain
     from guildboard.core.store.parsing import parse_file, parse_packed
     from guildboard.core.store.yaml_load import load
     from guildboard.core.store.yaml_patch import patch
-    from guildboard.core.text import json_text
 
 _TOKENS = [
     *(

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+from guildboard.core.base.times import utc_now
 from guildboard.core.session import Session
 from guildboard.core.store.root import find_root
-from guildboard.core.times import utc_now
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.launch import Launch
 from scripts.camera import filming

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.base.text import json_text
 from guildboard.core.reports.schema import schema
-from guildboard.core.text import json_text
 from guildboard.tui.keys import FORM_KEYS, GROUPS, Keymap
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -10,10 +10,10 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
+from guildboard.core.base.times import stamp, utc_now
 from guildboard.core.demo.seed import OPERATOR, demo_root
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.times import stamp, utc_now
 from guildboard.core.user.last_look import record_look
 from guildboard.core.user.registry import add_root
 from guildboard.core.user.settings import Rule, Settings, UserCommand

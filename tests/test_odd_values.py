@@ -8,8 +8,8 @@ import pytest
 
 from guildboard.core.actions.availability import actions_on, intents, situation, why_not
 from guildboard.core.actions.perform import perform
+from guildboard.core.base.errors import GuildboardError
 from guildboard.core.details.detail import detail
-from guildboard.core.errors import GuildboardError
 from guildboard.core.reports.listing import list_report
 from guildboard.core.reports.show import show_report
 from guildboard.core.store.opened import open_row

@@ -2,7 +2,7 @@
 
 import pytest
 
-from guildboard.core.times import utc_now
+from guildboard.core.base.times import utc_now
 from tests.support.git import needs_trial_merges
 
 MOMENTS = ["16:13:30", "16:15:10", "16:17:45", "16:18:40", "16:19:20", "16:26:00", "16:37:00", "16:40:00"]

@@ -9,7 +9,7 @@ import click
 import pytest
 
 from guildboard.cli.main import guildboard
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.keys import BINDINGS

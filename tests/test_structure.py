@@ -49,7 +49,7 @@ def test_no_class_name_stands_for_two_things():
 @pytest.mark.parametrize(
     ("pattern", "home"),
     [
-        (r"^\s*import gc\b", "core/collector.py"),
+        (r"^\s*import gc\b", "core/base/collector.py"),
         (r"textual\S*\._|textual\.drivers|\b(?:app|screen|widget)\._[a-z]", "tui/internals/"),
     ],
 )

@@ -5,9 +5,9 @@ import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from guildboard.core.errors import NotFoundError, SettingError
-from guildboard.core.folders import FOLDERS
-from guildboard.core.store.files import printable
+from guildboard.core.base.errors import NotFoundError, SettingError
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.base.text import printable
 from guildboard.core.store.yaml_load import load
 from guildboard.core.user.yaml_files import mistake, read_yaml
 

@@ -10,7 +10,7 @@ from rich.console import COLOR_SYSTEMS
 from textual import events
 from textual.app import App, ScreenStackError
 
-from guildboard.core.errors import GuildboardError
+from guildboard.core.base.errors import GuildboardError
 from guildboard.core.store.root import Root
 from guildboard.themes import fitting_theme
 from guildboard.tui.base_screen import BaseScreen

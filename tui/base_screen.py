@@ -13,9 +13,9 @@ from textual.geometry import Offset
 from textual.screen import Screen
 from textual.widget import Widget
 
-from guildboard.core import collector
-from guildboard.core.errors import GuildboardError
-from guildboard.core.text import headline
+from guildboard.core.base import collector
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.text import headline
 from guildboard.tui.dialogs.help import HelpDialog
 from guildboard.tui.dialogs.stack import DialogStack
 from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked

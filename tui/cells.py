@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from guildboard.core.spans import Line, Span
-from guildboard.core.text import TAB_SIZE, URL, literal
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.text import TAB_SIZE, URL, literal
 
 WIDEST_PROSE = 100
 _WIDE = "\u2e80-\ud7a3\uf900-\ufaff\uff00-\uffef"

@@ -10,7 +10,7 @@ from textual import events
 from textual.message import Message
 from textual.widget import Widget
 
-from guildboard.core.times import Clock
+from guildboard.core.base.times import Clock
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from textual import events
 from textual.binding import Binding
 
-from guildboard.core.errors import SettingError
+from guildboard.core.base.errors import SettingError
 from guildboard.core.user.settings import UserCommand, settings_path
 from guildboard.core.user.yaml_files import mistake
 from guildboard.tui.inputs import typed_text

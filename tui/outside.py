@@ -17,9 +17,9 @@ import oslex
 from textual.app import App, SuspendNotSupported
 from textual.widget import Widget
 
-from guildboard.core.errors import GuildboardError
-from guildboard.core.git import Repository
-from guildboard.core.programs import command_line
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.programs import command_line
+from guildboard.core.git.runner import Repository
 from guildboard.core.session import Session
 from guildboard.core.views.needs import Need
 from guildboard.core.views.news import announcement, worth_telling

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from guildboard.core.text import COLOUR_CODE
+from guildboard.core.base.text import COLOUR_CODE
 
 _PASTE_START = "\x1b[200~"
 _PASTE_END = "\x1b[201~"

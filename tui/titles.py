@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from guildboard.core.spans import Span
+from guildboard.core.base.spans import Span
 from guildboard.tui.cells import fit, width_of
 
 LEAST_TITLE = 46

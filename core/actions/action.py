@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal
 from guildboard.core.actions.context import R, Result, WriteContext
 from guildboard.core.actions.fields import Field, Situation
 from guildboard.core.actions.gate import GateCall, Version
-from guildboard.core.code_state import CodeChange
+from guildboard.core.git.changes import CodeChange
 from guildboard.core.kinds import MEMBERS, Kind
 
 Step = Callable[[WriteContext[R]], Result]

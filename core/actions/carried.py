@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from guildboard.core.actions.fields import units
 from guildboard.core.actions.request_log import TEXT_LIMIT
-from guildboard.core.errors import GuildboardError
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.text import gist
 from guildboard.core.kinds import REQUESTS
+from guildboard.core.prose.tasks import SO_FAR
 from guildboard.core.records.request import Request
 from guildboard.core.rows.request import is_handed_on
 from guildboard.core.rows.request_code import round_before
 from guildboard.core.store.config import Config
 from guildboard.core.store.root import Root
-from guildboard.core.task_words import SO_FAR
-from guildboard.core.text import gist
 from guildboard.core.user.settings import for_root, read_settings
 from guildboard.core.write.documents import open_document
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from guildboard.core.actions.fields import Situation, split
-from guildboard.core.errors import ConflictError, RefusedError
+from guildboard.core.base.errors import ConflictError, RefusedError
+from guildboard.core.base.text import headline
 from guildboard.core.kinds import Kind
 from guildboard.core.records.base import Raw, plain
 from guildboard.core.store.config import Config
 from guildboard.core.store.parsing import Parsed
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import headline
 from guildboard.core.write.change import Change
 from guildboard.core.write.documents import Document, created, full_id, open_document
 

@@ -8,12 +8,12 @@ from guildboard.core.actions.action import Action, Refusal, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
 from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, fixed
 from guildboard.core.actions.plays import CLIFF_AND_INVITATION, NOTE, quote_cliff, with_pause
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import count
 from guildboard.core.kinds import BUNDLED_LENSES, LENSES, REVIEWS
 from guildboard.core.records import devil
 from guildboard.core.records.base import Raw
 from guildboard.core.records.devil import DevilReview
-from guildboard.core.text import count
 from guildboard.core.write.documents import next_id
 
 _FINDING = ("kind", "finding")

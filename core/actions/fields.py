@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import NAME_RULE, as_name, headline, is_name, trim
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import NAME_RULE, as_name, headline, is_name, trim
 
 T = TypeVar("T", covariant=True)
 

@@ -26,13 +26,12 @@ from guildboard.core.actions.new_requests import (
 )
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
 from guildboard.core.actions.requests import abort
-from guildboard.core.code_state import WorkInGit
+from guildboard.core.base.text import gist, listed, printable
+from guildboard.core.git.changes import WorkInGit
 from guildboard.core.kinds import REQUESTS, REVIEWS
+from guildboard.core.prose.tasks import HANDED_ON
 from guildboard.core.records.devil import DevilReview
 from guildboard.core.records.request import Request
-from guildboard.core.store.files import printable
-from guildboard.core.task_words import HANDED_ON
-from guildboard.core.text import gist, listed
 
 _NEW_REQUEST = "the new request"
 

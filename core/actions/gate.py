@@ -12,10 +12,10 @@ from contextlib import suppress
 from threading import Event
 from typing import NamedTuple
 
-from guildboard.core import programs
-from guildboard.core.errors import GuildboardError, LockBusyError, RefusedError
+from guildboard.core.base import programs
+from guildboard.core.base.errors import GuildboardError, LockBusyError, RefusedError
+from guildboard.core.base.text import headline, literal_lines
 from guildboard.core.store.root import Root
-from guildboard.core.text import headline, literal_lines
 
 Version = tuple[int, int]
 NEWEST: Version = (0, 8)

@@ -9,14 +9,13 @@ from guildboard.core.actions.action import Action, only
 from guildboard.core.actions.context import Result, WriteContext, present
 from guildboard.core.actions.fields import ChoiceField, NameField, TextField, fixed
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.errors import GuildboardError, RefusedError, UsageError
+from guildboard.core.base.errors import GuildboardError, RefusedError, UsageError
+from guildboard.core.base.text import NAME_RULE, as_name, is_name, printable
 from guildboard.core.kinds import MEMBERS
 from guildboard.core.records.member import CATEGORIES, LONGEST_DISPLAY_NAME
 from guildboard.core.store.config import CONFIG_NAME
-from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root, guild_storing
 from guildboard.core.store.yaml_patch import render
-from guildboard.core.text import NAME_RULE, as_name, is_name
 from guildboard.core.user.settings import read_settings, save_steering
 from guildboard.core.write.change import Change, RacedError
 

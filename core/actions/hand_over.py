@@ -10,7 +10,7 @@ from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import NEWEST, WITH_CLIFF, Gate, GateCall, Version, shell_command
 from guildboard.core.actions.receipts import entries_by
-from guildboard.core.errors import GuildboardError, HandOverError, PartialError, RefusedError
+from guildboard.core.base.errors import GuildboardError, HandOverError, PartialError, RefusedError
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.store.config import Config
 from guildboard.core.write.documents import file_names, open_document

@@ -12,15 +12,15 @@ from guildboard.core.actions.context import Result, WriteContext, appended, pres
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField, fixed
 from guildboard.core.actions.mail import deliver
 from guildboard.core.actions.request_log import TEXT_LIMIT
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
+from guildboard.core.base.text import NAME, trim
+from guildboard.core.base.times import epoch
 from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.records.base import Raw
 from guildboard.core.records.issue import SEVERITIES, Issue
 from guildboard.core.records.request import Request
 from guildboard.core.store.files import read_file
 from guildboard.core.store.parsing import parse_file
-from guildboard.core.text import NAME, trim
-from guildboard.core.times import epoch
 from guildboard.core.write.documents import file_names, next_id
 
 _TEXT = TextField(name="text", limit=2048)

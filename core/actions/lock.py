@@ -5,7 +5,7 @@ from typing import Any
 from guildboard.core.actions.action import Action, only
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
 from guildboard.core.write.locking import reclaim
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from guildboard.core.actions.action import Action, Steps, only
 from guildboard.core.actions.context import Result, WriteContext, present
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField
-from guildboard.core.errors import NotFoundError, RefusedError
+from guildboard.core.base.errors import NotFoundError, RefusedError
+from guildboard.core.base.text import count
 from guildboard.core.kinds import INBOXES, REQUESTS
+from guildboard.core.prose.ids import ids_in
 from guildboard.core.records.inbox import CAPACITY, Inbox
 from guildboard.core.records.request import Request
-from guildboard.core.references import ids_in
-from guildboard.core.text import count
 from guildboard.core.write.documents import created, open_document
 
 _TEXT = TextField(name="text", limit=2048)

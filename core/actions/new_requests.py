@@ -21,14 +21,14 @@ from guildboard.core.actions.fields import (
 )
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry, logged
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import listed
 from guildboard.core.kinds import PLAYS, REQUESTS, SLUG
+from guildboard.core.prose.ids import short_id
+from guildboard.core.prose.tasks import prerequisites_in, with_prerequisites
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
-from guildboard.core.references import short_id
 from guildboard.core.store.templates import templates
-from guildboard.core.task_words import prerequisites_in, with_prerequisites
-from guildboard.core.text import listed
 from guildboard.core.write.documents import created, full_id, next_id, open_document
 
 EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)

@@ -11,22 +11,21 @@ from guildboard.core.actions.action import Action, Step
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.gate import Gate
 from guildboard.core.actions.receipts import Receipt, entries_by, receipt_for
-from guildboard.core.errors import (
+from guildboard.core.base.errors import (
     ConflictError,
     GuildboardError,
     PartialError,
     RefusedError,
     UsageError,
 )
-from guildboard.core.interrupts import uninterrupted
+from guildboard.core.base.interrupts import uninterrupted
+from guildboard.core.base.text import as_name, printable
+from guildboard.core.base.times import Clock, stamp, utc_now
 from guildboard.core.kinds import REQUESTS
-from guildboard.core.store.files import printable
 from guildboard.core.store.parsing import Parsed, parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root, ambient_actor
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import as_name
-from guildboard.core.times import Clock, stamp, utc_now
 from guildboard.core.user.settings import Settings
 from guildboard.core.write.change import Change, RacedError
 from guildboard.core.write.documents import full_id

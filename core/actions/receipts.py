@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
-from guildboard.core.errors import GuildboardError
+from guildboard.core.base.errors import GuildboardError
 from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.records.request import Request
 from guildboard.core.store.config import Config

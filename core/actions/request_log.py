@@ -4,9 +4,9 @@ from typing import Any
 
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
 from guildboard.core.actions.fields import Situation
+from guildboard.core.base.text import as_name
 from guildboard.core.records.base import Raw
 from guildboard.core.records.request import CLAIM_KEYS, CLOSURE_KEYS, WITNESS_KEYS, Request
-from guildboard.core.text import as_name
 
 TEXT_LIMIT = 4096
 WAVE_NOTES = {"completed": "wave completed (all slices closed)", "failed": "wave failed (any-fail-wave-fail)"}

@@ -18,10 +18,10 @@ from guildboard.core.actions.request_log import (
     moved,
     with_slice_closed,
 )
+from guildboard.core.base.text import headline
 from guildboard.core.kinds import REQUESTS
+from guildboard.core.prose.tasks import STARTED_TO_ABORT
 from guildboard.core.records.request import Request
-from guildboard.core.task_words import STARTED_TO_ABORT
-from guildboard.core.text import headline
 
 _NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)
 _REASON = TextField(name="reason", limit=TEXT_LIMIT)

@@ -5,10 +5,10 @@ from typing import Any
 from guildboard.core.actions.action import Action, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
 from guildboard.core.actions.fields import Situation, TextField
+from guildboard.core.base.text import as_name
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.records.base import Raw
 from guildboard.core.records.request import LIVE_STATES, WITNESS_KEYS, Request
-from guildboard.core.text import as_name
 
 _NOTE = TextField(name="note", required=False, limit=80)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from guildboard.core.actions.perform import Outcome
-from guildboard.core.errors import GuildboardError, NotFoundError, UnreadableError
+from guildboard.core.base.errors import GuildboardError, NotFoundError, UnreadableError
 from guildboard.core.kinds import REQUESTS, Kind
 from guildboard.core.records.base import Raw
 from guildboard.core.records.inbox import CAPACITY

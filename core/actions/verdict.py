@@ -11,11 +11,11 @@ from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, Te
 from guildboard.core.actions.gate import GateCall, Version
 from guildboard.core.actions.new_requests import APPROVE, create
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
-from guildboard.core.code.remarks import stamped
-from guildboard.core.code_state import CodeChange
-from guildboard.core.code_words import split_commits
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.git.changes import CodeChange
+from guildboard.core.git.remarks import stamped
 from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
+from guildboard.core.prose.code import split_commits
 from guildboard.core.records.request import VERDICTS, Request
 from guildboard.core.rows.request_code import code_said
 

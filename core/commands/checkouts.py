@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from guildboard.core.folders import FOLDERS
-from guildboard.core.git import Repository, lend_objects, run_git
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.git.runner import Repository, lend_objects, run_git
 from guildboard.core.user.files import is_locked, locked
 
 

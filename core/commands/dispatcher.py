@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.folders import name_for
+from guildboard.core.base.text import as_name
+from guildboard.core.base.times import DAY, HOUR, duration, epoch, stamp
 from guildboard.core.commands import runner
 from guildboard.core.commands.ledger import Account, Ledger, entry_for, ledger_of
 from guildboard.core.commands.rules import Job, jobs_for, retire_edited_rules, rule_key, rules_of
 from guildboard.core.commands.supervisor import end_of
-from guildboard.core.errors import RefusedError
-from guildboard.core.folders import name_for
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.session import Session
 from guildboard.core.store.opened import open_row
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import as_name
-from guildboard.core.times import DAY, HOUR, duration, epoch, stamp
 from guildboard.core.user.runs import Run, all_runs, read_run
 from guildboard.core.user.settings import Rule, Settings
 from guildboard.core.views.board import Board

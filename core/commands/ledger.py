@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from guildboard.core.errors import BadConfigError
-from guildboard.core.folders import FOLDERS
-from guildboard.core.references import bare
-from guildboard.core.store.files import printable
+from guildboard.core.base.errors import BadConfigError
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.base.text import printable
+from guildboard.core.prose.ids import bare
 from guildboard.core.user.files import locked, read_state, write_state
 from guildboard.core.views.needs import Need
 

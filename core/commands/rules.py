@@ -5,15 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from guildboard.core.code_state import CodeChange
+from guildboard.core.base.errors import BadConfigError, SettingError, UsageError
+from guildboard.core.base.folders import name_for
+from guildboard.core.base.times import utc_now
 from guildboard.core.commands.ledger import entry_for, ledger_path
-from guildboard.core.errors import BadConfigError, SettingError, UsageError
-from guildboard.core.folders import name_for
-from guildboard.core.git import real
+from guildboard.core.git.changes import CodeChange
+from guildboard.core.git.runner import real
 from guildboard.core.store.config import default_config
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
-from guildboard.core.times import utc_now
+from guildboard.core.tasks.tables import Viewer
 from guildboard.core.user.files import read_state, write_state
 from guildboard.core.user.registry import read_registry
 from guildboard.core.user.settings import Rule, Settings, read_settings, settings_path
@@ -22,7 +23,6 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import expanded, matching_rows
-from guildboard.core.views.tables import Viewer
 
 
 class Job(NamedTuple):

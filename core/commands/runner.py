@@ -10,22 +10,22 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from guildboard.core import programs
-from guildboard.core.code.branches import Branches
-from guildboard.core.code.environment import command_values, guild_found_from, home_of
-from guildboard.core.code.evidence import code_folder, code_repository
-from guildboard.core.code.finder import find_evidence
-from guildboard.core.code_state import CodeChange
+from guildboard.core.base import programs
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.folders import make_folder
+from guildboard.core.base.times import stamp
 from guildboard.core.commands.checkouts import checkout_folder
+from guildboard.core.commands.environment import command_values, guild_found_from, home_of
 from guildboard.core.commands.supervisor import Invocation
-from guildboard.core.errors import GuildboardError
-from guildboard.core.folders import make_folder
+from guildboard.core.git.branches import Branches
+from guildboard.core.git.changes import CodeChange
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
-from guildboard.core.times import stamp
 from guildboard.core.user.runs import NOT_STARTED, Run, forget_old_runs, start_time
 from guildboard.core.views.board import Board
+from guildboard.core.work.evidence import code_folder, code_repository
+from guildboard.core.work.finder import find_evidence
 
 _OURS = ("GUILDBOARD_", "GUILD_CONFIG", "GUILD_ACTOR", "GUILD_WAVE_ID")
 _LOGS_KEPT = 200

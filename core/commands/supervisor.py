@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from guildboard.core import programs
+from guildboard.core.base import programs
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.times import parse_span
 from guildboard.core.commands.checkouts import checked_out
-from guildboard.core.errors import GuildboardError
-from guildboard.core.times import parse_span
 from guildboard.core.user.runs import NOT_STARTED, Run
 
 MOST_LOG_BYTES = 2**20

@@ -11,14 +11,14 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from guildboard.core.base.errors import GuildboardError, RefusedError
+from guildboard.core.base.text import printable
+from guildboard.core.base.times import stamp
 from guildboard.core.demo.repository import make_repository, take_earlier
-from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.store.config import CONFIG_NAME
-from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
 from guildboard.core.store.yaml_load import load
 from guildboard.core.store.yaml_patch import render
-from guildboard.core.times import stamp
 from guildboard.core.user.last_look import forget_root
 from guildboard.core.write.change import Change
 

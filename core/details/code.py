@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from guildboard.core.code.evidence import CodeLink, Evidence
-from guildboard.core.code_state import CodeChange, FileCount, Since
-from guildboard.core.doc import Doc
-from guildboard.core.spans import Span
-from guildboard.core.store.files import printable
-from guildboard.core.text import count, dotted, headline, listed
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import count, dotted, headline, listed, printable
+from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, Since
+from guildboard.core.work.evidence import Evidence
 
 _MOST_LINKS = 4
 _MOST_FILES = 8

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from guildboard.core.doc import Doc
-from guildboard.core.references import short_id
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.times import epoch, local_time
+from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row, plain_verb
 from guildboard.core.rows.timeline import FullEvent
-from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import open_row
-from guildboard.core.times import epoch, local_time
 from guildboard.core.views.board import Board
 from guildboard.core.views.thread import Thread
 

@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from guildboard.core.code.evidence import Evidence
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import NotFoundError
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import gist, headline, without_colours
 from guildboard.core.details import member
 from guildboard.core.details.code import describe_code
 from guildboard.core.details.page import Page
-from guildboard.core.doc import Doc
-from guildboard.core.errors import NotFoundError
 from guildboard.core.kinds import TROUBLES
 from guildboard.core.records.base import plain
-from guildboard.core.spans import Span
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.parsing import Parsed
-from guildboard.core.text import gist, headline, without_colours
 from guildboard.core.views.board import Board
-from guildboard.core.views.checks import run_words, runs_on
 from guildboard.core.views.links import dead_end, links
+from guildboard.core.work.checks import run_words, runs_on
+from guildboard.core.work.evidence import Evidence
 
 _MOST_LINKS = 30
 _MOST_RUNS = 8

@@ -1,10 +1,10 @@
 """The detail of a game."""
 
+from guildboard.core.base.text import count
 from guildboard.core.details.page import Page
 from guildboard.core.kinds import PLAYS
 from guildboard.core.records.agora import Game
 from guildboard.core.rows.game import full_events
-from guildboard.core.text import count
 
 
 def describe(page: Page, game: Game) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import fold, places_of
 from guildboard.core.records.base import texts
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Span
 from guildboard.core.store.opened import open_row
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.text import fold, places_of
 
 _BEFORE = 30
 _LENGTH = 240

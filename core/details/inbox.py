@@ -1,11 +1,11 @@
 """The detail of a message."""
 
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import headline
+from guildboard.core.base.times import epoch
 from guildboard.core.details.page import Page
 from guildboard.core.kinds import INBOXES
 from guildboard.core.records.inbox import Inbox
-from guildboard.core.spans import Span
-from guildboard.core.text import headline
-from guildboard.core.times import epoch
 
 _AROUND = 3
 

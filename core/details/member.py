@@ -1,9 +1,9 @@
 """The detail of a member, or of a host, who has no file."""
 
+from guildboard.core.base.text import count, dotted
+from guildboard.core.base.times import age
 from guildboard.core.details.page import Page
 from guildboard.core.records.member import Member
-from guildboard.core.text import count, dotted
-from guildboard.core.times import age
 from guildboard.core.views.directory import last_acts, person
 
 

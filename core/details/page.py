@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from guildboard.core.doc import Doc
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.times import UNKNOWN_TIME, epoch, local_time, long_duration
 from guildboard.core.records.base import plain
 from guildboard.core.rows.row import Row, plain_verb
 from guildboard.core.rows.timeline import FullEvent
-from guildboard.core.times import UNKNOWN_TIME, epoch, local_time, long_duration
 from guildboard.core.views.board import Board
 
 

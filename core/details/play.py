@@ -1,10 +1,10 @@
 """The detail of a play."""
 
+from guildboard.core.base.text import count
 from guildboard.core.details.page import Page
 from guildboard.core.kinds import GAMES
 from guildboard.core.records.agora import Play, Suspension
 from guildboard.core.rows.play import full_events
-from guildboard.core.text import count
 
 
 def describe(page: Page, play: Play) -> None:

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from guildboard.core.base.errors import UnreadableError
 from guildboard.core.details.page import Page
-from guildboard.core.errors import UnreadableError
 from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import Problem

@@ -1,15 +1,15 @@
 """The detail of a request."""
 
+from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.details.page import Page
+from guildboard.core.prose.tasks import without_brief
 from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import full_events, is_handed_on, symbol
-from guildboard.core.task_words import without_brief
-from guildboard.core.text import count, dotted, headline
-from guildboard.core.views.checks import checks_of
+from guildboard.core.tasks.rounds import earlier_rounds
+from guildboard.core.tasks.waits import hold
 from guildboard.core.views.in_git import ask_about, merged_otherwise
-from guildboard.core.views.rounds import earlier_rounds
-from guildboard.core.views.waits import hold
 from guildboard.core.views.warnings import early_warnings
+from guildboard.core.work.checks import checks_of
 
 _SUMMARY_LENGTH = 160
 

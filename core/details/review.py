@@ -1,10 +1,10 @@
 """The detail of a devil review, and of one of its entries."""
 
+from guildboard.core.base.text import count, dotted
 from guildboard.core.details.page import Page, in_order
 from guildboard.core.details.play import describe_cliff
 from guildboard.core.records.devil import DevilReview, ReviewEntry
 from guildboard.core.rows.review import entry_event, full_events, severity_rank
-from guildboard.core.text import count, dotted
 
 
 def describe(page: Page, review: DevilReview) -> None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from guildboard.core.base.text import without_colours
 from guildboard.core.details.page import Page
 from guildboard.core.rows.row import Row
-from guildboard.core.text import without_colours
 from guildboard.core.views.board import Board
 
 

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from guildboard.core.errors import UnreadableError
-from guildboard.core.git import Repository
+from guildboard.core.base.errors import UnreadableError
+from guildboard.core.base.times import Clock
+from guildboard.core.git.runner import Repository
 from guildboard.core.history.edits import Edit, differences, edits, same
 from guildboard.core.history.past import CommitFiles, Tree, tree_of
 from guildboard.core.kinds import KINDS, Kind
@@ -19,7 +20,6 @@ from guildboard.core.store.root import Commit, Root
 from guildboard.core.store.scan import is_record_name
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.store.yaml_load import load
-from guildboard.core.times import Clock
 
 ChangeKind = Literal["rewritten", "removed", "added", "advanced"]
 CHANGE_KINDS: tuple[ChangeKind, ...] = ("rewritten", "removed", "added", "advanced")

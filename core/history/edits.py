@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from guildboard.core import kinds
+from guildboard.core.base.text import key_path
 from guildboard.core.history.verbs import as_saved, replayed
 from guildboard.core.kinds import Kind
 from guildboard.core.store.parsing import Parsed
-from guildboard.core.text import key_path
 
 Place = tuple[str | int, ...]
 

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from guildboard.core.errors import GitError, UnreadableError
-from guildboard.core.git import SUBMODULE, Repository
+from guildboard.core.base.errors import GitError, UnreadableError
+from guildboard.core.git.runner import SUBMODULE, Repository
 from guildboard.core.store.files import MAX_BYTES, SYMLINK, Form
 from guildboard.core.store.root import Commit, Root
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from guildboard.core import kinds
+from guildboard.core.base.times import epoch
 from guildboard.core.kinds import Kind
 from guildboard.core.records.base import Raw
 from guildboard.core.records.inbox import CAPACITY
@@ -19,7 +20,6 @@ from guildboard.core.records.request import (
     WITNESS_KEYS,
 )
 from guildboard.core.store.parsing import Parsed
-from guildboard.core.times import epoch
 from guildboard.core.words import SEVERITY_ALIASES, VERDICT_ALIASES, VERDICT_WORDS
 
 _NEXT_STATES = {

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from guildboard.core.errors import GuildboardError
-from guildboard.core.git import Repository, real
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.git.runner import Repository, real
 from guildboard.core.history.past import repository_of
 from guildboard.core.kinds import KINDS, PLAYS, Kind, Numbering
 from guildboard.core.rows.row import Row

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from guildboard.core.code.evidence import Evidence
-from guildboard.core.code.survey import Surveyor
-from guildboard.core.code_state import CodeState
-from guildboard.core.errors import NotFoundError
+from guildboard.core.base.errors import NotFoundError
+from guildboard.core.git.changes import CodeState
 from guildboard.core.live.repeating import Repeating
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.views.board import Board
+from guildboard.core.work.evidence import Evidence
+from guildboard.core.work.survey import Surveyor
 
 _REST_SECONDS = 0.12
 _LOOK_SECONDS = 1.5
@@ -71,7 +71,7 @@ class CodeMonitor(Repeating):
 
     def look(self, opened: Opened, *, linking: bool = True) -> Evidence:
         """Ask git now, on the caller's thread. Raises `NotFoundError` where there is no repository."""
-        from guildboard.core.code.finder import find_evidence  # it needs the models, and the lists do not
+        from guildboard.core.work.finder import find_evidence  # it needs the models, and the lists do not
 
         with self._looking:
             board, key = self._board(), self._key(opened)

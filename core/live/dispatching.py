@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from guildboard.core.code.survey import Surveyor
+from guildboard.core.base.errors import GuildboardError
 from guildboard.core.commands.dispatcher import Dispatched, Dispatcher
 from guildboard.core.commands.rules import check_filters, registered, rules_of
-from guildboard.core.errors import GuildboardError
 from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK, Repeating
 from guildboard.core.session import Session
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.user.runs import Run, read_run
+from guildboard.core.work.survey import Surveyor
 
 _LOOK_SECONDS = 1.0
 _ONCE_LOOK_SECONDS = 0.1

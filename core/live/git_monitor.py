@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from guildboard.core.code_state import CodeState
-from guildboard.core.errors import NotFoundError
-from guildboard.core.git import Repository
+from guildboard.core.base.errors import NotFoundError
+from guildboard.core.base.times import Clock
+from guildboard.core.git.changes import CodeState
+from guildboard.core.git.runner import Repository
 from guildboard.core.history.changes import ALARMING, Comparison
 from guildboard.core.history.past import repository_of
 from guildboard.core.history.worktrees import other_copies
 from guildboard.core.live.repeating import Repeating
 from guildboard.core.store.root import Commit, Root
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.times import Clock
 
 _LOOK_SECONDS = 5
 _RECENT = 30

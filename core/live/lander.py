@@ -9,22 +9,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from guildboard.core import programs
-from guildboard.core.code.branches import Branches
-from guildboard.core.code.merging import check_trunk, land, merge_aside
-from guildboard.core.code.proposal import Proposal
+from guildboard.core.base import programs
+from guildboard.core.base.errors import ConflictError, GuildboardError, StoppedError
+from guildboard.core.base.text import gist, printable
 from guildboard.core.commands import runner
 from guildboard.core.details.code import moved_words
-from guildboard.core.errors import ConflictError, GuildboardError, StoppedError
+from guildboard.core.git.branches import Branches
+from guildboard.core.git.merging import check_trunk, land, merge_aside
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.repeating import Repeating
 from guildboard.core.session import Session
-from guildboard.core.store.files import printable
 from guildboard.core.store.opened import open_row
-from guildboard.core.text import gist
 from guildboard.core.user.runs import Run, all_runs
 from guildboard.core.user.settings import for_root
 from guildboard.core.views.board import Board
+from guildboard.core.work.proposal import Proposal
 
 _MOST_TRIES = 5
 

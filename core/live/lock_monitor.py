@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from guildboard.core.base.times import Clock
 from guildboard.core.store.lock import Lock, read_lock
-from guildboard.core.times import Clock
 
 _REMEMBERED = 50
 

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import replace
 from datetime import datetime
 
-from guildboard.core.collector import building_rows
+from guildboard.core.base.collector import building_rows
 from guildboard.core.session import Session
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.user.last_look import record_look

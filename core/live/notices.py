@@ -3,8 +3,8 @@
 import time
 from datetime import datetime, timedelta
 
+from guildboard.core.base.times import duration
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.times import duration
 
 _SLEEP_SECONDS = 30
 _SHOWN_SECONDS = 60

@@ -22,14 +22,14 @@ from guildboard.core.actions.perform import (
 )
 from guildboard.core.actions.receipts import Receipt
 from guildboard.core.actions.survival import Trace, is_gone, traces
-from guildboard.core.errors import GuildboardError, LockBusyError
-from guildboard.core.interrupts import uninterrupted
+from guildboard.core.base.errors import GuildboardError, LockBusyError
+from guildboard.core.base.interrupts import uninterrupted
+from guildboard.core.base.text import count, dotted
+from guildboard.core.base.times import stamp
 from guildboard.core.live.recovery import ENDED_MIDWAY, catch_up
 from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.text import count, dotted
-from guildboard.core.times import stamp
 from guildboard.core.user.outbox_files import Confirmed, OutboxFiles
 
 _WATCHED_FOR = timedelta(minutes=1)

@@ -9,9 +9,9 @@ from guildboard.core.actions.perform import (
     step_names,
 )
 from guildboard.core.actions.receipts import Receipt, reached_disk
-from guildboard.core.code.branches import Branches
-from guildboard.core.errors import GuildboardError
-from guildboard.core.git import Repository
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.git.branches import Branches
+from guildboard.core.git.runner import Repository
 from guildboard.core.store.root import Root
 from guildboard.core.user.outbox_files import Confirmed
 

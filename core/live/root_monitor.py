@@ -10,7 +10,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from guildboard.core.code_state import CodeState
+from guildboard.core.base.text import count
+from guildboard.core.git.changes import CodeState
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
@@ -20,7 +21,6 @@ from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.text import count
 from guildboard.core.views.board import Board
 
 _TICK_SECONDS = 1.0

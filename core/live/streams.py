@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from guildboard.core.base.times import Clock
 from guildboard.core.kernel import Envelope
 from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
@@ -16,13 +17,12 @@ from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
-from guildboard.core.times import Clock
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Board, Listed
-from guildboard.core.views.checks import checks_of
 from guildboard.core.views.in_git import merge_of
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import matching_rows
+from guildboard.core.work.checks import checks_of
 
 _LOOK_SECONDS = 0.25
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from yaml12 import Yaml
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
 from guildboard.core.kinds import Place
 
 Raw = dict[str, Any]

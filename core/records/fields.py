@@ -15,10 +15,10 @@ from typing import Annotated, Any, cast
 from pydantic import GetCoreSchemaHandler, GetPydanticSchema, TypeAdapter, ValidationError
 from pydantic_core import PydanticUseDefault, core_schema
 
+from guildboard.core.base.text import NAME, as_name, headline, is_name, trim
+from guildboard.core.base.times import parse_time
 from guildboard.core.kinds import DAY_AND_NUMBER
 from guildboard.core.records.base import UNKNOWN_KEYS, Entry, explain, filled, plain
-from guildboard.core.text import NAME, as_name, headline, is_name, trim
-from guildboard.core.times import parse_time
 
 Info = core_schema.ValidationInfo
 Repair = Callable[[Any, Info], Any]

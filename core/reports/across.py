@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Any, cast
 
 from guildboard.core import kinds
+from guildboard.core.base.text import printable
+from guildboard.core.base.times import stamp
 from guildboard.core.history.worktrees import Family, clashes
 from guildboard.core.kernel import judge
 from guildboard.core.reports import envelope_text, markdown, shapes
@@ -12,10 +14,8 @@ from guildboard.core.reports.all_roots import AllRoots, RootStatus
 from guildboard.core.reports.listing import item_table
 from guildboard.core.reports.lock import lock_state, lock_words
 from guildboard.core.reports.report import Report
-from guildboard.core.store.files import printable
 from guildboard.core.store.lock import LOCK_NAME
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.times import stamp
 from guildboard.core.views.board import Board
 from guildboard.core.views.counts import counts
 from guildboard.core.views.reasons import answered

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from guildboard.core.code.survey import Surveyor
-from guildboard.core.errors import BadConfigError
+from guildboard.core.base.errors import BadConfigError
+from guildboard.core.base.times import stamp
 from guildboard.core.history.worktrees import Family, family_of
 from guildboard.core.kernel import MAX_REFS, Coverage, Envelope, Omission, ReadStatus, Source, judge
 from guildboard.core.kinds import KINDS, Kind
@@ -13,9 +13,9 @@ from guildboard.core.session import Session
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Reading
-from guildboard.core.times import stamp
 from guildboard.core.user.registry import read_registry
 from guildboard.core.views.board import Board
+from guildboard.core.work.survey import Surveyor
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,10 @@
 import json
 from typing import Any
 
-from guildboard.core.doc import Doc
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.text import count, headline
+from guildboard.core.base.times import stamp
 from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison, RecordChange
 from guildboard.core.history.edits import Edit
 from guildboard.core.history.past import repository_of
@@ -12,10 +15,7 @@ from guildboard.core.records.base import plain
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report
 from guildboard.core.session import Session
-from guildboard.core.spans import Line, Span
 from guildboard.core.store.root import Root
-from guildboard.core.text import count, headline
-from guildboard.core.times import stamp
 
 DROPPED_ON_SAVE = "guild-cli 0.4 drops this when it saves"
 _LONGEST_VALUE = 300

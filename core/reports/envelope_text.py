@@ -1,9 +1,9 @@
 """The kernel's verdict in words, for the bar, the prompt and Markdown. Nothing is judged here."""
 
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import count
+from guildboard.core.base.times import ticking
 from guildboard.core.kernel import Envelope
-from guildboard.core.spans import Span
-from guildboard.core.text import count
-from guildboard.core.times import ticking
 
 _WORDS = {
     "unreadable": "unreadable",

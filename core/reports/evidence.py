@@ -4,24 +4,23 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from guildboard.core.code.branches import Branches
-from guildboard.core.code.diff import DiffFile, read_patch
-from guildboard.core.code.evidence import CodeLink, as_link, code_repository
-from guildboard.core.code.finder import find_evidence
-from guildboard.core.code_state import CodeChange, FileCount, Since
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import GitError, NotFoundError
+from guildboard.core.base.text import literal, printable
+from guildboard.core.base.times import stamp
 from guildboard.core.details.code import describe_code
-from guildboard.core.doc import Doc
-from guildboard.core.errors import GitError, NotFoundError
+from guildboard.core.git.branches import Branches
+from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, Since, as_link
+from guildboard.core.git.diff import DiffFile, read_patch
 from guildboard.core.kernel import Coverage, Envelope, Omission, Source, judge
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
-from guildboard.core.store.files import printable
 from guildboard.core.store.opened import open_row
-from guildboard.core.text import literal
-from guildboard.core.times import stamp
 from guildboard.core.views.board import Board
+from guildboard.core.work.evidence import code_repository
+from guildboard.core.work.finder import find_evidence
 
 
 def evidence_report(board: Board, status: Envelope, row: Row, session: Session, *, patch: bool) -> Report:

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, cast
 
-from guildboard.core.errors import UsageError
+from guildboard.core.base.errors import UsageError
+from guildboard.core.base.text import dotted
+from guildboard.core.base.times import age
 from guildboard.core.kernel import Coverage, Envelope
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report, derived
-from guildboard.core.text import dotted
-from guildboard.core.times import age
+from guildboard.core.tasks.ordering import by_order
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.needs import queue
-from guildboard.core.views.ordering import by_order
 from guildboard.core.views.query import matching_rows
 
 _COLUMNS = ("root", "reason", "id", "state", "merge", "severity", "by", "executors", "age", "title", "note")

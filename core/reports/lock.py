@@ -3,14 +3,14 @@
 import os
 from datetime import datetime
 
+from guildboard.core.base.text import json_text
+from guildboard.core.base.times import fine_duration, stamp
 from guildboard.core.kernel import Coverage, ReadStatus, Source, judge
 from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.shapes import LockStateJson
 from guildboard.core.store.lock import Lock, holder_name
 from guildboard.core.store.root import Root
-from guildboard.core.text import json_text
-from guildboard.core.times import fine_duration, stamp
 
 
 def lock_state(lock: Lock) -> LockStateJson:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from guildboard.core.spans import Line, unstyled
-from guildboard.core.text import TAB_SIZE, URL, literal
+from guildboard.core.base.spans import Line, unstyled
+from guildboard.core.base.text import TAB_SIZE, URL, literal
 
 _ACTIVE = re.compile(r"[\\`*\[\]|~$<>]|(?<![^\W_])_|_(?![^\W_])|&(?=[#\w]+;)")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from guildboard.core.base.text import json_text
 from guildboard.core.kernel import Coverage, Envelope, judge
 from guildboard.core.reports import envelope_text
 from guildboard.core.reports.markdown import escape
 from guildboard.core.store.root import Commit
-from guildboard.core.text import json_text
 
 
 class Report(NamedTuple):

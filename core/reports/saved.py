@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from guildboard.core.base.errors import UnreadableError
+from guildboard.core.base.times import duration, parse_time, stamp
 from guildboard.core.envelope import judge_again
-from guildboard.core.errors import UnreadableError
 from guildboard.core.kernel import SCHEMA_VERSION
 from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report
 from guildboard.core.store.root import Commit
-from guildboard.core.times import duration, parse_time, stamp
 
 MAX_REPORT_BYTES = 128 * 2**20
 

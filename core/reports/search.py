@@ -3,12 +3,12 @@
 from functools import partial
 from typing import cast
 
+from guildboard.core.base.spans import unstyled
+from guildboard.core.base.text import dotted, headline
 from guildboard.core.details.hits import hit_in, lines_of
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import markdown, shapes
 from guildboard.core.reports.report import Report, view_report
-from guildboard.core.spans import unstyled
-from guildboard.core.text import dotted, headline
 from guildboard.core.views.board import Board
 from guildboard.core.views.query import matching_rows, words_of
 

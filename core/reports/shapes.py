@@ -4,9 +4,9 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from guildboard.core.code_state import Merge
+from guildboard.core.git.changes import Merge
 from guildboard.core.kinds import KINDS
-from guildboard.core.views.checks import CheckResult
+from guildboard.core.work.checks import CheckResult
 
 
 class InboxCountsJson(TypedDict):

@@ -1,12 +1,12 @@
 """The `show` report."""
 
+from guildboard.core.base.text import dotted
 from guildboard.core.details.detail import detail, stored
 from guildboard.core.kernel import Coverage, Envelope
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report, derived
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import open_row
-from guildboard.core.text import dotted
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import Link, links
 

@@ -9,14 +9,14 @@ from typing import cast
 
 from pydantic import TypeAdapter
 
+from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.times import stamp
 from guildboard.core.envelope import judge_again
-from guildboard.core.folders import FOLDERS, name_for
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.shapes import StatusJson
 from guildboard.core.reports.status_text import status_report
 from guildboard.core.store.root import Root
-from guildboard.core.times import stamp
 from guildboard.core.user.files import is_our_format, write_state
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from guildboard.core.base.text import dotted, literal
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.reports.lock import lock_words
 from guildboard.core.reports.report import Report
 from guildboard.core.store.root import Root
-from guildboard.core.text import dotted, literal
 
 
 def status_report(root: Root, status: Mapping[str, Any], envelope: Envelope) -> Report:

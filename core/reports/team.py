@@ -1,9 +1,9 @@
 """The `team` report."""
 
+from guildboard.core.base.times import age
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import markdown, shapes
 from guildboard.core.reports.report import Report, view_report
-from guildboard.core.times import age
 from guildboard.core.views.board import Board
 from guildboard.core.views.team import Lane, lanes
 

@@ -3,14 +3,14 @@
 import re
 from typing import cast
 
+from guildboard.core.base.spans import Line
+from guildboard.core.base.text import dotted, headline, literal
+from guildboard.core.base.times import age
 from guildboard.core.details.conversation import conversation
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import markdown, shapes
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Line
-from guildboard.core.text import dotted, headline, literal
-from guildboard.core.times import age
 from guildboard.core.views.board import Board
 from guildboard.core.views.thread import Thread, thread
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from guildboard.core.base.text import dotted, json_text
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import envelope_text, markdown
-from guildboard.core.text import dotted, json_text
 
 
 def watch_line(change: str, item: dict[str, Any], envelope: Envelope, form: str) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.text import headline
+from guildboard.core.base.times import epoch
 from guildboard.core.facets import SUPERSEDES
 from guildboard.core.records.base import texts
 from guildboard.core.records.ctx import Ctx
 from guildboard.core.rows.row import Rank, Row, directory_cells, new_row
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
-from guildboard.core.text import headline
-from guildboard.core.times import epoch
 
 MODEL = Ctx
 

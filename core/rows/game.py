@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.text import headline
 from guildboard.core.records.agora import Game
 from guildboard.core.records.base import texts
 from guildboard.core.rows.row import Rank, Row, by_name, directory_cells, new_row
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
-from guildboard.core.text import headline
 
 MODEL = Game
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from guildboard.core.code_words import CodeSaid, naming
+from guildboard.core.base.text import URL, headline
+from guildboard.core.base.times import epoch
 from guildboard.core.facets import HAS_QUESTION, QUESTION
+from guildboard.core.prose.code import CodeSaid, naming
 from guildboard.core.records.base import texts
 from guildboard.core.records.inbox import Inbox, Mail
 from guildboard.core.rows.row import (
@@ -20,8 +22,6 @@ from guildboard.core.rows.row import (
     oldest_first,
 )
 from guildboard.core.rows.timeline import references_in
-from guildboard.core.text import URL, headline
-from guildboard.core.times import epoch
 
 MODEL = Inbox
 _ASKS = re.compile(r"""\uff1f|\S\?["')*`]*(?:\s|$)""")

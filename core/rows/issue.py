@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import headline
 from guildboard.core.facets import ANSWERS
+from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.issue import STATES, Issue
-from guildboard.core.references import short_id
 from guildboard.core.rows.row import (
     SEVERITY_RANKS,
     Cause,
@@ -18,8 +20,6 @@ from guildboard.core.rows.row import (
     severity_cell,
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
-from guildboard.core.spans import Role
-from guildboard.core.text import headline
 
 MODEL = Issue
 _CLOSED_RANK = 100

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.text import headline
 from guildboard.core.records.base import texts
 from guildboard.core.records.devil import Lense
 from guildboard.core.rows.row import Rank, Row, by_name, directory_cells, new_row
-from guildboard.core.text import headline
 
 MODEL = Lense
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import dotted, headline
+from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.observation import Observation
-from guildboard.core.references import short_id
 from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
-from guildboard.core.spans import Role
-from guildboard.core.text import dotted, headline
 
 MODEL = Observation
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import headline
 from guildboard.core.facets import JOINED
+from guildboard.core.prose.ids import short_id
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import texts
-from guildboard.core.references import short_id
 from guildboard.core.rows.row import (
     Cause,
     Cell,
@@ -17,8 +19,6 @@ from guildboard.core.rows.row import (
     oldest_first,
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
-from guildboard.core.spans import Role
-from guildboard.core.text import headline
 
 MODEL = Play
 _SYMBOLS: dict[str, tuple[str, Role]] = {

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import gist, headline
+from guildboard.core.base.times import UNKNOWN_TIME, epoch
 from guildboard.core.facets import (
     A_ROUND,
     AFTER,
@@ -19,9 +22,10 @@ from guildboard.core.facets import (
     UNREVIEWED,
     WORKS,
 )
+from guildboard.core.prose.ids import ANY_GAME, bare, findings_in, short_id
+from guildboard.core.prose.tasks import HANDED_ON, STARTED_TO_ABORT, prerequisites_in
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
-from guildboard.core.references import ANY_GAME, bare, findings_in, short_id
 from guildboard.core.rows.request_code import code_said, round_before
 from guildboard.core.rows.row import (
     TROUBLE_SECONDS,
@@ -36,10 +40,6 @@ from guildboard.core.rows.row import (
     oldest_first,
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
-from guildboard.core.spans import Role
-from guildboard.core.task_words import HANDED_ON, STARTED_TO_ABORT, prerequisites_in
-from guildboard.core.text import gist, headline
-from guildboard.core.times import UNKNOWN_TIME, epoch
 
 MODEL = Request
 _NOTE_LENGTH = 300

@@ -1,9 +1,9 @@
 """The code that a request's own file names."""
 
-from guildboard.core.code_words import CodeSaid, Verdict, commits_in, naming, split_commits
+from guildboard.core.base.times import epoch
+from guildboard.core.prose.code import CodeSaid, Verdict, commits_in, naming, split_commits
+from guildboard.core.prose.tasks import followed_id
 from guildboard.core.records.request import Request, Review
-from guildboard.core.task_words import followed_id
-from guildboard.core.times import epoch
 
 
 def round_before(request: Request) -> str | None:

@@ -11,13 +11,13 @@ from sys import intern
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from guildboard.core.code_words import CodeSaid
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import fold, searchable
+from guildboard.core.base.times import DAY, UNKNOWN_TIME, epoch
 from guildboard.core.facets import MAY_NEED_SOMEONE
-from guildboard.core.references import short_id
+from guildboard.core.prose.code import CodeSaid
+from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row_text import row_text
-from guildboard.core.spans import Role
-from guildboard.core.text import fold, searchable
-from guildboard.core.times import DAY, UNKNOWN_TIME, epoch
 
 Order = tuple[Any, ...]
 """A rank, a time and an id. Unique within a list, so it also serves as a paging cursor."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from guildboard.core.text import searchable
+from guildboard.core.base.text import searchable
 
 _EVENT_BREAK, _VERBS_BREAK = "\x1e", "\x1f"
 _BREAKS_AS_BLANKS = str.maketrans(_EVENT_BREAK + _VERBS_BREAK, "  ")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.text import headline
 from guildboard.core.records.base import texts
 from guildboard.core.records.session import SessionEvent
 from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
-from guildboard.core.text import headline
 
 MODEL = SessionEvent
 _WORDS = {"rest": "went to rest", "wake": "woke", "farewell": "ended the session"}

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import headline
+from guildboard.core.prose.ids import ids_in
 from guildboard.core.records.base import Entry, texts
-from guildboard.core.references import ids_in
 from guildboard.core.rows.row import Event, EventWithTexts
-from guildboard.core.spans import Role
-from guildboard.core.text import headline
 
 if TYPE_CHECKING:
     from guildboard.core.records.agora import Resume, Suspension

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _CORE = Path(__file__).parents[1]
-_PACKAGES = ("", "records", "rows", "store")
+_PACKAGES = ("", "base", "prose", "records", "rows", "store")
 _LIBRARIES = {"pydantic": "pydantic", "yaml12": "py_yaml12"}
 
 

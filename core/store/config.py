@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from guildboard.core.errors import BadConfigError, UnreadableError
+from guildboard.core.base.errors import BadConfigError, UnreadableError
+from guildboard.core.base.text import NAME_RULE, is_name, printable
 from guildboard.core.kinds import KINDS
-from guildboard.core.store.files import DISK, Files, printable
+from guildboard.core.store.files import DISK, Files
 from guildboard.core.store.yaml_load import line_of_key, load
-from guildboard.core.text import NAME_RULE, is_name
 
 CONFIG_NAME = "guild.config.yaml"
 _MOVABLE_STORES = [kind.directory for kind in KINDS if kind.movable]

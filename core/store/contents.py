@@ -8,10 +8,10 @@ from functools import cached_property
 from hashlib import blake2b, sha256
 from typing import Any, Literal, NamedTuple
 
+from guildboard.core.base.text import printable
+from guildboard.core.base.times import UNKNOWN_TIME
 from guildboard.core.kinds import Kind
 from guildboard.core.rows.row import Row
-from guildboard.core.store.files import printable
-from guildboard.core.times import UNKNOWN_TIME
 
 _LISTING_CAP = 1000
 

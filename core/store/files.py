@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 from typing import Literal, Protocol
 
-from guildboard.core.errors import DeniedError, UnreadableError
+from guildboard.core.base.errors import DeniedError, UnreadableError
+from guildboard.core.base.text import printable
 
 MAX_BYTES = 16 * 1024 * 1024
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
@@ -88,8 +89,3 @@ class DiskFiles:
 
 
 DISK = DiskFiles()
-
-
-def printable(name: str | os.PathLike[str]) -> str:
-    """A file name that can be encoded, whatever bytes it has."""
-    return os.fsencode(name).decode(errors="backslashreplace")

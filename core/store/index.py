@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal, cast
 from zlib import crc32
 
-from guildboard.core.folders import FOLDERS, make_folder, name_for
+from guildboard.core.base.folders import FOLDERS, make_folder, name_for
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.store.code_version import code_version
 from guildboard.core.store.packing import Packed

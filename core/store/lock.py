@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from guildboard.core.errors import DeniedError, UnreadableError
+from guildboard.core.base.errors import DeniedError, UnreadableError
+from guildboard.core.base.text import headline
+from guildboard.core.base.times import fine_duration, parse_time, ticking
 from guildboard.core.store.files import read_file
-from guildboard.core.text import headline
-from guildboard.core.times import fine_duration, parse_time, ticking
 
 LOCK_NAME = ".guild-lock"
 FIELDS = ("actor", "passage", "verb", "pid", "ppid", "started_at", "host", "cwd", "guild_cli_version")

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from guildboard.core.errors import NotFoundError, UnreadableError
+from guildboard.core.base.errors import NotFoundError, UnreadableError
 from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.rows.row import Row
 from guildboard.core.store.parsing import Parsed, parse_recent

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
+from guildboard.core.base.text import printable
 from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.kinds import Kind, Place
 from guildboard.core.store.contents import digest_of, fingerprint_of, precedence
-from guildboard.core.store.files import printable
 from guildboard.core.store.packing import Packed, pack, pack_broken
 from guildboard.core.store.yaml_load import line_of_key, load
 

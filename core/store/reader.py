@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import timedelta
 
-from guildboard.core.collector import building_rows
-from guildboard.core.errors import BadConfigError, GuildboardError, UnreadableError
+from guildboard.core.base.collector import building_rows
+from guildboard.core.base.errors import BadConfigError, GuildboardError, UnreadableError
+from guildboard.core.base.times import Clock, utc_now
 from guildboard.core.kernel import ReadStatus
 from guildboard.core.kinds import GAMES, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS, Kind
 from guildboard.core.store.config import read_config
@@ -17,7 +18,6 @@ from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
 from guildboard.core.store.scan import Scan
 from guildboard.core.store.snapshot import Reading, Snapshot, StoreState
 from guildboard.core.store.workers import Workers
-from guildboard.core.times import Clock, utc_now
 
 _LARGE_STORE = 2000
 """In files. A smaller root is shown whole, in one go."""

@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from guildboard.core.errors import BadConfigError, NoGuildError, NotFoundError, UnreadableError
+from guildboard.core.base.errors import BadConfigError, NoGuildError, NotFoundError, UnreadableError
+from guildboard.core.base.text import as_name, printable
+from guildboard.core.base.times import stamp
 from guildboard.core.kinds import KINDS, MEMBERS
 from guildboard.core.store.config import CONFIG_NAME, Config, default_config, read_config
-from guildboard.core.store.files import DISK, Files, printable, read_file
-from guildboard.core.text import as_name
-from guildboard.core.times import stamp
+from guildboard.core.store.files import DISK, Files, read_file
 
 _SEARCH_DEPTH = 10
 STORE_FOLDERS = frozenset(kind.directory.partition("/")[0] for kind in KINDS)

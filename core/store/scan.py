@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from hashlib import sha256
 from itertools import accumulate, chain
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
 from guildboard.core.store.index import Index

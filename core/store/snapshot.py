@@ -7,8 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from guildboard.core.code_state import CodeState
+from guildboard.core.base.times import stamp, stamp_of
 from guildboard.core.facets import NOT_LOADED
+from guildboard.core.git.changes import CodeState
 from guildboard.core.kernel import (
     DEFAULT_WINDOW,
     MAX_REFS,
@@ -24,7 +25,6 @@ from guildboard.core.store.config import Config
 from guildboard.core.store.contents import Contents, Problem, RecordFile
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
-from guildboard.core.times import stamp, stamp_of
 
 
 class Reading(NamedTuple):

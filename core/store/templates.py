@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
 from guildboard.core.store.root import Root
 from guildboard.core.store.yaml_load import load
 

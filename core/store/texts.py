@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import Any
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.rows.row import Row
 from guildboard.core.rows.row_text import row_text

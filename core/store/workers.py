@@ -11,7 +11,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
-from guildboard.core.collector import short_run
+from guildboard.core.base.collector import short_run
 from guildboard.core.kinds import BY_SOURCE, REQUESTS, Kind
 from guildboard.core.store import parsing
 from guildboard.core.store.code_version import code_version

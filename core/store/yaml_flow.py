@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from guildboard.core.text import json_text
+from guildboard.core.base.text import json_text
 
 _GAP = r"(?:[ \t\r\n]|(?<![^ \t\r\n])#[^\r\n]*)*"
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*\'"""

@@ -7,7 +7,7 @@ neither recurses nor expands.
 import re
 from itertools import islice
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
 from guildboard.core.store.files import MAX_BYTES
 
 MAX_DEPTH = 64

@@ -5,7 +5,7 @@ from typing import Any
 
 from yaml12 import Yaml, parse_yaml
 
-from guildboard.core.errors import UnreadableError
+from guildboard.core.base.errors import UnreadableError
 from guildboard.core.store.yaml_limits import MAX_DEPTH, TOO_DEEP, screen
 
 _POSITION = re.compile(r"(?:YAML parse error: )?(.*?)(?: at byte \d+ line (\d+) column \d+)?", re.DOTALL)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import count, pairwise
 from typing import Any
 
-from guildboard.core.errors import RefusedError, UnreadableError
+from guildboard.core.base.errors import RefusedError, UnreadableError
 from guildboard.core.store.files import MAX_BYTES
 from guildboard.core.store.yaml_emit import emit
 from guildboard.core.store.yaml_flow import UnpatchableError, patch_flow, same, successors

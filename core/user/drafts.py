@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.text import json_text
 from guildboard.core.rows.row import Row
 from guildboard.core.store.root import Root
-from guildboard.core.text import json_text
 from guildboard.core.user.files import read_state, write_state
 
 

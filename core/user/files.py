@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from guildboard.core.errors import BadConfigError
-from guildboard.core.folders import FOLDERS, make_folder, name_for
-from guildboard.core.store.files import printable
+from guildboard.core.base.errors import BadConfigError
+from guildboard.core.base.folders import FOLDERS, make_folder, name_for
+from guildboard.core.base.text import printable
 from guildboard.core.store.root import real_config
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.text import is_name
+from guildboard.core.base.times import parse_time, stamp
 from guildboard.core.store.root import Root
-from guildboard.core.text import is_name
-from guildboard.core.times import parse_time, stamp
 from guildboard.core.user.files import read_state, root_folder, write_state
 
 

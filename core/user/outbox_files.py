@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.store.root import real_config
 from guildboard.core.user.files import locked, read_state, write_state
 

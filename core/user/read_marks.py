@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.store.root import Root
 from guildboard.core.user.files import locked, read_state, write_state
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from guildboard.core.errors import NotFoundError, RefusedError, SettingError, UsageError
-from guildboard.core.folders import FOLDERS
-from guildboard.core.store.files import printable
+from guildboard.core.base.errors import NotFoundError, RefusedError, SettingError, UsageError
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.base.text import NAME_RULE, is_name, printable
 from guildboard.core.store.root import Root
-from guildboard.core.text import NAME_RULE, is_name
 from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
 

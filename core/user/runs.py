@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.user.files import is_locked, locked, read_state, write_state
 
 NOT_STARTED = "could not be started"

@@ -7,12 +7,12 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
-from guildboard.core.errors import SettingError
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.errors import SettingError
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.base.text import NAME, as_name, is_name
+from guildboard.core.base.times import parse_span
 from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.store.root import Root
-from guildboard.core.text import NAME, as_name, is_name
-from guildboard.core.times import parse_span
 from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
 _ROW_KINDS = (*(kind.noun for kind in KINDS), "finding", *TROUBLES)

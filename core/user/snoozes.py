@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from guildboard.core.errors import BadConfigError
-from guildboard.core.folders import name_for
+from guildboard.core.base.errors import BadConfigError
+from guildboard.core.base.folders import name_for
+from guildboard.core.base.text import printable
+from guildboard.core.base.times import epoch, stamp_of
 from guildboard.core.rows.row import Row
-from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
-from guildboard.core.times import epoch, stamp_of
 from guildboard.core.user.files import read_state, root_folder, write_state
 
 

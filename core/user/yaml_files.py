@@ -7,11 +7,11 @@ from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 
-from guildboard.core.errors import BadConfigError, SettingError, UnreadableError
-from guildboard.core.folders import FOLDERS
-from guildboard.core.store.files import printable, read_file
+from guildboard.core.base.errors import BadConfigError, SettingError, UnreadableError
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.base.text import key_path, printable
+from guildboard.core.store.files import read_file
 from guildboard.core.store.yaml_load import line_of_key, load
-from guildboard.core.text import key_path
 from guildboard.core.user.files import FORMAT_VERSION, is_our_format, locked, replace_file
 
 T = TypeVar("T")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
+from guildboard.core.base.times import MINUTE
 from guildboard.core.kinds import (
     CTX,
     DELTA,
@@ -18,17 +19,16 @@ from guildboard.core.kinds import (
     Kind,
 )
 from guildboard.core.rows.row import Rank, Row, actor_cell, newest_first
-from guildboard.core.times import MINUTE
+from guildboard.core.tasks.ordering import by_order
+from guildboard.core.tasks.rounds import tasks, unfolded_tasks
+from guildboard.core.tasks.tables import Tables, recency
 from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
-from guildboard.core.views.checks import checks_of
 from guildboard.core.views.in_git import ask_about, merge_of
 from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.ordering import by_order
-from guildboard.core.views.rounds import tasks, unfolded_tasks
-from guildboard.core.views.tables import Tables, recency
 from guildboard.core.views.team import all_duties
 from guildboard.core.views.troubles import problem_row
+from guildboard.core.work.checks import checks_of
 
 Listed = Row | Need | ActivityRow
 """An entry of a list."""

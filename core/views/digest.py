@@ -5,16 +5,16 @@ from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import count, dotted
+from guildboard.core.base.times import epoch
 from guildboard.core.facets import HANDED, UNCHECKED
 from guildboard.core.kinds import BY_SOURCE, REQUESTS, REVIEWS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
-from guildboard.core.spans import Role
-from guildboard.core.text import count, dotted
-from guildboard.core.times import epoch
+from guildboard.core.tasks.rounds import next_rounds
+from guildboard.core.tasks.tables import Tables
 from guildboard.core.views.in_git import ask_about
 from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.rounds import next_rounds
-from guildboard.core.views.tables import Tables
 from guildboard.core.words import GRAVE_SEVERITIES
 
 OUTCOMES = ("completed", "failed", "denied", "handed_on")

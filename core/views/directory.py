@@ -1,5 +1,6 @@
 """The rows that no single file gives: people with their load, and lenses without a file."""
 
+from guildboard.core.base.text import count, dotted
 from guildboard.core.facets import JOINED, SUPERSEDES, WORKS
 from guildboard.core.kinds import BUNDLED_LENSES, CTX, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS
 from guildboard.core.rows.row import (
@@ -9,10 +10,9 @@ from guildboard.core.rows.row import (
     directory_cells,
     new_row,
 )
-from guildboard.core.text import count, dotted
+from guildboard.core.tasks.ordering import by_order
+from guildboard.core.tasks.tables import Tables
 from guildboard.core.views.activity import Activity, ActivityRow
-from guildboard.core.views.ordering import by_order
-from guildboard.core.views.tables import Tables
 
 LENSE_TITLES = {"bundled": "for devil reviews, bundled with guild-cli", "config": "for reviews of requests"}
 _MOST_REFERENCES = 50

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from guildboard.core.code_state import CodeChange, Merge, WorkInGit
-from guildboard.core.code_words import Verdict
+from guildboard.core.base.text import listed
+from guildboard.core.git.changes import CodeChange, Merge, WorkInGit
+from guildboard.core.prose.code import Verdict
 from guildboard.core.rows.row import Row
-from guildboard.core.text import listed
-from guildboard.core.views.rounds import next_rounds
-from guildboard.core.views.tables import Tables
+from guildboard.core.tasks.rounds import next_rounds
+from guildboard.core.tasks.tables import Tables
 
 
 def delivery(tables: Tables, request: Row) -> WorkInGit | None:

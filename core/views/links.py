@@ -4,11 +4,11 @@ import re
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from guildboard.core.errors import AmbiguousError, NotFoundError
+from guildboard.core.base.errors import AmbiguousError, NotFoundError
+from guildboard.core.base.text import headline
 from guildboard.core.kinds import BY_SOURCE, INBOXES, KINDS, PLAYS, REVIEWS
-from guildboard.core.references import ANY_GAME, bare, shown_as
+from guildboard.core.prose.ids import ANY_GAME, bare, shown_as
 from guildboard.core.rows.row import Row
-from guildboard.core.text import headline
 from guildboard.core.views.board import Board
 from guildboard.core.views.troubles import problem_row, trouble_rows
 

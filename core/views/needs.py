@@ -5,14 +5,16 @@ from bisect import insort
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from guildboard.core.base.text import listed
+from guildboard.core.base.times import DAY, epoch, stamp_of
 from guildboard.core.facets import AWAITS, MAY_NEED_SOMEONE
 from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.rows.row import Cause, Cell, Order, Row
-from guildboard.core.text import listed
-from guildboard.core.times import DAY, epoch, stamp_of
-from guildboard.core.views.checks import refusal_of
+from guildboard.core.tasks.ordering import by_order
+from guildboard.core.tasks.rounds import next_rounds
+from guildboard.core.tasks.tables import Tables
+from guildboard.core.tasks.waits import hold
 from guildboard.core.views.in_git import delivery, why_not_accepted
-from guildboard.core.views.ordering import by_order
 from guildboard.core.views.reasons import (
     ANSWER,
     ASKING_RANK,
@@ -23,11 +25,9 @@ from guildboard.core.views.reasons import (
     REBASE,
     is_for,
 )
-from guildboard.core.views.rounds import next_rounds
 from guildboard.core.views.signs import Question, all_questions, open_questions, questions, signs_of_life
-from guildboard.core.views.tables import Tables
 from guildboard.core.views.troubles import trouble_rows
-from guildboard.core.views.waits import hold
+from guildboard.core.work.checks import refusal_of
 
 
 class Need(NamedTuple):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import compress
 from operator import is_not
 
-from guildboard.core.text import count, headline, literal
-from guildboard.core.times import epoch
+from guildboard.core.base.text import count, headline, literal
+from guildboard.core.base.times import epoch
+from guildboard.core.tasks.ordering import by_order
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.ordering import by_order
 
 
 def new_needs(before: Board, after: Board) -> list[Need]:

@@ -7,20 +7,20 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from operator import not_
 
-from guildboard.core.errors import UsageError
+from guildboard.core.base.errors import UsageError
+from guildboard.core.base.text import fold, headline, searchable
+from guildboard.core.base.times import epoch, parse_moment
 from guildboard.core.facets import JOINED, UNCHECKED
 from guildboard.core.kinds import KINDS
 from guildboard.core.rows.row import Row
 from guildboard.core.rows.row_text import event_texts, having
-from guildboard.core.text import fold, headline, searchable
-from guildboard.core.times import epoch, parse_moment
+from guildboard.core.tasks.ordering import by_order
+from guildboard.core.tasks.waits import is_waiting
 from guildboard.core.views.activity import Activity, ActivityRow
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.in_git import ask_about, merge_of
 from guildboard.core.views.needs import Need, queue
-from guildboard.core.views.ordering import by_order
 from guildboard.core.views.reasons import REASONS
-from guildboard.core.views.waits import is_waiting
 from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
 
 KEYS = (

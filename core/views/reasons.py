@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from guildboard.core.base.spans import Role
+from guildboard.core.base.times import DAY, epoch
 from guildboard.core.facets import ANSWERS, FINDING, SUPERSEDES
 from guildboard.core.kinds import REVIEWS
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Row
-from guildboard.core.spans import Role
-from guildboard.core.times import DAY, epoch
-from guildboard.core.views.tables import Tables
+from guildboard.core.tasks.tables import Tables
 
 CONCERN_DAYS = 30
 CRITICAL_RANK, ASKING_RANK = 1, 2

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from guildboard.core.base.times import MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.facets import HAS_QUESTION, QUESTION, WORKS
 from guildboard.core.kinds import INBOXES, REQUESTS
 from guildboard.core.rows.row import Row
-from guildboard.core.times import MINUTE, UNKNOWN_TIME, epoch
+from guildboard.core.tasks.tables import Tables
 from guildboard.core.views.directory import last_acts
 from guildboard.core.views.in_git import known_changes
-from guildboard.core.views.tables import Tables
 
 
 class Question(NamedTuple):

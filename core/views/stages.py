@@ -1,11 +1,11 @@
 """Where a request's work stands on its way to the trunk. It is derived, and never stored."""
 
+from guildboard.core.base.spans import Role
 from guildboard.core.rows.row import Cell, Row
-from guildboard.core.spans import Role
+from guildboard.core.tasks.rounds import next_rounds
+from guildboard.core.tasks.tables import Tables
+from guildboard.core.tasks.waits import is_waiting
 from guildboard.core.views.in_git import ask_about, delivery, latest_verdict, why_not_accepted
-from guildboard.core.views.rounds import next_rounds
-from guildboard.core.views.tables import Tables
-from guildboard.core.views.waits import is_waiting
 
 STAGES: dict[str, tuple[str, Role]] = {
     "waiting": ("‖", "faint"),

@@ -4,15 +4,15 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from guildboard.core.base.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.facets import AWAITS, UNREVIEWED, WORKS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
-from guildboard.core.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
+from guildboard.core.tasks.tables import Tables
+from guildboard.core.tasks.waits import is_waiting
 from guildboard.core.user.runs import Run
 from guildboard.core.views.directory import last_acts
 from guildboard.core.views.signs import Question, open_questions, questions, signs_of_life
-from guildboard.core.views.tables import Tables
-from guildboard.core.views.waits import is_waiting
 
 Relation = Literal["executing", "to_start", "to_review", "to_decide", "waiting"]
 RELATIONS: tuple[Relation, ...] = ("executing", "to_start", "to_review", "to_decide", "waiting")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from guildboard.core.rows.row import Row
+from guildboard.core.tasks.rounds import all_rounds
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import Link, links
-from guildboard.core.views.rounds import all_rounds
 
 MOST_SHOWN = 200
 _ENDS = ("request", "message")

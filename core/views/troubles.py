@@ -1,12 +1,12 @@
 """The rows of what needs a fix: files that cannot be read, and commands that ended badly."""
 
-from guildboard.core.references import ids_in
+from guildboard.core.base.text import dotted, headline
+from guildboard.core.base.times import epoch
+from guildboard.core.prose.ids import ids_in
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cell, Rank, Row, by_name, new_row, oldest_first
 from guildboard.core.store.contents import Problem
-from guildboard.core.text import dotted, headline
-from guildboard.core.times import epoch
+from guildboard.core.tasks.tables import Tables
 from guildboard.core.user.runs import Run
-from guildboard.core.views.tables import Tables
 
 
 def trouble_rows(tables: Tables) -> list[Row]:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.text import listed
+from guildboard.core.base.times import DAY, duration
 from guildboard.core.facets import SESSION
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Cell, Row
-from guildboard.core.text import listed
-from guildboard.core.times import DAY, duration
+from guildboard.core.tasks.tables import Tables
 from guildboard.core.views.board import Listed
 from guildboard.core.views.in_git import code_warnings
 from guildboard.core.views.needs import Need
 from guildboard.core.views.signs import open_questions, signs_of_life
 from guildboard.core.views.stages import staged_cells
-from guildboard.core.views.tables import Tables
 
 _MOST_RIVALS = 5
 

@@ -7,9 +7,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from guildboard.core.errors import GuildboardError, PartialError, UnreadableError
+from guildboard.core.base.errors import GuildboardError, PartialError, UnreadableError
+from guildboard.core.base.text import printable
 from guildboard.core.kinds import Kind
-from guildboard.core.store.files import printable, read_file
+from guildboard.core.store.files import read_file
 from guildboard.core.write.permissions import copy_access, share_like_folder
 
 

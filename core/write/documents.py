@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from guildboard.core.errors import AmbiguousError, NotFoundError, RefusedError, UnreadableError
+from guildboard.core.base.errors import AmbiguousError, NotFoundError, RefusedError, UnreadableError
 from guildboard.core.kinds import SLUG, Kind
+from guildboard.core.prose.ids import bare, shown_as
 from guildboard.core.records.base import Raw
-from guildboard.core.references import bare, shown_as
 from guildboard.core.store.config import Config
 from guildboard.core.store.files import read_file
 from guildboard.core.store.parsing import Parsed, parse_file

@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from guildboard import __version__
-from guildboard.core.errors import DeniedError, LockBusyError, UnreadableError
+from guildboard.core.base.errors import DeniedError, LockBusyError, UnreadableError
+from guildboard.core.base.times import stamp, utc_now
 from guildboard.core.store.files import read_file
 from guildboard.core.store.lock import LOCK_NAME, MALFORMED_GRACE_SECONDS, Lock, read_lock
-from guildboard.core.times import stamp, utc_now
 from guildboard.core.write.change import temporary_file
 from guildboard.core.write.permissions import readable_like_folder
 

@@ -11,19 +11,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from guildboard.core.errors import GuildboardError
-from guildboard.core.store.files import printable
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.text import as_name, literal_lines, printable
+from guildboard.core.base.times import Clock, utc_now
 from guildboard.core.store.root import Root, ambient_actor, find_root
-from guildboard.core.text import as_name, literal_lines
-from guildboard.core.times import Clock, utc_now
 from guildboard.core.user.settings import Settings, read_settings
 
 if TYPE_CHECKING:
-    from guildboard.core.code.survey import Surveyor
     from guildboard.core.kernel import Envelope
     from guildboard.core.reports.report import Report
     from guildboard.core.session import Session
     from guildboard.core.views.board import Board
+    from guildboard.core.work.survey import Surveyor
 
 F = TypeVar("F", bound=Callable[..., Any])
 STRICT_ALERT = 3
@@ -89,7 +88,7 @@ class Call:
 
     @cached_property
     def _surveyor(self) -> "Surveyor":
-        from guildboard.core.code.survey import Surveyor
+        from guildboard.core.work.survey import Surveyor
 
         return Surveyor(self.session)
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from guildboard.cli.common import Call, OutputError, complain, emit, formatted, read_only, with_call
-from guildboard.core.code_words import split_commits
-from guildboard.core.errors import GitError, RefusedError, UsageError
+from guildboard.core.base.errors import GitError, RefusedError, UsageError
+from guildboard.core.base.text import dotted, json_text, literal, literal_lines
+from guildboard.core.prose.code import split_commits
 from guildboard.core.store.files import MAX_BYTES
-from guildboard.core.text import dotted, json_text, literal, literal_lines
 
 if TYPE_CHECKING:
     from guildboard.core.actions.action import Action
@@ -95,8 +95,8 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     from guildboard.core.actions.fields import units
     from guildboard.core.actions.perform import target_id
     from guildboard.core.actions.request_log import TEXT_LIMIT
-    from guildboard.core.code.evidence import may_have_code
-    from guildboard.core.code.own_change import own_changes
+    from guildboard.core.work.evidence import may_have_code
+    from guildboard.core.work.own_change import own_changes
 
     action, comment = intent.action, intent.answers.get("comment", "")
     if not (action.with_code and action.target and may_have_code(call.root, call.session)):
@@ -117,8 +117,8 @@ def _why_early(call: Call, intent: "Intent") -> list[str]:
     """The warning for approving a request that still waits. Empty for any other action or request."""
     from guildboard.core.actions.perform import target_record
     from guildboard.core.kinds import REQUESTS
-    from guildboard.core.task_words import prerequisites_in
-    from guildboard.core.views.waits import why_early
+    from guildboard.core.prose.tasks import prerequisites_in
+    from guildboard.core.tasks.waits import why_early
 
     if intent.action.id != "request.approve":
         return []

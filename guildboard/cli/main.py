@@ -27,11 +27,11 @@ from guildboard.cli.common import (
     with_call,
     with_code,
 )
-from guildboard.core import collector
-from guildboard.core.errors import GuildboardError, NoGuildError, RefusedError, UsageError
-from guildboard.core.folders import close_old_folders
+from guildboard.core.base import collector
+from guildboard.core.base.errors import GuildboardError, NoGuildError, RefusedError, UsageError
+from guildboard.core.base.folders import close_old_folders
+from guildboard.core.base.text import json_text
 from guildboard.core.store.root import Root
-from guildboard.core.text import json_text
 
 _INTERRUPTED = 130
 _DATED = ("status", "list", "search", "show", "team", "thread", "digest", "changes")

@@ -18,12 +18,11 @@ from guildboard.cli.common import (
     with_call,
     with_code,
 )
-from guildboard.core import collector
-from guildboard.core.errors import NotFoundError, UsageError
+from guildboard.core.base import collector
+from guildboard.core.base.errors import NotFoundError, UsageError
+from guildboard.core.base.text import json_text, printable
+from guildboard.core.base.times import parse_moment, parse_span
 from guildboard.core.kinds import KINDS
-from guildboard.core.store.files import printable
-from guildboard.core.text import json_text
-from guildboard.core.times import parse_moment, parse_span
 
 if TYPE_CHECKING:
     from guildboard.core.kernel import Envelope

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from guildboard.cli.common import Call, complain, emit, formatted, located, reporting, with_call
-from guildboard.core import collector
-from guildboard.core.errors import RefusedError, UsageError
-from guildboard.core.store.files import printable
+from guildboard.core.base import collector
+from guildboard.core.base.errors import RefusedError, UsageError
+from guildboard.core.base.text import as_name, dotted, json_text, literal, printable
 from guildboard.core.store.root import find_root
-from guildboard.core.text import as_name, dotted, json_text, literal
 
 if TYPE_CHECKING:
     from guildboard.core.reports.shapes import DispatchedJson

@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from guildboard.core.times import stamp
+from guildboard.core.base.times import stamp
 
 MEMBERS = ("ada", "ben", "cy", "dee", "eli", "fay", "gus", "hal")
 END = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.base.folders import FOLDERS, name_for
 
 GUILDBOARD = str(Path(sys.executable).with_name("guildboard"))
 _FLOOR = """

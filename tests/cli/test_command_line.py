@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from guildboard import __version__
 from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.base.text import literal
 from guildboard.core.demo.agents import Agents
-from guildboard.core.text import literal
 from guildboard.core.user.settings import settings_path
 from tests.support.guild import NASTY, Guild
 

@@ -10,9 +10,9 @@ from dataclasses import replace
 import psutil
 import pytest
 
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.commands.dispatcher import Dispatcher
 from guildboard.core.commands.supervisor import MOST_LOG_BYTES
-from guildboard.core.folders import FOLDERS
 from guildboard.core.session import Session
 from guildboard.core.user.runs import Run, read_run
 from guildboard.core.user.settings import read_settings, settings_path

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.store import workers
 from guildboard.core.user.last_look import last_look, record_look
 from guildboard.core.user.settings import read_settings

@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.session import Session
+from guildboard.core.tasks.tables import Viewer
 from guildboard.core.views.board import Board
 from guildboard.core.views.query import matching_rows
-from guildboard.core.views.tables import Viewer
 from tests.support.guild import NOW, ago, finding, message
 
 MOVES = [

@@ -6,9 +6,9 @@ import unicodedata
 
 import pytest
 
-from guildboard.core import git as runner
-from guildboard.core.errors import GitError
-from guildboard.core.git import Repository
+from guildboard.core.base.errors import GitError
+from guildboard.core.git import runner
+from guildboard.core.git.runner import Repository
 from tests.support.git import commit, commit_code
 from tests.support.guild import Guild
 from tests.support.screen import MIDDLE, on_terminal

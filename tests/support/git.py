@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from guildboard.core.code.standing import TRIAL_MERGES_FROM
-from guildboard.core.git import git_version
+from guildboard.core.git.runner import git_version
+from guildboard.core.git.standing import TRIAL_MERGES_FROM
 from tests.support.guild import ago
 
 needs_trial_merges = pytest.mark.skipif(git_version() < TRIAL_MERGES_FROM, reason="it needs git 2.38")

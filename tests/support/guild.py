@@ -12,14 +12,14 @@ from yaml12 import format_yaml, parse_yaml
 from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform, rehearse
+from guildboard.core.base.times import stamp
 from guildboard.core.store.parsing import parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import find_root
-from guildboard.core.times import stamp
+from guildboard.core.tasks.tables import Viewer
 from guildboard.core.user.runs import all_runs
 from guildboard.core.user.settings import settings_path
 from guildboard.core.views.board import Board
-from guildboard.core.views.tables import Viewer
 from guildboard.core.write.documents import open_document
 
 NOW = datetime(2026, 12, 26, tzinfo=UTC)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from guildboard.core.times import utc_now
+from guildboard.core.base.times import utc_now
 from tests.support.guild import dead_pid
 from tests.support.screen import opened
 

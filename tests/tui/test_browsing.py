@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.keys import BINDINGS, GROUPS
 from guildboard.tui.panes.table import PANES

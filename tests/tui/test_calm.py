@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from guildboard.core.doc import Doc
-from guildboard.core.spans import unstyled
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.spans import unstyled
 from guildboard.tui.widgets.row_list import RowList
 from tests.support.git import commit_code, git
 from tests.support.guild import ago, finding, message

@@ -3,7 +3,7 @@
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.code.diff import DiffFile
+from guildboard.core.git.diff import DiffFile
 from guildboard.core.live import code_monitor
 from guildboard.tui.dialogs.code_spans import code_spans
 from tests.support.git import commit_code, git

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from guildboard.core.folders import FOLDERS, name_for
+from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.store.root import Root
 from guildboard.core.user.snoozes import read_snoozes

@@ -8,9 +8,9 @@ from textual import events
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.code import survey
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.live import code_monitor
+from guildboard.core.work import survey
 from tests.support.coding import edited
 from tests.support.git import checkout_of, hook, needs_trial_merges
 from tests.support.guild import write_settings

@@ -7,7 +7,7 @@ import sys
 import mslex
 import pytest
 
-from guildboard.core.programs import command_line
+from guildboard.core.base.programs import command_line
 from guildboard.tui import outside
 from tests.support.guild import message, write_settings
 from tests.support.guild_cli import HOOKED, stand_in

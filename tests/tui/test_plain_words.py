@@ -5,12 +5,12 @@ import re
 
 import pytest
 
+from guildboard.core.base.times import utc_now
 from guildboard.core.demo.agents import Agents
 from guildboard.core.demo.seed import demo_root
 from guildboard.core.kinds import INBOXES, ISSUES, REQUESTS
 from guildboard.core.store.lock import read_lock
 from guildboard.core.store.reader import Reader
-from guildboard.core.times import utc_now
 from tests.support.guild import NOW, message, write_settings
 from tests.support.screen import MIDDLE, NARROW, WIDE, on_terminal
 

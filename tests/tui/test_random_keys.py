@@ -23,9 +23,9 @@ from guildboard.core.commands import runner
 from guildboard.core.demo.repository import make_repository
 from guildboard.core.live import outbox
 from guildboard.core.live.lander import Lander
-from guildboard.core.references import short_id
+from guildboard.core.prose.ids import short_id
+from guildboard.core.prose.tasks import short_title
 from guildboard.core.store.lock import read_lock
-from guildboard.core.task_words import short_title
 from guildboard.core.write import locking
 from guildboard.tui.cells import showable
 from guildboard.tui.dialogs.form import Form
@@ -66,7 +66,7 @@ AGENT = """
 import contextlib, random, sys
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.errors import GuildboardError
+from guildboard.core.base.errors import GuildboardError
 from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import find_root

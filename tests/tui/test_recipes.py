@@ -12,7 +12,7 @@ import pytest
 from yaml12 import format_yaml, parse_yaml
 
 from guildboard.core import kinds
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.user.settings import read_settings, settings_path
 from guildboard.tui.workbench.commands import preferences
 from tests.support import CHECKOUT

@@ -8,8 +8,8 @@ import pytest
 from textual.geometry import Region
 from textual.widgets import DataTable
 
+from guildboard.core.base.spans import Line
 from guildboard.core.live import registry_monitor
-from guildboard.core.spans import Line
 from guildboard.core.store import files
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.panes import deck, table

@@ -2,8 +2,8 @@
 
 import pytest
 
-from guildboard.core.errors import BadConfigError, GuildboardError
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.errors import BadConfigError, GuildboardError
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.user.settings import save_theme, settings_path
 from tests.support.guild import message, write_settings
 from tests.support.screen import Display, make_app, opened

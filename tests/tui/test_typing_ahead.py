@@ -7,7 +7,7 @@ import pytest
 from textual import events
 
 from guildboard.core import kinds
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.kinds import REQUESTS
 from tests.support.git import commit
 from tests.support.guild import ago, message, states, write_settings

@@ -8,8 +8,8 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
+from guildboard.core.base.times import utc_now
 from guildboard.core.session import Session
-from guildboard.core.times import utc_now
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch

@@ -11,9 +11,9 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
-from guildboard.core.code.diff import DiffFile
-from guildboard.core.spans import Role, Span
-from guildboard.core.text import places_of
+from guildboard.core.base.spans import Role, Span
+from guildboard.core.base.text import places_of
+from guildboard.core.git.diff import DiffFile
 
 _LONGEST = 500
 """A longer line is left plain, since some lexers and the comparison of words are slow on it."""

@@ -7,12 +7,11 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.geometry import Size
 
-from guildboard.core.code.diff import DiffFile
-from guildboard.core.code_state import FileCount
+from guildboard.core.base.spans import Line, Role, Span
+from guildboard.core.base.text import count, dotted, fold, printable
 from guildboard.core.details.code import size_spans
-from guildboard.core.spans import Line, Role, Span
-from guildboard.core.store.files import printable
-from guildboard.core.text import count, dotted, fold
+from guildboard.core.git.changes import FileCount
+from guildboard.core.git.diff import DiffFile
 from guildboard.tui.cells import first_rows, width_of
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, SheetRow

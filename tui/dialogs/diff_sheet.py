@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from guildboard.core.code.diff import DiffFile, DiffLine
-from guildboard.core.code.evidence import CodeLink
-from guildboard.core.code.reading import Compared
-from guildboard.core.code.remarks import Remark
-from guildboard.core.code_state import FileCount
+from guildboard.core.base.spans import Line, Role, Span
+from guildboard.core.base.text import TAB_SIZE, dotted, fold, printable
 from guildboard.core.details.code import size_spans
-from guildboard.core.spans import Line, Role, Span
-from guildboard.core.store.files import printable
-from guildboard.core.text import TAB_SIZE, dotted, fold
+from guildboard.core.git.changes import CodeLink, FileCount
+from guildboard.core.git.diff import DiffFile, DiffLine
+from guildboard.core.git.remarks import Remark
+from guildboard.core.work.reading import Compared
 from guildboard.tui.cells import showable, wrapped
 from guildboard.tui.dialogs.code_spans import code_spans
 

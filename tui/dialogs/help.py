@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from textual import events
 
-from guildboard.core.doc import Doc
-from guildboard.core.spans import Line, Span, unstyled
-from guildboard.core.text import fold
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.spans import Line, Span, unstyled
+from guildboard.core.base.text import fold
 from guildboard.core.views.query import KEYS
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import typed_text

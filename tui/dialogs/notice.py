@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.app import ComposeResult
 
-from guildboard.core.doc import Doc
+from guildboard.core.base.doc import Doc
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.inputs import Input
 from guildboard.tui.span_styles import SpanStyles

@@ -7,9 +7,9 @@ from typing import Generic
 
 from textual.app import ComposeResult
 
-from guildboard.core.errors import RefusedError
-from guildboard.core.spans import Line, Span
-from guildboard.core.text import fold
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.text import fold
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs.dialog import T
 from guildboard.tui.dialogs.prompt import LineDialog

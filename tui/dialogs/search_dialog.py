@@ -5,12 +5,12 @@ from functools import lru_cache, partial
 
 from textual.app import ComposeResult
 
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import count
+from guildboard.core.base.times import age
 from guildboard.core.details.hits import Hit, hit_in, lines_of
-from guildboard.core.references import short_id
+from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Span
-from guildboard.core.text import count
-from guildboard.core.times import age
 from guildboard.core.views.query import expanded, words_of
 from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.launch import Shared

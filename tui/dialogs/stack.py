@@ -7,8 +7,8 @@ from typing import Any
 from textual import events
 from textual.widget import Widget
 
-from guildboard.core.errors import GuildboardError
-from guildboard.core.spans import Line, Role
+from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.spans import Line, Role
 from guildboard.tui.dialogs.dialog import Dialog, T
 from guildboard.tui.dialogs.notice import Notice
 from guildboard.tui.inputs import HintClicked, Input, in_words, moment

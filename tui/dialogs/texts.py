@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from guildboard.core.doc import Doc
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.spans import Line, Role, Span, separated
+from guildboard.core.base.text import count, dotted
+from guildboard.core.base.times import fine_duration, local_time, stamp, ticking
 from guildboard.core.kernel import Envelope
 from guildboard.core.live.lock_monitor import Hold
 from guildboard.core.reports import envelope_text
-from guildboard.core.spans import Line, Role, Span, separated
 from guildboard.core.store.contents import Problem
 from guildboard.core.store.lock import FIELDS, LONG_HOLD_SECONDS, Lock
-from guildboard.core.text import count, dotted
-from guildboard.core.times import fine_duration, local_time, stamp, ticking
 
 _MOST_PROBLEMS = 200
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import count
 from guildboard.core.details.conversation import conversation
 from guildboard.core.facets import HANDED
-from guildboard.core.references import short_id
+from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Span
-from guildboard.core.text import count
+from guildboard.core.tasks.rounds import shown_title
 from guildboard.core.views.board import Board
-from guildboard.core.views.rounds import shown_title
 from guildboard.core.views.stages import stage
 from guildboard.core.views.thread import Branch, Thread
 from guildboard.tui.cells import wrapped

@@ -13,7 +13,7 @@ from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.message import Message
 
-from guildboard.core.text import literal
+from guildboard.core.base.text import literal
 from guildboard.tui.inputs import BackgroundReported, WideSymbolsReported
 from guildboard.tui.painter import Painter
 from guildboard.tui.terminal_input import ASK_FOR_BACKGROUND, InputDecoder, Token, is_light

@@ -9,7 +9,7 @@ from textual.containers import Container, Vertical
 from textual.geometry import Size
 from textual.widget import Widget
 
-from guildboard.core.errors import NotFoundError, RefusedError
+from guildboard.core.base.errors import NotFoundError, RefusedError
 from guildboard.core.rows.row import Row
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.panes.strip import Tab, strip_items

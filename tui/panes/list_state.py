@@ -4,13 +4,13 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from guildboard.core.errors import UsageError
+from guildboard.core.base.errors import UsageError
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
+from guildboard.core.tasks.ordering import OTHER_ORDERS, position
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.departures import current
-from guildboard.core.views.ordering import OTHER_ORDERS, position
 from guildboard.core.views.query import Filter, matching_rows, narrows
 from guildboard.tui.panes.list_picture import ListPicture, listed_at
 from guildboard.tui.panes.pane import Frame

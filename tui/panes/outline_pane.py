@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from guildboard.core.references import short_id
+from guildboard.core.base.spans import Span, separated
+from guildboard.core.base.times import age
+from guildboard.core.prose.ids import short_id
 from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Span, separated
-from guildboard.core.times import age
-from guildboard.core.views.rounds import shown_title
+from guildboard.core.tasks.rounds import shown_title
 from guildboard.tui.cells import width_of
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles

@@ -7,12 +7,12 @@ from datetime import datetime
 
 from textual.widget import Widget
 
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.times import MINUTE
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
-from guildboard.core.times import MINUTE
 from guildboard.core.views.board import Board, Listed, View
 
 _AGES_SECONDS = 20

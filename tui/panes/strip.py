@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from guildboard.core.spans import Span
+from guildboard.core.base.spans import Span
 from guildboard.tui.cells import width_of
 from guildboard.tui.widgets.segment_bar import BarItem
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.spans import Role, Span
+from guildboard.core.base.text import dotted, headline, listed, printable
+from guildboard.core.base.times import age, duration
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
-from guildboard.core.spans import Role, Span
-from guildboard.core.store.files import printable
-from guildboard.core.text import dotted, headline, listed
-from guildboard.core.times import age, duration
 from guildboard.core.views.charts import bars
 from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes

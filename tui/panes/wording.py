@@ -3,10 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from guildboard.core.base.spans import Line, Span, separated
+from guildboard.core.base.text import count
 from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Rank, Row
-from guildboard.core.spans import Line, Span, separated
-from guildboard.core.text import count
 from guildboard.core.views.activity import Activity, sparkline
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.needs import queue

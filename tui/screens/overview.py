@@ -8,13 +8,13 @@ from typing import NamedTuple
 from textual.containers import Container, Vertical
 from textual.widget import Widget
 
-from guildboard.core.doc import Doc
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.spans import Line, Span, separated
 from guildboard.core.live.registry_monitor import RegistryMonitor
 from guildboard.core.reports.across import headline_counts
 from guildboard.core.reports.all_roots import RootStatus
 from guildboard.core.reports.envelope_text import judgement, read_age
-from guildboard.core.spans import Line, Span, separated
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells

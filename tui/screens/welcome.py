@@ -3,12 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from guildboard.core import collector
 from guildboard.core.actions.guild import start_guild
+from guildboard.core.base import collector
+from guildboard.core.base.text import as_name, printable
 from guildboard.core.demo.seed import OPERATOR, agents_at_work, demo_root
-from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
-from guildboard.core.text import as_name
 from guildboard.core.user.last_look import remember_actor
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from textual import events
 
-from guildboard.core.spans import Span
-from guildboard.core.text import headline
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import headline
 from guildboard.tui.cells import clipped
 from guildboard.tui.inputs import Input, RowClicked, typed_text
 from guildboard.tui.span_styles import SpanStyles

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from textual import events
 
-from guildboard.core.spans import Line, Span, unstyled
-from guildboard.core.text import count, fold, places_of
+from guildboard.core.base.spans import Line, Span, unstyled
+from guildboard.core.base.text import count, fold, places_of
 from guildboard.tui.cells import wrapped
 from guildboard.tui.inputs import HintClicked
 from guildboard.tui.span_styles import SpanStyles

@@ -6,7 +6,7 @@ from textual.geometry import Offset, Region
 from textual.strip import Strip
 from textual.widgets import TextArea
 
-from guildboard.core.text import INVISIBLE
+from guildboard.core.base.text import INVISIBLE
 from guildboard.tui.inputs import typed_text
 from guildboard.tui.internals.widgets import has_component_styles, stop_watching_theme
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 
+from guildboard.core.base.spans import Role, Span, separated
+from guildboard.core.base.text import count
+from guildboard.core.base.times import ticking
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports.envelope_text import judgement, read_age
-from guildboard.core.spans import Role, Span, separated
 from guildboard.core.store.lock import LONG_HOLD_SECONDS, Lock
-from guildboard.core.text import count
-from guildboard.core.times import ticking
 from guildboard.tui.cells import clipped, width_of
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, spread

@@ -2,7 +2,7 @@
 
 from textual.timer import Timer
 
-from guildboard.core.spans import Line, Role
+from guildboard.core.base.spans import Line, Role
 from guildboard.tui.widgets.text_view import TextView
 
 _SECONDS = 8

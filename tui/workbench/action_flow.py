@@ -15,13 +15,13 @@ from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
 from guildboard.core.actions.perform import Intent, Outcome
-from guildboard.core.code_words import split_commits
-from guildboard.core.errors import ConflictError, GuildboardError, HandOverError
+from guildboard.core.base.errors import ConflictError, GuildboardError, HandOverError
+from guildboard.core.base.spans import Line
+from guildboard.core.base.text import count
 from guildboard.core.live.outbox import Batch, Results
-from guildboard.core.spans import Line
+from guildboard.core.prose.code import split_commits
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import ambient_actor
-from guildboard.core.text import count
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.user.settings import for_root

@@ -6,13 +6,13 @@ from typing import Any
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.perform import Outcome
-from guildboard.core.doc import Doc
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.live.outbox import Results
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Line, Span
-from guildboard.core.text import count, dotted, headline
+from guildboard.core.tasks.waits import why_early
 from guildboard.core.views.board import Board
-from guildboard.core.views.waits import why_early
 from guildboard.core.views.warnings import early_warnings, question_warnings
 
 _LISTED_ABOVE = 6

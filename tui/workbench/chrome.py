@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from guildboard.core.spans import Span
+from guildboard.core.base.spans import Span
+from guildboard.core.base.text import dotted, headline
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
-from guildboard.core.text import dotted, headline
 from guildboard.core.views.board import Board
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.pane import Frame

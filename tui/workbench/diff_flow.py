@@ -3,17 +3,18 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 
-from guildboard.core.code.diff import DiffFile, patch_text
-from guildboard.core.code.evidence import CodeLink, Evidence, guild_prefixes
-from guildboard.core.code.reading import DiffReading
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.text import dotted, headline
 from guildboard.core.details.code import moved_words, since_words
-from guildboard.core.doc import Doc
-from guildboard.core.errors import RefusedError
-from guildboard.core.spans import Line, Span
+from guildboard.core.git.changes import CodeLink
+from guildboard.core.git.diff import DiffFile, patch_text
 from guildboard.core.store.opened import Opened
-from guildboard.core.text import dotted, headline
 from guildboard.core.user.read_marks import read_marks, set_read_marks
-from guildboard.core.views.checks import checks_of, runs_on
+from guildboard.core.work.checks import checks_of, runs_on
+from guildboard.core.work.evidence import Evidence, guild_prefixes
+from guildboard.core.work.reading import DiffReading
 from guildboard.tui.dialogs.code_spans import lexer_for
 from guildboard.tui.dialogs.diff_dialog import DiffDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet

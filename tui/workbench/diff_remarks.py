@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from guildboard.core.actions.availability import meaning
-from guildboard.core.code.reading import DiffReading
-from guildboard.core.code.remarks import Remark, line_in, quoted, remarks_in, stamped
-from guildboard.core.code_words import split_commits
-from guildboard.core.errors import RefusedError
-from guildboard.core.store.files import printable
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import printable
+from guildboard.core.git.remarks import Remark, line_in, quoted, remarks_in, stamped
+from guildboard.core.prose.code import split_commits
 from guildboard.core.store.opened import Opened, open_row
+from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.user.drafts import Draft, DraftKey
-from guildboard.core.views.rounds import earlier_rounds
+from guildboard.core.work.reading import DiffReading
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, PlacedRemark, SheetRow
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.workbench.parts import CommandGroup, Parts

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from guildboard.core.kinds import TROUBLES
 from guildboard.core.views.board import Listed
-from guildboard.core.views.checks import runs_on
 from guildboard.core.views.needs import Need
+from guildboard.core.work.checks import runs_on
 from guildboard.tui.cells import width_of
 from guildboard.tui.widgets.segment_bar import BarItem
 

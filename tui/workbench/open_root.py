@@ -5,8 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
-from guildboard.core.code.evidence import Evidence
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
 from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.live.git_monitor import GitMonitor, GitState
 from guildboard.core.live.lander import Lander
@@ -18,6 +17,7 @@ from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need
+from guildboard.core.work.evidence import Evidence
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.workbench.chrome import frame_of, why_read_only

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from inspect import isawaitable
 from typing import Any
 
+from guildboard.core.base.spans import Line
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Line
 from guildboard.core.store.root import Root
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option

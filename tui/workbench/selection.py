@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from guildboard.core.code.evidence import Evidence
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.spans import Span, separated
+from guildboard.core.base.times import age
 from guildboard.core.details.detail import detail
-from guildboard.core.errors import RefusedError
 from guildboard.core.facets import HANDED
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Span, separated
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.core.times import age
+from guildboard.core.work.evidence import Evidence
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.panes.pane import Frame
 

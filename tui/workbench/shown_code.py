@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
-from guildboard.core.code.evidence import Evidence
-from guildboard.core.code.reading import files_never_seen
-from guildboard.core.code_state import CodeChange
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import ConflictError, GitError, NotFoundError
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.text import count
 from guildboard.core.details.code import moved_words, size_spans
-from guildboard.core.doc import Doc
-from guildboard.core.errors import ConflictError, GitError, NotFoundError
-from guildboard.core.spans import Line, Span
+from guildboard.core.git.changes import CodeChange
 from guildboard.core.store.opened import Opened
-from guildboard.core.text import count
-from guildboard.core.views.checks import check_mark, checks_of
+from guildboard.core.work.checks import check_mark, checks_of
+from guildboard.core.work.evidence import Evidence
+from guildboard.core.work.reading import files_never_seen
 from guildboard.tui.launch import Shared
 from guildboard.tui.workbench.open_root import OpenRoot
 

@@ -7,11 +7,11 @@ from typing import Any
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.availability import actions_on, key_for, meaning, why_not
 from guildboard.core.actions.catalog import ACTIONS
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import as_name, is_name
 from guildboard.core.live.outbox import Batch
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
-from guildboard.core.text import as_name, is_name
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.last_look import remember_actor
 from guildboard.core.views.departures import what_happened

@@ -3,7 +3,7 @@
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
 from tests.support.guild import ago
 
 

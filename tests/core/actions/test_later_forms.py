@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.errors import GuildboardError, RefusedError
+from guildboard.core.base.errors import GuildboardError, RefusedError
 from guildboard.core.kinds import BUNDLED_LENSES
 from tests.support import CHECKOUT
 from tests.support.guild import finding
@@ -103,7 +103,7 @@ def test_init_never_overwrites(guild, cli):
 CREATOR = """
 import sys
 from pathlib import Path
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
 from tests.support.guild import Guild
 
 guild, me = Guild(Path(sys.argv[1])), sys.argv[2]

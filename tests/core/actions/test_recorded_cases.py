@@ -9,7 +9,7 @@ import pytest
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.errors import GuildboardError
+from guildboard.core.base.errors import GuildboardError
 from tests.support.guild import FakeClock, Guild
 from tests.support.recorded import CASES
 

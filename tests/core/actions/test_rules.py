@@ -10,7 +10,7 @@ from guildboard.core import kinds
 from guildboard.core.actions.availability import intents
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import each_in_turn, perform
-from guildboard.core.errors import (
+from guildboard.core.base.errors import (
     ConflictError,
     GuildboardError,
     HandOverError,

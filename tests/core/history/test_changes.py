@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from guildboard.core.git import Repository
+from guildboard.core.git.runner import Repository
 from guildboard.core.live import git_monitor
 from guildboard.core.records.inbox import CAPACITY
 from tests.support.git import commit, git

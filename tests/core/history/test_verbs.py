@@ -10,7 +10,7 @@ import pytest
 
 from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
-from guildboard.core.errors import GuildboardError, UnreadableError
+from guildboard.core.base.errors import GuildboardError, UnreadableError
 from guildboard.core.history.edits import edits
 from guildboard.core.records.inbox import CAPACITY
 from guildboard.core.store.parsing import parse_file

@@ -5,8 +5,8 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.session import Session
+from guildboard.core.tasks.tables import Viewer
 from guildboard.core.views.board import Board
-from guildboard.core.views.tables import Viewer
 from guildboard.core.views.team import all_duties
 from tests.support.guild import NOW, FakeClock, message, wait_for
 from tests.support.slow_root import CLOSED, SlowRoot

@@ -7,7 +7,7 @@ import pytest
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.live.outbox import Batch, Outbox
 from guildboard.core.session import Session
 from tests.support.guild import NOW, FakeClock, finding, states

@@ -7,14 +7,14 @@ from contextlib import suppress
 
 import pytest
 
-from guildboard.core.errors import GuildboardError
+from guildboard.core.base.errors import GuildboardError
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.records.request import STATES
 from guildboard.core.session import Session
 from guildboard.core.store.reader import Reader
+from guildboard.core.tasks.tables import Viewer
 from guildboard.core.views.board import VIEWS, Board
 from guildboard.core.views.links import links
-from guildboard.core.views.tables import Viewer
 from tests.support.guild import NOW, FakeClock, ago, finding, message, wait_for
 
 DAMAGE = [b"{", b"\xff\xfe", b"- a\n", b"<<<<<<< HEAD\n", b"id: a\nid: b\n", "fifo", "symlink"]

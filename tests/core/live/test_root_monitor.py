@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 from watchdog.observers.api import BaseObserver
 
+from guildboard.core.base.times import utc_now
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.live.root_monitor import RootMonitor
 from guildboard.core.live.watcher import Hints, Watcher
 from guildboard.core.session import Session
-from guildboard.core.times import utc_now
 from tests.support import CHECKOUT
 from tests.support.guild import FakeClock, dead_pid, wait_for
 

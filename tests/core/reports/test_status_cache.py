@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from scripts.bench.generate import Generator
 from tests.support.guild import ago
 

@@ -16,7 +16,7 @@ import pytest
 
 from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
-from guildboard.core.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS
 from guildboard.core.session import Session
 from guildboard.core.store import code_version as versioning
 from guildboard.core.store import index, parsing, workers

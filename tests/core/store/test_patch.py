@@ -7,10 +7,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import trim
 from guildboard.core.store.yaml_load import load
 from guildboard.core.store.yaml_patch import patch
-from guildboard.core.text import trim
 
 TRICKY = [
     *(

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from guildboard.core.errors import BadConfigError
-from guildboard.core.folders import name_for
+from guildboard.core.base.errors import BadConfigError
+from guildboard.core.base.folders import name_for
 from guildboard.core.session import Session
 from guildboard.core.user.files import root_folder
 from guildboard.core.user.snoozes import Snooze, read_snoozes, save_snoozes

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from guildboard.core.base.errors import AmbiguousError, NotFoundError, UsageError
 from guildboard.core.details.detail import detail
-from guildboard.core.errors import AmbiguousError, NotFoundError, UsageError
-from guildboard.core.references import ids_in
+from guildboard.core.prose.ids import ids_in
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.activity import sparkline
 from guildboard.core.views.links import links, lookup

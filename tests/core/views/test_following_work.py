@@ -8,8 +8,8 @@ from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.errors import RefusedError, UsageError
-from guildboard.core.times import parse_future, stamp_of
+from guildboard.core.base.errors import RefusedError, UsageError
+from guildboard.core.base.times import parse_future, stamp_of
 from guildboard.core.views.team import lanes
 from guildboard.core.views.warnings import early_warnings
 from tests.support.guild import NOW, FakeClock, ago, finding, message, write_settings

@@ -11,9 +11,9 @@ from datetime import timedelta
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.errors import ConflictError, LockBusyError, RefusedError
+from guildboard.core.base.errors import ConflictError, LockBusyError, RefusedError
+from guildboard.core.base.times import stamp, utc_now
 from guildboard.core.store.lock import read_lock
-from guildboard.core.times import stamp, utc_now
 from guildboard.core.write import locking
 from tests.support.guild import Guild, dead_pid, message
 
@@ -21,7 +21,7 @@ WRITER = """
 import sys
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.errors import LockBusyError
+from guildboard.core.base.errors import LockBusyError
 from guildboard.core.store.root import find_root
 root, name = find_root(sys.argv[1]), sys.argv[2]
 print("ready", flush=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
 from tests.support.guild import Guild, dead_pid
 
 GROUP, FIRST, SECOND = 61000, 61001, 61002

@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.availability import actions_on
 from guildboard.core.actions.mail import MARK_READ
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import fold, listed
 from guildboard.core.details.problem import file_of, problem_of
-from guildboard.core.doc import Doc
-from guildboard.core.errors import RefusedError
 from guildboard.core.kinds import KINDS
 from guildboard.core.live.outbox import Batch
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.core.text import fold, listed
 from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import edit_file

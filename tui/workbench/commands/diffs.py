@@ -2,7 +2,7 @@
 
 import asyncio
 
-from guildboard.core.errors import NotFoundError
+from guildboard.core.base.errors import NotFoundError
 from guildboard.core.store.opened import Opened
 from guildboard.tui.workbench.diff_flow import DiffFlow
 from guildboard.tui.workbench.parts import CommandGroup

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from guildboard.core.errors import GuildboardError, RefusedError
+from guildboard.core.base.errors import GuildboardError, RefusedError
+from guildboard.core.base.text import headline
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.show import show_report
-from guildboard.core.text import headline
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.workbench.parts import CommandGroup
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
 from guildboard.core.user.settings import save_filter
 from guildboard.core.views.query import expanded
 from guildboard.tui.dialogs.filter_line import FilterLine

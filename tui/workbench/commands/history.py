@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from guildboard.core.errors import NotFoundError, RefusedError
+from guildboard.core.base.errors import NotFoundError, RefusedError
+from guildboard.core.base.spans import Line, separated
+from guildboard.core.base.text import headline, printable
 from guildboard.core.history.changes import Changes, Comparison
 from guildboard.core.history.past import repository_of, root_at
 from guildboard.core.reports import envelope_text
 from guildboard.core.reports.changes import changes_report, outline
-from guildboard.core.spans import Line, separated
-from guildboard.core.store.files import printable
 from guildboard.core.store.root import Root
-from guildboard.core.text import headline
 from guildboard.core.user.registry import add_root
 from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.dialogs.prompt import Prompt

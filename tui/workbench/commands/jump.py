@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from guildboard.core.errors import NotFoundError, RefusedError
+from guildboard.core.base.errors import NotFoundError, RefusedError
+from guildboard.core.base.text import fold, headline, searchable
 from guildboard.core.rows.row import Row
-from guildboard.core.text import fold, headline, searchable
 from guildboard.core.views.board import HOME_VIEWS, Board
 from guildboard.core.views.links import Link, dead_end, links
 from guildboard.core.views.thread import thread

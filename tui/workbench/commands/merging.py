@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from guildboard.core.actions.fields import Situation
-from guildboard.core.code.proposal import Proposal, Proposer
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import ConflictError, GuildboardError, RefusedError
+from guildboard.core.base.spans import Line
+from guildboard.core.base.text import count, headline
 from guildboard.core.commands import runner
 from guildboard.core.commands.rules import required_checks
-from guildboard.core.doc import Doc
-from guildboard.core.errors import ConflictError, GuildboardError, RefusedError
-from guildboard.core.spans import Line
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.core.text import count, headline
 from guildboard.core.user.drafts import Draft, DraftKey
 from guildboard.core.user.settings import UserCommand, for_root
 from guildboard.core.views.warnings import early_warnings
+from guildboard.core.work.proposal import Proposal, Proposer
 from guildboard.tui.dialogs.form import RECONFIRM, Form
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.outside import hand_terminal_to

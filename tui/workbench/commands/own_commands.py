@@ -7,21 +7,21 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import GuildboardError, RefusedError
+from guildboard.core.base.spans import Line
+from guildboard.core.base.text import count, headline, without_colours
+from guildboard.core.base.times import age
 from guildboard.core.commands import runner
 from guildboard.core.commands.dispatcher import run_again
 from guildboard.core.commands.supervisor import end_of
-from guildboard.core.doc import Doc
-from guildboard.core.errors import GuildboardError, RefusedError
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Line
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.core.text import count, headline, without_colours
-from guildboard.core.times import age
 from guildboard.core.user.runs import Run, read_run
-from guildboard.core.views.checks import run_words, runs_on
 from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.needs import queue
 from guildboard.core.views.reasons import NOTICE_REMEDIES
+from guildboard.core.work.checks import run_words, runs_on
 from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, TextField, actors, split
 from guildboard.core.actions.request_log import TEXT_LIMIT
-from guildboard.core.code.branches import Branches
-from guildboard.core.code.evidence import code_repository
+from guildboard.core.base.spans import Line
+from guildboard.core.base.text import printable
 from guildboard.core.commands.recipes import RECIPES, add_recipe
+from guildboard.core.git.branches import Branches
 from guildboard.core.live.lookout import Lookout
-from guildboard.core.spans import Line
-from guildboard.core.store.files import printable
 from guildboard.core.user import settings
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.yaml_files import edit_yaml
+from guildboard.core.work.evidence import code_repository
 from guildboard.themes import theme_files
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option, Picker

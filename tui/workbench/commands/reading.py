@@ -3,10 +3,10 @@
 from functools import partial
 
 from guildboard.core.actions.lock import CLEAR
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.spans import Line
+from guildboard.core.base.text import printable
 from guildboard.core.live.lookout import Lookout
-from guildboard.core.spans import Line
-from guildboard.core.store.files import printable
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.workbench.parts import CommandGroup

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from guildboard.core.actions.catalog import ACTIONS
-from guildboard.core.doc import Doc
-from guildboard.core.errors import RefusedError
+from guildboard.core.base.doc import Doc
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.text import headline
+from guildboard.core.base.times import local_time
 from guildboard.core.live.recovery import missing_steps
 from guildboard.core.rows.row import Row
-from guildboard.core.spans import Line, Span
 from guildboard.core.store.opened import open_row
-from guildboard.core.text import headline
-from guildboard.core.times import local_time
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.links import dead_end

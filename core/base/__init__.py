@@ -1,0 +1,1 @@
+"""What any part may use. It knows nothing of guilds."""

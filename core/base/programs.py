@@ -1,0 +1,88 @@
+"""Finding, running and ending the programs that the user names."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from guildboard.core.base.errors import StoppedError
+from guildboard.core.base.text import without_colours
+
+UNATTENDED = {"GPG_TTY": os.devnull, "GIT_TERMINAL_PROMPT": "0"}
+"""gpg's prompt opens the terminal by its name, and would share the keyboard with the workbench."""
+_DYING_SECONDS = 1
+_OUTPUT_BYTES = 4000
+
+
+def command_line(program: Sequence[str], arguments: Sequence[str] = ()) -> list[str]:
+    """With the program looked up, since Windows finds `gate.cmd` no other way. Raises `ValueError`."""
+    first, *rest = map(os.path.expanduser, program)
+    found = shutil.which(first)
+    first = os.path.abspath(found) if found else first
+    if first.lower().endswith((".cmd", ".bat")) and any(
+        re.search(r'["%!^&|<>\r\n]', each) for each in arguments
+    ):
+        raise ValueError(f"cmd.exe would obey a part of the text; name the program that {first} starts")
+    return [first, *rest, *arguments]
+
+
+def run_unattended(
+    command: Sequence[str],
+    folder: Path | str,
+    environment: Mapping[str, str],
+    stop: Callable[[], bool] = lambda: False,
+    given: str = "",
+) -> tuple[int, str]:
+    """Run a program with no terminal, and return its status and the end of its output.
+
+    It outlives us, so that a kill never leaves it half done. Raises `StoppedError` once `stop` says so.
+    """
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**environment, **UNATTENDED},
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        assert process.stdin
+        with suppress(BrokenPipeError), process.stdin as pipe:
+            pipe.write(os.fsencode(given))
+        while process.poll() is None:
+            if stop():
+                end(process)
+                raise StoppedError("it was stopped")
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.02)
+        output.seek(max(0, output.tell() - _OUTPUT_BYTES))
+        return process.returncode, without_colours(output.read().decode(errors="replace")).strip()
+
+
+def end(process: "subprocess.Popen[bytes]") -> None:
+    """With whatever it started. It must lead a session of its own."""
+    end_session(process.pid, lambda: process.poll() is not None)
+
+
+def end_session(pid: int, has_ended: Callable[[], bool]) -> None:
+    if not hasattr(os, "killpg"):  # Windows has no sessions
+        import psutil
+
+        with suppress(psutil.Error):
+            for each in [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]:
+                with suppress(psutil.Error):
+                    each.kill()
+        return
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, number)
+        deadline = time.monotonic() + _DYING_SECONDS
+        while not has_ended() and time.monotonic() < deadline:
+            time.sleep(0.01)

@@ -1,0 +1,1 @@
+"""Questions to git, and the merge. It knows no record and no Board."""

@@ -1,0 +1,245 @@
+"""A repository's branches at one moment, and the commits that they hold."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import starmap
+from typing import Any, NamedTuple
+
+from guildboard.core.base.errors import GitError
+from guildboard.core.base.folders import name_for
+from guildboard.core.base.text import printable
+from guildboard.core.git.changes import FileCount
+from guildboard.core.git.facts import facts_of
+from guildboard.core.git.runner import Repository
+from guildboard.core.prose.code import branches_in
+
+_FORMAT = "--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream)%00%(HEAD)%00%(worktreepath)%00"
+_PULL_HEADS = (
+    "refs/pull/{}/head",
+    "refs/merge-requests/{}/head",
+    "refs/pull-requests/{}/from",
+    "refs/remotes/origin/pr/{}",
+)
+_PLACES = ("refs/heads", "refs/remotes", "refs/pull", "refs/merge-requests", "refs/pull-requests")
+_USUAL_TRUNKS = ("main", "master", "trunk")
+_MOST_FOUND = 2000
+_MOST_LISTING_BYTES = 2**20
+
+
+class GitCommit(NamedTuple):
+    id: str
+    parents: list[str]
+    at: int
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.strip().partition("\n")[0]
+
+
+class _Ref(NamedTuple):
+    path: str
+    tip: str
+    target: str
+    """For a symbolic one, such as `origin/HEAD`."""
+    upstream: str
+    mark: str
+    """`*` for the branch that is checked out here."""
+    folder: str
+
+
+class BranchTips(NamedTuple):
+    local: str = ""
+    fetched: str = ""
+    folder: str = ""
+    """The worktree in which it is checked out."""
+
+    @property
+    def tips(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, self[:2])))
+
+
+def list_refs(repository: Repository) -> str:
+    """One cheap call, whose answer differs once any branch has moved or been checked out."""
+    return repository.ask("for-each-ref", _FORMAT, *_PLACES).text
+
+
+class Branches:
+    def __init__(self, repository: Repository, listing: str | None = None) -> None:
+        """`listing` is an answer of `list_refs`."""
+        self.git = repository
+        self.facts = facts_of(repository)
+        self.listing = list_refs(repository) if listing is None else listing
+        refs = [_Ref(*line.split("\0")) for line in f"{self.listing}\n".split("\0\n")[:-1]]
+        refs.sort(key=lambda ref: "/origin/" not in ref.path)
+        self._tips = {ref.path: ref.tip for ref in refs}
+        self.by_name: dict[str, BranchTips] = {}
+        self.spellings: dict[str, str] = {}
+        """Each way to write a branch, such as `origin/fix`, with its name."""
+        for ref in refs:
+            self._add(ref)
+        self.trunk_name = repository.trunk or self._likely_trunk(refs)
+        if repository.trunk and repository.trunk not in self.by_name:
+            raise GitError(
+                f"your settings name {printable(repository.trunk)} as the trunk, and it is no branch"
+            )
+        self.trunk = self.by_name.get(self.trunk_name, BranchTips())
+
+    def _likely_trunk(self, refs: list[_Ref]) -> str:
+        """Origin's default branch, else a usual name, else the branch that is checked out."""
+        default = next((ref.target.split("/", 3)[-1] for ref in refs if ref.target), "")
+        current = next((ref.path.removeprefix("refs/heads/") for ref in refs if ref.mark == "*"), "")
+        usual = [name for name in _USUAL_TRUNKS if name in self.by_name]
+        if default not in self.by_name:
+            return next(iter(usual), current)
+        # A clone notes the default once, and never learns that it was renamed.
+        if default in usual or not self.by_name[default].local:
+            for name in (each for each in usual if each != default):
+                if self.fork(old := self.head_of(default), new := self.head_of(name)) == old != new:
+                    return name
+        return default
+
+    def _add(self, ref: _Ref) -> None:
+        _, place, short = ref.path.split("/", 2)
+        name = short.partition("/")[2] if place == "remotes" else short
+        known = self.by_name.get(name, BranchTips())
+        if place == "heads" and not ref.target:
+            fetched = self._tips.get(ref.upstream) if ref.upstream.endswith(f"/{name}") else None
+            # In a submodule, or with a separate git directory, git gives that directory as the worktree.
+            folder = str(self.git.top) if ref.mark == "*" else ref.folder
+            self.by_name[name] = BranchTips(ref.tip, fetched or known.fetched, folder)
+        elif place == "remotes" and name and not ref.target:
+            self.by_name[name] = known._replace(fetched=known.fetched or ref.tip)
+        if name in self.by_name:
+            self.spellings |= {name: name, short: name}
+
+    def named_in(self, word: str) -> list[str]:
+        """The branches that one of a naming's words holds, the trunk among them."""
+        return [self.spellings[each] for each in branches_in(word, self.spellings)]
+
+    def tip(self, branch: BranchTips) -> tuple[str, bool]:
+        """Of the branch and its fetched copy the one that is ahead, and whether neither is."""
+        if len(branch.tips) == 1:
+            return branch.tips[0], False
+        fork = self.fork(branch.local, branch.fetched)
+        return branch.fetched if fork == branch.local else branch.local, fork not in branch.tips
+
+    def head_of(self, name: str) -> str:
+        return self.tip(self.by_name[name])[0]
+
+    def pull_head(self, number: int) -> str:
+        return next(filter(None, (self._tips.get(each.format(number)) for each in _PULL_HEADS)), "")
+
+    def pull_at(self, head: str) -> int:
+        """The number of a pull request with this head, or 0."""
+        return self._pulls.get(head, 0)
+
+    @cached_property
+    def _pulls(self) -> dict[str, int]:
+        pattern = re.compile("|".join(each.format(r"(\d+)") for each in _PULL_HEADS))
+        found = ((pattern.fullmatch(ref), tip) for ref, tip in self._tips.items())
+        return {tip: int(each[each.lastindex or 0]) for each, tip in found if each}
+
+    def fork(self, commit: str, *others: str) -> str:
+        """The newest commit that it shares with any of the others. Empty if there is none."""
+        ask = partial(self.git.ask, "merge-base", commit, *others)
+        return str(self.facts.remember(lambda: ask().text if others else "", "fork", commit, *others))
+
+    def on_trunk(self, commit: str) -> bool:
+        return self.fork(commit, *self.trunk.tips) == commit
+
+    def trunk_grew_from(self, tips: Sequence[str]) -> bool:
+        """Whether all that these earlier tips held is still on the trunk."""
+        moved = [each for each in tips if each not in self.trunk.tips]
+        known = all(self.facts.get("fork", each, *self.trunk.tips) is not None for each in moved)
+        return (known or len(self.resolve(moved)) == len(moved)) and all(map(self.on_trunk, moved))
+
+    def commits(self, *selection: str) -> list[GitCommit]:
+        form = ("--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%P%x00%ct%x00%B%x00")
+        listing = self.git.ask("rev-list", *form, *selection, "--").output.decode(errors="backslashreplace")
+        fields = (each.split("\0", 3) for each in listing.split("\0\n")[:-1])
+        return [GitCommit(id, parents.split(), int(at or 0), message) for id, parents, at, message in fields]
+
+    def commit(self, id: str) -> GitCommit:
+        def subject_alone() -> GitCommit:
+            [found] = self.commits("--no-walk", id)
+            return found._replace(message=found.subject[:300])
+
+        return GitCommit(*self.facts.remember(subject_alone, "commit", id))
+
+    def between(self, base: str, head: str) -> list[GitCommit]:
+        """The commits of a change, the oldest first, up to a limit."""
+
+        def walk() -> list[GitCommit]:
+            start = [] if base in ("", self.git.empty_tree) else [f"^{base}"]
+            found = self.commits("--topo-order", f"--max-count={_MOST_FOUND}", head, *start)
+            return [each._replace(message=each.subject[:300]) for each in reversed(found)]
+
+        return list(starmap(GitCommit, self.facts.remember(walk, "between", base, head)))
+
+    def resolve(self, hashes: Sequence[str], *, remembered: bool = False) -> dict[str, str]:
+        """The whole id of each hash that names a commit. With `remembered`, once for these branches."""
+
+        def ask() -> dict[str, str]:
+            given = "".join(f"{each}\n" for each in hashes).encode()
+            answer = self.git.ask("cat-file", "--batch-check=%(objectname) %(objecttype)", given=given)
+            found = zip(hashes, (line.partition(" ") for line in answer.text.split("\n")), strict=True)
+            # A branch may be named like a hash, so the answer must begin with what was asked.
+            return {each: id for each, (id, _, kind) in found if kind == "commit" and id.startswith(each)}
+
+        if not hashes:
+            return {}
+        return dict(self._for_these_branches(ask, "resolve", *hashes)) if remembered else ask()
+
+    def files(self, base: str, head: str) -> tuple[FileCount, ...]:
+        """Those that differ between two commits or trees, as far as a listing of 1 MiB goes."""
+
+        def count() -> list[FileCount]:
+            listing = self.git.compare("--numstat", base, head, limit=_MOST_LISTING_BYTES)
+            return list(_counted(iter(listing.names)))
+
+        if base in ("", head):
+            return ()
+        return tuple(starmap(FileCount, self.facts.remember(count, "files", base, head)))
+
+    def saying(self, pattern: str) -> list[GitCommit]:
+        """The commits of any branch whose message matches, the newest first, with only the lines that do.
+
+        Of the trunk, only what it has gained since the last time is searched.
+        """
+        tips, search = self.trunk.tips, partial(self._search, pattern)
+        searched, on_trunk = self.facts.get("saying", pattern) or ([], [])
+        if tips and searched != tips:
+            if not self.trunk_grew_from(searched):
+                searched, on_trunk = [], []
+            on_trunk = [*search(*tips, "--not", *searched), *on_trunk][:_MOST_FOUND]
+            self.facts.put((tips, on_trunk), "saying", pattern)
+        others = partial(search, "--branches", "--remotes", "--ignore-missing", "HEAD", "--not", *tips)
+        elsewhere = self._for_these_branches(others, "saying elsewhere", pattern)
+        return list(starmap(GitCommit, [*elsewhere, *on_trunk]))
+
+    def _search(self, pattern: str, *selection: str) -> list[GitCommit]:
+        def shortened(commit: GitCommit) -> GitCommit:
+            said = [line for line in commit.message.split("\n") if re.search(pattern, line)]
+            return commit._replace(message="\n".join([commit.subject, *said[:9]])[:1000])
+
+        options = "--extended-regexp", f"--grep={pattern}", f"--max-count={_MOST_FOUND}"
+        return list(map(shortened, self.commits(*options, *selection)))
+
+    def _for_these_branches(self, work: Callable[[], Any], *key: object) -> Any:
+        """A fact that holds until any branch moves."""
+        state, known = self._state, self.facts.get(*key)
+        return (known if known and known[0] == state else self.facts.put((state, work()), *key))[1]
+
+    @cached_property
+    def _state(self) -> str:
+        return name_for(self.listing, self.trunk_name)
+
+
+def _counted(parts: Iterator[str]) -> Iterator[FileCount]:
+    for part in parts:
+        added, removed, path = part.split("\t", 2)
+        if not path:  # a rename, which has its old and its new name after it
+            _, path = next(parts, ""), next(parts, "")
+        yield FileCount(path, None, None) if added == "-" else FileCount(path, int(added), int(removed))

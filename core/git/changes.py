@@ -1,0 +1,132 @@
+"""What git says of the requests, as plain values. None of it enters a row or the index."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple, get_args
+
+from guildboard.core.base.text import printable
+from guildboard.core.kernel import ReadStatus
+
+Merge = Literal["unknown", "conflicts", "unmerged", "merged", "empty"]
+"""The least advanced first."""
+
+
+class FileCount(NamedTuple):
+    path: str
+    added: int | None
+    """None for a file that is binary, or too large to compare."""
+    removed: int | None
+
+
+class CodeChange(NamedTuple):
+    """One comparison, `base` to `head`: what merging a request's work would bring in, or did."""
+
+    executor: str
+    branch: str | None
+    base: str
+    """Empty where git has nothing to compare with."""
+    head: str
+    why: str
+    subject: str = ""
+    files: tuple[FileCount, ...] = ()
+    merge: Merge = "unknown"
+    conflicts: tuple[str, ...] = ()
+    note: str = ""
+    cautions: tuple[str, ...] = ()
+    merged_at: float = 0
+    """Where git can tell."""
+    committed_at: float = 0
+    folder: str = ""
+    """The worktree in which its branch is checked out."""
+    uncommitted: tuple[str, ...] = ()
+    """The files there that are edited or new."""
+    edited_at: float = 0
+
+    @property
+    def label(self) -> str:
+        name = self.branch.encode(errors="backslashreplace").decode() if self.branch else "commit"
+        return f"{name} {self.head[:7]}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.merge in ("unmerged", "conflicts")
+
+
+class Since(NamedTuple):
+    """What the agent has changed since a verdict."""
+
+    by: str
+    verdict: str
+    commit: str
+    files: tuple[FileCount, ...] | None
+    """None if the commit of the verdict is not in the repository."""
+
+
+class WorkInGit(NamedTuple):
+    """What git says of one request."""
+
+    changes: tuple[CodeChange, ...] = ()
+    since: tuple[Since | None, ...] = ()
+    """For each change, what it has gained since the latest verdict of anyone."""
+    state: str = ""
+    verdicts: int = 0
+    """This and `state` are the request's when git was asked."""
+
+    @property
+    def merge(self) -> Merge | None:
+        return min((each.merge for each in self.changes), key=get_args(Merge).index, default=None)
+
+    @property
+    def is_open(self) -> bool:
+        return any(each.is_open for each in self.changes)
+
+    @property
+    def conflicts(self) -> list[str]:
+        return list(dict.fromkeys(path for each in self.changes for path in each.conflicts))
+
+
+@dataclass(frozen=True)
+class CodeState:
+    """What git says of a root's requests. As it is by default, there is no repository."""
+
+    has_repository: bool = False
+    status: ReadStatus | None = None
+    """None while no request needs git."""
+    trouble: str = ""
+    trunk: str = ""
+    deliveries: Mapping[str, WorkInGit] = field(default_factory=dict)
+    """By a request's id. Old closed work is here only once it has been asked for."""
+    clashes: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
+    """By the ids of two requests, the paths in which their changes would conflict."""
+    pairs_left_out: int = 0
+    read_at: datetime | None = field(default=None, compare=False)
+    ask_for: Callable[[Iterable[str]], None] = field(default=lambda ids: None, compare=False)
+    """Has a later state include these requests."""
+
+
+class CodeLink(NamedTuple):
+    kind: Literal["commit", "branch", "file", "uncommitted"]
+    ref: str
+    why: str
+    subject: str
+    base: str
+    """What `head` is compared with. Empty where there is nothing to compare."""
+    head: str
+    files: Sequence[FileCount] = ()
+    note: str = ""
+    line: int = 0
+    excerpt: Sequence[tuple[int, str]] = ()
+
+    @property
+    def label(self) -> str:
+        line = f":{self.line}" if self.line else ""
+        return self.ref[:7] if self.kind == "commit" else printable(self.ref) + line
+
+
+def as_link(change: CodeChange) -> CodeLink:
+    kind: Literal["commit", "branch"] = "branch" if change.branch else "commit"
+    ref = change.branch or change.head
+    return CodeLink(
+        kind, ref, change.why, change.subject, change.base, change.head, change.files, change.note
+    )

@@ -1,0 +1,218 @@
+"""Where a commit stands to the trunk: its base, and whether it is merged or would conflict."""
+
+import re
+import tempfile
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from guildboard.core.base.errors import GitError
+from guildboard.core.base.folders import make_folder
+from guildboard.core.base.text import count, printable
+from guildboard.core.git.branches import Branches, BranchTips, GitCommit
+from guildboard.core.git.changes import Merge
+from guildboard.core.git.runner import SUBMODULE, Repository, git_version, temporary_folder
+
+TRIAL_MERGES_FROM = (2, 38)
+SQUASHED_FROM = "Squashed-from: "
+"""The trailer by which our own squash names the head that it stands for."""
+_MOST_PATHS = 500
+_RULES_GUARD = threading.Lock()
+_NOT_OWN_WORK = re.compile(
+    r"branch: (?:Created from|Reset to) |rebase|reset: |Branch: renamed|(?:pull|merge).*: Fast-forward"
+)
+
+
+class Standing(NamedTuple):
+    base: str
+    merge: Merge
+    note: str = ""
+    conflicts: Sequence[str] = ()
+    merged_at: float = 0
+
+
+class Trial(NamedTuple):
+    """What merging two commits would give."""
+
+    tree: str
+    conflicts: list[str]
+
+
+def standing(branches: Branches, head: str, *, branch: str = "", base: str = "", pull: int = 0) -> Standing:
+    """`base` is given for a run of commits, and `pull` where the executor names a pull request."""
+    facts, tips = branches.facts, branches.trunk.tips
+    pull = pull or branches.pull_at(head)
+    key = head, branch, base, pull
+    when, merged = facts.get("merged", *key) or ([], None)
+    if merged and branches.trunk_grew_from(when):
+        return Standing(*merged)
+    found = Standing(
+        *facts.remember(partial(_standing, branches, *key), "standing", branches.trunk_name, *key, *tips)
+    )
+    if found.merge == "merged":
+        facts.put((tips, found), "merged", *key)
+    return found
+
+
+def trial_merge(branches: Branches, one: str, other: str) -> Trial | None:
+    """None where git is too old to say."""
+    if git_version() < TRIAL_MERGES_FROM:
+        return None
+    options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
+    folder = _merge_rules(branches.git, branches.trunk.local or branches.trunk.fetched or one)
+    tree, *paths = branches.git.scratch("merge-tree", *options, one, other, GIT_WORK_TREE=folder).names or [
+        ""
+    ]
+    if not tree:
+        raise GitError(f"git could not try to merge {one[:7]} and {other[:7]}")
+    return Trial(tree, list(dict.fromkeys(filter(None, paths))))
+
+
+def _merge_rules(git: Repository, trunk: str) -> str:
+    """A folder with what else decides a merge: the trunk's attributes files, and its submodules.
+
+    A driver that an attribute names is not run, since the scratch directory has no config.
+    """
+    folder = Path(temporary_folder(git.common, "rules").name, trunk)
+    with _RULES_GUARD:
+        if not folder.is_dir():
+            make_folder(folder.parent)
+            made = Path(tempfile.mkdtemp(dir=folder.parent))
+            entries = [each for each in git.files(trunk, "-r") if ".." not in each[0].split("/")]
+            for path, _, blob in (each for each in entries if f"/{each[0]}".endswith("/.gitattributes")):
+                make_folder((made / path).parent)
+                (made / path).write_bytes(git.blobs([blob])[0] or b"")
+            with suppress(OSError), open(made / ".gitattributes", "ab") as top:
+                top.write(b"\n" + (git.common / "info/attributes").read_bytes())
+            for path in (path for path, mode, _ in entries if mode == SUBMODULE):
+                with suppress(OSError):
+                    make_folder((made / path).parent)
+                    (made / path).symlink_to(git.top / path)
+            made.rename(folder)
+    return str(folder)
+
+
+def merge_of_pull(branches: Branches, number: int) -> GitCommit | None:
+    """By the messages of GitHub, Gitea, Bitbucket and GitLab."""
+    subject = re.compile(
+        rf"\((?:pull request )?[#!]{number}\)$|^(?:Merge p|P)ull request #{number}[ :]"
+        rf"|^Merge pull request '.*' \(#{number}\)"
+    )
+    footer = re.compile(rf"(?m)^See merge request \S*!{number}$")
+    found = branches.saying(f"[#!]{number}([^0-9]|$)")
+    return next((each for each in found if subject.search(each.subject) or footer.search(each.message)), None)
+
+
+def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) -> Standing:
+    """Asks first whether it is merged, since a squashed branch conflicts with a trunk that has moved on."""
+    trunk, name = branches.trunk.tips, printable(branches.trunk_name)
+    fork = branches.fork(head, *trunk)
+    if not fork:
+        return Standing(base, "unknown", f"it shares no history with {name or 'any trunk'} here")
+    if fork == head:
+        return Standing(base, "merged", f"on {name}") if base else _once_merged(branches, head, branch)
+    base = base or fork
+    own = branches.git.ask("rev-list", "--no-merges", head, "--not", base, *trunk).text.split()
+    if not branches.files(base, head):
+        return Standing(base, "empty", "it changes nothing")
+    squashes = (each for each in branches.saying(f"^{SQUASHED_FROM}") if SQUASHED_FROM + head in each.message)
+    if squash := next((each for each in squashes if branches.on_trunk(each.id)), None):
+        return Standing(base, "merged", f"squashed into {name}", merged_at=squash.at)
+    if copied := _merged_as_other_commits(branches, head, {base, fork}, fork, own):
+        how, copy = copied
+        return Standing(base, "merged", f"{how} {name}", merged_at=branches.commit(copy).at)
+    merged = merge_of_pull(branches, pull) if pull else None
+    if merged and merged.at >= branches.commit(head).at and branches.on_trunk(merged.id):
+        return Standing(base, "merged", f"merged into {name} as #{pull}", merged_at=merged.at)
+    note = f"{count(len(own), 'commit')} on top of {name}"
+    ahead, parted = branches.tip(branches.trunk)
+    for tip in trunk if parted else [ahead]:
+        if (trial := trial_merge(branches, tip, head)) is None:
+            return Standing(base, "unmerged", f"{note}; conflicts were not checked, which needs git 2.38")
+        if trial.conflicts:
+            return Standing(base, "conflicts", note, trial.conflicts)
+        if trial.tree == branches.git.object_id(f"{tip}^{{tree}}"):
+            return Standing(base, "merged", f"{name} already has all of it")
+    return Standing(base, "unmerged", note)
+
+
+def _merged_as_other_commits(
+    branches: Branches, head: str, bases: set[str], fork: str, own: list[str]
+) -> tuple[str, str] | None:
+    """How its patch has reached the trunk, whole or commit by commit, and as which commit."""
+    git = branches.git
+    theirs = git.ask("rev-list", "--no-merges", *branches.trunk.tips, "--not", fork).text.split()
+    if not theirs:
+        return None
+    paths = {path for base in bases for path in git.compare("--no-renames", "--name-only", base, head).names}
+    limit = [f":(top,literal){path}" for path in sorted(paths)] if len(paths) <= _MOST_PATHS else []
+
+    def patch_ids(lines: Iterable[str]) -> dict[str, str]:
+        given = "".join(f"{line}\n" for line in lines).encode()
+        patches = git.scratch("diff-tree", "--stdin", "--patch", "--full-index", "--", *limit, given=given)
+        listing = git.scratch("patch-id", "--stable", given=patches.output).text
+        return dict(map(str.split, listing.splitlines()))
+
+    if not (on_trunk := patch_ids(theirs)):
+        return None
+    for whole in patch_ids(f"{head} {base}" for base in bases).keys() & on_trunk.keys():
+        return "squashed into" if len(own) > 1 else "picked onto", on_trunk[whole]
+    parts = list(patch_ids(own)) if len(own) > 1 else []
+    return ("rebased onto", on_trunk[parts[0]]) if parts and all(map(on_trunk.get, parts)) else None
+
+
+def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
+    """Finds the base by the merge that brought it in. A fast-forward has none, and looks like no work."""
+    name = printable(branches.trunk_name)
+    holders, merges = _way_to_the_trunk(branches, head)
+    of_the_trunk = rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'"
+    for merge in map(branches.commit, merges):
+        if not re.match(of_the_trunk, merge.subject):
+            base = branches.fork(head, merge.parents[0])
+            return Standing(base, "merged", f"merged into {name}", merged_at=merge.at)
+    log = _reflog(branches, branch)
+    was_fetched = any(why.endswith(f"/{branch}") and why.startswith("branch: ") for _, why in log)
+    if log and not was_fetched and all(_NOT_OWN_WORK.match(why) for _, why in log):
+        return Standing(head, "empty", "it has no commit of its own")
+    before = [id for id, _ in (*_reflog(branches, branches.trunk_name), *log[-1:]) if id not in holders]
+    if log and before and (base := branches.fork(head, *dict.fromkeys([before[0], before[-1]]))):
+        return Standing(base, "merged", f"{name} was fast-forwarded to it")
+    note = f"its last commit alone: it is on {name}, with no merge commit"
+    return Standing(parent_of(branches, head), "merged", note)
+
+
+def _way_to_the_trunk(branches: Branches, head: str) -> tuple[set[str], list[str]]:
+    """The trunk's commits that hold this one, and the merges that brought it in, the oldest first.
+
+    There are no such merges if it lies on the trunk's own line of first parents.
+    """
+    tips, options = branches.trunk.tips, ("--ancestry-path", "--topo-order", "--reverse", "--parents")
+    path = branches.git.ask("rev-list", *options, *tips, f"^{head}")
+    holders, line, merges = {head}, {head}, []
+    for commit, first, *others in map(str.split, path.text.splitlines()):
+        if others and first not in holders:
+            merges.append(commit)
+        if first in line:
+            line.add(commit)
+        holders.add(commit)
+    return holders, [] if line.intersection(tips) else merges
+
+
+def parent_of(branches: Branches, commit: str) -> str:
+    """What a commit is compared with. Empty at the edge of a shallow clone, where that is unknown."""
+    if parents := branches.commit(commit).parents:
+        return parents[0]
+    shallow = branches.git.common / "shallow"
+    return "" if shallow.exists() and commit in shallow.read_text() else branches.git.empty_tree
+
+
+def _reflog(branches: Branches, branch: str) -> list[tuple[str, str]]:
+    """Each position of a local branch and how it got there, the latest first."""
+    if not branches.by_name.get(branch, BranchTips()).local:
+        return []
+    options = "--walk-reflogs", "--no-show-signature", "--format=%H %gs"
+    log = branches.git.ask("log", *options, f"refs/heads/{branch}", "--")
+    return [(id, why) for id, _, why in (line.partition(" ") for line in log.text.splitlines())]

@@ -1,0 +1,94 @@
+"""Work that is not committed yet. No filter of the repository runs, and no index is written."""
+
+import hashlib
+import os
+import re
+import tempfile
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from guildboard.core.base.errors import GitError
+from guildboard.core.base.text import count, dotted
+from guildboard.core.git.changes import CodeChange, CodeLink, FileCount
+from guildboard.core.git.runner import Repository
+from guildboard.core.store.root import Root
+from guildboard.core.work.evidence import guild_prefixes
+
+_HOW_FILES_ARE_KEPT = ("core.autocrlf", "core.eol", "core.filemode", "core.symlinks")
+_MOST_SHOWN = 500
+_LARGEST_SHOWN = 32 * 2**20
+
+
+def edited_files(there: Repository) -> list[str]:
+    """The tracked files of a worktree that differ from its HEAD, staged or not. Raises `GitError`."""
+    index = there.ask("rev-parse", "--path-format=absolute", "--git-path", "index").text
+    places: dict[str, Any] = {"GIT_WORK_TREE": str(there.top), "GIT_INDEX_FILE": index}
+    differing = there.scratch(*_conversions(there), "ls-files", "-z", "--modified", **places).names
+    edited = [path for path in differing if not _is_in_lfs(there, path)]
+    return (
+        edited + there.ask("diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--").names
+    )
+
+
+def with_uncommitted(repository: Repository, root: Root, change: CodeChange) -> CodeChange:
+    """Ignored files and the guild's own are left out."""
+    if not (change.folder and os.path.lexists(os.path.join(change.folder, ".git"))):
+        return change
+    there = repository._replace(top=Path(change.folder))
+    try:
+        found = {*edited_files(there), *there.ask("ls-files", "-z", "--others", "--exclude-standard").names}
+    except GitError as error:  # such as another user's folder; the commits can still be read
+        return change._replace(note=dotted([change.note, f"edits in its worktree are unknown: {error}"]))
+    own = guild_prefixes(repository, root)
+    paths = [
+        path
+        for path in sorted(found)
+        if not (path.startswith(own) or path.endswith("/") or ".guild-" in path)
+    ]
+    times = [_facts(change, path).st_mtime for path in paths[:_MOST_SHOWN]]
+    return change._replace(uncommitted=tuple(paths), edited_at=max(times, default=0))
+
+
+def uncommitted_link(repository: Repository, change: CodeChange) -> CodeLink:
+    """From its head to a tree of its worktree, which exists in the scratch directory alone."""
+    first = change.uncommitted[:_MOST_SHOWN]
+    paths = [path for path in first if _facts(change, path).st_size < _LARGEST_SHOWN]
+    with tempfile.TemporaryDirectory(prefix="guildboard-") as folder:
+        index = os.path.join(folder, "index")
+        ask = partial(repository.scratch, GIT_INDEX_FILE=index, GIT_WORK_TREE=change.folder)
+        ask("read-tree", change.head)
+        given = os.fsencode("".join(f"{path}\0" for path in paths))
+        conversions = _conversions(repository._replace(top=Path(change.folder)))
+        ask(*conversions, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=given)
+        tree = ask("write-tree").text
+    more = len(change.uncommitted) - len(paths)
+    note = f"{count(more, 'more file')} not shown" if more else ""
+    files = [FileCount(path, 0, 0) for path in paths]
+    subject = "no verdict or merge covers these"
+    return CodeLink("uncommitted", "not committed", "", subject, change.head, tree, files, note)
+
+
+def _conversions(there: Repository) -> list[str]:
+    """The options by which the scratch directory compares files as this worktree's own git would."""
+    config = there.config()
+    return [word for key in _HOW_FILES_ARE_KEPT if key in config for word in ("-c", f"{key}={config[key]}")]
+
+
+def _is_in_lfs(there: Repository, path: str) -> bool:
+    """Whether git has a pointer of Git LFS to exactly this file. Its filter, which would tell, is not run."""
+    if not ((there.common / "lfs").is_dir() and (there.top / path).is_file()):
+        return False
+    pointer = re.search(
+        rb"\noid sha256:(\w{64})\n",
+        there.ask("cat-file", "--batch", given=os.fsencode(f":0:{path}\n"), limit=400).output,
+    )
+    with open(there.top / path, "rb") as file:
+        return pointer is not None and pointer[1].decode() == hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _facts(change: CodeChange, path: str) -> os.stat_result:
+    with suppress(OSError):
+        return os.lstat(os.path.join(change.folder, path))
+    return os.stat_result((0,) * 10)

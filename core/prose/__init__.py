@@ -1,0 +1,1 @@
+"""What a text points to: records, earlier rounds, waits, commits and files. It knows no git."""

@@ -1,0 +1,75 @@
+"""The commits, branches and files that a record leads to, and the repository that they are in."""
+
+import os
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+from guildboard.core.git.changes import CodeChange, CodeLink, Since, WorkInGit
+from guildboard.core.git.runner import Repository, lies_in_repository, real
+from guildboard.core.history.past import repository_of
+from guildboard.core.session import Session
+from guildboard.core.store.root import STORE_FOLDERS, Root
+from guildboard.core.user.settings import for_root
+
+
+class Evidence(NamedTuple):
+    repository: Repository
+    changes: list[CodeChange]
+    """The record's own."""
+    since: list[Since | None]
+    """For each change, what it has gained since the actor's last verdict, or else since anyone's."""
+    links: list[CodeLink]
+    unresolved: list[str]
+    """The branches, pull requests and commits that are named, and that the repository lacks."""
+    left_out: int = 0
+    delivery: WorkInGit = WorkInGit()
+    """The same changes, beside the latest verdict of anyone."""
+    trouble: str = ""
+    """Why git could not say how a change stands."""
+
+    @property
+    def heads(self) -> list[str]:
+        return [each.head for each in self.changes]
+
+    @property
+    def other_links(self) -> list[CodeLink]:
+        """Those that say more than the changes do."""
+        paths = {file.path for each in self.changes for file in each.files}
+        return [
+            link
+            for link in self.links
+            if (link.line or link.ref not in paths if link.kind == "file" else link.head not in self.heads)
+        ]
+
+
+def code_folder(root: Root, session: Session) -> Path | None:
+    """The one that the user has named, if any."""
+    folder = session.code or for_root(session.settings.code, root)
+    return real(os.path.expanduser(folder)) if folder else None
+
+
+def code_repository(root: Root, session: Session) -> Repository:
+    """Raises `NotFoundError`."""
+    folder = code_folder(root, session)
+    repository = Repository.around(folder) if folder else repository_of(root)
+    return repository._replace(trunk=for_root(session.settings.trunk, root) or "")
+
+
+def may_have_code(root: Root, session: Session) -> bool:
+    """Whether git is worth asking. It costs no process."""
+    return lies_in_repository(code_folder(root, session) or root.config.content_root)
+
+
+def guild_prefixes(repository: Repository, root: Root) -> tuple[str, ...]:
+    """How the paths of the guild's own files begin in the repository."""
+    stores = [root.config.directory(name) for name in STORE_FOLDERS]
+    places = {
+        repository.place_of(path): "/" if path in stores else "" for path in (*stores, root.config_path)
+    }
+    return tuple(
+        unicodedata.normalize(form, each + end)
+        for each, end in places.items()
+        if each
+        for form in ("NFC", "NFD")
+    )

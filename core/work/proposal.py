@@ -1,0 +1,117 @@
+"""What merging some requests would come to, and what speaks against it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.text import headline, listed, printable
+from guildboard.core.git.branches import Branches
+from guildboard.core.git.changes import CodeChange
+from guildboard.core.git.merging import Joining, check_files, check_trunk
+from guildboard.core.git.standing import trial_merge
+from guildboard.core.prose.code import request_ids_in
+from guildboard.core.prose.ids import short_id
+from guildboard.core.rows.row import Row
+from guildboard.core.tasks.rounds import next_rounds
+from guildboard.core.tasks.tables import Tables
+from guildboard.core.views.in_git import why_not_accepted
+from guildboard.core.work.checks import unmet_checks
+from guildboard.core.work.evidence import Evidence, guild_prefixes
+
+
+class Proposal(NamedTuple):
+    request: Row
+    changes: Sequence[CodeChange]
+    """Those that the trunk lacks."""
+    doubts: Sequence[str] = ()
+    """The user may merge in spite of these."""
+    refusal: str = ""
+
+    @property
+    def heads(self) -> list[str]:
+        return [each.head for each in self.changes]
+
+    def joinings(self, *, squashing: bool) -> list[Joining]:
+        title = headline(self.request.title, 72)
+        for other in request_ids_in(title):  # or the merge would count as the work of that request
+            title = title.replace(other, short_id(other))
+        found = []
+        for each in self.changes:
+            what = f"branch {each.branch}" if each.branch else f"commit {each.head[:10]}"
+            merge = Joining(each.head, f"Merge {what} for {self.request.id}: {title}")
+            squash = Joining(
+                each.head, f"{title}\n\nThe work of {self.request.id}, from {what}.", each.executor
+            )
+            found.append(squash if squashing else merge)
+        return found
+
+
+class Proposer:
+    """Weighs requests in turn, each as if those before it had landed."""
+
+    def __init__(self, branches: Branches, tables: Tables, required: Sequence[str], *, by_us: bool) -> None:
+        """`required` names the checks that must pass. Unless it is `by_us`, the user's command merges."""
+        self._branches = branches
+        self._tables = tables
+        self._required = required
+        self._by_us = by_us
+        self._tip = branches.tip(branches.trunk)[0] if branches.trunk.tips else ""
+
+    def assume(self, heads: Sequence[str]) -> None:
+        """Weigh all later requests as if these commits had landed, as far as they merge cleanly."""
+        for head in heads:
+            if (trial := trial_merge(self._branches, self._tip, head)) and not trial.conflicts:
+                who = ("-c", "user.name=trial", "-c", "user.email=trial@example.invalid")
+                commit = "commit-tree", "-m", "trial", "-p", self._tip, "-p", head, trial.tree
+                self._tip = self._branches.git.scratch(*who, *commit).text
+
+    def weigh(self, request: Row, shown: Evidence, *, alone: bool) -> Proposal:
+        """A conflict is only a doubt for a request that is `alone`. One among several is passed over."""
+        changes = [each for each in shown.changes if each.is_open]
+        doubts = list(self._doubts(request, shown))
+        try:
+            if request.state != "completed":
+                raise RefusedError(f"it is {request.state}, not completed")
+            if not changes:
+                merged = "it is merged already" if shown.delivery.merge == "merged" else "it has no change"
+                raise RefusedError(shown.trouble or merged)
+            if self._by_us:
+                check_trunk(self._branches)
+            for conflict in filter(None, map(self._foreseen_conflict, changes)):
+                if not alone:
+                    raise RefusedError(conflict)
+                doubts.append(conflict)
+        except RefusedError as error:
+            return Proposal(request, changes, refusal=str(error))
+        self.assume([each.head for each in changes])
+        return Proposal(request, changes, doubts)
+
+    def _foreseen_conflict(self, change: CodeChange) -> str:
+        """Raises `RefusedError` for what could not land at all."""
+        branches, tip = self._branches, self._tip
+        if not (change.base and branches.git.scratch("merge-base", "--is-ancestor", change.base, tip).yes):
+            raise RefusedError(
+                f"merging {change.head[:7]} would also bring in earlier commits, which are not in its diff"
+            )
+        trial = trial_merge(branches, tip, change.head)
+        if trial and trial.conflicts:
+            after = "" if tip in branches.trunk.tips else ", once the rows before it are merged"
+            return f"it conflicts with {printable(branches.trunk_name)} in {listed(trial.conflicts)}{after}"
+        if trial and self._by_us:
+            check_files(branches, trial.tree)
+        return ""
+
+    def _doubts(self, request: Row, shown: Evidence) -> Iterator[str]:
+        tables = self._tables
+        if why := why_not_accepted(request, shown.delivery):
+            yield why
+        own = guild_prefixes(shown.repository, tables.snapshot.root)
+        if records := [
+            file.path for each in shown.changes for file in each.files if file.path.startswith(own)
+        ]:
+            yield f"it changes the guild's own files: {listed(records)}"
+        if later := [each.id for each in next_rounds(tables, request)]:
+            yield f"a later round follows it: {listed(later)}"
+        yield from unmet_checks(tables, request, shown.changes, self._required)
+        for change in shown.changes:
+            yield from change.cautions
