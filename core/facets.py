@@ -22,6 +22,7 @@ WORKS = "works"
 """Someone to whose load a live request counts."""
 
 A_ROUND = "is:round"
+ABORTED = "is:aborted"
 HANDED = "is:handed-on"
 QUESTION = "is:question"
 """Mail of that type."""

@@ -7,6 +7,7 @@ from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 from guildboard.core.base.text import URL
+from guildboard.core.kinds import DAY_AND_NUMBER
 
 _MOST_OF_A_KIND = 200
 _QUOTES = r"""[\s:`'"「]{1,4}"""
@@ -31,7 +32,7 @@ _BRANCH = re.compile(
 )
 _NAME_ENDS = re.compile(r"""[\w/#-]*(?:\.[\w/#-]+)*""", re.ASCII)
 _SHOWN_COMMITS = re.compile(rf"\n?\(at commit ({_DIGITS}(?:, {_DIGITS}){{0,19}})\)\s*\Z")
-_RECORD_ID = re.compile(r"(?<!\bi-)(?<!rev-)(?<!\d)\d{4}-\d\d-\d\d-\d{3,4}(?!\d)", re.ASCII)
+_RECORD_ID = re.compile(rf"(?<!\bi-)(?<!rev-)(?<!\d){DAY_AND_NUMBER}(?!\d)", re.ASCII)
 
 
 class Naming(NamedTuple):
@@ -54,6 +55,7 @@ class Verdict(NamedTuple):
     commits: tuple[str, ...]
     is_stamped: bool
     """Whether it ends with its commits, as ours do. Otherwise they are those in its prose."""
+    gist: str = ""
 
 
 class CodeSaid(NamedTuple):
@@ -67,6 +69,11 @@ class CodeSaid(NamedTuple):
     folders: tuple[tuple[str, str], ...] = ()
     """Who started it, and where."""
     verdicts: tuple[Verdict, ...] = ()
+    """The verdicts on the work, the oldest first. An earlier one that names no commit judged the plan."""
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.verdicts[-1] if self.verdicts else None
 
     def plain(self) -> tuple[Any, ...]:
         return (tuple(map(tuple, self.namings)), *self[1:4], tuple(map(tuple, self.verdicts)))

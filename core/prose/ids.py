@@ -2,7 +2,7 @@
 
 import re
 
-from guildboard.core.kinds import KINDS, SLUG
+from guildboard.core.kinds import DAY_AND_NUMBER, KINDS, SLUG
 
 _PREFIXES = "|".join(kind.numbering.prefix for kind in KINDS if kind.numbering and kind.numbering.prefix)
 # ASCII, since Japanese touches an id without a space. The tail starts with a literal, which scans fast.
@@ -10,7 +10,7 @@ _TAIL = re.compile(r"-\d\d-\d\d-\d{3,4}(?!\d)", re.ASCII)
 _HEAD = re.compile(rf"(?<!\w)(?:{_PREFIXES}|{SLUG}/)?\d{{4}}\Z", re.ASCII)
 _LONGEST_HEAD = 70
 _YEAR_DIGITS = 4
-_YEAR = re.compile(r"[0-9]{4}-(?=[0-9]{2}-[0-9]{2}-[0-9]{3})")
+_YEAR = re.compile(rf"(?={DAY_AND_NUMBER}).{{5}}")
 
 ANY_GAME = "*/"
 """Put before a play's id where the game is not said."""

@@ -2,7 +2,9 @@
 
 import re
 
-_ID = r"\d{4}-\d\d-\d\d-\d{3,4}(?![\d/])"
+from guildboard.core.kinds import DAY_AND_NUMBER
+
+_ID = rf"{DAY_AND_NUMBER}(?![\d/])"
 _FLAGS = re.ASCII | re.IGNORECASE
 _FOLLOWS = re.compile(rf"Follows ({_ID})[.:]?\s*", _FLAGS)
 _WAITS = r"(?<![^\W_])(?:after|depends[\s_-]+on|blocked[\s_-]+by)"

@@ -26,7 +26,7 @@ class ReviewTarget(Entry):
 
 
 @entry
-class Stage(Entry):
+class AttackStage(Entry):
     name: f.Text = ""
     verdict: f.Text = ""
     reasoning: f.Text = ""
@@ -49,7 +49,7 @@ class ReviewEntry(Entry):
     dismissal_reason: Annotated[str | None, DISMISSAL_REASONS] = None
     dismissal_note: f.MaybeText = None
     resolved_by_commit: f.MaybeText = None
-    stages: Annotated[tuple[Stage, ...] | None, f.entries(Stage)] = None
+    stages: Annotated[tuple[AttackStage, ...] | None, f.entries(AttackStage)] = None
 
     @property
     def open_finding(self) -> bool:

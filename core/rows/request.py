@@ -5,9 +5,10 @@ from operator import attrgetter
 
 from guildboard.core.base.spans import Role
 from guildboard.core.base.text import gist, headline
-from guildboard.core.base.times import UNKNOWN_TIME, epoch
+from guildboard.core.base.times import UNKNOWN_TIME, epoch, stamp_of
 from guildboard.core.facets import (
     A_ROUND,
+    ABORTED,
     AFTER,
     ANSWERS,
     AWAITS,
@@ -22,6 +23,7 @@ from guildboard.core.facets import (
     UNREVIEWED,
     WORKS,
 )
+from guildboard.core.prose.code import CodeSaid
 from guildboard.core.prose.ids import ANY_GAME, bare, findings_in, short_id
 from guildboard.core.prose.tasks import HANDED_ON, STARTED_TO_ABORT, prerequisites_in
 from guildboard.core.records.base import texts
@@ -29,11 +31,10 @@ from guildboard.core.records.request import LIVE_STATES, Request, Transition
 from guildboard.core.rows.request_code import code_said, round_before
 from guildboard.core.rows.row import (
     TROUBLE_SECONDS,
-    WATCHED_SECONDS,
     Cause,
     Cell,
+    Milestones,
     Row,
-    Work,
     id_cell,
     new_row,
     newest_first,
@@ -102,6 +103,7 @@ def rows(request: Request) -> Iterator[Row]:
     code = code_said(request)
     flags: list[str | None] = [NAMES_A_BRANCH if any(each.branches for each in code.namings) else None]
     flags += [A_ROUND if round_before(request) else None, None if word == state else HANDED]
+    flags.append(ABORTED if word == "failed" and _was_aborted(request, code.executors) else None)
     if state == "pending":
         facets[AFTER] = prerequisites_in(request.reason)
     if live:
@@ -139,8 +141,8 @@ def rows(request: Request) -> Iterator[Row]:
         flags=flags,
         events=events_of(steps),
         references=references,
-        causes=[*_causes(request, at, since, work), *_objections(request, since)],
-        work=work,
+        causes=[*_causes(request, at, since, work), *_on_the_result(request, since, work, code)],
+        milestones=work,
         code=code,
         texts=said,
     )
@@ -241,21 +243,14 @@ def _references(request: Request) -> tuple[list[str], list[str]]:
     return answered, found
 
 
-def _causes(request: Request, created: str | None, since: str | None, work: Work) -> Iterator[Cause]:
+def _causes(request: Request, created: str | None, since: str | None, work: Milestones) -> Iterator[Cause]:
     state = request.state
     if state == "pending":
         yield Cause("decide", created, (request.from_,))
-    elif state == "completed" and work.reviewer:
-        yield Cause("review", since, (work.reviewer,))
-    elif state == "completed" and not request.auto_review:
-        yield from _unseen_result(request, since, work)
     elif state == "executing":
         yield from _parts_at_work(request, since)
     elif state == "approved" and request.executors:
         yield Cause("start", since, tuple(request.workers))
-    latest = max(reversed(request.reviews), key=lambda review: epoch(review.at), default=None)
-    if state == "completed" and latest and latest.verdict == "ok":
-        yield Cause("merge", latest.at or since, expires=work.closed + WATCHED_SECONDS)
     if (state == "failed" and not is_handed_on(request)) or state in LIVE_STATES:
         yield from _failures(request, since)
         yield from _silences(request, work)
@@ -271,24 +266,32 @@ def _parts_at_work(request: Request, since: str | None) -> Iterator[Cause]:
         yield Cause("start", next(approvals, since), idle)
 
 
-def _unseen_result(request: Request, since: str | None, work: Work) -> Iterator[Cause]:
-    if work.closed and not any(epoch(review.at) >= work.closed for review in request.reviews):
-        log = request.status_log
+def _on_the_result(request: Request, since: str | None, work: Milestones, code: CodeSaid) -> Iterator[Cause]:
+    """What its verdicts, or the lack of one, ask for. `work.judge` weighs these against what git says."""
+    log, verdict, is_done = request.status_log, code.verdict, request.state == "completed"
+    if is_done and work.reviewer:
+        yield Cause("review", since, (work.reviewer,))
+    elif is_done and work.closed and not (verdict or request.auto_review):
         names = (*request.authors, *(step.by for step in log if step.state == "approved"))
-        yield Cause(
-            "check", since, names, log[-1].invoked_by or log[-1].by, expires=work.closed + TROUBLE_SECONDS
-        )
+        closer = log[-1].invoked_by or log[-1].by
+        yield Cause("check", since, names, closer, expires=work.closed + TROUBLE_SECONDS)
+    elif is_done and verdict and verdict.verdict == "reject":
+        yield Cause("rejected", stamp_of(verdict.at) or since, by=verdict.by, note=verdict.gist)
+    taken_back = {each.by: epoch(each.at) for each in request.reviews if each.verdict == "ok"}
+    doubts = [
+        each.at
+        for each in request.reviews
+        if each.verdict in ("concern", "reject") and epoch(each.at) > taken_back.get(each.by, 0)
+        if not (is_done and each.verdict == "reject" and epoch(each.at) < work.closed)  # of the plan alone
+    ]
+    if doubts:
+        yield Cause("respond", max(doubts, key=epoch), request.authors)
 
 
-def _objections(request: Request, since: str | None) -> Iterator[Cause]:
-    doubts = [review.at for review in request.reviews if review.verdict in ("concern", "reject")]
-    if not doubts:
-        return
-    latest = max(reversed(request.reviews), key=lambda review: epoch(review.at))
-    if latest.verdict == "reject" and request.state == "completed":
-        yield Cause("rejected", latest.at or since, by=latest.by, note=headline(latest.comment, _NOTE_LENGTH))
-    if raised := max(filter(epoch, doubts), key=epoch, default=None):
-        yield Cause("respond", raised, request.authors)
+def _was_aborted(request: Request, executors: Sequence[str]) -> bool:
+    """Whether someone other than its executors made it fail."""
+    endings = (step for step in request.status_log if step.state == "failed")
+    return any((step.invoked_by or step.by) not in executors for step in endings)
 
 
 def _failures(request: Request, since: str | None) -> Iterator[Cause]:
@@ -304,7 +307,7 @@ def _failures(request: Request, since: str | None) -> Iterator[Cause]:
         yield Cause("failed", since, request.authors, by, note=gist(request.failure, _NOTE_LENGTH))
 
 
-def _silences(request: Request, work: Work) -> Iterator[Cause]:
+def _silences(request: Request, work: Milestones) -> Iterator[Cause]:
     """The longest first. With no executors, the work is that of whoever started it."""
     starter = next((step.by for step in request.status_log if step.state == "executing"), None)
     for name, sign in sorted(work.workers, key=lambda worker: epoch(worker[1])):
@@ -314,10 +317,10 @@ def _silences(request: Request, work: Work) -> Iterator[Cause]:
             yield Cause("stalled", sign, request.authors, silent, note=note)
 
 
-def _work(request: Request, steps: list[FullEvent]) -> Work:
+def _work(request: Request, steps: list[FullEvent]) -> Milestones:
     first = {step.state: epoch(step.at) for step in reversed(request.status_log)}
     state, live = request.state, request.live
-    return Work(
+    return Milestones(
         workers=tuple([(name, _last_sign(request, name, steps)) for name in request.workers]) if live else (),
         reviewer=None if request.reviews else request.auto_review,
         created=first.get("pending") or epoch(request.created_at),

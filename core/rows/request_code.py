@@ -1,5 +1,8 @@
 """The code that a request's own file names."""
 
+import math
+
+from guildboard.core.base.text import headline
 from guildboard.core.base.times import epoch
 from guildboard.core.prose.code import CodeSaid, Verdict, commits_in, naming, split_commits
 from guildboard.core.prose.tasks import followed_id
@@ -27,16 +30,22 @@ def code_said(request: Request) -> CodeSaid:
         brief = "\n".join([request.target or "", request.action, request.reason])
         others.append((request.from_, request.created_at, brief))
     namings = (naming(text, by, epoch(at)) for by, at, text in (*closing, *others) if text)
+    verdicts = map(_verdict, sorted(request.reviews, key=lambda each: epoch(each.at)))
+    closed = (
+        math.inf if request.live else next((epoch(step.at) for step in log if step.state == request.state), 0)
+    )
     return CodeSaid(
         namings=tuple(filter(None, namings)),
         executors=tuple(executors),
         closing=tuple((by, commits_in(text or "")) for by, _, text in closing),
         folders=tuple((step.by, step.executing_at_cwd) for step in log if step.executing_at_cwd),
-        verdicts=tuple(map(_verdict, sorted(request.reviews, key=lambda each: epoch(each.at)))),
+        verdicts=tuple(each for each in verdicts if each.is_stamped or each.at >= closed),
     )
 
 
 def _verdict(review: Review) -> Verdict:
     stamped = split_commits(review.comment)[1]
     commits = stamped or tuple(each.rpartition(".")[2] for each in commits_in(review.comment))
-    return Verdict(review.by, epoch(review.at), review.verdict, commits, bool(stamped))
+    return Verdict(
+        review.by, epoch(review.at), review.verdict, commits, bool(stamped), headline(review.comment, 300)
+    )

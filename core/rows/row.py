@@ -90,8 +90,8 @@ class Cause(NamedTuple):
     """When it stops mattering, if it does."""
 
 
-class Work(NamedTuple):
-    """How a request stands. Times are in seconds, and 0 where the step was not taken."""
+class Milestones(NamedTuple):
+    """The steps of a request. Times are in seconds, and 0 where the step was not taken."""
 
     workers: tuple[tuple[str, str | None], ...]
     """Each whose part is open, with their latest act on it. `views.signs` adds what other records say."""
@@ -185,9 +185,9 @@ class Row(NamedTuple):
         return [Cause(*each) for each in self.facts.causes]
 
     @property
-    def work(self) -> Work:
+    def milestones(self) -> Milestones:
         """Only a request has it."""
-        return Work(*self.facts.work)
+        return Milestones(*self.facts.milestones)
 
     @property
     def code(self) -> CodeSaid:
@@ -218,7 +218,7 @@ class _Facts(NamedTuple):
     brief: tuple[Any, ...]
     events: tuple[Any, ...]
     causes: tuple[Any, ...]
-    work: tuple[Any, ...]
+    milestones: tuple[Any, ...]
     code: tuple[Any, ...]
     text_sum: int
     """So that two rows with the same facts have the same text."""
@@ -241,7 +241,7 @@ def new_row(
     events: Sequence[EventWithTexts] = (),
     references: Iterable[str] = (),
     causes: Sequence[Cause] = (),
-    work: Work | tuple[()] = (),
+    milestones: Milestones | tuple[()] = (),
     code: CodeSaid | None = None,
     texts: Iterable[str] | None = None,
 ) -> Row:
@@ -264,7 +264,7 @@ def new_row(
         _plain(brief),
         _plain(steps),
         _plain(causes),
-        tuple(work),
+        tuple(milestones),
         code.plain() if code else (),
         text_sum,
     )

@@ -1,6 +1,6 @@
 """Requests that follow each other are the rounds of one task."""
 
-from guildboard.core.facets import A_ROUND, FOLLOWS
+from guildboard.core.facets import A_ROUND, ABORTED, FOLLOWS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.tasks import short_title
 from guildboard.core.rows.row import Row
@@ -16,10 +16,20 @@ def earlier_rounds(tables: Tables, request: Row) -> list[Row]:
 
 
 def next_rounds(tables: Tables, request: Row) -> list[Row]:
-    """The requests that follow this one, the oldest first. One that was denied does not count."""
-    facet = f"{FOLLOWS}:{request.id}"
-    others = (each.source for each in tables.mentions(request))
-    return [row for row in others if facet in row.facets and row.state != "denied"]
+    """The rounds that follow this one, the oldest first, passing over those that were called off."""
+    found: list[Row] = []
+    seen, behind = {request.id}, [request]
+    for before in behind:  # it grows as we go
+        for row in (each.source for each in tables.mentions(before)):
+            if f"{FOLLOWS}:{before.id}" in row.facets and row.id not in seen:
+                seen.add(row.id)
+                (behind if is_called_off(row) else found).append(row)
+    return found
+
+
+def is_called_off(row: Row) -> bool:
+    """Whether a request was denied or aborted. As a later round it then leaves its task as that was."""
+    return row.state == "denied" or ABORTED in row.facets
 
 
 def all_rounds(tables: Tables, request: Row) -> list[Row]:
@@ -65,7 +75,10 @@ def _round_before(tables: Tables, request: Row) -> Row | None:
 def _folded(tables: Tables) -> dict[str, Row]:
     def find() -> dict[str, Row]:
         later = tables.with_facet(REQUESTS, A_ROUND)
-        pairs = ((_round_before(tables, row), row) for row in later if row.state != "denied")
-        return {before.id: before for before, row in pairs if before and before.done and before.id < row.id}
+        pairs = ((_round_before(tables, row), row) for row in later if not is_called_off(row))
+        found = {before.id: before for before, row in pairs if before and before.done and before.id < row.id}
+        for row in [each for each in found.values() if is_called_off(each)]:
+            found |= {each.id: each for each in earlier_rounds(tables, row) if each.done}
+        return found
 
     return tables.once("folded rounds", find)

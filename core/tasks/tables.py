@@ -176,7 +176,7 @@ class Tables:
 
     @property
     def plays_by_id(self) -> Mapping[str, list[Row]]:
-        """Each game numbers its own plays."""
+        """The plays that have each bare id, since each game numbers its own."""
 
         def group() -> dict[str, list[Row]]:
             groups: dict[str, list[Row]] = {}

@@ -1,5 +1,7 @@
 """Pending work that waits for another task. Nothing waits for good, and nothing is approved by itself."""
 
+from collections.abc import Callable
+from enum import Enum
 from typing import NamedTuple
 
 from guildboard.core.base.text import listed
@@ -9,9 +11,18 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import all_rounds
 from guildboard.core.tasks.tables import Tables
-from guildboard.core.views.in_git import delivery, latest_verdict
 
 LONGEST_WAIT = 7 * DAY
+
+
+class Ending(Enum):
+    """How a task has ended, for those that wait for it."""
+
+    GOING_ON = ""
+    MERGED = "is merged"
+    COMPLETED = "is completed"
+    FAILED = "has failed"
+    DENIED = "was denied"
 
 
 class Holdup(NamedTuple):
@@ -20,57 +31,34 @@ class Holdup(NamedTuple):
     why: str
 
 
-def hold(tables: Tables, request: Row) -> Holdup | None:
-    """None for a request that names nothing to wait for."""
-    ids = request.values(AFTER) if request.state == "pending" else []
-    if not ids:
-        return None
-    endings = [_ending(tables, request, id) for id in ids]
-    for gone_wrong, why in filter(None, endings):
-        if gone_wrong:
-            return Holdup(0, why)
-    awaited = listed([id for id, ending in zip(ids, endings, strict=True) if ending is None])
+def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Holdup | None:
+    """Whether a request still waits, and why. None for one that names nothing to wait for."""
+    awaited, ended = [], []
+    for id in request.values(AFTER):
+        if (first := tables.row(REQUESTS, id)) is None:
+            if not tables.snapshot.loading:
+                return Holdup(0, f"{id}, which it waits for, is unknown")
+            awaited.append(id)
+        elif _leads_to(tables, last := all_rounds(tables, first)[-1], request.id):
+            return Holdup(0, f"it waits for {id} in a circle")
+        elif (ending := ending_of(last) if last.done else Ending.GOING_ON) in (Ending.FAILED, Ending.DENIED):
+            return Holdup(0, f"{last.id}, which it waits for, {ending.value}")
+        elif ending is Ending.GOING_ON:
+            awaited.append(id)
+        else:
+            ended.append(f"{id} {ending.value}")
     if not awaited:
-        return Holdup(0, "; ".join(why for _, why in filter(None, endings)))
-    until = request.work.created + LONGEST_WAIT
+        return Holdup(0, "; ".join(ended)) if ended else None
+    until = request.milestones.created + LONGEST_WAIT
     if tables.now.timestamp() >= until:
-        return Holdup(0, f"it has waited 7 days for {awaited}")
-    return Holdup(until, f"it waits for {awaited}")
-
-
-def is_waiting(tables: Tables, request: Row) -> bool:
-    return bool(why_early(tables, request))
-
-
-def why_early(tables: Tables, request: Row) -> list[str]:
-    """The warning for whoever approves a request that still waits. Empty for any other."""
-    found = hold(tables, request)
-    return [found.why] if found and found.until else []
+        return Holdup(0, f"it has waited 7 days for {listed(awaited)}")
+    return Holdup(until, f"it waits for {listed(awaited)}")
 
 
 def awaited_rounds(tables: Tables, request: Row) -> list[Row]:
     """The last round of each task that it names."""
     named = filter(None, (tables.row(REQUESTS, id) for id in request.values(AFTER)))
     return [all_rounds(tables, row)[-1] for row in named]
-
-
-def _ending(tables: Tables, request: Row, id: str) -> tuple[bool, str] | None:
-    """Whether that task has gone wrong, and how it ended. None while it goes on."""
-    first = tables.row(REQUESTS, id)
-    if first is None:
-        return None if tables.snapshot.loading else (True, f"{id}, which it waits for, is unknown")
-    last = all_rounds(tables, first)[-1]
-    if _leads_to(tables, last, request.id):
-        return True, f"it waits for {id} in a circle"
-    if last.state in ("failed", "denied"):
-        ended = "has failed" if last.state == "failed" else "was denied"
-        return True, f"{last.id}, which it waits for, {ended}"
-    found, verdict = delivery(tables, last), latest_verdict(last)
-    if last.state != "completed" or (found is None and tables.snapshot.code.has_repository):
-        return None
-    if found and found.merge not in (None, "empty"):
-        return (False, f"{id} is merged") if found.merge == "merged" else None
-    return None if verdict and verdict.verdict == "reject" else (False, f"{id} is completed")
 
 
 def _leads_to(tables: Tables, start: Row, id: str) -> bool:

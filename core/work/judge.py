@@ -1,0 +1,232 @@
+"""The one judge of where a task stands. Rows, Needs me, the Digest, waits and the merge only read it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
+from typing import NamedTuple, get_args
+
+from guildboard.core.base.spans import Role
+from guildboard.core.base.text import listed
+from guildboard.core.base.times import stamp_of
+from guildboard.core.facets import HANDED
+from guildboard.core.git.changes import CodeChange, Merge, Since
+from guildboard.core.prose.code import Verdict
+from guildboard.core.rows.row import WATCHED_SECONDS, Cause, Row
+from guildboard.core.tasks.waits import Ending, Holdup
+from guildboard.core.work.checks import Check
+
+JUDGED_REASONS = ("check", "merge", "rejected", "review")
+"""The reasons of Needs me that `Work.causes` gives, in place of a row's own."""
+ANYONE = "*"
+"""Among a cause's names: whoever steers."""
+
+
+class Stage(Enum):
+    """Where a task stands, with the word, mark and colour for that. It is derived, and never stored."""
+
+    PENDING = "pending", "●", "warn"
+    WAITING = "waiting", "‖", "faint"
+    APPROVED = "approved", "◆", "accent"
+    TO_START = "to start", "◆", "accent"
+    EXECUTING = "executing", "▶", "accent"
+    WORKING = "working", "▶", "accent"
+    COMPLETED = "completed", "✓", "good", Ending.COMPLETED
+    TO_CHECK = "to check", "●", "warn"
+    REJECTED = "rejected", "✗", "bad"
+    TO_MERGE = "to merge", "→", "warn"
+    CONFLICTS = "conflicts", "!", "bad"
+    MERGED = "merged", "✓", "good", Ending.MERGED
+    DONE = "done", "✓", "good", Ending.COMPLETED
+    FOLLOWED = "followed", "↳", "faint"
+    HANDED_ON = "handed on", "↳", "faint", Ending.FAILED
+    FAILED = "failed", "✗", "bad", Ending.FAILED
+    DENIED = "denied", "✗", "faint", Ending.DENIED
+    CANCELLED = "cancelled", "○", "faint", Ending.DENIED
+
+    def __init__(self, word: str, mark: str, role: Role, ending: Ending = Ending.GOING_ON) -> None:
+        self.word, self.mark, self.role, self.ending = word, mark, role, ending
+
+
+class Acceptance(Enum):
+    ACCEPTED = 1
+    NOT_GIVEN = 2
+    LAPSED = 3
+    """The change is no longer the one that had an ok."""
+    NOT_COMPARED = 4
+    """git has yet to compare the change with the latest ok."""
+
+
+class InGit(NamedTuple):
+    """What git says of one request."""
+
+    changes: tuple[CodeChange, ...] = ()
+    since: tuple[Since | None, ...] = ()
+    """For each change, what it has gained since the latest verdict of anyone."""
+    state_when_asked: str = ""
+    verdicts_when_asked: int = 0
+
+    @property
+    def merge(self) -> Merge | None:
+        return min((each.merge for each in self.changes), key=get_args(Merge).index, default=None)
+
+    @property
+    def is_open(self) -> bool:
+        return any(each.is_open for each in self.changes)
+
+    @property
+    def conflicts(self) -> list[str]:
+        return list(dict.fromkeys(path for each in self.changes for path in each.conflicts))
+
+
+class Known(NamedTuple):
+    """All that is known of one round of a task."""
+
+    request: Row
+    now: float
+    later: Sequence[Row] = ()
+    hold: Holdup | None = None
+    trunk: str | None = None
+    """None where there is no repository."""
+    in_git: InGit | None = None
+    """None until git has been asked about the request in its present state."""
+    checks: Sequence[Check] = ()
+    clashes: Mapping[str, Sequence[str]] = {}
+    """By another request's id, the paths in which their changes would conflict."""
+    refusal: str = ""
+    """Why its last merge did not land."""
+
+
+class Work(NamedTuple):
+    known: Known
+    verdict: Verdict | None
+    acceptance: Acceptance
+    objection: str
+    """Why it does not count as accepted."""
+    stage: Stage
+    ending: Ending
+    causes: Sequence[Cause]
+
+    @property
+    def changes(self) -> Sequence[CodeChange]:
+        return self.known.in_git.changes if self.known.in_git else ()
+
+    @property
+    def merge(self) -> Merge | None:
+        return self.known.in_git.merge if self.known.in_git else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it has a change that the trunk lacks, and that no later round has taken up."""
+        return any(each.is_open for each in self.changes) and not self.known.later
+
+    @property
+    def conflict(self) -> str:
+        paths = self.known.in_git.conflicts if self.known.in_git else ()
+        return f"conflicts with {self.known.trunk} in {listed(paths, 20)}" if paths else ""
+
+    @property
+    def why_early(self) -> list[str]:
+        """The warning for whoever approves a request that still waits."""
+        return [self.known.hold.why] if self.known.hold and self.stage is Stage.WAITING else []
+
+    @property
+    def merged_otherwise(self) -> str:
+        """How merged work departs from what was accepted. Its last round speaks for the task."""
+        if self.merge != "merged" or self.known.later or not self.objection:
+            return ""
+        if self.acceptance is Acceptance.LAPSED:
+            return f"what was merged differs from what was accepted: {self.objection}"
+        return "merged, and never accepted" + (f": {self.objection}" if self.verdict else "")
+
+    def warnings(self) -> Iterator[str]:
+        if self.is_open and self.conflict:
+            yield f"it {self.conflict}"
+        for other, paths in self.known.clashes.items() if self.is_open else ():
+            yield f"its change would conflict with that of {other}, in {listed(paths)}"
+        left = [path for each in self.changes for path in each.uncommitted]
+        if left and self.known.request.state == "completed" and not self.known.later:
+            yield f"completed with edits that are not committed: {listed(left)}"
+
+    def obstacles(self, required: Sequence[str]) -> Iterator[str]:
+        """What stands between it and the trunk. `required` names the checks that must have passed."""
+        yield from filter(None, [self.objection])
+        if self.known.later:
+            yield f"a later round follows it: {listed([each.id for each in self.known.later])}"
+        results = {(each.run.command, each.run.commit): each.result for each in self.known.checks}
+        for change in (each for each in self.changes if each.is_open):
+            for name in dict.fromkeys([*required, *(name for name, _ in results)]):
+                result = results.get((name, change.head))
+                if result == "failed" or (result != "passed" and name in required):
+                    yield f"{name} has not passed on {change.head[:7]}"
+            yield from change.cautions
+
+
+def judge(known: Known) -> Work:
+    verdict = known.request.code.verdict
+    acceptance, objection = _acceptance(known, verdict)
+    own = [each for each in known.request.causes if each.reason in JUDGED_REASONS]
+    own = [each for each in own if not 0 < each.expires < known.now]
+    stage = _stage(known, verdict, acceptance, awaited=bool(own))
+    work = Work(known, verdict, acceptance, objection, stage, stage.ending, ())
+    return work._replace(ending=_ending(work), causes=_causes(work, own))
+
+
+def _acceptance(known: Known, verdict: Verdict | None) -> tuple[Acceptance, str]:
+    if verdict is None:
+        return Acceptance.NOT_GIVEN, "nobody has accepted it"
+    if verdict.verdict != "ok":
+        return Acceptance.NOT_GIVEN, f"the latest verdict is {verdict.by}'s {verdict.verdict}"
+    found = known.in_git or InGit()
+    if all(each.head.startswith(verdict.commits) for each in found.changes if each.merge != "empty"):
+        return Acceptance.ACCEPTED, ""
+    if found.verdicts_when_asked != len(known.request.code.verdicts):
+        return Acceptance.NOT_COMPARED, ""
+    moved = [each for each in found.since if each and each.files != ()]
+    if files := [file.path for each in moved for file in each.files or ()]:
+        return Acceptance.LAPSED, f"{listed(files)} changed since {verdict.by} accepted it"
+    if moved:
+        return Acceptance.LAPSED, f"it cannot be compared with what {verdict.by} accepted"
+    return Acceptance.ACCEPTED, ""
+
+
+def _stage(known: Known, verdict: Verdict | None, acceptance: Acceptance, *, awaited: bool) -> Stage:
+    """guild-cli's own state, where git has said nothing. It is `awaited` while a verdict is asked for."""
+    state, found = known.request.state, known.in_git
+    if known.hold and known.hold.until:
+        return Stage.WAITING
+    if known.trunk is not None and state in ("approved", "executing"):
+        return Stage.TO_START if state == "approved" else Stage.WORKING
+    if state != "completed" or found is None or found.merge == "unknown":
+        return Stage.HANDED_ON if HANDED in known.request.facets else Stage[state.upper()]
+    if found.merge == "merged":
+        return Stage.MERGED
+    if verdict and verdict.verdict == "reject":
+        return Stage.REJECTED
+    if known.later:
+        return Stage.FOLLOWED
+    if found.is_open and acceptance is Acceptance.ACCEPTED:
+        return Stage.CONFLICTS if found.conflicts else Stage.TO_MERGE
+    return Stage.TO_CHECK if found.is_open or awaited else Stage.DONE
+
+
+def _ending(work: Work) -> Ending:
+    if work.stage is Stage.TO_CHECK and not work.is_open:
+        return Ending.COMPLETED
+    is_unsure = work.known.trunk is not None or (work.verdict and work.verdict.verdict == "reject")
+    return Ending.GOING_ON if work.stage is Stage.COMPLETED and is_unsure else work.stage.ending
+
+
+def _causes(work: Work, own: list[Cause]) -> list[Cause]:
+    """Why it may need someone. `own` are the causes that its record alone gives."""
+    known, verdict = work.known, work.verdict
+    expires = known.request.milestones.closed + WATCHED_SECONDS
+    if known.later:
+        return []
+    if not (verdict and work.is_open and known.request.state == "completed" and known.now <= expires):
+        return own
+    if work.stage in (Stage.TO_MERGE, Stage.CONFLICTS):
+        note = work.conflict or (known.refusal and f"not merged: {known.refusal}")
+        return [Cause("merge", stamp_of(verdict.at), note=note, expires=expires)]
+    if work.acceptance is Acceptance.LAPSED:
+        since = stamp_of(max(verdict.at, *(each.committed_at for each in work.changes)))
+        return [Cause("check", since, (ANYONE,), note=work.objection, expires=expires)]
+    return own
