@@ -1,7 +1,8 @@
 """A repository's branches at one moment, and the commits that they hold."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import starmap
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ _PULL_HEADS = (
 _PLACES = ("refs/heads", "refs/remotes", "refs/pull", "refs/merge-requests", "refs/pull-requests")
 _USUAL_TRUNKS = ("main", "master", "trunk")
 _MOST_FOUND = 2000
+_MOST_UNMERGED = 20_000
 _MOST_LISTING_BYTES = 2**20
 
 
@@ -61,7 +63,7 @@ class BranchTips(NamedTuple):
 
 
 def list_refs(repository: Repository) -> str:
-    """One cheap call, whose answer differs once any branch has moved or been checked out."""
+    """List the branches. The answer differs once any branch has moved or been checked out."""
     return repository.ask("for-each-ref", _FORMAT, *_PLACES).text
 
 
@@ -79,6 +81,12 @@ class Branches:
         """Each way to write a branch, such as `origin/fix`, with its name."""
         for ref in refs:
             self._add(ref)
+        self._guard = threading.Lock()
+        self._depths: dict[str, int] = {}
+        """How many first parents lead from the trunk's tip to a commit, as far as we have had to look."""
+        self._last_changed: dict[str, int] = {}
+        """The depth at which each path was last changed."""
+        self.trunk = BranchTips()
         self.trunk_name = repository.trunk or self._likely_trunk(refs)
         if repository.trunk and repository.trunk not in self.by_name:
             raise GitError(
@@ -141,10 +149,66 @@ class Branches:
         found = ((pattern.fullmatch(ref), tip) for ref, tip in self._tips.items())
         return {tip: int(each[each.lastindex or 0]) for each, tip in found if each}
 
+    @cached_property
+    def unmerged(self) -> dict[str, GitCommit]:
+        """The commits of all branches that the trunk lacks, the newest first. Empty if they are too many."""
+        found = self.commits(
+            "--topo-order",
+            f"--max-count={_MOST_UNMERGED}",
+            "--branches",
+            "--remotes",
+            "--not",
+            *self.trunk.tips,
+        )
+        return {each.id: each for each in found} if len(found) < _MOST_UNMERGED else {}
+
+    def unmerged_below(self, head: str) -> tuple[list[GitCommit], set[str]]:
+        """The unmerged commits that a commit holds, and the trunk's commits that those start from."""
+        found, starts, waiting = {}, set(), [head]
+        while waiting:
+            if (id := waiting.pop()) not in self.unmerged:
+                starts.add(id)
+            elif id not in found:
+                found[id] = self.unmerged[id]
+                waiting += found[id].parents
+        return list(found.values()), starts
+
     def fork(self, commit: str, *others: str) -> str:
         """The newest commit that it shares with any of the others. Empty if there is none."""
-        ask = partial(self.git.ask, "merge-base", commit, *others)
-        return str(self.facts.remember(lambda: ask().text if others else "", "fork", commit, *others))
+
+        def find() -> str:
+            if (
+                list(others) == self.trunk.tips
+                and commit in self.unmerged
+                and len(starts := self.unmerged_below(commit)[1]) == 1
+            ):
+                return starts.pop()
+            return self.git.ask("merge-base", commit, *others).text if others else ""
+
+        return str(self.facts.remember(find, "fork", commit, *others))
+
+    def trunk_has_changed(self, paths: Iterable[str], fork: str) -> bool:
+        """False only if it is sure that the trunk has touched none of these paths since that commit."""
+        tip, has_parted = self.tip(self.trunk)
+        with self._guard:
+            if fork not in self._depths and fork != tip:
+                line = self.git.ask(
+                    "rev-list", "--first-parent", "--parents", next(reversed(self._depths), tip), f"^{fork}"
+                )
+                steps = [step.split()[:2] for step in line.text.splitlines()]
+                given = "".join(f"{' '.join(step)}\n" for step in steps).encode()
+                self._depths.setdefault(tip, 0)
+                self._depths |= {step[-1]: number for number, step in enumerate(steps, len(self._depths))}
+                depth = 0
+                for name in self.git.scratch(
+                    "diff-tree", "--stdin", "-r", "-z", "--name-only", given=given
+                ).names:
+                    depth = self._depths.get(name, depth)
+                    self._last_changed.setdefault(name, depth)
+        since = 0 if fork == tip else self._depths.get(fork)
+        return (
+            has_parted or since is None or any(self._last_changed.get(path, since) < since for path in paths)
+        )
 
     def on_trunk(self, commit: str) -> bool:
         return self.fork(commit, *self.trunk.tips) == commit
@@ -163,10 +227,13 @@ class Branches:
 
     def commit(self, id: str) -> GitCommit:
         def subject_alone() -> GitCommit:
-            [found] = self.commits("--no-walk", id)
+            found = self.unmerged.get(id) or self.commits("--no-walk", id)[0]
             return found._replace(message=found.subject[:300])
 
         return GitCommit(*self.facts.remember(subject_alone, "commit", id))
+
+    def tree_of(self, commit: str) -> str:
+        return str(self.facts.remember(partial(self.git.object_id, f"{commit}^{{tree}}"), "tree", commit))
 
     def between(self, base: str, head: str) -> list[GitCommit]:
         """The commits of a change, the oldest first, up to a limit."""
@@ -193,7 +260,7 @@ class Branches:
         return dict(self._for_these_branches(ask, "resolve", *hashes)) if remembered else ask()
 
     def files(self, base: str, head: str) -> tuple[FileCount, ...]:
-        """Those that differ between two commits or trees, as far as a listing of 1 MiB goes."""
+        """The files that differ between two commits or trees, as far as a listing of 1 MiB goes."""
 
         def count() -> list[FileCount]:
             listing = self.git.compare("--numstat", base, head, limit=_MOST_LISTING_BYTES)

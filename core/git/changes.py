@@ -1,12 +1,9 @@
-"""What git says of the requests, as plain values. None of it enters a row or the index."""
+"""Changes and links, as plain values. None of them enters a row or the index."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from guildboard.core.base.text import printable
-from guildboard.core.kernel import ReadStatus
 
 Merge = Literal["unknown", "conflicts", "unmerged", "merged", "empty"]
 """The least advanced first."""
@@ -61,48 +58,6 @@ class Since(NamedTuple):
     commit: str
     files: tuple[FileCount, ...] | None
     """None if the commit of the verdict is not in the repository."""
-
-
-class WorkInGit(NamedTuple):
-    """What git says of one request."""
-
-    changes: tuple[CodeChange, ...] = ()
-    since: tuple[Since | None, ...] = ()
-    """For each change, what it has gained since the latest verdict of anyone."""
-    state: str = ""
-    verdicts: int = 0
-    """This and `state` are the request's when git was asked."""
-
-    @property
-    def merge(self) -> Merge | None:
-        return min((each.merge for each in self.changes), key=get_args(Merge).index, default=None)
-
-    @property
-    def is_open(self) -> bool:
-        return any(each.is_open for each in self.changes)
-
-    @property
-    def conflicts(self) -> list[str]:
-        return list(dict.fromkeys(path for each in self.changes for path in each.conflicts))
-
-
-@dataclass(frozen=True)
-class CodeState:
-    """What git says of a root's requests. As it is by default, there is no repository."""
-
-    has_repository: bool = False
-    status: ReadStatus | None = None
-    """None while no request needs git."""
-    trouble: str = ""
-    trunk: str = ""
-    deliveries: Mapping[str, WorkInGit] = field(default_factory=dict)
-    """By a request's id. Old closed work is here only once it has been asked for."""
-    clashes: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
-    """By the ids of two requests, the paths in which their changes would conflict."""
-    pairs_left_out: int = 0
-    read_at: datetime | None = field(default=None, compare=False)
-    ask_for: Callable[[Iterable[str]], None] = field(default=lambda ids: None, compare=False)
-    """Has a later state include these requests."""
 
 
 class CodeLink(NamedTuple):

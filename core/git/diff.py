@@ -158,7 +158,7 @@ def read_diff(
 
 
 def read_file_diff(repository: Repository, file: DiffFile, *options: str) -> None:
-    """One file by itself. One that the link does not change is shown whole, as context."""
+    """Read one file's diff. A file that the link does not change is shown whole, as context."""
     link = file.link
     paths = [f":(top,literal){path}" for path in (file.path, file.old_path) if path]
     ends = link.base or repository.empty_tree, link.head
@@ -199,7 +199,7 @@ def patch_text(files: list[DiffFile]) -> str:
 
 
 def _listed(link: CodeLink, listing: bytes) -> Iterator[tuple[DiffFile, int]]:
-    """Each with how many sections of the patch it has."""
+    """The files of a raw listing, each with how many sections of the patch it has."""
     parts = iter(os.fsdecode(listing).split("\0"))
     for facts in parts:
         if facts.count(" ") != 4 or not (path := next(parts, "")):

@@ -13,7 +13,7 @@ from guildboard.core.user.files import read_state, write_state
 
 T = TypeVar("T")
 
-_MOST_KEPT = 4000
+_MOST_KEPT = 8000
 
 
 class CommitFacts:
@@ -42,7 +42,7 @@ class CommitFacts:
         return known
 
     def save(self) -> None:
-        """Those that were used last are kept."""
+        """Write the cache, with the facts that were used last."""
         if self._changed:
             self._changed = False
             self._known = dict(list(self._known.items())[-_MOST_KEPT:])
@@ -51,7 +51,7 @@ class CommitFacts:
 
 
 def facts_of(repository: Repository) -> CommitFacts:
-    """They are made anew after an upgrade of guildboard or git, and when a shallow clone is deepened."""
+    """A repository's cache. An upgrade of guildboard or git empties it, as does deepening a clone."""
     shallow = repository.common / "shallow"
     made_by = name_for(_own_source(), git_version(), shallow.exists() and shallow.stat().st_mtime_ns)
     return _facts(FOLDERS.cache / "code" / f"{name_for(repository.common)}.json", made_by)

@@ -77,7 +77,7 @@ class Answer(NamedTuple):
 
 class Repository(NamedTuple):
     top: Path
-    """Of this worktree."""
+    """The top folder of this worktree."""
     common: Path
     """The git directory that all its worktrees share."""
     hash_name: str
@@ -135,7 +135,7 @@ class Repository(NamedTuple):
         return printable(name) if found.yes else f"detached at {self.commit('HEAD').id[:7]}"
 
     def worktrees(self) -> str:
-        """Each with its commit and branch, so this differs after a commit or a checkout."""
+        """git's list of the worktrees, which differs after any commit or checkout."""
         return self.ask("worktree", "list", "--porcelain").text
 
     def holds(self, path: Path) -> bool:
@@ -151,7 +151,7 @@ class Repository(NamedTuple):
         return None
 
     def ignored(self, paths: Sequence[str]) -> list[str]:
-        """Those of the paths that git ignores."""
+        """The paths among these that git ignores."""
         inside = {f"./{place}": path for path in paths if (place := self.place_of(Path(path)))}
         given = b"\0".join(map(os.fsencode, inside))
         names = self.ask("check-ignore", "-z", "--stdin", given=given).names if inside else []
@@ -187,7 +187,7 @@ class Repository(NamedTuple):
             yield path, facts[:6], facts.rpartition(" ")[2]
 
     def blobs(self, ids: Sequence[str]) -> list[bytes | None]:
-        """The first of them, up to the size of one file. None if the very first is missing or too large."""
+        """The contents of the first blobs, up to 16 MiB. None for a first one that is missing or larger."""
         given = "".join(f"{each}\n" for each in ids).encode()
         answer = io.BytesIO(self.ask("cat-file", "--batch", given=given, limit=MAX_BYTES + 200).output)
         found: list[bytes | None] = []
@@ -293,7 +293,7 @@ def lend_objects(common: Path, borrower: Path) -> None:
 
 @cache
 def temporary_folder(*key: object) -> "tempfile.TemporaryDirectory[str]":
-    """One for each key, removed when we exit. The system may empty it before that."""
+    """The temporary folder for a key, which is removed when we exit. The system may empty it sooner."""
     return tempfile.TemporaryDirectory(prefix="guildboard-git-")
 
 

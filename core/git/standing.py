@@ -57,10 +57,14 @@ def standing(branches: Branches, head: str, *, branch: str = "", base: str = "",
     return found
 
 
-def trial_merge(branches: Branches, one: str, other: str) -> Trial | None:
-    """None where git is too old to say."""
+def trial_merge(branches: Branches, one: str, other: str, *, remembered: bool = False) -> Trial | None:
+    """None where git is too old to say. The tree of a `remembered` one may no longer exist."""
     if git_version() < TRIAL_MERGES_FROM:
         return None
+    if remembered:
+        return Trial(
+            *branches.facts.remember(partial(trial_merge, branches, one, other), "trial", one, other)
+        )
     options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
     folder = _merge_rules(branches.git, branches.trunk.local or branches.trunk.fetched or one)
     tree, *paths = branches.git.scratch("merge-tree", *options, one, other, GIT_WORK_TREE=folder).names or [
@@ -115,13 +119,17 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
     if fork == head:
         return Standing(base, "merged", f"on {name}") if base else _once_merged(branches, head, branch)
     base = base or fork
-    own = branches.git.ask("rev-list", "--no-merges", head, "--not", base, *trunk).text.split()
+    if base == fork and head in branches.unmerged:
+        own = [each.id for each in branches.unmerged_below(head)[0] if len(each.parents) < 2]
+    else:
+        own = branches.git.ask("rev-list", "--no-merges", head, "--not", base, *trunk).text.split()
     if not branches.files(base, head):
         return Standing(base, "empty", "it changes nothing")
     squashes = (each for each in branches.saying(f"^{SQUASHED_FROM}") if SQUASHED_FROM + head in each.message)
     if squash := next((each for each in squashes if branches.on_trunk(each.id)), None):
         return Standing(base, "merged", f"squashed into {name}", merged_at=squash.at)
-    if copied := _merged_as_other_commits(branches, head, {base, fork}, fork, own):
+    may_be_copied = branches.trunk_has_changed((each.path for each in branches.files(base, head)), fork)
+    if may_be_copied and (copied := _merged_as_other_commits(branches, head, {base, fork}, fork, own)):
         how, copy = copied
         return Standing(base, "merged", f"{how} {name}", merged_at=branches.commit(copy).at)
     merged = merge_of_pull(branches, pull) if pull else None
@@ -134,7 +142,7 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
             return Standing(base, "unmerged", f"{note}; conflicts were not checked, which needs git 2.38")
         if trial.conflicts:
             return Standing(base, "conflicts", note, trial.conflicts)
-        if trial.tree == branches.git.object_id(f"{tip}^{{tree}}"):
+        if trial.tree == branches.tree_of(tip):
             return Standing(base, "merged", f"{name} already has all of it")
     return Standing(base, "unmerged", note)
 

@@ -13,8 +13,6 @@ from guildboard.core.base.errors import GitError
 from guildboard.core.base.text import count, dotted
 from guildboard.core.git.changes import CodeChange, CodeLink, FileCount
 from guildboard.core.git.runner import Repository
-from guildboard.core.store.root import Root
-from guildboard.core.work.evidence import guild_prefixes
 
 _HOW_FILES_ARE_KEPT = ("core.autocrlf", "core.eol", "core.filemode", "core.symlinks")
 _MOST_SHOWN = 500
@@ -32,8 +30,8 @@ def edited_files(there: Repository) -> list[str]:
     )
 
 
-def with_uncommitted(repository: Repository, root: Root, change: CodeChange) -> CodeChange:
-    """Ignored files and the guild's own are left out."""
+def with_uncommitted(repository: Repository, own: tuple[str, ...], change: CodeChange) -> CodeChange:
+    """Ignored files are left out, and those that start with one of `own`, which are the guild's."""
     if not (change.folder and os.path.lexists(os.path.join(change.folder, ".git"))):
         return change
     there = repository._replace(top=Path(change.folder))
@@ -41,7 +39,6 @@ def with_uncommitted(repository: Repository, root: Root, change: CodeChange) -> 
         found = {*edited_files(there), *there.ask("ls-files", "-z", "--others", "--exclude-standard").names}
     except GitError as error:  # such as another user's folder; the commits can still be read
         return change._replace(note=dotted([change.note, f"edits in its worktree are unknown: {error}"]))
-    own = guild_prefixes(repository, root)
     paths = [
         path
         for path in sorted(found)

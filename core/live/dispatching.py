@@ -12,8 +12,8 @@ from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK, Repeating
 from guildboard.core.session import Session
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
-from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.user.runs import Run, read_run
+from guildboard.core.views.board import Board
 from guildboard.core.work.survey import Surveyor
 
 _LOOK_SECONDS = 1.0
@@ -22,17 +22,17 @@ _LONGEST_REST_SECONDS = 30
 
 
 class RuleMonitor(Repeating):
-    def __init__(self, session: Session, snapshot: Callable[[], Snapshot | None]) -> None:
-        """`snapshot` gives None while reading is paused."""
+    def __init__(self, session: Session, board: Callable[[], Board | None]) -> None:
+        """`board` gives None while reading is paused."""
         super().__init__("rules")
         self._dispatcher = Dispatcher(session)
-        self._snapshot = snapshot
+        self._board = board
         self.trouble = ""
 
     def _work(self) -> None:
         try:
-            if snapshot := self._snapshot():
-                self._dispatcher.step(snapshot)
+            if board := self._board():
+                self._dispatcher.step(board)
             self.trouble = ""
         except GuildboardError as error:
             self.trouble = str(error)
@@ -60,10 +60,11 @@ def dispatch_all(
             reader, surveyor, dispatcher = roots[path]
             for problem in reader.read().content_root.problems:
                 raise GuildboardError(problem.message)
-            snapshot = surveyor.board(reader.snapshot, session.viewer(reader.snapshot.root)).snapshot
-            if snapshot.code.trouble:
-                complain_once(f"{name}: checks cannot run: {snapshot.code.trouble}")
-            return dispatcher.step(snapshot)
+            board = Board(reader.snapshot, session.viewer(reader.snapshot.root), session.clock())
+            surveyor.inform(board)
+            if board.code.trouble:
+                complain_once(f"{name}: checks cannot run: {board.code.trouble}")
+            return dispatcher.step(board)
         except (GuildboardError, OSError) as error:  # one root must not stop the others
             complain_once(f"{name}: {error}")
             return []

@@ -1,12 +1,10 @@
 """Keeps up with the repository on a thread of its own, behind the reader and never in its way."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 from guildboard.core.base.errors import NotFoundError
 from guildboard.core.base.times import Clock
-from guildboard.core.git.changes import CodeState
 from guildboard.core.git.runner import Repository
 from guildboard.core.history.changes import ALARMING, Comparison
 from guildboard.core.history.past import repository_of
@@ -81,7 +79,7 @@ class GitMonitor(Repeating):
             self._comparison = Comparison(repository, head, root, self._clock)
         found = self._comparison.changes(snapshot)
         self._seen = seen
-        all_read = replace(snapshot, code=CodeState()).envelope(self._clock()).complete
+        all_read = snapshot.envelope(self._clock()).complete
         self.latest = GitState(
             branch=repository.branch,
             uncommitted=len(found.items),

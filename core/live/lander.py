@@ -48,7 +48,7 @@ class Lander(Repeating):
         session: Session,
         board: Callable[[], Board],
         code: CodeMonitor,
-        read_again: Callable[[], None],
+        read_again: Callable[[str], None],
         changed: Callable[[], None],
     ) -> None:
         """When a landing has ended, `read_again` and then `changed` are called on its thread."""
@@ -133,7 +133,7 @@ class Lander(Repeating):
                 continue
             except Exception as error:
                 self._note_refusal(landing, str(error) if isinstance(error, GuildboardError) else repr(error))
-            self._read_again()
+            self._read_again(landing.id)
             with self._guard:
                 self.queue = [each for each in self.queue if each is not landing]
             self.ended.append(landing)

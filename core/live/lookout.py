@@ -1,7 +1,6 @@
 """One viewer's boards of a root, with what is new to them. Only the reading thread changes it."""
 
 from collections import deque
-from dataclasses import replace
 from datetime import datetime
 
 from guildboard.core.base.collector import building_rows
@@ -12,18 +11,18 @@ from guildboard.core.user.runs import all_runs
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.news import arrivals, failed_checks, new_needs
+from guildboard.core.work.tables import CodeState
 
 
 class Lookout:
-    def __init__(self, session: Session, snapshot: Snapshot, *, marks_as_seen: bool) -> None:
+    def __init__(self, session: Session, snapshot: Snapshot, code: CodeState, *, marks_as_seen: bool) -> None:
         """Only a workbench on screen `marks_as_seen`, which updates the time of the user's last look."""
         self._session = session
         self._is_past = snapshot.root.as_of is not None
         self._marks_as_seen = marks_as_seen and not self._is_past
         self._viewer = session.viewer(snapshot.root)
         self._arrived: frozenset[str] = frozenset()
-        self._read = snapshot
-        self.code = snapshot.code
+        self.code = code
         """What git has said last."""
         self.watching = True
         """Whether changes reach the board as they happen."""
@@ -31,7 +30,7 @@ class Lookout:
         """Until then, a board has only the tables that the first screen needs."""
         self.news: deque[Need] = deque(maxlen=1000)
         """What has entered Needs me, for whoever tells the user."""
-        self.board = Board(snapshot, self._viewer, session.clock()).prepare(all_of_it=False)
+        self.board = Board(snapshot, self._viewer, session.clock(), None, code).prepare(all_of_it=False)
 
     def set_actor(self, actor: str) -> None:
         self.remember_look()
@@ -60,9 +59,7 @@ class Lookout:
     def follow(self, snapshot: Snapshot, *, paused: bool) -> Board:
         """The board of this snapshot. It is the last one again if nothing would differ."""
         before, now = self.board, self._session.clock()
-        is_same = snapshot is self._read and self.code is before.snapshot.code
-        self._read = snapshot
-        snapshot = before.snapshot if is_same else replace(snapshot, code=self.code)
+        is_same = snapshot is before.snapshot and self.code is before.code
         if snapshot.root.config_path != before.snapshot.root.config_path:
             self._viewer = self._session.viewer(snapshot.root)
         viewer = self._viewer._replace(runs=() if self._is_past else all_runs(snapshot.root.config_path))
@@ -71,7 +68,7 @@ class Lookout:
         if is_same and not overdue and (viewer, self._arrived) == (before.viewer, before.arrived):
             return before
         with building_rows():
-            board = Board(snapshot, viewer, now, None if before.snapshot.loading else before)
+            board = Board(snapshot, viewer, now, None if before.snapshot.loading else before, self.code)
             board.prepare(all_of_it=self.is_complete)
         # What a change of actor or a snooze brings into the queue is no news. A failed command is.
         same_viewer = viewer._replace(runs=before.viewer.runs) == before.viewer
@@ -86,6 +83,6 @@ class Lookout:
         self.is_complete = True
         first = self.board
         with building_rows():
-            board = Board(first.snapshot, first.viewer, first.now, first).prepare()
+            board = Board(first.snapshot, first.viewer, first.now, first, first.code).prepare()
         board.arrived = first.arrived
         self.board = board

@@ -5,13 +5,12 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from guildboard.core.base.text import count
-from guildboard.core.git.changes import CodeState
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
@@ -22,6 +21,7 @@ from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
 from guildboard.core.views.board import Board
+from guildboard.core.work.tables import CodeState
 
 _TICK_SECONDS = 1.0
 _GATHER_SECONDS = 0.005
@@ -72,8 +72,8 @@ class RootMonitor:
         self._reader = session.reader(root)
         self.code = CodeMonitor(lambda: self.latest.board, session, self._take_code, changed)
         self.code.paused = paused
-        first = replace(self._reader.snapshot, code=self.code.surveyor.before_asking(root))
-        self._lookout = Lookout(session, first, marks_as_seen=marks_as_seen)
+        unasked = self.code.surveyor.before_asking(root)
+        self._lookout = Lookout(session, self._reader.snapshot, unasked, marks_as_seen=marks_as_seen)
         self.news = self._lookout.news
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
         self._events = EventSource(poll or self._is_past, self._on_file_event, self.locks.look)
@@ -253,7 +253,9 @@ class RootMonitor:
         mode: Mode = "paused" if self._paused else "watching" if self._events.watching else "polling"
         self._lookout.watching = mode == "watching"
         notices = [self._events.trouble, *self._notices.current(board.snapshot, self._clock())]
-        if left_out := board.snapshot.code.pairs_left_out:
+        if board.code.comparing:
+            notices.append(f"still comparing {count(board.code.comparing, 'change')}")
+        if left_out := board.code.pairs_left_out:
             notices.append(f"{count(left_out, 'pair')} of changes not tried for conflicts")
         before, self.latest = self.latest, Update(board, mode, tuple(filter(None, notices)))
         if board is not before.board and board.snapshot.records_key != before.board.snapshot.records_key:

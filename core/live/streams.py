@@ -1,5 +1,6 @@
 """Changes as streams: those of a list for `watch`, and those of the lock for `lock --watch`."""
 
+import math
 import os
 import queue
 import threading
@@ -19,10 +20,8 @@ from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Board, Listed
-from guildboard.core.views.in_git import merge_of
 from guildboard.core.views.needs import Need
-from guildboard.core.views.query import matching_rows
-from guildboard.core.work.checks import checks_of
+from guildboard.core.views.query import matching_rows, needs_git
 
 _LOOK_SECONDS = 0.25
 
@@ -60,9 +59,9 @@ def row_changes(
             woken.wait(_LOOK_SECONDS)
             woken.clear()
             before, board = board, monitor.latest.board
-            if not board.snapshot.settled:
+            if not board.settled:
                 continue
-            envelope = board.snapshot.envelope(session.clock(), session.window)
+            envelope = board.envelope(session.clock(), session.window)
             if known is None:
                 yield RowChange("ready", {}, envelope)
             if alert != (alert := (envelope.alert_reasons, envelope.alert_source_ids)):
@@ -70,6 +69,7 @@ def row_changes(
             if known is not None and board.change_key == before.change_key:
                 continue
             rows: Sequence[Listed] = matching_rows(board, view, query)
+            monitor.code.want([row.subject.id for row in rows], 0 if needs_git(query) else math.inf)
             for row in rows if known is not None or existing else ():
                 was = (known or {}).get(_identity(row))
                 if was is None or _has_changed(was, row) or _code_has_changed(before, board, row.subject):
@@ -92,10 +92,9 @@ def _has_changed(was: Row, row: Listed) -> bool:
 
 
 def _code_has_changed(before: Board, after: Board, row: Row) -> bool:
-    said = [
-        (merge_of(each, row), [check.result for check in checks_of(each, row)]) for each in (before, after)
-    ]
-    return bool(said[0][0] and said[1][0]) and said[0] != said[1]
+    works = [each.work(row) for each in (before, after) if row.kind == "request"]
+    said = [(each.merge, [check.result for check in each.known.checks]) for each in works if each.merge]
+    return len(said) == 2 and said[0] != said[1]
 
 
 def lock_changes(root: Root, clock: Clock, *, stop: Callable[[], bool]) -> Generator[Lock]:

@@ -43,7 +43,7 @@ class Index:
     def find(
         self, kind: Kind, part: Literal["rows", "texts"], digests: Iterable[bytes]
     ) -> dict[bytes, bytes]:
-        """Those of them that it has, packed."""
+        """The packed rows of the files that are in the index."""
         version = code_version()
         found = self._entries(f"{kind.source_id}_{part}", [version + digest for digest in digests])
         return {key[len(version) :]: packed for key, packed in found.items()}

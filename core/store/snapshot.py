@@ -1,7 +1,7 @@
 """Everything read from a root at one moment, and the facts that the kernel judges it by."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from guildboard.core.base.times import stamp, stamp_of
 from guildboard.core.facets import NOT_LOADED
-from guildboard.core.git.changes import CodeState
 from guildboard.core.kernel import (
     DEFAULT_WINDOW,
     MAX_REFS,
@@ -58,8 +57,6 @@ class Snapshot:
     lock: Lock
     texts: dict[bytes, bytes | dict[str, bytes]] = field(default_factory=dict, compare=False)
     """What `store.texts` has fetched, by digest. All snapshots of one reader share it."""
-    code: CodeState = CodeState()  # noqa: RUF009
-    """A reader leaves this empty, and `code.survey` fills it."""
 
     @property
     def config(self) -> Config:
@@ -82,18 +79,9 @@ class Snapshot:
     def loading(self) -> bool:
         return any(store.reading.status == "not_read" for store in self.stores.values())
 
-    @property
-    def settled(self) -> bool:
-        """Whether the records have been read, and git has answered."""
-        return not self.loading and self.code.status != "not_read"
-
-    @property
-    def change_key(self) -> object:
-        """Equal for two snapshots that found the same things, whenever they were read."""
-        return self.records_key, self.code
-
     @cached_property
     def records_key(self) -> object:
+        """Equal for two snapshots that found the same things, whenever they were read."""
         stores = [(store.contents, store.reading.status) for store in self.stores.values()]
         return self.root, self.content_root._replace(at=None), self.config_file._replace(at=None), stores
 
@@ -140,13 +128,10 @@ class Snapshot:
         return tuple(dict.fromkeys([*BUNDLED_LENSES, *(file.key for file in custom)]))
 
     def envelope(
-        self, served_at: datetime, window: int = DEFAULT_WINDOW, git_failed: bool = False
+        self, served_at: datetime, window: int = DEFAULT_WINDOW, more: Sequence[Source] = ()
     ) -> Envelope:
-        """The `status` projection's envelope."""
-        status = "unreadable" if git_failed else self.code.status
-        read_at = self.code.read_at if status == "read" else None
-        git = [Reading(status, read_at).source("git")] if status else []
-        sources = [source._replace(window_seconds=window) for source in (*self._sources, *git)]
+        """The `status` projection's envelope, with `more` sources beside the root's own."""
+        sources = [source._replace(window_seconds=window) for source in (*self._sources, *more)]
         return judge("status", stamp(self.observed_at), stamp(served_at), sources, self._coverage)
 
     @cached_property

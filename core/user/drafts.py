@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.folders import name_for
 from guildboard.core.base.text import json_text
 from guildboard.core.rows.row import Row
 from guildboard.core.store.root import Root
-from guildboard.core.user.files import read_state, write_state
+from guildboard.core.user.files import read_state, root_state, write_state
 
 
 class DraftKey(NamedTuple):
@@ -27,7 +27,7 @@ class DraftKey(NamedTuple):
 
     @property
     def folder(self) -> Path:
-        return FOLDERS.state / "drafts" / name_for(self.root)
+        return root_state("drafts", self.root)
 
 
 @dataclass(eq=False)

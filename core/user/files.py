@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from guildboard.core.base.errors import BadConfigError
 from guildboard.core.base.folders import FOLDERS, make_folder, name_for
 from guildboard.core.base.text import printable
-from guildboard.core.store.root import real_config
+from guildboard.core.store.root import Root, real_config
 
 if TYPE_CHECKING:
     from filelock import FileLock
@@ -88,9 +89,20 @@ def is_locked(path: Path) -> bool:
         return True
 
 
+def root_state(name: str, config_path: Path | str, suffix: str = "") -> Path:
+    """A root's folder, or its file, in one part of our state."""
+    return FOLDERS.state / name / f"{name_for(real_config(config_path))}{suffix}"
+
+
+def forget_root(root: Root) -> None:
+    """Remove all our state for it."""
+    for path in FOLDERS.state.glob(f"*/{root_state('', root.config_path).name}*"):
+        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+
+
 def root_folder(name: str, config_path: Path) -> Path:
-    """A root's folder in one part of our state. It takes over what was stored under the path as spelled."""
-    folder = FOLDERS.state / name / name_for(real_config(config_path))
+    """As `root_state`, but it takes over what early releases stored under the path as it was spelled."""
+    folder = root_state(name, config_path)
     spelled = folder.with_name(name_for(config_path))
     with suppress(OSError):
         for old in sorted(spelled.glob("*.json")) if spelled != folder else ():

@@ -1,11 +1,10 @@
 """Who last looked at a root, and when. If this is lost, the user is asked again and nothing counts as new."""
 
-import shutil
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.folders import name_for
 from guildboard.core.base.text import is_name
 from guildboard.core.base.times import parse_time, stamp
 from guildboard.core.store.root import Root
@@ -36,9 +35,3 @@ def remembered_actor(root: Root) -> str | None:
 def remember_actor(root: Root, actor: str) -> None:
     with suppress(OSError):
         write_state(_actor_path(root), {"actor": actor})
-
-
-def forget_root(root: Root) -> None:
-    """Remove all our state for it."""
-    for folder in FOLDERS.state.glob(f"*/{name_for(root.identity)}"):
-        shutil.rmtree(folder, ignore_errors=True)

@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.store.root import Root
-from guildboard.core.user.files import locked, read_state, write_state
+from guildboard.core.user.files import locked, read_state, root_state, write_state
 
 _MOST_KEPT = 5000
 _OLD_LENGTH = 20
@@ -34,4 +33,4 @@ def set_read_marks(root: Root, fingerprints: Iterable[str], mark: ReadMark) -> N
 
 
 def _path(root: Root) -> Path:
-    return FOLDERS.state / "read" / f"{name_for(root.identity)}.json"
+    return root_state("read", root.config_path, ".json")

@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from guildboard.core.base.folders import FOLDERS, name_for
-from guildboard.core.user.files import is_locked, locked, read_state, write_state
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.user.files import is_locked, locked, read_state, root_state, write_state
 
 NOT_STARTED = "could not be started"
 _MOST_ENDED = 300
@@ -45,7 +45,7 @@ class Run:
 
     @property
     def path(self) -> Path:
-        return _folder(self.root) / f"{self.name}.json"
+        return root_state("runs", os.path.realpath(self.root)) / f"{self.name}.json"
 
     @property
     def log(self) -> Path:
@@ -97,7 +97,11 @@ class Run:
 def all_runs(config_path: Path) -> tuple[Run, ...]:
     """The oldest first."""
     try:
-        paths = [each.path for each in os.scandir(_folder(str(config_path))) if each.name.endswith(".json")]
+        paths = [
+            each.path
+            for each in os.scandir(root_state("runs", os.path.realpath(config_path)))
+            if each.name.endswith(".json")
+        ]
     except OSError:
         return ()
     return tuple(sorted(filter(None, map(read_run, paths)), key=lambda run: (run.at, run.name)))
@@ -145,7 +149,3 @@ def _load(path: Path | str) -> Run | None:
 @lru_cache(maxsize=4096)
 def _parsed(path: str, version: object) -> Run | None:
     return read_state(Path(path), lambda stored: Run(**stored))
-
-
-def _folder(config_path: str) -> Path:
-    return FOLDERS.state / "runs" / name_for(os.path.realpath(config_path))

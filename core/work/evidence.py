@@ -2,28 +2,30 @@
 
 import os
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from guildboard.core.git.changes import CodeChange, CodeLink, Since, WorkInGit
+from guildboard.core.git.changes import CodeChange, CodeLink, Since
 from guildboard.core.git.runner import Repository, lies_in_repository, real
 from guildboard.core.history.past import repository_of
 from guildboard.core.session import Session
 from guildboard.core.store.root import STORE_FOLDERS, Root
 from guildboard.core.user.settings import for_root
+from guildboard.core.work.judge import InGit
 
 
 class Evidence(NamedTuple):
     repository: Repository
     changes: list[CodeChange]
     """The record's own."""
-    since: list[Since | None]
+    since: Sequence[Since | None]
     """For each change, what it has gained since the actor's last verdict, or else since anyone's."""
     links: list[CodeLink]
     unresolved: list[str]
     """The branches, pull requests and commits that are named, and that the repository lacks."""
     left_out: int = 0
-    delivery: WorkInGit = WorkInGit()
+    in_git: InGit = InGit()
     """The same changes, beside the latest verdict of anyone."""
     trouble: str = ""
     """Why git could not say how a change stands."""
@@ -34,7 +36,7 @@ class Evidence(NamedTuple):
 
     @property
     def other_links(self) -> list[CodeLink]:
-        """Those that say more than the changes do."""
+        """The links that are not already part of a change."""
         paths = {file.path for each in self.changes for file in each.files}
         return [
             link

@@ -7,12 +7,12 @@ from itertools import islice, starmap
 from guildboard.core.base.text import printable
 from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, as_link
 from guildboard.core.git.standing import merge_of_pull, parent_of
+from guildboard.core.kinds import DAY_AND_NUMBER
 from guildboard.core.prose.code import hashes_in, naming, pulls_in, split_commits
 from guildboard.core.prose.ids import bare, ids_in
 from guildboard.core.prose.paths import FileNames, path_ends
-from guildboard.core.records.base import texts
 from guildboard.core.store.opened import Opened
-from guildboard.core.work.own_change import ANY_ID, ChangeFinder
+from guildboard.core.work.own_change import ChangeFinder
 
 MOST_LINKS = 30
 _MOST_SEARCHED = 300
@@ -34,6 +34,8 @@ class Linker:
         self._target = target if isinstance(target, str) else target.ref
         called = "" if isinstance(target, str) else {"commit": "commit ", "pr": "PR #"}.get(target.type, "")
         self._target_words = f"{called}{self._target.removeprefix('#')}\n{self._target}"
+        from guildboard.core.records.base import texts  # it needs the models, and the first lists do not
+
         said = [self._target_words, *(texts(opened.content) if opened.content else [])]
         self._text = "\n".join(split_commits(each)[0] for each in said)
 
@@ -93,7 +95,11 @@ class Linker:
                 self.unresolved.append(f"PR #{number}")
         own = bare(self._row.key)
         if self._row.kind != "message" and ids_in(own):
-            found = [each for each in self._branches.saying(ANY_ID) if own in map(bare, ids_in(each.message))]
+            found = [
+                each
+                for each in self._branches.saying(DAY_AND_NUMBER)
+                if own in map(bare, ids_in(each.message))
+            ]
             for each in reversed(found[:_MOST_SEARCHED]):
                 yield self._commit_link(each.id, f"{_NAMED_BY_A_MESSAGE} {own}")
 

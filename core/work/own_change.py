@@ -7,26 +7,25 @@ from functools import cached_property
 from itertools import starmap
 from typing import NamedTuple
 
-from guildboard.core.base.errors import GitError, NotFoundError
+from guildboard.core.base.errors import GitError
+from guildboard.core.base.text import listed
 from guildboard.core.base.times import DAY
 from guildboard.core.facets import NAMES_A_BRANCH
 from guildboard.core.git.branches import Branches, GitCommit
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.runner import real
 from guildboard.core.git.standing import merge_of_pull, parent_of, standing
-from guildboard.core.kinds import REQUESTS
+from guildboard.core.kinds import DAY_AND_NUMBER, REQUESTS
 from guildboard.core.prose.code import CodeSaid, Naming, called_branch, request_ids_in
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
-from guildboard.core.session import Session
 from guildboard.core.tasks.rounds import all_rounds, earlier_rounds
 from guildboard.core.tasks.tables import Tables
 from guildboard.core.tasks.waits import awaited_rounds
-from guildboard.core.work.evidence import code_repository, guild_prefixes
+from guildboard.core.work.evidence import guild_prefixes
 
 _CLAIMS_SECONDS = 30 * DAY
 """How far before a request another one can have made a branch its own."""
 _CHECKED_OUT = "it is checked out where the work was started"
-ANY_ID = "[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{3}"
 
 
 class _Head(NamedTuple):
@@ -46,16 +45,18 @@ class _Claim(NamedTuple):
 
 
 def watched_requests(tables: Tables) -> list[Row]:
-    """The work that has been approved, or is completed and recent or waited for."""
-    since = tables.now.timestamp() - WATCHED_SECONDS
-    rows = tables.unsorted(REQUESTS)
-    awaited = {each.id for row in rows if row.state == "pending" for each in awaited_rounds(tables, row)}
-    return [
-        row
-        for row in rows
-        if row.state in ("approved", "executing")
-        or (row.state == "completed" and (row.latest >= since or row.id in awaited))
-    ]
+    """The work that has been approved, or is completed and recent or waited for. Completed work is first."""
+
+    def find() -> list[Row]:
+        since, rows = tables.now.timestamp() - WATCHED_SECONDS, tables.unsorted(REQUESTS)
+        awaited = {each.id for row in rows if row.state == "pending" for each in awaited_rounds(tables, row)}
+        done = [
+            row for row in rows if row.state == "completed" and (row.latest >= since or row.id in awaited)
+        ]
+        going = [row for row in rows if row.state in ("approved", "executing")]
+        return [*sorted(done, key=lambda row: row.latest), *going]
+
+    return tables.once("watched", find)
 
 
 class ChangeFinder:
@@ -66,11 +67,14 @@ class ChangeFinder:
         self.branches = branches
         self._tables = tables
         self._since = min(oldest, tables.now.timestamp() - WATCHED_SECONDS)
-        self._own_files = guild_prefixes(branches.git, tables.snapshot.root)
         self._heads: dict[str, dict[_Head, str]] = {}
         self.trouble = ""
         self.missing: dict[str, list[str]] = {}
         """For each request that was asked about, the branches that its executors name and that are gone."""
+
+    @cached_property
+    def own_files(self) -> tuple[str, ...]:
+        return guild_prefixes(self.branches.git, self._tables.snapshot.root)
 
     def changes(self, request: Row, heads: Collection[str] | None = None) -> list[CodeChange]:
         """One for each executor who has one, or only those with one of these `heads`. Raises `GitError`."""
@@ -94,7 +98,13 @@ class ChangeFinder:
         except GitError as error:
             self.trouble = str(error)
             return change._replace(note=self.trouble)
-        parted = "it has parted from its fetched copy, and the local one is shown"
+        cautions = (
+            ["it has parted from its fetched copy, and the local one is shown"]
+            if known and branches.tip(known)[1]
+            else []
+        )
+        if records := [file.path for file in files if file.path.startswith(self.own_files)]:
+            cautions.append(f"it changes the guild's own files: {listed(records)}")
         return change._replace(
             base=found.base,
             subject=commit.subject,
@@ -102,11 +112,29 @@ class ChangeFinder:
             merge=found.merge,
             conflicts=tuple(found.conflicts),
             note=found.note,
-            cautions=(parted,) if known and branches.tip(known)[1] else (),
+            cautions=tuple(cautions),
             merged_at=found.merged_at,
             committed_at=0 if found.merge == "empty" else commit.at,
             folder=known.folder if known else "",
         )
+
+    def with_contents(self, request: Row, change: CodeChange) -> CodeChange:
+        """With a caution for each other task whose unmerged change is a part of this one."""
+        if not change.is_open:
+            return change
+        branches, task = self.branches, all_rounds(self._tables, request)
+        fork = branches.fork(change.head, *branches.trunk.tips)
+        commits = {each.id for each in branches.between(fork, change.head)}
+        others = (
+            [row for row in watched_requests(self._tables) if row not in task] if len(commits) > 1 else []
+        )
+        inside = {
+            other.head: f"it contains the unmerged change of {row.id} ({other.label})"
+            for row in others
+            for other in self.changes(row, heads=commits - {change.head})
+            if other.is_open
+        }
+        return change._replace(cautions=(*change.cautions, *inside.values()))
 
     def of_pull(self, number: int, project: str) -> _Head | None:
         branches, why = self.branches, f"pull request #{number}"
@@ -198,7 +226,7 @@ class ChangeFinder:
     @cached_property
     def _by_message(self) -> dict[str, list[GitCommit]]:
         found: dict[str, list[GitCommit]] = {}
-        for commit in reversed(self.branches.saying(ANY_ID)):
+        for commit in reversed(self.branches.saying(DAY_AND_NUMBER)):
             for id in dict.fromkeys(request_ids_in(commit.message)):
                 found.setdefault(id, []).append(commit)
         return found
@@ -260,7 +288,7 @@ class ChangeFinder:
 
     def is_bookkeeping(self, commit: str) -> bool:
         files = self.branches.files(parent_of(self.branches, commit), commit)
-        return all(each.path.startswith(self._own_files) for each in files)
+        return all(each.path.startswith(self.own_files) for each in files)
 
     def _is_ours(self, project: str) -> bool:
         """Another project's pull request has the same number as one of ours."""
@@ -270,12 +298,3 @@ class ChangeFinder:
     def _projects(self) -> list[str]:
         remotes = self.branches.git.ask("config", "--get-regexp", r"^remote\..*\.url$").text
         return re.findall(r"(?m) (?:(?!file:)\w+://|\w+@)\S*[/:]([^/\s]+?)(?:\.git)?/?$", remotes.lower())
-
-
-def own_changes(session: Session, tables: Tables, request: Row) -> list[CodeChange]:
-    """As the branches are now, and none where there is no repository. Raises `GitError`."""
-    try:
-        branches = Branches(code_repository(tables.snapshot.root, session))
-    except NotFoundError:
-        return []
-    return ChangeFinder(branches, tables, request.latest).changes(request)

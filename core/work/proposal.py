@@ -1,6 +1,6 @@
 """What merging some requests would come to, and what speaks against it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from guildboard.core.base.errors import RefusedError
@@ -12,17 +12,14 @@ from guildboard.core.git.standing import trial_merge
 from guildboard.core.prose.code import request_ids_in
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
-from guildboard.core.tasks.rounds import next_rounds
-from guildboard.core.tasks.tables import Tables
-from guildboard.core.views.in_git import why_not_accepted
-from guildboard.core.work.checks import unmet_checks
-from guildboard.core.work.evidence import Evidence, guild_prefixes
+from guildboard.core.work.evidence import Evidence
+from guildboard.core.work.tables import WorkTables
 
 
 class Proposal(NamedTuple):
     request: Row
     changes: Sequence[CodeChange]
-    """Those that the trunk lacks."""
+    """The request's changes that the trunk lacks."""
     doubts: Sequence[str] = ()
     """The user may merge in spite of these."""
     refusal: str = ""
@@ -49,7 +46,9 @@ class Proposal(NamedTuple):
 class Proposer:
     """Weighs requests in turn, each as if those before it had landed."""
 
-    def __init__(self, branches: Branches, tables: Tables, required: Sequence[str], *, by_us: bool) -> None:
+    def __init__(
+        self, branches: Branches, tables: WorkTables, required: Sequence[str], *, by_us: bool
+    ) -> None:
         """`required` names the checks that must pass. Unless it is `by_us`, the user's command merges."""
         self._branches = branches
         self._tables = tables
@@ -68,12 +67,12 @@ class Proposer:
     def weigh(self, request: Row, shown: Evidence, *, alone: bool) -> Proposal:
         """A conflict is only a doubt for a request that is `alone`. One among several is passed over."""
         changes = [each for each in shown.changes if each.is_open]
-        doubts = list(self._doubts(request, shown))
+        doubts = list(self._tables.work(request, shown.in_git).obstacles(self._required))
         try:
             if request.state != "completed":
                 raise RefusedError(f"it is {request.state}, not completed")
             if not changes:
-                merged = "it is merged already" if shown.delivery.merge == "merged" else "it has no change"
+                merged = "it is merged already" if shown.in_git.merge == "merged" else "it has no change"
                 raise RefusedError(shown.trouble or merged)
             if self._by_us:
                 check_trunk(self._branches)
@@ -100,18 +99,3 @@ class Proposer:
         if trial and self._by_us:
             check_files(branches, trial.tree)
         return ""
-
-    def _doubts(self, request: Row, shown: Evidence) -> Iterator[str]:
-        tables = self._tables
-        if why := why_not_accepted(request, shown.delivery):
-            yield why
-        own = guild_prefixes(shown.repository, tables.snapshot.root)
-        if records := [
-            file.path for each in shown.changes for file in each.files if file.path.startswith(own)
-        ]:
-            yield f"it changes the guild's own files: {listed(records)}"
-        if later := [each.id for each in next_rounds(tables, request)]:
-            yield f"a later round follows it: {listed(later)}"
-        yield from unmet_checks(tables, request, shown.changes, self._required)
-        for change in shown.changes:
-            yield from change.cautions

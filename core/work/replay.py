@@ -10,14 +10,13 @@ from pathlib import Path
 from guildboard.core.base.errors import GitError
 from guildboard.core.base.times import stamp_of
 from guildboard.core.git.branches import Branches
-from guildboard.core.git.changes import CodeChange, FileCount, Since, WorkInGit
+from guildboard.core.git.changes import CodeChange, FileCount, Since
 from guildboard.core.git.runner import Answer, Repository
 from guildboard.core.git.standing import Trial, trial_merge
 from guildboard.core.prose.code import Verdict
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.tasks.tables import Tables
-from guildboard.core.views.in_git import verdicts_on_work
 
 
 def since_verdict(
@@ -25,7 +24,7 @@ def since_verdict(
 ) -> list[Since | None]:
     """For each change. The verdict is the latest of `by` over all rounds, or else the latest of anyone."""
     rounds = [request, *earlier_rounds(tables, request)]
-    given = [(each, row) for row in rounds for each in reversed(verdicts_on_work(row))]
+    given = [(each, row) for row in rounds for each in reversed(row.code.verdicts)]
     if not given:
         return [None] * len(changes)
     verdict, row = next((pair for pair in given if pair[0].by == by), given[0])
@@ -52,11 +51,6 @@ def since_verdict(
         return None
 
     return [since(change) if change.base else None for change in changes]
-
-
-def delivery_of(branches: Branches, tables: Tables, request: Row, changes: Sequence[CodeChange]) -> WorkInGit:
-    since = since_verdict(branches, tables, request, changes) if changes else []
-    return WorkInGit(tuple(changes), tuple(since), request.state, len(request.code.verdicts))
 
 
 def replayed(branches: Branches, commit: str, change: CodeChange) -> Trial:
