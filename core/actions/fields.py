@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import NAME_RULE, as_name, headline, is_name, trim
 from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.work.judge import Work
 
 T = TypeVar("T", covariant=True)
 
@@ -30,6 +31,7 @@ class Situation(Generic[T]):
     stalled: bool = False
     brief: str = ""
     """The user's standing brief for this root."""
+    work: Work | None = None
     questions: Mapping[str, str] = field(default_factory=dict)
     """The ids and the titles of the open questions about the record."""
 

@@ -26,8 +26,7 @@ from guildboard.core.actions.new_requests import (
 )
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
 from guildboard.core.actions.requests import abort
-from guildboard.core.base.text import gist, listed, printable
-from guildboard.core.git.changes import WorkInGit
+from guildboard.core.base.text import gist, printable
 from guildboard.core.kinds import REQUESTS, REVIEWS
 from guildboard.core.prose.tasks import HANDED_ON
 from guildboard.core.records.devil import DevilReview
@@ -73,12 +72,14 @@ def _naming(context: WriteContext[Any], id: str) -> str:
 
 
 def _why_follow_up(situation: Situation[Request]) -> str:
-    request, code = situation.record, situation.guild.code
-    found, asked = code.deliveries.get(request.id, WorkInGit()), [what_went_wrong(request)]
-    if found.conflicts:
-        paths = listed(found.conflicts, 20)
-        asked.insert(0, f"rebase onto the trunk. It conflicts with {code.trunk} in {paths}.")
-    branches = [printable(each.branch) for each in found.changes if each.branch and each.is_open]
+    request, work = situation.record, situation.work
+    asked = [
+        work and work.conflict and f"rebase onto the trunk. It {work.conflict}.",
+        what_went_wrong(request),
+    ]
+    branches = [
+        printable(each.branch) for each in (work.changes if work else ()) if each.branch and each.is_open
+    ]
     reason = next_reason(situation.guild.root, request, "\n\n".join(filter(None, asked)), branches)
     return reason if branches else with_brief(reason, situation)
 

@@ -19,12 +19,12 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.session import Session
 from guildboard.core.store.opened import open_row
 from guildboard.core.store.root import Root
-from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.user.runs import Run, all_runs, read_run
 from guildboard.core.user.settings import Rule, Settings
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import queue
 from guildboard.core.views.signs import signs_of_life
+from guildboard.core.work.survey import Surveyor
 
 _DAMAGED = "had a damaged ledger, so rows that were waiting now count as old; `dispatch --existing` runs them"
 
@@ -48,11 +48,11 @@ class Dispatcher:
         self._limited: set[str] = set()
         """The limits that have been told of, and still hold."""
 
-    def step(self, snapshot: Snapshot) -> list[Dispatched]:
+    def step(self, read: Board) -> list[Dispatched]:
         """Starts what is due. Raises `BadConfigError`."""
-        if not snapshot.settled:
+        if not read.settled:
             return []
-        session = self._session.frozen()
+        session, snapshot = self._session.frozen(), read.snapshot
         if session.settings is not self._settings and not self._dry_run:
             self._settings, self._settled = session.settings, {}
             retire_edited_rules(session.settings)
@@ -61,7 +61,7 @@ class Dispatcher:
         done: list[Dispatched] = []
         notices: set[str] = set()
         for rule, actor in pairs:
-            turn = _Turn(session, rule, self._board(snapshot, actor))
+            turn = _Turn(session, rule, self._board(read, actor))
             if self._settled.get((turn.key, actor)) != (turn.board, turn.today):
                 done += self._serve(turn)
                 notices |= turn.notices
@@ -71,12 +71,18 @@ class Dispatcher:
                 run.remove()
         return done
 
-    def _board(self, snapshot: Snapshot, actor: str) -> Board:
+    def _board(self, read: Board, actor: str) -> Board:
+        """The same records and changes, as another actor sees them."""
+        snapshot = read.snapshot
         viewer, now = self._session.acting_as(actor).viewer(snapshot.root), self._session.clock()
         old = self._boards.get(actor)
-        same = old and (old.snapshot.change_key, old.viewer) == (snapshot.change_key, viewer)
+        same = old and (old.snapshot.records_key, old.code, old.viewer) == (
+            snapshot.records_key,
+            read.code,
+            viewer,
+        )
         if not (old and same and now.timestamp() < queue(old).changes_at):
-            self._boards[actor] = Board(snapshot, viewer, now, old)
+            self._boards[actor] = Board(snapshot, viewer, now, old, read.code)
         return self._boards[actor]
 
     def _serve(self, turn: "_Turn") -> Iterator[Dispatched]:
@@ -125,7 +131,7 @@ class _Turn:
         """`shared` is the command's ledger, which outlasts any edit of its rules."""
         snapshot, jobs = self.board.snapshot, jobs_for(self.rule, self.session.settings, self.board)
         needs = {entry: job.need for entry, job in jobs.items()}
-        listed = all(store.counted for store in snapshot.stores.values()) and not snapshot.code.trouble
+        listed = all(store.counted for store in snapshot.stores.values()) and not self.board.code.trouble
         unread = [Path(file).stem for each in snapshot.stores.values() for file in each.contents.gaps.broken]
         if self._account not in ledger.accounts or shared.damaged:
             if not listed:  # we cannot yet tell what is there already
@@ -185,7 +191,7 @@ class _Turn:
         opened = job and open_row(self.board.snapshot, job.need.subject)
         changes = [job.change] if job and job.change else []
         if opened and asking_git and not changes:
-            changes = runner.changes_of(self.session, self.board, opened)
+            changes = runner.changes_of(Surveyor(self.session), self.board, opened)
         reason = job.need.reason if job else ""
         run = runner.new_run(self.session, self.board, self.rule.command, opened, reason, *changes[:1])
         return replace(run, rule=self.key, entry=entry)

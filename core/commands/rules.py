@@ -20,7 +20,6 @@ from guildboard.core.user.registry import read_registry
 from guildboard.core.user.settings import Rule, Settings, read_settings, settings_path
 from guildboard.core.user.yaml_files import mistake
 from guildboard.core.views.board import Board
-from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import expanded, matching_rows
 
@@ -92,7 +91,11 @@ def jobs_for(rule: Rule, settings: Settings, board: Board) -> dict[str, Job]:
     needs = [need for need in needs if not command.kinds or need.subject.kind in command.kinds]
     if command.checkout:
         jobs = (
-            Job(need, each) for need in needs for each in known_changes(board, need.subject) if each.is_open
+            Job(need, each)
+            for need in needs
+            if need.subject.kind == "request"
+            for each in board.work(need.subject).changes
+            if each.is_open
         )
         return {f"head {job.change.head}": job for job in jobs if job.change}
     # A failure starts neither the command that failed, nor any command if it answered a failure itself.

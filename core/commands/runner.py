@@ -17,7 +17,6 @@ from guildboard.core.base.times import stamp
 from guildboard.core.commands.checkouts import checkout_folder
 from guildboard.core.commands.environment import command_values, guild_found_from, home_of
 from guildboard.core.commands.supervisor import Invocation
-from guildboard.core.git.branches import Branches
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
@@ -25,7 +24,7 @@ from guildboard.core.store.root import Root
 from guildboard.core.user.runs import NOT_STARTED, Run, forget_old_runs, start_time
 from guildboard.core.views.board import Board
 from guildboard.core.work.evidence import code_folder, code_repository
-from guildboard.core.work.finder import find_evidence
+from guildboard.core.work.survey import Surveyor
 
 _OURS = ("GUILDBOARD_", "GUILD_CONFIG", "GUILD_ACTOR", "GUILD_WAVE_ID")
 _LOGS_KEPT = 200
@@ -53,11 +52,10 @@ def new_run(
     return Run(str(root.config_path), command, actor or "", stamp(session.clock()), values, commit=commit)
 
 
-def changes_of(session: Session, board: Board, opened: Opened) -> list[CodeChange]:
+def changes_of(surveyor: Surveyor, board: Board, opened: Opened) -> list[CodeChange]:
     """As git has them now. Where each executor has one, the actor's own is first."""
     try:
-        branches = Branches(code_repository(board.snapshot.root, session))
-        changes = find_evidence(branches, board, opened, linking=False).changes
+        changes = surveyor.look(board, opened).changes
     except GuildboardError:
         return []
     return sorted(changes, key=lambda each: each.executor != board.actor)

@@ -30,7 +30,7 @@ class Invocation(NamedTuple):
     environment: dict[str, str]
     timeout: str = ""
     repository: str = ""
-    """That of which `folder` is to be a checkout."""
+    """The repository to check out into `folder`."""
 
     def prepared(self, run: Run) -> AbstractContextManager[None]:
         if not self.repository:

@@ -19,7 +19,7 @@ from guildboard.core.store.config import CONFIG_NAME
 from guildboard.core.store.root import Root
 from guildboard.core.store.yaml_load import load
 from guildboard.core.store.yaml_patch import render
-from guildboard.core.user.last_look import forget_root
+from guildboard.core.user.files import forget_root
 from guildboard.core.write.change import Change
 
 OPERATOR = "mika"

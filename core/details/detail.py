@@ -15,7 +15,7 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.store.parsing import Parsed
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import dead_end, links
-from guildboard.core.work.checks import run_words, runs_on
+from guildboard.core.work.checks import run_words
 from guildboard.core.work.evidence import Evidence
 
 _MOST_LINKS = 30
@@ -64,7 +64,7 @@ def stored(board: Board, opened: Opened) -> dict[str, Any]:
 
 
 def _runs(page: Page) -> None:
-    runs = runs_on(page.board, page.row)
+    runs = page.board.runs_on(page.row)
     if runs:
         page.heading("Your commands")
     for run in runs[:_MOST_RUNS]:

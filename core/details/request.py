@@ -6,10 +6,7 @@ from guildboard.core.prose.tasks import without_brief
 from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import full_events, is_handed_on, symbol
 from guildboard.core.tasks.rounds import earlier_rounds
-from guildboard.core.tasks.waits import hold
-from guildboard.core.views.in_git import ask_about, merged_otherwise
 from guildboard.core.views.warnings import early_warnings
-from guildboard.core.work.checks import checks_of
 
 _SUMMARY_LENGTH = 160
 
@@ -21,7 +18,8 @@ def describe(page: Page, request: Request) -> None:
         asked, brief = without_brief(request.reason)
         page.labelled(f"round {len(earlier) + 1}:", asked)
     _trouble(page, request)
-    if held := hold(page.board, page.row):
+    work = page.board.work(page.row)
+    if held := work.known.hold:
         page.prose(f"‖ {held.why}", "warn")
     page.facts(
         from_=request.from_,
@@ -38,10 +36,9 @@ def describe(page: Page, request: Request) -> None:
     )
     for warning in early_warnings(page.board, page.row):
         page.prose(f"▲ {warning}", "bad")
-    for check in checks_of(page.board, page.row):
+    for check in work.known.checks:
         page.line(check.words)
-    ask_about(page.board, [page.row])
-    if differs := merged_otherwise(page.board, page.row):
+    if differs := work.merged_otherwise:
         page.prose(f"▲ {differs}", "warn")
     page.gap()
     page.prose(brief)

@@ -154,7 +154,7 @@ def roots_report(all_roots: AllRoots, now: datetime, window: int) -> Report:
 
 def summarise(status: RootStatus, now: datetime, window: int) -> shapes.RootSummaryJson:
     board = status.available_board
-    envelope = status.board.snapshot.envelope(now, window) if status.board else None
+    envelope = status.board.envelope(now, window) if status.board else None
     return {
         **_state(status),
         "alert": envelope.alert if envelope else True,
@@ -202,11 +202,7 @@ def _summary_table(all_roots: AllRoots, now: datetime, window: int) -> list[str]
     rows = []
     for each in all_roots.statuses:
         summary, board = summarise(each, now, window), each.available_board
-        words = (
-            envelope_text.judgement(board.snapshot.envelope(now, window))
-            if board
-            else [("unavailable", "bad")]
-        )
+        words = envelope_text.judgement(board.envelope(now, window)) if board else [("unavailable", "bad")]
         lock = lock_words(summary["lock"]) if summary["lock"] else "?"
         rows.append(
             [each.name, " · ".join(text for text, _ in words), *headline_counts(summary).values(), lock]

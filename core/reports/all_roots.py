@@ -43,7 +43,7 @@ class AllRoots:
     statuses: list[RootStatus]
 
     def envelope(self, now: datetime, window: int, projection: str = "global") -> Envelope:
-        each = {one.name: one.board.snapshot.envelope(now, window) for one in self.statuses if one.board}
+        each = {one.name: one.board.envelope(now, window) for one in self.statuses if one.board}
         unavailable = [one.name for one in self.statuses if one.cause]
         incomplete = [name for name in each if name not in unavailable and not each[name].complete]
         by_source: dict[str, list[Source]] = {}
@@ -100,7 +100,9 @@ class RegistryReader:
             return RootStatus(name, path, None, f"its config is broken: {error.__cause__}")
         reader, surveyor, previous = known
         snapshot = reader.read(stores)
-        board = surveyor.board(snapshot, self._session.viewer(snapshot.root), previous)
+        surveyor.inform(
+            board := Board(snapshot, self._session.viewer(snapshot.root), self._clock(), previous)
+        )
         self._known[path] = reader, surveyor, board
         cause = next((each.message for each in snapshot.content_root.problems), None)
         if path not in self._families and not cause:

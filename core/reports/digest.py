@@ -12,8 +12,6 @@ from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
 from guildboard.core.views.charts import beam
 from guildboard.core.views.digest import Digest, digest, verdict_of
-from guildboard.core.views.in_git import merged_otherwise
-from guildboard.core.views.stages import stage
 
 _HEADINGS = {
     "merged": "What was merged",
@@ -46,8 +44,7 @@ class Item(NamedTuple):
 class Section(NamedTuple):
     heading: str
     items: list[Item]
-    size: int
-    """Of which `items` are the first."""
+    total: int
 
 
 def sections(board: Board, found: Digest, most: int) -> list[Section]:
@@ -62,9 +59,12 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
             remark = verdict_of(board, row)
             mark = {"bad": "✗", "warn": "!"}.get(remark[1], "✓"), remark[1]
         elif name in ("merged", "unmerged"):
-            remark = stage(board, row) if name == "unmerged" else merged_otherwise(board, row), "warn"
+            remark = (
+                board.work(row).stage.word if name == "unmerged" else board.work(row).merged_otherwise,
+                "warn",
+            )
         elif name == "failed":
-            remark = row.work.outcome or "no reason was given", "warn"
+            remark = row.milestones.outcome or "no reason was given", "warn"
         return Item(mark, row, waits_since.get(row.id, row.fields["state_since"]), remark)
 
     needs = [
@@ -84,7 +84,7 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
         rows = [row for row in found.requests[name][::-1] if name != "completed" or row.id not in told]
         items = [of_request(name, row) for row in rows[: None if name == "failed" else most]]
         listed.append(Section(heading, items, len(rows)))
-    return [each for each in (*listed[2:4], *listed[:2], *listed[4:]) if each.size]
+    return [each for each in (*listed[2:4], *listed[:2], *listed[4:]) if each.total]
 
 
 def digest_report(board: Board, status: Envelope, since: float, until: float) -> Report:

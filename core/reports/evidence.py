@@ -9,30 +9,27 @@ from guildboard.core.base.errors import GitError, NotFoundError
 from guildboard.core.base.text import literal, printable
 from guildboard.core.base.times import stamp
 from guildboard.core.details.code import describe_code
-from guildboard.core.git.branches import Branches
 from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, Since, as_link
 from guildboard.core.git.diff import DiffFile, read_patch
 from guildboard.core.kernel import Coverage, Envelope, Omission, Source, judge
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
-from guildboard.core.session import Session
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import Board
-from guildboard.core.work.evidence import code_repository
-from guildboard.core.work.finder import find_evidence
+from guildboard.core.work.survey import Surveyor
 
 
-def evidence_report(board: Board, status: Envelope, row: Row, session: Session, *, patch: bool) -> Report:
+def evidence_report(board: Board, status: Envelope, row: Row, surveyor: Surveyor, *, patch: bool) -> Report:
+    session = surveyor.session
     opened, started = open_row(board.snapshot, row), stamp(session.clock())
     if opened.trouble:
         raise NotFoundError(f"{row.id}: {opened.trouble}")
     try:
-        repository = code_repository(board.snapshot.root, session)
-        found = find_evidence(Branches(repository), board, opened)
+        found = surveyor.look(board, opened, linking=True)
         compared = [*map(as_link, found.changes), *found.links] if patch else []
         diffs = {_ends(link): link for link in compared}
-        patches = {ends: read_patch(repository, link) for ends, link in diffs.items()}
+        patches = {ends: read_patch(found.repository, link) for ends, link in diffs.items()}
     except GitError as error:
         return _unread(row, status, str(error))
 

@@ -29,14 +29,10 @@ def list_report(
     limit: int | None = None,
     cursor: str | None = None,
 ) -> Report:
-    """A cursor holds the sort key of the last row shown, so rows added meanwhile shift nothing."""
     snoozed = len(queue(board).snoozed) if view == "needs-me" else 0
     waiting = len(queue(board).waiting) if view == "needs-me" else 0
     available = len(board.rows(view)) + snoozed + waiting
-    rows = matching_rows(board, view, query)
-    start = 0 if cursor is None else _after(rows, view, cursor)
-    page = rows[start : start + limit if limit else None]
-    has_more = start + len(page) < len(rows)
+    page, has_more = page_of(board, view, query, limit, cursor)
     paged = limit is not None or cursor is not None
     own = len(page) if paged else available
     counted = (
@@ -75,6 +71,16 @@ def list_report(
         ]
     )
     return Report(title[0].upper() + title[1:], listing, envelope, body, envelope_text.omissions(status))
+
+
+def page_of(
+    board: Board, view: str, query: str, limit: int | None, cursor: str | None
+) -> tuple[Sequence[Listed], bool]:
+    """The rows, and whether more follow. A cursor holds the last row's order, so new rows shift nothing."""
+    rows = matching_rows(board, view, query)
+    start = 0 if cursor is None else _after(rows, view, cursor)
+    page = rows[start : start + limit if limit else None]
+    return page, start + len(page) < len(rows)
 
 
 def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:

@@ -175,6 +175,7 @@ ItemJson = TypedDict(
         "lenses": NotRequired[list[str]],
         "verdicts": NotRequired[list[str]],
         "verdict": NotRequired[str | None],
+        "stage": NotRequired[str],
         "merge": NotRequired[Merge | None],
         "checks": NotRequired[list[CheckJson]],
         "troubles": NotRequired[list[str]],

@@ -21,14 +21,13 @@ from guildboard.core.kinds import (
 from guildboard.core.rows.row import Rank, Row, actor_cell, newest_first
 from guildboard.core.tasks.ordering import by_order
 from guildboard.core.tasks.rounds import tasks, unfolded_tasks
-from guildboard.core.tasks.tables import Tables, recency
+from guildboard.core.tasks.tables import recency
 from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
-from guildboard.core.views.in_git import ask_about, merge_of
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.team import all_duties
 from guildboard.core.views.troubles import problem_row
-from guildboard.core.work.checks import checks_of
+from guildboard.core.work.tables import WorkTables
 
 Listed = Row | Need | ActivityRow
 """An entry of a list."""
@@ -37,13 +36,13 @@ Listed = Row | Need | ActivityRow
 class View(NamedTuple):
     kinds: tuple[Kind, ...]
     """The stores whose rows and errors it shows."""
-    build: Callable[[Tables], Sequence[Listed]]
+    build: Callable[[WorkTables], Sequence[Listed]]
 
     plural: str = ""
     """What it lists, where its name does not say so."""
     urgent_state: str = ""
     """The rows in this state come first, and call for attention."""
-    invitation: Callable[[Tables], str] = lambda _: ""
+    invitation: Callable[[WorkTables], str] = lambda _: ""
     """What the key for a new record does, for when the list is empty."""
     fixed_order: bool = False
     """Whether the user cannot change it."""
@@ -60,15 +59,15 @@ def _store(kind: Kind, first: str = "", urgent_state: str = "", plural: str = ""
     return View((kind,), lambda tables: tables.records(kind), plural, urgent_state, lambda _: first)
 
 
-def _first_record(tables: Tables) -> str:
+def _first_record(tables: WorkTables) -> str:
     return "" if tables.by_recency else "hands out the first task"
 
 
-def _first_play(tables: Tables) -> str:
+def _first_play(tables: WorkTables) -> str:
     return "starts a play" if tables.records(GAMES) else "makes a game, and then a play of it"
 
 
-def _own_mail(tables: Tables) -> list[Row]:
+def _own_mail(tables: WorkTables) -> list[Row]:
     if tables.role != "member":
         return tables.records(INBOXES)
     return tables.derived(
@@ -76,7 +75,7 @@ def _own_mail(tables: Tables) -> list[Row]:
     )
 
 
-def _sent_mail(tables: Tables) -> list[Row]:
+def _sent_mail(tables: WorkTables) -> list[Row]:
     """The newest first, each with its recipient."""
     facet = f"from:{tables.actor}"
 
@@ -89,25 +88,25 @@ def _sent_mail(tables: Tables) -> list[Row]:
     return tables.derived(("sent", tables.actor), [INBOXES], pick)
 
 
-def _open_findings(tables: Tables) -> list[Row]:
+def _open_findings(tables: WorkTables) -> list[Row]:
     return tables.derived(
         "findings", [REVIEWS], lambda rows: [row for row in rows if row.kind == "finding" and not row.done]
     )
 
 
-def _everything(tables: Tables) -> list[Row]:
+def _everything(tables: WorkTables) -> list[Row]:
     """For a search, the most recently active first. A finding's words are its review's too."""
     return tables.derived(
         "everything", KINDS, lambda rows: [row for row in rows if row.kind != "finding"], recency
     )
 
 
-def _directory(tables: Tables) -> list[Listed]:
+def _directory(tables: WorkTables) -> list[Listed]:
     parts = [kind.listed_as for kind in KINDS if kind.in_directory]
     return [row for part in parts for row in _built(tables, part)]
 
 
-def _built(tables: Tables, view: str) -> Sequence[Listed]:
+def _built(tables: WorkTables, view: str) -> Sequence[Listed]:
     return tables.once(("built", view), lambda: VIEWS[view].build(tables))
 
 
@@ -143,7 +142,7 @@ HOME_VIEWS = (*(kind.listed_as for kind in KINDS if kind.counted), "findings", "
 """Together they hold every record once, with the work first."""
 
 
-class Board(Tables):
+class Board(WorkTables):
     arrived: frozenset[str] = frozenset()
     """The ids of the rows that came while the workbench was open."""
 
@@ -165,7 +164,7 @@ class Board(Tables):
         """Equal for two boards that show the same, whenever they were made."""
         needs = queue(self)
         sizes = len(self.new_events), len(self.arrived), len(needs.needs), len(needs.snoozed)
-        return self.snapshot.change_key, self.viewer, sizes
+        return self.snapshot.records_key, self.code, self.viewer, sizes
 
     def rows(self, view: str) -> Sequence[Listed]:
         """Unreadable files first, then open work."""
@@ -184,9 +183,9 @@ class Board(Tables):
         """An item of a report. That of a request has what git says of it."""
         if row.subject.kind != "request" or isinstance(row, ActivityRow):
             return row.summary()
-        ask_about(self, [row.subject])
-        checks = [each.summary() for each in checks_of(self, row.subject)]
-        return {**row.summary(), "merge": merge_of(self, row.subject), "checks": checks}
+        work = self.work(row.subject)
+        checks = [each.summary() for each in work.known.checks]
+        return {**row.summary(), "stage": work.stage.word, "merge": work.merge, "checks": checks}
 
     @property
     def new_events(self) -> list[ActivityRow]:

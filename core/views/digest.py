@@ -11,11 +11,10 @@ from guildboard.core.base.times import epoch
 from guildboard.core.facets import HANDED, UNCHECKED
 from guildboard.core.kinds import BY_SOURCE, REQUESTS, REVIEWS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
-from guildboard.core.tasks.rounds import next_rounds
-from guildboard.core.tasks.tables import Tables
-from guildboard.core.views.in_git import ask_about
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.words import GRAVE_SEVERITIES
+from guildboard.core.work.judge import Stage
+from guildboard.core.work.tables import WorkTables
 
 OUTCOMES = ("completed", "failed", "denied", "handed_on")
 
@@ -61,7 +60,7 @@ class Digest(NamedTuple):
         return period.date.isoformat()[: {"month": 7, "year": 4}.get(self.unit, 10)]
 
 
-def digest(tables: Tables, since: float, until: float) -> Digest:
+def digest(tables: WorkTables, since: float, until: float) -> Digest:
     timed: dict[str, list[tuple[float, str, Row]]] = {name: [] for name in ("created", *OUTCOMES)}
     waits: dict[str, list[float]] = {"decide": [], "start": [], "finish": []}
 
@@ -69,7 +68,7 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
         return moment > 0 and since <= moment <= until
 
     for row in (row for row in tables.active_since(since) if row.kind == "request"):
-        work = row.work
+        work = row.milestones
         if within(work.created):
             timed["created"].append((work.created, row.id, row))
         if within(work.closed) and row.state in OUTCOMES:
@@ -80,7 +79,6 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
                 seconds.append(max(0.0, end - start))
     requests = {name: [row for _, _, row in sorted(rows)] for name, rows in timed.items()}
     requests["unchecked"] = [row for row in requests["completed"] if UNCHECKED in row.facets]
-    ask_about(tables, requests["completed"])
     requests |= _by_merge(tables, since, until)
     opened = Counter(_day_of(at) for at, _, _ in timed["created"])
     closed = Counter(_day_of(at) for name in OUTCOMES for at, _, _ in timed[name])
@@ -104,12 +102,12 @@ def digest(tables: Tables, since: float, until: float) -> Digest:
     )
 
 
-def verdict_of(tables: Tables, request: Row) -> tuple[str, Role]:
+def verdict_of(tables: WorkTables, request: Row) -> tuple[str, Role]:
     """What reviews and open findings say of finished work."""
     reviews = (mention.source.key for mention in tables.mentions(request) if mention.source.kind == "review")
     rows = (row for key in dict.fromkeys(reviews) for row in tables.snapshot.records(REVIEWS)[key].rows)
     findings = [row for row in rows if row.kind == "finding" and not row.done and _is_grave(row)]
-    verdict = request.fields["verdict"]
+    verdict = getattr(tables.work(request).verdict, "verdict", None)
     left = count(len(findings), "grave open finding") if findings else None
     role: Role = "bad" if verdict == "reject" else "warn" if findings or verdict == "concern" else "good"
     return dotted([verdict, left]) or "not reviewed", role if verdict or findings else "faint"
@@ -119,21 +117,24 @@ def _is_grave(row: Row) -> bool:
     return any(f"severity:{word}" in row.facets for word in GRAVE_SEVERITIES)
 
 
-def _by_merge(tables: Tables, since: float, until: float) -> dict[str, list[Row]]:
-    """The last round of each task that was merged in the span, and of each that still waits to be."""
-    found: dict[str, list[Row]] = {"merged": [], "unmerged": []}
-    for id, each in sorted(tables.snapshot.code.deliveries.items()):
-        row = tables.row(REQUESTS, id) if each.changes else None
-        if row and row.state == "completed" and not next_rounds(tables, row):
-            merged_at = max(change.merged_at or row.latest for change in each.changes)
-            if each.merge == "merged" and since <= merged_at <= until:
-                found["merged"].append(row)
-            elif each.is_open and row.latest >= min(since, tables.now.timestamp() - WATCHED_SECONDS):
-                found["unmerged"].append(row)
-    return found
+def _by_merge(tables: WorkTables, since: float, until: float) -> dict[str, list[Row]]:
+    """The rounds that were merged in the span, and the last round of each task that still waits to be."""
+    merged, unmerged = {}, []
+    for row in filter(None, (tables.row(REQUESTS, id) for id in sorted(tables.code.in_git))):
+        work = tables.work(row)
+        if work.stage is Stage.MERGED:
+            if since <= max(change.merged_at or row.latest for change in work.changes) <= until:
+                merged[work.changes[0].head] = row  # of rounds that share a change, the last
+        elif (
+            work.is_open
+            and row.state == "completed"
+            and row.latest >= min(since, tables.now.timestamp() - WATCHED_SECONDS)
+        ):
+            unmerged.append(row)
+    return {"merged": sorted(merged.values(), key=lambda row: row.id), "unmerged": unmerged}
 
 
-def _grave(tables: Tables, since: float, until: float) -> list[Row]:
+def _grave(tables: WorkTables, since: float, until: float) -> list[Row]:
     records = (
         row for row in tables.active_since(since) if row.kind in ("issue", "review") and _is_grave(row)
     )

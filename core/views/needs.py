@@ -5,16 +5,11 @@ from bisect import insort
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from guildboard.core.base.text import listed
 from guildboard.core.base.times import DAY, epoch, stamp_of
 from guildboard.core.facets import AWAITS, MAY_NEED_SOMEONE
-from guildboard.core.kinds import KINDS, TROUBLES
+from guildboard.core.kinds import KINDS, REQUESTS, TROUBLES
 from guildboard.core.rows.row import Cause, Cell, Order, Row
 from guildboard.core.tasks.ordering import by_order
-from guildboard.core.tasks.rounds import next_rounds
-from guildboard.core.tasks.tables import Tables
-from guildboard.core.tasks.waits import hold
-from guildboard.core.views.in_git import delivery, why_not_accepted
 from guildboard.core.views.reasons import (
     ANSWER,
     ASKING_RANK,
@@ -23,11 +18,13 @@ from guildboard.core.views.reasons import (
     NOTICE_REMEDIES,
     REASONS,
     REBASE,
+    has_passed,
     is_for,
 )
 from guildboard.core.views.signs import Question, all_questions, open_questions, questions, signs_of_life
 from guildboard.core.views.troubles import trouble_rows
-from guildboard.core.work.checks import refusal_of
+from guildboard.core.work.judge import JUDGED_REASONS, Stage
+from guildboard.core.work.tables import WorkTables
 
 
 class Need(NamedTuple):
@@ -38,7 +35,7 @@ class Need(NamedTuple):
     critical: bool
     asks: str | None = None
     """For a question: the id of its request, which is empty if it names none."""
-    conflicts: bool = False
+    stage: Stage | None = None
 
     @classmethod
     def of(cls, row: Row, cause: Cause) -> "Need":
@@ -54,6 +51,10 @@ class Need(NamedTuple):
     @property
     def is_question(self) -> bool:
         return self.asks is not None
+
+    @property
+    def conflicts(self) -> bool:
+        return self.stage is Stage.CONFLICTS
 
     @property
     def label(self) -> str:
@@ -109,36 +110,35 @@ class Queue(NamedTuple):
     """When a stall begins, or a snooze or a wait ends, with no file changing."""
 
 
-def queue(tables: Tables) -> Queue:
+def queue(tables: WorkTables) -> Queue:
     return tables.once("queue", lambda: _queue(tables))
 
 
-def _queue(tables: Tables) -> Queue:
+def _queue(tables: WorkTables) -> Queue:
     now, viewer = tables.now.timestamp(), tables.viewer
     found = sorted((Need.of(row, Cause("fix", row.at)) for row in trouble_rows(tables)), key=by_order)
     changes_at = math.inf
     asking = {each.row.id: each for each in questions(tables) if _is_asked(each, tables)}
     waiting = []
     named = _named_requests(tables)
-    moved: list[Need] = []
+    moved = list(_needs_of_work(tables))
     for candidate in _candidates(tables):
         need: Need | None = candidate
         reason = candidate.cause.reason
+        if reason in JUDGED_REASONS and candidate.subject.id in tables.code.in_git:
+            continue
         if reason == "stalled" and (candidate.subject.id in named or candidate.subject.latest > now):
             need = _longest_silence(candidate, tables)
-        elif reason == "decide" and (held := hold(tables, candidate.subject)):
+        elif reason == "decide" and (held := tables.hold(candidate.subject)):
             need = candidate._replace(cause=candidate.cause._replace(note=held.why))
             if held.until:
                 waiting.append(need)
                 changes_at = min(changes_at, held.until)
                 continue
-        elif reason == "merge":
-            need = _on_its_way_to_the_trunk(candidate, tables)
         elif asking and reason in ("read", "triage") and (question := asking.get(candidate.subject.id)):
             rank = min(candidate.order[0], ASKING_RANK)
             need = candidate._replace(order=(rank, *candidate.order[1:]), asks=question.request)
-        has_passed = REASONS[reason].has_passed
-        if need is None or (has_passed and has_passed(need.subject, need.cause, tables)):
+        if need is None or has_passed(need.subject, need.cause, tables):
             continue
         if reason == "stalled" and now < need.since + viewer.stall_seconds:
             changes_at = min(changes_at, need.since + viewer.stall_seconds)
@@ -160,28 +160,20 @@ def _queue(tables: Tables) -> Queue:
     return Queue(awake, snoozed, waiting, changes_at)
 
 
-def _is_asked(question: Question, tables: Tables) -> bool:
+def _is_asked(question: Question, tables: WorkTables) -> bool:
     return tables.actor in question.to or (tables.actor is None and question.row.kind == "issue")
 
 
-def _on_its_way_to_the_trunk(need: Need, tables: Tables) -> Need | None:
-    """Accepted work is to be merged, or to be checked again if it is no longer what was accepted."""
-    request, cause = need.subject, need.cause
-    found = delivery(tables, request)
-    if not (found and found.is_open) or next_rounds(tables, request):
-        return None
-    if why := why_not_accepted(request, found):
-        since = stamp_of(max(need.since, *(each.committed_at for each in found.changes)))
-        return Need.of(request, cause._replace(reason="check", since=since, note=why))
-    if why is not None and found.conflicts:
-        note = f"conflicts with {tables.snapshot.code.trunk} in {listed(found.conflicts)}"
-        return need._replace(cause=cause._replace(note=note), conflicts=True)
-    if refused := refusal_of(tables, request):
-        need = need._replace(cause=cause._replace(note=f"not merged: {refused.ending}"))
-    return None if why is None else need
+def _needs_of_work(tables: WorkTables) -> Iterator[Need]:
+    """Those of the requests that git has been asked about."""
+    for row in filter(None, (tables.row(REQUESTS, id) for id in tables.code.in_git)):
+        work = tables.work(row)
+        for cause in (each for each in work.causes if is_for(each, tables.actor, tables.steers)):
+            if not has_passed(row, cause, tables):
+                yield Need.of(row, cause)._replace(stage=work.stage)
 
 
-def _named_requests(tables: Tables) -> set[str]:
+def _named_requests(tables: WorkTables) -> set[str]:
     """The live requests that other records mention, or that may have a branch."""
 
     def build() -> set[str]:
@@ -193,10 +185,10 @@ def _named_requests(tables: Tables) -> set[str]:
         return old.union(*((row.id, *row.references) for row in joined))
 
     mentioned = tables.table("mentioned requests", build, update)
-    return mentioned.union((each.request for each in all_questions(tables)), tables.snapshot.code.deliveries)
+    return mentioned.union((each.request for each in all_questions(tables)), tables.code.in_git)
 
 
-def _longest_silence(need: Need, tables: Tables) -> Need | None:
+def _longest_silence(need: Need, tables: WorkTables) -> Need | None:
     """Someone who waits for an answer is not silent."""
     request = need.subject
     asking = {each.name for each in open_questions(tables, request)}
@@ -209,7 +201,7 @@ def _longest_silence(need: Need, tables: Tables) -> Need | None:
     return min((Need.of(request, cause) for cause in silences if cause.since), key=by_order, default=None)
 
 
-def _candidates(tables: Tables) -> list[Need]:
+def _candidates(tables: WorkTables) -> list[Need]:
     """What each row can tell by itself. Closed work is unpacked only if it is recent or awaits the actor."""
     actor = tables.actor
     steers = tables.steers
@@ -232,5 +224,5 @@ def _needs_of(row: Row, actor: str | None, steers: bool) -> Iterator[Need]:
     taken = {"respond"} if rejects else set()
     for cause in causes:
         if cause.reason not in taken and is_for(cause, actor, steers):
-            taken |= {cause.reason, "merge"} if cause.reason == "check" else {cause.reason}
+            taken.add(cause.reason)
             yield Need.of(row, cause)

@@ -13,7 +13,7 @@ from guildboard.core.views.needs import Need, queue
 
 def new_needs(before: Board, after: Board) -> list[Need]:
     """Nothing is new to someone who has only just started to look, or who did it themselves."""
-    if not (_comparable(before, after) and before.snapshot.settled):
+    if not (_comparable(before, after) and before.settled):
         return []
     gone, came = _unshared(queue(before).needs, queue(after).needs)
     known = {(label, need.id) for need in gone for label in (need.reason, need.label)}

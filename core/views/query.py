@@ -15,13 +15,12 @@ from guildboard.core.kinds import KINDS
 from guildboard.core.rows.row import Row
 from guildboard.core.rows.row_text import event_texts, having
 from guildboard.core.tasks.ordering import by_order
-from guildboard.core.tasks.waits import is_waiting
 from guildboard.core.views.activity import Activity, ActivityRow
 from guildboard.core.views.board import Board, Listed
-from guildboard.core.views.in_git import ask_about, merge_of
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.reasons import REASONS
 from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
+from guildboard.core.work.judge import Stage
 
 KEYS = (
     *("state", "from", "by"),
@@ -74,8 +73,6 @@ class Filter:
         return board.rows("rounds" if view == "tasks" and is_set else view)
 
     def kept(self, rows: Sequence[Listed]) -> Sequence[Listed]:
-        if any(key == "is" and _MERGES.keys() & values for _, key, values in self._terms):
-            ask_about(self._board, (row.subject for row in rows))
         for wanted, test in self._tests:
             rows = _kept(rows, [test(row) is wanted for row in rows])
         if not self._words:
@@ -138,6 +135,11 @@ def matching_rows(board: Board, view: str, query: str) -> Sequence[Listed]:
     """Raises `UsageError` for a term that makes no sense."""
     wanted = Filter(query, board)
     return wanted.kept(wanted.candidates(view))
+
+
+def needs_git(query: str) -> bool:
+    """Whether the filter selects by what git says, which must then be asked about old work too."""
+    return any(key == "is" and _MERGES.keys() & values for _, key, values in _terms(query))
 
 
 def words_of(query: str) -> list[str]:
@@ -221,9 +223,9 @@ def _quality(value: str, board: Board) -> Test:
     if value == "unchecked":
         return lambda row: UNCHECKED in row.subject.facets
     if value in _MERGES:
-        return lambda row: merge_of(board, row.subject) in _MERGES[value]
+        return lambda row: row.subject.kind == "request" and board.work(row.subject).merge in _MERGES[value]
     if value == "waiting":
-        return lambda row: is_waiting(board, row.subject)
+        return lambda row: row.subject.kind == "request" and board.work(row.subject).stage is Stage.WAITING
     if value == "asking":
         asking = {need.id for need in (*queue(board).needs, *queue(board).snoozed) if need.is_question}
         return lambda row: row.subject.id in asking

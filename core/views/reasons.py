@@ -8,7 +8,9 @@ from guildboard.core.base.times import DAY, epoch
 from guildboard.core.facets import ANSWERS, FINDING, SUPERSEDES
 from guildboard.core.kinds import REVIEWS
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Row
+from guildboard.core.tasks.rounds import is_called_off
 from guildboard.core.tasks.tables import Tables
+from guildboard.core.work.judge import ANYONE
 
 CONCERN_DAYS = 30
 CRITICAL_RANK, ASKING_RANK = 1, 2
@@ -59,10 +61,11 @@ def _expired(row: Row, cause: Cause, tables: Tables) -> bool:
 def _followed_up(request: Row, cause: Cause, tables: Tables) -> bool:
     """Whether a failure or a rejection is old, or a request has taken it up since."""
     since = epoch(cause.since)
-    happened = request.work.closed if cause.reason == "rejected" else since
+    happened = request.milestones.closed if cause.reason == "rejected" else since
     others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
+    others = (other for other in others if not is_called_off(other))
     return tables.now.timestamp() - happened > TROUBLE_SECONDS or any(
-        other.work.created >= since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
+        other.milestones.created >= since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
     )
 
 
@@ -106,7 +109,12 @@ REASONS = {
 }
 
 
+def has_passed(row: Row, cause: Cause, tables: Tables) -> bool:
+    passing = REASONS[cause.reason].has_passed
+    return passing is not None and passing(row, cause, tables)
+
+
 def is_for(cause: Cause, actor: str | None, steers: bool) -> bool:
     return REASONS[cause.reason].is_for(
-        Audience(steers, actor is None, actor in cause.names, cause.by == actor)
+        Audience(steers, actor is None, actor in cause.names or ANYONE in cause.names, cause.by == actor)
     )

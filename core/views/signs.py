@@ -8,9 +8,8 @@ from guildboard.core.base.times import MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.facets import HAS_QUESTION, QUESTION, WORKS
 from guildboard.core.kinds import INBOXES, REQUESTS
 from guildboard.core.rows.row import Row
-from guildboard.core.tasks.tables import Tables
 from guildboard.core.views.directory import last_acts
-from guildboard.core.views.in_git import known_changes
+from guildboard.core.work.tables import WorkTables
 
 
 class Question(NamedTuple):
@@ -28,14 +27,14 @@ class Question(NamedTuple):
         return self.row.state in ("unread", "open")
 
 
-def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
+def signs_of_life(tables: WorkTables, request: Row) -> dict[str, float]:
     """For each whose part is open: their last act on it, commit or edit, or record that names it.
 
     Silence counts at most from when the request entered its state, or their question was dealt with.
     A time in the future is no sign.
     """
     latest = tables.now.timestamp() + MINUTE  # clocks differ a little
-    signs = {name: epoch(sign) for name, sign in request.work.workers}
+    signs = {name: epoch(sign) for name, sign in request.milestones.workers}
     if request.latest > latest:
         past = [(epoch(each.at), each) for each in request.events if epoch(each.at) <= latest]
         floor = max(
@@ -50,7 +49,7 @@ def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
         for first in mention.source.events[:1]:
             if first.by in signs and epoch(first.at) <= latest:
                 signs[first.by] = max(signs[first.by], epoch(first.at))
-    for change in known_changes(tables, request):
+    for change in tables.work(request).changes:
         times = [at for at in (change.committed_at, change.edited_at) if at <= latest]
         for name in signs.keys() & {change.executor} if request.values("executor") else signs:
             signs[name] = max([signs[name], *times])
@@ -61,11 +60,11 @@ def signs_of_life(tables: Tables, request: Row) -> dict[str, float]:
     return signs
 
 
-def questions(tables: Tables) -> list[Question]:
+def questions(tables: WorkTables) -> list[Question]:
     return [each for each in all_questions(tables) if each.waits]
 
 
-def all_questions(tables: Tables) -> list[Question]:
+def all_questions(tables: WorkTables) -> list[Question]:
     def find() -> list[Question]:
         found = {each.row.id: each for each in _last_words(tables)}
         for each in _asking_mail(tables):
@@ -75,7 +74,7 @@ def all_questions(tables: Tables) -> list[Question]:
     return tables.once("questions", find)
 
 
-def open_questions(tables: Tables, request: Row) -> list[Question]:
+def open_questions(tables: WorkTables, request: Row) -> list[Question]:
     """Those about it that wait for the actor, or for whoever steers. Only they explain a silence."""
     deciders = {tables.actor, *tables.steerers}
     about = _by_request(tables).get(request.id, ())
@@ -84,7 +83,7 @@ def open_questions(tables: Tables, request: Row) -> list[Question]:
     ]
 
 
-def _by_request(tables: Tables) -> dict[str, list[Question]]:
+def _by_request(tables: WorkTables) -> dict[str, list[Question]]:
     def group() -> dict[str, list[Question]]:
         groups: dict[str, list[Question]] = {}
         for each in all_questions(tables):
@@ -94,7 +93,7 @@ def _by_request(tables: Tables) -> dict[str, list[Question]]:
     return tables.once("questions by request", group)
 
 
-def _asking_mail(tables: Tables) -> Iterator[Question]:
+def _asking_mail(tables: WorkTables) -> Iterator[Question]:
     def pick(rows: list[Row]) -> list[Row]:
         return [row for row in rows if QUESTION in row.facets or HAS_QUESTION in row.facets]
 
@@ -110,7 +109,7 @@ def _asking_mail(tables: Tables) -> Iterator[Question]:
             yield Question(row, sender, named, (row.key,))
 
 
-def _last_words(tables: Tables) -> Iterator[Question]:
+def _last_words(tables: WorkTables) -> Iterator[Question]:
     executing = tables.with_facet(REQUESTS, "state:executing")
     for name in tables.snapshot.members if executing else ():
         last = last_acts(tables)[name]
@@ -124,7 +123,7 @@ def _last_words(tables: Tables) -> Iterator[Question]:
                 yield Question(row, name, [*named, work[-1]][0], (row.key,))
 
 
-def _sent_at(tables: Tables, name: str, last: Row, when: float) -> list[Row]:
+def _sent_at(tables: WorkTables, name: str, last: Row, when: float) -> list[Row]:
     """The mail and issues that the member sent at that time."""
     rows = tables.by_recency
     start = bisect_left(rows, True, key=lambda row: row.latest <= when)

@@ -8,11 +8,11 @@ from guildboard.core.base.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.facets import AWAITS, UNREVIEWED, WORKS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
-from guildboard.core.tasks.tables import Tables
-from guildboard.core.tasks.waits import is_waiting
 from guildboard.core.user.runs import Run
 from guildboard.core.views.directory import last_acts
 from guildboard.core.views.signs import Question, open_questions, questions, signs_of_life
+from guildboard.core.work.judge import Stage
+from guildboard.core.work.tables import WorkTables
 
 Relation = Literal["executing", "to_start", "to_review", "to_decide", "waiting"]
 RELATIONS: tuple[Relation, ...] = ("executing", "to_start", "to_review", "to_decide", "waiting")
@@ -45,13 +45,13 @@ class Lane(NamedTuple):
     running: list[Run]
 
 
-def lanes(tables: Tables) -> list[Lane]:
+def lanes(tables: WorkTables) -> list[Lane]:
     """The members, then the hosts, each by name: the order ranks nobody."""
     hours = _hours(tables)
     return [_lane(tables, name, hours.get(name, [0] * 24)) for name in tables.snapshot.actors]
 
 
-def all_duties(tables: Tables) -> list[Duty]:
+def all_duties(tables: WorkTables) -> list[Duty]:
     steerers = tables.steerers
 
     def pick(rows: list[Row]) -> list[Duty]:
@@ -84,7 +84,7 @@ def _duties(request: Row, steerers: tuple[str, ...]) -> Iterator[Duty]:
             yield Duty(name, "waiting", id, request, others)
 
 
-def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
+def _lane(tables: WorkTables, name: str, hours: list[int]) -> Lane:
     table = all_duties(tables)
     duties = {}
     for relation in RELATIONS:
@@ -95,7 +95,9 @@ def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
     last = last_acts(tables)[name]
     for relation in ("executing", "to_start"):
         duties[relation] = [_with_signs(tables, duty) for duty in duties[relation]]
-    duties["to_decide"] = [duty for duty in duties["to_decide"] if not is_waiting(tables, duty.request)]
+    duties["to_decide"] = [
+        duty for duty in duties["to_decide"] if tables.work(duty.request).stage is not Stage.WAITING
+    ]
     duties["waiting"] = list(_waits(tables, name, duties["waiting"]))
     now, limit = tables.now.timestamp(), tables.viewer.stall_seconds
     # Work that waits for an answer is not stale, however long that takes.
@@ -123,14 +125,14 @@ def _lane(tables: Tables, name: str, hours: list[int]) -> Lane:
     )
 
 
-def _with_signs(tables: Tables, duty: Duty) -> Duty:
+def _with_signs(tables: WorkTables, duty: Duty) -> Duty:
     own = (each for each in open_questions(tables, duty.request) if each.name == duty.name)
     return duty._replace(
         sign=signs_of_life(tables, duty.request).get(duty.name, UNKNOWN_TIME), question=next(own, None)
     )
 
 
-def _waits(tables: Tables, name: str, duties: list[Duty]) -> Iterator[Duty]:
+def _waits(tables: WorkTables, name: str, duties: list[Duty]) -> Iterator[Duty]:
     """Nobody waits for someone who waits for their answer."""
     asked = {each.request or each.row.id: each for each in questions(tables) if each.name == name}
     blocked = {(each.request, each.name) for each in questions(tables) if name in each.to}
@@ -142,7 +144,7 @@ def _waits(tables: Tables, name: str, duties: list[Duty]) -> Iterator[Duty]:
         yield Duty(name, "waiting", id, tables.row(REQUESTS, id) or each.row, each.to, question=each)
 
 
-def _hours(tables: Tables) -> dict[str, list[int]]:
+def _hours(tables: WorkTables) -> dict[str, list[int]]:
     start = tables.now.timestamp() - DAY
     found: dict[str, list[int]] = {}
     for row in tables.active_since(start):

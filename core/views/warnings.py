@@ -7,21 +7,20 @@ from guildboard.core.base.times import DAY, duration
 from guildboard.core.facets import SESSION
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Cell, Row
-from guildboard.core.tasks.tables import Tables
 from guildboard.core.views.board import Listed
-from guildboard.core.views.in_git import code_warnings
 from guildboard.core.views.needs import Need
 from guildboard.core.views.signs import open_questions, signs_of_life
-from guildboard.core.views.stages import staged_cells
+from guildboard.core.work.judge import Stage
+from guildboard.core.work.tables import WorkTables
 
 _MOST_RIVALS = 5
 
 
-def early_warnings(tables: Tables, row: Row) -> Iterator[str]:
+def early_warnings(tables: WorkTables, row: Row) -> Iterator[str]:
     if row.kind != "request":
         return
     yield from question_warnings(tables, row)
-    yield from code_warnings(tables, row)
+    yield from tables.work(row).warnings()
     if row.done:
         return
     if rivals := tables.rivals(row):
@@ -30,14 +29,14 @@ def early_warnings(tables: Tables, row: Row) -> Iterator[str]:
     last_sign = max(signs_of_life(tables, row).values(), default=0) if row.state == "executing" else 0
     if last_sign and (silence := tables.now.timestamp() - last_sign) >= DAY:
         yield f"executing with no sign of life for {duration(silence)}"
-    yield from row.work.warnings
+    yield from row.milestones.warnings
 
 
-def question_warnings(tables: Tables, request: Row) -> list[str]:
+def question_warnings(tables: WorkTables, request: Row) -> list[str]:
     return [f"{each.name} asks: {each.row.title}" for each in open_questions(tables, request)]
 
 
-def _attribution_risks(tables: Tables, row: Row, rivals: list[str]) -> Iterator[str]:
+def _attribution_risks(tables: WorkTables, row: Row, rivals: list[str]) -> Iterator[str]:
     author = row.fields["from"]
     others = filter(None, (tables.row(REQUESTS, id) for id in rivals)) if row.values(SESSION) else ()
     sessions = {each for other in others if other.fields["from"] == author for each in other.values(SESSION)}
@@ -45,9 +44,9 @@ def _attribution_risks(tables: Tables, row: Row, rivals: list[str]) -> Iterator[
         yield f"attribution risk: {author} works on this target from {len(sessions)} sessions"
 
 
-def flagged_cells(tables: Tables, row: Listed) -> list[Cell]:
+def flagged_cells(tables: WorkTables, row: Listed) -> list[Cell]:
     """A row's cells, the first of them with a `▲` for a warning or a `?` for an open question."""
-    first, *rest = staged_cells(tables, row) if isinstance(row, Row) and row.kind == "request" else row.cells
+    first, *rest = _staged_cells(tables, row) if isinstance(row, Row) and row.kind == "request" else row.cells
     if isinstance(row, Need | Row) and any(early_warnings(tables, row.subject)):
         sign = "?" if open_questions(tables, row.subject) else "▲"
         if isinstance(row, Need):
@@ -57,3 +56,14 @@ def flagged_cells(tables: Tables, row: Listed) -> list[Cell]:
     if isinstance(row, Row) and row.state == "superseded":
         first = first._replace(text="old ctx", role="faint")
     return [first, *rest]
+
+
+def _staged_cells(tables: WorkTables, request: Row) -> list[Cell]:
+    """A request's cells, with its stage and who has it now."""
+    (first, id, who), stage = request.cells, tables.work(request).stage
+    if stage in (Stage.TO_CHECK, Stage.REJECTED, Stage.TO_MERGE, Stage.CONFLICTS):
+        steerer = tables.actor if tables.steers else next(iter(tables.steerers), request.fields["from"])
+        who = who._replace(
+            text=f"with {(stage is Stage.TO_CHECK and request.milestones.reviewer) or steerer}"
+        )
+    return [Cell(f"{stage.mark} {stage.word}", stage.role, first.width), id, who]

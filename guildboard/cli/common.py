@@ -1,9 +1,10 @@
 """What the commands share: finding the root and the actor, and printing."""
 
+import math
 import os
 import select
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,12 +17,13 @@ from guildboard.core.base.text import as_name, literal_lines, printable
 from guildboard.core.base.times import Clock, utc_now
 from guildboard.core.store.root import Root, ambient_actor, find_root
 from guildboard.core.user.settings import Settings, read_settings
+from guildboard.core.views.board import Listed
 
 if TYPE_CHECKING:
     from guildboard.core.kernel import Envelope
     from guildboard.core.reports.report import Report
     from guildboard.core.session import Session
-    from guildboard.core.views.board import Board
+    from guildboard.core.views.board import Board, Listed
     from guildboard.core.work.survey import Surveyor
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -72,28 +74,31 @@ class Call:
 
         return Session(self.actor, self.settings, self.clock, self.code)
 
-    def read(self, *, thorough: bool = False) -> "tuple[Board, Envelope]":
-        """With `thorough`, git is also asked about worktrees and about changes that would collide."""
-        snapshot = self.session.reader(self.root).read()
-        return self._judged(self._surveyor.board(snapshot, self.session.viewer(self.root), thorough=thorough))
+    def read(
+        self,
+        wanted: "Callable[[Board], Iterable[Listed]]" = lambda _: (),
+        since: float = math.inf,
+        *,
+        thorough: bool = False,
+    ) -> "tuple[Board, Envelope]":
+        """git is asked about the followed work, the `wanted` rows, and all that ended `since`.
 
-    def report(self, make: "Callable[[Board, Envelope], Report]", *, thorough: bool = False) -> None:
-        """Show a report. If it asks for old work, git is asked about that, and it is made again."""
-        board, envelope = self.read(thorough=thorough)
-        report = make(board, envelope)
-        if self._surveyor.wanted:
-            board = self._surveyor.board(board.snapshot, board.viewer, board, thorough=thorough)
-            report = make(*self._judged(board))
-        self.show(report)
+        With `thorough`, it is also asked about worktrees and about changes that would collide.
+        """
+        from guildboard.core.views.board import Board
+
+        board = Board(self.session.reader(self.root).read(), self.session.viewer(self.root), self.clock())
+        has_code = self.surveyor.before_asking(self.root).has_repository
+        self.surveyor.inform(
+            board, [row.subject.id for row in wanted(board)] if has_code else (), since, thorough=thorough
+        )
+        return board, board.envelope(self.clock(), self.window)
 
     @cached_property
-    def _surveyor(self) -> "Surveyor":
+    def surveyor(self) -> "Surveyor":
         from guildboard.core.work.survey import Surveyor
 
         return Surveyor(self.session)
-
-    def _judged(self, board: "Board") -> "tuple[Board, Envelope]":
-        return board, board.snapshot.envelope(self.clock(), self.window)
 
     def show(self, report: "Report", text: str | None = None) -> None:
         if self.revision is not None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from guildboard.cli.common import Call, OutputError, complain, emit, formatted, read_only, with_call
-from guildboard.core.base.errors import GitError, RefusedError, UsageError
+from guildboard.core.base.errors import GitError, NotFoundError, RefusedError, UsageError
 from guildboard.core.base.text import dotted, json_text, literal, literal_lines
 from guildboard.core.prose.code import split_commits
 from guildboard.core.store.files import MAX_BYTES
@@ -95,8 +95,8 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     from guildboard.core.actions.fields import units
     from guildboard.core.actions.perform import target_id
     from guildboard.core.actions.request_log import TEXT_LIMIT
+    from guildboard.core.store.opened import open_row
     from guildboard.core.work.evidence import may_have_code
-    from guildboard.core.work.own_change import own_changes
 
     action, comment = intent.action, intent.answers.get("comment", "")
     if not (action.with_code and action.target and may_have_code(call.root, call.session)):
@@ -104,7 +104,9 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     board, _ = call.read()
     try:
         row = board.row(action.target, target_id(intent, board.snapshot))
-        changes = own_changes(call.session, board, row) if row else []
+        changes = call.surveyor.look(board, open_row(board.snapshot, row)).changes if row else []
+    except NotFoundError:
+        return intent
     except GitError as error:
         complain(f"the verdict names no commit, since {error}")
         return intent
@@ -118,7 +120,6 @@ def _why_early(call: Call, intent: "Intent") -> list[str]:
     from guildboard.core.actions.perform import target_record
     from guildboard.core.kinds import REQUESTS
     from guildboard.core.prose.tasks import prerequisites_in
-    from guildboard.core.tasks.waits import why_early
 
     if intent.action.id != "request.approve":
         return []
@@ -127,7 +128,7 @@ def _why_early(call: Call, intent: "Intent") -> list[str]:
         return []
     board, _ = call.read()
     row = board.row(REQUESTS, request.id)
-    return why_early(board, row) if row else []
+    return board.work(row).why_early if row else []
 
 
 def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> str:

@@ -1,5 +1,6 @@
 """The commands that read one root, or a saved report."""
 
+import math
 import sys
 from contextlib import closing
 from typing import IO, TYPE_CHECKING
@@ -25,7 +26,6 @@ from guildboard.core.base.times import parse_moment, parse_span
 from guildboard.core.kinds import KINDS
 
 if TYPE_CHECKING:
-    from guildboard.core.kernel import Envelope
     from guildboard.core.reports.report import Report
     from guildboard.core.rows.row import Row
     from guildboard.core.views.board import Board
@@ -62,13 +62,14 @@ def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
     call.show(report, oneline(report, call.actor) + "\n" if brief else None)
 
 
-def _find(board: "Board", status: "Envelope", text: str) -> "Row":
+def _find(call: Call, board: "Board", text: str) -> "Row":
     from guildboard.core.reports.envelope_text import judgement
     from guildboard.core.views.links import lookup
 
     try:
         return lookup(board, printable(text).strip())
     except NotFoundError as error:
+        status = board.envelope(call.clock(), call.window)
         words = " · ".join(word for word, _ in judgement(status))
         raise NotFoundError(f"{error} ({words})" if status.alert else str(error)) from None
 
@@ -82,11 +83,14 @@ def _find(board: "Board", status: "Envelope", text: str) -> "Row":
 @with_call
 def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | None) -> None:
     """The rows of one pane."""
-    from guildboard.core.reports.listing import list_report
-    from guildboard.core.views.query import expanded
+    from guildboard.core.reports.listing import list_report, page_of
+    from guildboard.core.views.query import expanded, needs_git
 
     query = expanded(printable(query), call.settings.filters)
-    call.report(lambda board, envelope: list_report(board, envelope, kind, query, limit, cursor))
+    read = call.read(
+        lambda board: page_of(board, kind, query, limit, cursor)[0], 0 if needs_git(query) else math.inf
+    )
+    call.show(list_report(*read, kind, query, limit, cursor))
 
 
 @click.command()
@@ -97,10 +101,13 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
 def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     """Every record of every kind that matches a filter, the newest first."""
     from guildboard.core.reports.search import search_report
-    from guildboard.core.views.query import expanded
+    from guildboard.core.views.query import expanded, matching_rows, needs_git
 
     query = expanded(printable(" ".join(words)), call.settings.filters)
-    call.report(lambda board, envelope: search_report(board, envelope, query, limit))
+    read = call.read(
+        lambda board: matching_rows(board, "everything", query)[:limit], 0 if needs_git(query) else math.inf
+    )
+    call.show(search_report(*read, query, limit))
 
 
 @click.command()
@@ -111,9 +118,8 @@ def show(call: Call, record_id: str) -> None:
     """One record, with its links."""
     from guildboard.core.reports.show import show_report
 
-    call.report(
-        lambda board, status: show_report(board, status, _find(board, status, record_id)), thorough=True
-    )
+    board, status = call.read(lambda board: [_find(call, board, record_id)], thorough=True)
+    call.show(show_report(board, status, _find(call, board, record_id)))
 
 
 @click.command()
@@ -133,8 +139,12 @@ def team(call: Call) -> None:
 def thread(call: Call, record_id: str) -> None:
     """Everything that is linked to a record, at any depth."""
     from guildboard.core.reports.thread import thread_report
+    from guildboard.core.views.thread import thread
 
-    call.report(lambda board, status: thread_report(board, status, _find(board, status, record_id)))
+    board, status = call.read(
+        lambda board: (each.row for each in thread(board, _find(call, board, record_id)).branches)
+    )
+    call.show(thread_report(board, status, _find(call, board, record_id)))
 
 
 @click.command()
@@ -152,7 +162,7 @@ def digest(call: Call, since: str, until: str) -> None:
     start = parse_moment(since, now, "--since ") if span is None else end - span
     if start > end:
         raise UsageError("--since is after --until")
-    call.report(lambda board, envelope: digest_report(board, envelope, start, end))
+    call.show(digest_report(*call.read(since=start), start, end))
 
 
 @click.command()
@@ -177,7 +187,7 @@ def evidence(call: Call, record_id: str, patch: bool) -> None:
     from guildboard.core.reports.evidence import evidence_report
 
     board, envelope = call.read()
-    call.show(evidence_report(board, envelope, _find(board, envelope, record_id), call.session, patch=patch))
+    call.show(evidence_report(board, envelope, _find(call, board, record_id), call.surveyor, patch=patch))
 
 
 @click.command()

@@ -143,7 +143,7 @@ class Display:
         await self.settled()
         await self.until(lambda: "loading" not in self.text and "reading…" not in self.text)
         parts = getattr(self.app.screen, "parts", None)
-        await self.until(lambda: parts is None or parts.root.board.snapshot.code.status != "not_read")
+        await self.until(lambda: parts is None or parts.root.board.code.status != "not_read")
 
     async def later(self, seconds):
         self.clock.advance(seconds)

@@ -225,7 +225,7 @@ async def test_a_commit_that_is_drawn_after_the_keys_arrived_is_not_merged_by_th
         coding.commit("main", {"main.py": "x\n"})
         coding.on("ada/fix", "rebase", "main")
         head, root = coding.git("rev-parse", "ada/fix"), screen.bench.parts.root
-        await screen.until(lambda: root.board.snapshot.code.deliveries[key].changes[0].head == head)
+        await screen.until(lambda: root.board.code.in_git[key].changes[0].head == head)
         for event in early:
             screen.app.post_message(event)
         await screen.until("dropped, as it was typed ahead")

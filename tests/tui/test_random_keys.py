@@ -151,7 +151,7 @@ class Audit:
             self.frames.append((moment(), screen._monitor.latest.board, None))
             return
         self.frames.append((moment(), screen.parts.root.board, screen.parts.selection.opened))
-        rows = screen.parts.root.board.snapshot.code.deliveries.values()
+        rows = screen.parts.root.board.code.in_git.values()
         self.commits_drawn.append((moment(), str([change.head for each in rows for change in each.changes])))
         forms = (each for each in screen.dialogs.open if isinstance(each, Form))
         self.commits_drawn += [(moment(), str(each._about(each._typed()))) for each in forms]

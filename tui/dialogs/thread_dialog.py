@@ -8,12 +8,10 @@ from textual.app import ComposeResult
 from guildboard.core.base.spans import Span
 from guildboard.core.base.text import count
 from guildboard.core.details.conversation import conversation
-from guildboard.core.facets import HANDED
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
 from guildboard.core.views.board import Board
-from guildboard.core.views.stages import stage
 from guildboard.core.views.thread import Branch, Thread
 from guildboard.tui.cells import wrapped
 from guildboard.tui.dialogs.dialog import ReadingDialog
@@ -93,7 +91,7 @@ def _branch_line(branch: Branch, board: Board, width: int) -> _ThreadLine:
     row, arrow, _, drawing = branch
     tree: Span = (f"{drawing}{arrow} " if arrow else "", "faint")
     id: Span = (f"{short_id(row.label)} ", "link")
-    word = "handed on" if HANDED in row.facets else stage(board, row)
+    word = board.work(row).stage.word if row.kind == "request" else row.state
     state: Span = (f" {word}", "faint" if row.done else "warn")
     title: Span = (shown_title(board, row), "faint" if row.done else "")
     return _ThreadLine(titled([tree, id], title, [state], width, spare=[state, id]), Destination(row))

@@ -28,7 +28,7 @@ class DigestPane(OutlinePane):
 
     def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
         since, until = self._window(frame)
-        found = digest(frame.board, since, until)
+        found, self.looks_back_to = digest(frame.board, since, until), since
         lines = [OutlineLine([(f" Requests: {totals(found)}", "")])]
         for heading, items, size in sections(frame.board, found, _MOST_LISTED):
             lines += [OutlineLine(), OutlineLine([(f" {heading}", "heading"), (f" · {size:,}", "faint")])]

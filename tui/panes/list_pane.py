@@ -1,5 +1,6 @@
 """A pane that lists one of the board's views."""
 
+import math
 from collections.abc import Callable, Sequence, Set
 from functools import partial
 
@@ -11,6 +12,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.tasks.ordering import OTHER_ORDERS
 from guildboard.core.views.board import VIEWS, Board, Listed, View
+from guildboard.core.views.query import needs_git
 from guildboard.tui.panes import row_wording, wording
 from guildboard.tui.panes.list_picture import ListPicture
 from guildboard.tui.panes.list_state import ListState
@@ -86,6 +88,13 @@ class ListPane(RowList, Pane):
             self.border_title = self.span_styles.content([margin, *title, margin])
             empty = () if picture.count else wording.why_empty(picture)
             self.show_rows(picture.count, partial(row_wording.first_line, picture), empty)
+        if frame.board.code.has_repository:
+            at, reach = self.cursor.index, self.size.height or self.app.size.height
+            near = sorted(
+                range(max(0, at - reach), min(picture.count, at + reach)), key=lambda n: abs(n - at)
+            )
+            self.in_sight = [picture.row_at(index) for index in near]
+        self.looks_back_to = 0 if needs_git(state.query) else math.inf
         place = f"{self.cursor.index + 1:,}/{state.count:,}" if self.active and state.count else ""
         if place != (self.border_subtitle or ""):
             self.border_subtitle = place

@@ -1,5 +1,6 @@
 """What the workbench asks of a pane, whichever widget it is."""
 
+import math
 import sys
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
@@ -49,6 +50,10 @@ class Pane(Widget):
     active = False
     folded = False
     """Whether only its name is shown, on the line that it shares with others."""
+
+    in_sight: Sequence[Listed] = ()
+    looks_back_to = math.inf
+    """git must be asked about all the work that has ended since then."""
 
     def show(self, frame: Frame) -> None:
         raise NotImplementedError

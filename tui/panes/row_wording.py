@@ -34,7 +34,7 @@ def first_line(picture: ListPicture, index: int, width: int) -> list[Span]:
         title = shown_title(picture.frame.board, row.subject)
     if isinstance(row, Need) and not row.is_question and (severity := row.subject.fields.get("severity")):
         title = f"{severity}: {title}"
-    check = check_mark(picture.frame.board, row.subject)
+    check = check_mark(picture.frame.board.checks(row.subject))
     cells = _cells(picture, row, width - width_of([mark, (remark, ""), when]), remarked=bool(remark))
     return titled([mark, *cells, (remark, "warn")], (title, "faint" if dimmed else ""), [check, when], width)
 

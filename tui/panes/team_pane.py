@@ -8,7 +8,6 @@ from guildboard.core.base.times import age, duration
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
 from guildboard.core.views.charts import bars
-from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes
 from guildboard.tui.cells import fit
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
@@ -73,7 +72,7 @@ def _lane(lane: Lane, frame: Frame, longest: int, width: int) -> Iterator[Outlin
 
 
 def _doing(duty: Duty, lane: Lane, frame: Frame) -> Span:
-    changes = known_changes(frame.board, duty.request)
+    changes = frame.board.work(duty.request).changes if duty.request.kind == "request" else ()
     branches = (printable(each.branch) for each in changes if each.branch and each.executor == lane.name)
     branch = next(branches, "")
     running = [f"» {run.command}" for run in lane.running if run.record == duty.id]

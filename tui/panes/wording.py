@@ -20,7 +20,7 @@ def certainty(board: Board, view: str) -> str:
     """What follows a count: nothing if its stores were counted, `…` while they load, else `?`."""
     stores = [board.snapshot.stores[kind] for kind in VIEWS[view].kinds]
     if all(store.counted for store in stores):
-        git = board.snapshot.code.status if view == "needs-me" and board.steers else None
+        git = board.code.status if view == "needs-me" and board.steers else None
         return "…" if git == "not_read" else "?" if git == "unreadable" else ""
     return "…" if any(store.reading.status == "not_read" for store in stores) else "?"
 

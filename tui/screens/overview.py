@@ -221,7 +221,7 @@ class OverviewScreen(BaseScreen):
             return [(f"✗ {len(unwritten):,} not written", "bad")]
         if status.available_board is None:
             return [(f"▲ unavailable: {status.cause}", "bad")]
-        envelope = status.available_board.snapshot.envelope(self.session.clock(), self.session.window)
+        envelope = status.available_board.envelope(self.session.clock(), self.session.window)
         mark: Span = ("▲ ", "bad") if envelope.alert else ("● ok" if brief else "● ", "good")
         if brief:
             return [mark, *separated(span for span in judgement(envelope, named=0) if span[1] != "good")]

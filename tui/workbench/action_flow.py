@@ -145,6 +145,7 @@ class ActionFlow:
                 questions={one.row.id: one.row.title for one in open_questions(self._board, each.row)}
                 if each
                 else {},
+                work=self._board.work(each.row) if each and each.row.kind == "request" else None,
                 brief=for_root(self._screen.session.settings.brief, self._snapshot.root) or "",
             )
             for each in targets

@@ -11,7 +11,6 @@ from guildboard.core.base.spans import Line, Span
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.live.outbox import Results
 from guildboard.core.rows.row import Row
-from guildboard.core.tasks.waits import why_early
 from guildboard.core.views.board import Board
 from guildboard.core.views.warnings import early_warnings, question_warnings
 
@@ -38,7 +37,7 @@ def preamble(
         doc.prose(f"and {len(rows) - _LISTED_ABOVE:,} more, listed below (pagedown)", "faint")
     doc.lines += code
     for row in rows:
-        early = why_early(board, row) if action.verb == "approve" else []
+        early = board.work(row).why_early if action.verb == "approve" else []
         whose = f"{row.id}: " if len(rows) > 1 else ""
         others = question_warnings(board, row) if whose else early_warnings(board, row)
         for warning in [*early, *others]:

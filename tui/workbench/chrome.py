@@ -24,7 +24,7 @@ def frame_of(
 ) -> Frame:
     session, past = shared.launch.session, board.snapshot.root.as_of
     now = session.clock()
-    envelope = board.snapshot.envelope(now, session.window, git_failed)
+    envelope = board.envelope(now, session.window, git_failed)
     keys, theme = shared.keymap.key, shared.span_styles.name
     return Frame(board, envelope, past.at if past else now, waiting, keys, theme, session.settings.still)
 

@@ -12,7 +12,7 @@ from guildboard.core.git.changes import CodeLink
 from guildboard.core.git.diff import DiffFile, patch_text
 from guildboard.core.store.opened import Opened
 from guildboard.core.user.read_marks import read_marks, set_read_marks
-from guildboard.core.work.checks import checks_of, runs_on
+from guildboard.core.work.checks import checks_of
 from guildboard.core.work.evidence import Evidence, guild_prefixes
 from guildboard.core.work.reading import DiffReading
 from guildboard.tui.dialogs.code_spans import lexer_for
@@ -73,7 +73,7 @@ class DiffFlow(CommandGroup):
             "note": "" if self.root.read_only_because else "remark",
             "mark": "read",
             "switch": "all or new" if self._reading.moved else "",
-            "output": "output" if runs_on(self.root.board, self._opened.row) else "",
+            "output": "output" if self.root.board.runs_on(self._opened.row) else "",
         }
         return {key: label for key, label in offers.items() if label}
 

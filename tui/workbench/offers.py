@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from guildboard.core.kinds import TROUBLES
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
-from guildboard.core.work.checks import runs_on
 from guildboard.tui.cells import width_of
 from guildboard.tui.widgets.segment_bar import BarItem
 
@@ -54,7 +53,7 @@ def row_keys(parts: "Parts") -> dict[str, str]:
         labels |= remedies(pane.under_cursor)
     if (code := parts.selection.code) and (code.changes or code.links):
         labels["diff"] = "diff"
-    if targets and runs_on(parts.root.board, targets[0].row):
+    if targets and parts.root.board.runs_on(targets[0].row):
         labels["output"] = "output"
     for key, label in parts.triage.offered(targets[0]).items() if targets else ():
         if key not in _ONLY_AS_A_REMEDY or targets[0].row.kind == "message":

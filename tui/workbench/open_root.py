@@ -44,7 +44,7 @@ class OpenRoot:
         self.outbox = shared.outbox()
         self.sightings = sightings
         self.code = self.monitor.code
-        self.rules = RuleMonitor(launch.session, self._live_snapshot)
+        self.rules = RuleMonitor(launch.session, self._live_board)
         self.lander = Lander(
             launch.session, lambda: monitor.latest.board, self.code, self._ask_git_again, changed
         )
@@ -78,7 +78,7 @@ class OpenRoot:
     @property
     def git_trouble(self) -> str:
         of_records = self._git.trouble if self._git else ""
-        return of_records or self.code.trouble or self.board.snapshot.code.trouble
+        return of_records or self.code.trouble or self.board.code.trouble
 
     @property
     def refreshing(self) -> bool:
@@ -140,13 +140,13 @@ class OpenRoot:
             self._refresh = self.monitor.refresh()
             self._refresh.add_done_callback(lambda _: self._changed())
 
-    def _live_snapshot(self) -> Snapshot | None:
+    def _live_board(self) -> Board | None:
         latest = self.monitor.latest
-        return None if latest.mode == "paused" else latest.board.snapshot
+        return None if latest.mode == "paused" else latest.board
 
-    def _ask_git_again(self) -> None:
+    def _ask_git_again(self, id: str) -> None:
         """Runs on the landing thread. A row stays `landing` until it shows how that ended."""
-        wait([self.code.answer_now()], _REREAD_PATIENCE_SECONDS)
+        wait([self.code.answer_now(id)], _REREAD_PATIENCE_SECONDS)
         wait([self.monitor.reread([])], _REREAD_PATIENCE_SECONDS)
 
     def _read_again(self, batch: Batch) -> None:

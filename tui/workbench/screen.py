@@ -87,24 +87,25 @@ class WorkbenchScreen(BaseScreen):
         self.bar.show(state, lock_below=stuck and not (deck.wide or deck.tiny))
         set_terminal_title(self.app, chrome.terminal_title(frame.board))
         deck.show(frame)
-        if self._start_at and frame.board.snapshot.settled:
+        if self._start_at and frame.board.settled:
             deck.panes[0].keep(self._start_at)
             self._start_at = None
             deck.show(frame)
+        self._monitor.code.want(*deck.requests_in_sight())
         deck.strip.display &= not any(each.covers_panes for each in self.dialogs.open)
         if root:
             self._banner.show([line for group in self.parts.groups for line in group.banner()])
             self.parts.selection.show(frame)
         opened = self.parts.selection.opened if root else None
-        self._sightings.drew(frame.board.snapshot, opened, idle=self.shared.inputs.idle)
+        self._sightings.drew(frame.board, opened, idle=self.shared.inputs.idle)
         if not self.dialogs.open:
             self.set_focus(deck.pane.key_widget)
 
     async def run(self) -> None:
         """The lists come first. Keys wait in their queue for the models, actions and dialogs."""
         started = time.monotonic()
-        while not (snapshot := self._monitor.latest.board.snapshot).settled:
-            patience = _READING_ALONE_SECONDS if snapshot.loading else _ASKING_GIT_SECONDS
+        while not (board := self._monitor.latest.board).settled:
+            patience = _READING_ALONE_SECONDS if board.snapshot.loading else _ASKING_GIT_SECONDS
             if time.monotonic() - started > patience:
                 break
             await asyncio.sleep(_LOOK_SECONDS / 4)

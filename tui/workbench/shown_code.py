@@ -68,7 +68,7 @@ class ShownCode:
     def _describe_briefly(self, doc: Doc, opened: Opened, shown: Evidence) -> None:
         row = opened.row
         for change in shown.changes:
-            doc.line((f"{row.id}  ", "link"), *_summary(change), check_mark(self._root.board, row))
+            doc.line((f"{row.id}  ", "link"), *_summary(change), check_mark(self._root.board.checks(row)))
 
     async def _ask_git(self) -> None:
         if not self._targets:

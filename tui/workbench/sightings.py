@@ -6,25 +6,25 @@ from hashlib import sha256
 
 from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.store.opened import Opened
-from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.views.board import Board
 from guildboard.tui.inputs import moment
 
-_MOST_SNAPSHOTS = 20
+_MOST_BOARDS = 20
 _MOST_FILES = 2000
 
 
 class Sightings:
     def __init__(self) -> None:
-        self._snapshots: list[tuple[float, Snapshot]] = []
+        self._boards: list[tuple[float, Board]] = []
         self._details: deque[tuple[float, bytes]] = deque(maxlen=_MOST_FILES)
         self._own: deque[bytes] = deque(maxlen=_MOST_FILES)
 
-    def drew(self, snapshot: Snapshot, in_view: Opened | None, *, idle: bool) -> None:
+    def drew(self, board: Board, in_view: Opened | None, *, idle: bool) -> None:
         """While the screen is `idle`, no key from before the last drawing can still come."""
-        shown = self._snapshots
-        if not shown or _content(shown[-1][1]) != _content(snapshot):
-            shown.append((moment(), snapshot))
-        del shown[slice(0, -2) if idle else slice(_MOST_SNAPSHOTS, -1)]
+        shown = self._boards
+        if not shown or _content(shown[-1][1]) != _content(board):
+            shown.append((moment(), board))
+        del shown[slice(0, -2) if idle else slice(_MOST_BOARDS, -1)]
         if in_view and in_view.parsed and in_view.outdated:
             digest = in_view.parsed.digest
             if not self._details or self._details[-1][1] != digest:
@@ -38,8 +38,8 @@ class Sightings:
         row, parsed = opened.row, opened.parsed
         if parsed is None:
             return True
-        snapshot = self._snapshot_at(time)
-        file = snapshot.records(BY_SOURCE[row.source_id]).get(row.key) if snapshot else None
+        board = self._board_at(time)
+        file = board.snapshot.records(BY_SOURCE[row.source_id]).get(row.key) if board else None
         if file and row.kind == "message":  # it is the same message, whatever other mail has come
             return any(each.id == row.id for each in file.rows)
         return (
@@ -50,13 +50,13 @@ class Sightings:
 
     def heads_shown(self, request: str, time: float) -> set[str]:
         """The commits that the request's row stood for at that time."""
-        snapshot = self._snapshot_at(time)
-        work = snapshot and snapshot.code.deliveries.get(request)
+        board = self._board_at(time)
+        work = board and board.code.in_git.get(request)
         return {change.head for change in work.changes} if work else set()
 
-    def _snapshot_at(self, time: float) -> Snapshot | None:
-        return next((each for at, each in reversed(self._snapshots) if at <= time), None)
+    def _board_at(self, time: float) -> Board | None:
+        return next((each for at, each in reversed(self._boards) if at <= time), None)
 
 
-def _content(snapshot: Snapshot) -> object:
-    return snapshot.records_key, snapshot.code.deliveries
+def _content(board: Board) -> object:
+    return board.snapshot.records_key, board.code.in_git

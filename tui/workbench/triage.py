@@ -15,7 +15,7 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.last_look import remember_actor
 from guildboard.core.views.departures import what_happened
-from guildboard.core.views.stages import stage
+from guildboard.core.work.judge import Stage
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.keys import BINDINGS
@@ -50,7 +50,11 @@ class Triage:
             key = key_for(action, target.row)
             if key and key not in found and not why_not(action, board.snapshot, board.actor, [target]):
                 found[key] = action.label
-        if not self._root.read_only_because and stage(board, target.row) == "to merge":
+        if (
+            not self._root.read_only_because
+            and target.row.kind == "request"
+            and board.work(target.row).stage is Stage.TO_MERGE
+        ):
             found["merge"] = "merge"
         return found
 

@@ -92,7 +92,7 @@ class Mischief:
 def everything(board):
     rows = {view: [(row.summary(), row.order) for row in board.rows(view)] for view in VIEWS}
     linked = [[link.id for link in links(board, row)] for row in board.rows("requests")]
-    return rows, linked, board.snapshot.problems, board.snapshot.envelope(NOW).coverage
+    return rows, linked, board.snapshot.problems, board.envelope(NOW).coverage
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -101,7 +101,7 @@ def test_the_envelope_is_complete_exactly_when_every_file_was_understood(guild, 
     for _ in range(80):
         mischief.step()
         board = Board(reader.read(), Viewer("ada"), NOW, previous=board).prepare()
-        envelope = board.snapshot.envelope(NOW)
+        envelope = board.envelope(NOW)
         verdicts.add(envelope.complete)
         assert envelope.complete == envelope.fresh == (not mischief.damaged)
         assert envelope.coverage.included_count == len(mischief.records())

@@ -49,7 +49,7 @@ class Live:
 
     @property
     def envelope(self):
-        return self.update.board.snapshot.envelope(self.clock())
+        return self.update.board.envelope(self.clock())
 
     def rows(self, view):
         return [f"{row.id} {row.state}" for row in self.update.board.rows(view)]

@@ -89,7 +89,7 @@ def test_each_row_is_as_old_as_its_oldest_read(cli, tmp_path):
         return cli.clock.now
 
     all_roots = RegistryReader(Session(clock=slow_clock)).read()
-    own = [each.board.snapshot.envelope(NOW).sources[3].last_read_at for each in all_roots.statuses]
+    own = [each.board.envelope(NOW).sources[3].last_read_at for each in all_roots.statuses]
     assert rows(all_roots.envelope(NOW, 300).as_json())["requests"]["last_read_at"] == own[0] < own[1]
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from guildboard.core.git import standing
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.runner import Repository
-from guildboard.core.git.standing import standing
+from guildboard.core.work import survey
 from tests.support.coding import edited
 from tests.support.git import commit_code, git, needs_trial_merges
 from tests.support.guild import NOW, ago

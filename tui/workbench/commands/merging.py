@@ -70,7 +70,7 @@ class Merging(CommandGroup):
         targets, landing = self.selection.targets, {each.id for each in self.root.lander.queue}
         if not (targets and all(each.row.kind == "request" for each in targets)):
             return "it is for requests"
-        if not self.root.board.snapshot.code.has_repository:
+        if not self.root.board.code.has_repository:
             return "there is no repository"
         if all(each.row.id in landing for each in targets):
             return "it is landing already"
@@ -152,7 +152,7 @@ class Merging(CommandGroup):
             doc.prose(f"▲ {warning}", "warn")
         for review in () if several or not targets[0].record else targets[0].record.reviews:
             doc.labelled(f"{review.verdict} from {review.by}:", headline(review.comment, _QUOTED_LENGTH))
-        doc.labelled("into:", board.snapshot.code.trunk)
+        doc.labelled("into:", board.code.trunk)
         own, how = self._own_command, for_root(settings.merge_by, self.root.location) or "merge"
         doc.labelled("runs:", shlex.join(own.run) if own else None)
         effect = (

@@ -18,10 +18,9 @@ from guildboard.core.commands.supervisor import end_of
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.user.runs import Run, read_run
-from guildboard.core.views.in_git import known_changes
 from guildboard.core.views.needs import queue
 from guildboard.core.views.reasons import NOTICE_REMEDIES
-from guildboard.core.work.checks import run_words, runs_on
+from guildboard.core.work.checks import run_words
 from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to
@@ -102,7 +101,7 @@ class OwnCommands(CommandGroup):
         await self.caught_up(self.root.monitor.reread([]))
 
     async def action_output(self) -> None:
-        runs = runs_on(self.root.board, self.selection.some_targets()[0].row)
+        runs = self.root.board.runs_on(self.selection.some_targets()[0].row)
         if not runs:
             raise RefusedError("none of your commands has run on this record")
         options = [
@@ -116,7 +115,7 @@ class OwnCommands(CommandGroup):
         """A check runs on each of the record's changes. It asks git, so it is slow."""
         board = self.root.board
         reason = next((need.reason for need in queue(board).needs if opened and need.id == opened.row.id), "")
-        changes = runner.changes_of(self.session, board, opened) if opened else []
+        changes = runner.changes_of(self.root.code.surveyor, board, opened) if opened else []
         new = partial(runner.new_run, self.session, board, name, opened, reason)
         if self.session.settings.commands[name].checkout:
             return [new(each) for each in changes if each.files]
@@ -125,7 +124,7 @@ class OwnCommands(CommandGroup):
     def _is_the_merge(self, name: str) -> bool:
         """Whether the command stands in for git's merge here, and so runs only through that form."""
         on_requests = any(each.row.kind == "request" for each in self.selection.targets)
-        return name == "merge" and on_requests and self.root.board.snapshot.code.has_repository
+        return name == "merge" and on_requests and self.root.board.code.has_repository
 
     def _refusal(self, name: str, targets: Sequence[Opened]) -> str | None:
         command = self.session.settings.commands[name]
@@ -139,7 +138,13 @@ class OwnCommands(CommandGroup):
 
     def _has_a_change(self, opened: Opened) -> bool:
         found = self.root.code.about(opened) if opened is self.selection.opened else None
-        changes = found.changes if found else known_changes(self.root.board, opened.row)
+        changes = (
+            found.changes
+            if found
+            else self.root.board.work(opened.row).changes
+            if opened.row.kind == "request"
+            else ()
+        )
         return any(each.files for each in changes)
 
     def _remedies(self, row: Row) -> Mapping[str, str]:

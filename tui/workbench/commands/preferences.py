@@ -84,7 +84,7 @@ class Preferences(CommandGroup):
         root = self.root.location
         repository = await asyncio.to_thread(code_repository, root, self.session)
         names = (await asyncio.to_thread(Branches, repository._replace(trunk=""))).by_name
-        now = self.root.board.snapshot.code.trunk
+        now = self.root.board.code.trunk
         options = [Option(printable(name), name, "in use" if name == now else "") for name in sorted(names)]
         if name := await self.dialogs.ask(Picker(self.span_styles, "The trunk", options, preselected=False)):
             settings.save_for_root("trunk", root, name)
