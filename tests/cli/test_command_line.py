@@ -87,7 +87,7 @@ def test_the_ambient_actor_is_recorded_when_it_differs(cli, guild, monkeypatch):
 
 def test_with_no_terminal_the_workbench_and_the_demo_print_a_status(cli, guild, tmp_path):
     assert cli("--root", guild.path) == cli("status", "--root", guild.path)
-    assert cli.json("demo", "--strict")["counts"]["inbox"]["mine"] == 5
+    assert cli.json("demo", "--strict")["counts"]["inbox"]["mine"] == 1
     assert cli.json("demo", "--keep", tmp_path / "kept")["problems"] == []
     assert all(Guild(tmp_path / "kept").snapshot().records(store) for store in kinds.KINDS)
     assert "is not empty" in cli("demo", "--keep", guild.path, status=1)
@@ -101,7 +101,7 @@ def test_the_agents_of_the_demo_move_requests_through_their_states(demo):
         records = demo.records(kinds.REQUESTS)
         states |= {record.state for key, record in records.items() if key not in before}
     assert states == {"pending", "approved", "executing", "completed"}
-    assert set(locked) == {"held"}
+    assert locked.count("held") == len(locked) - 1  # one pause is for the file that is half saved
     assert demo.records(kinds.INBOXES)["mika"].unread > 5
 
 

@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from guildboard.core.base.doc import Doc
-from guildboard.core.base.spans import unstyled
+from guildboard.core.base.doc import Doc, unstyled
 from guildboard.tui.widgets.row_list import RowList
 from tests.support.git import commit_code, git
 from tests.support.guild import ago, finding, message
@@ -19,6 +18,10 @@ def titles_in_sight(screen):
     dialogs = screen.bench.dialogs.open
     shown = dialogs[-1].query_one(RowList) if dialogs else screen.bench.deck.pane
     return [line for line in screen.part(shown).split("\n") if "00-01-" in line]
+
+
+def severity(row):
+    return "".join(re.findall(r"(?:high|med|low): ", row))
 
 
 def footer(screen):
@@ -41,7 +44,7 @@ async def test_a_row_shows_45_columns_of_its_title_and_one_ellipsis(guild, size)
             rows = titles_in_sight(screen)
             assert rows
             assert [row for row in rows if row.count("…") > 1] == []
-            assert keys == "6" or all(LONG[:45] in row for row in rows), keys
+            assert keys == "6" or all(LONG[: 45 - len(severity(row))] in row for row in rows), keys
 
 
 @pytest.mark.parametrize("size", [NARROW, MIDDLE, WIDE])
@@ -111,7 +114,7 @@ async def test_an_empty_pane_is_one_line_and_four_share_one(guild):
     async with opened(guild, size=MIDDLE) as screen:
         lines = [line[:60] for line in screen.text.split("\n")[-7:-2]]
         assert [re.findall(r"\d [A-Z]\w+", line) for line in lines] == [
-            *([name] for name in ("2 Issues", "3 Inbox", "4 Plays", "5 Reviews")),
+            *([name] for name in ("2 Issues", "3 Inbox", "4 Agora", "5 Devil")),
             ["6 Activity", "7 Directory", "8 Team", "9 Digest"],
         ]
         guild.issue(text="now there is one")
@@ -125,8 +128,8 @@ async def test_an_empty_pane_is_one_line_and_four_share_one(guild):
 @pytest.mark.parametrize(
     ("size", "strip"),
     [
-        ((119, 24), "0 Needs me (2) 1 Requests (1) 2 Issues (1) 3 Inbox 4 Plays 5 Reviews 6 Activity 7 Dir"),
-        (NARROW, "0 Needs me (2) 1 Requests (1) 2 Issues (1) 8 Team"),
+        ((119, 24), "0 Needs me (2) 1 Requests (1) 2 Issues (1) 3 Inbox 4 Agora plays 5 Devil reviews 6 Act"),
+        (NARROW, "0 Needs me 1 Requests 2 Issues 3 Inbox 4 Plays 5 Reviews 8 Team"),
         ((48, 20), "0 Needs me 1 Requests 2 Issues 8 Team"),
         ((30, 20), "0 Needs me 8 Team …"),
     ],
@@ -141,12 +144,12 @@ async def test_the_strip_has_whole_words(guild, size, strip):
 
 async def test_the_footer_has_the_rows_keys_and_what_an_alert_calls_for(guild):
     guild.request()
-    usual = ["x", "actions", "/", "filter", "?", "help"]
-    async with opened(guild, size=PHONE) as screen:
-        assert footer(screen)[:2] + footer(screen)[-6:] == ["a", "approve", *usual]
+    usual = ["x", "actions", "/", "filter", "r", "refresh", "?", "help"]
+    async with opened(guild, size=NARROW) as screen:
+        assert footer(screen)[:2] + footer(screen)[-8:] == ["a", "approve", *usual]
         await screen.press("p")
         await screen.until("paused")
-        assert footer(screen)[-10:] == [*usual, "r", "refresh", "e", "sources"]
+        assert footer(screen)[-10:] == [*usual, "e", "sources"]
         await screen.press("p")
         guild.write(".guild-lock", "{}")
         await screen.until(lambda: footer(screen)[-8:] == [*usual, "L", "lock"])
@@ -183,7 +186,7 @@ async def test_help_starts_here_and_can_be_searched(guild):
     async with opened(guild, size=NARROW) as screen:
         await screen.press("?")
         text = screen.bench.dialogs.open[-1]._text
-        assert screen.part(text).split()[:3] == ["Here", "a", "Approve"]
+        assert re.search(r"Here\s+a +Approve", screen.part(text))
         await screen.press("/")
         await screen.type("quit")
         assert screen.part(text).split() == ["The", "view", "q", "Quit"]
@@ -268,4 +271,4 @@ async def test_the_header_counts_nothing_where_nothing_could_be_compared(guild):
     git(guild.path, "commit", "--message", "Records")
     guild.write("issues/i-2026-12-25-0001.yaml", "[")
     async with opened(guild) as screen:
-        await screen.until("· not all compared")
+        await screen.until("· unknown whether all records are committed")

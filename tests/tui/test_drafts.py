@@ -37,11 +37,11 @@ async def test_a_form_is_empty_while_its_last_request_waits_and_an_undo_brings_t
         await fill_in(screen, "first brief")
         await screen.press("enter +")
         assert "first brief" not in screen.text
-        assert "your draft is back" not in screen.text
+        assert "what you wrote earlier" not in screen.text
         await screen.type("second brief")
         await screen.press("escape u +")
         assert re.search("action +first brief ", screen.text)
-        assert "your draft is back" in screen.text
+        assert "what you wrote earlier" in screen.text
         await screen.press("enter +")
         assert re.search("action +second brief ", screen.text)
         await screen.press("ctrl+r")

@@ -202,7 +202,7 @@ async def test_on_a_small_screen_the_end_of_a_long_form_and_of_help_can_be_reach
     demo.lock()
     async with opened(demo, "mika", (80, 18)) as screen:
         await screen.press("? G")
-        assert "new since you last looked" in screen.text
+        assert "is:new @saved" in screen.text
         await screen.press("escape 5 n t tab f tab x tab h tab y tab")
         await screen.until("▌addresses")
         await screen.pilot.click(offset=(1, 0))

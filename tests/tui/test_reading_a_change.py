@@ -4,7 +4,7 @@ import pytest
 
 from guildboard.core import kinds
 from guildboard.core.live import code_monitor
-from guildboard.tui.workbench import diff_flow
+from guildboard.tui.workbench.commands import diffs as diff_flow
 from tests.support.coding import LINES, edited
 from tests.support.git import commit_code
 from tests.support.screen import NARROW, on_terminal
@@ -31,7 +31,7 @@ async def test_a_branch_that_moves_is_a_changed_record(coding, keys):
         assert comments(coding, key) == []
         assert "1 file never on screen" in screen.text
         await screen.press("ctrl+g")
-    assert comments(coding, key) == [f"\n(at commit {head[:10]})"]
+    assert comments(coding, key) == [f"(at commit {head[:10]})"]
 
 
 async def test_each_marked_row_gets_its_own_commit(coding):

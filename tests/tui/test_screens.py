@@ -8,7 +8,7 @@ import pytest
 from textual.geometry import Region
 from textual.widgets import DataTable
 
-from guildboard.core.base.spans import Line
+from guildboard.core.base.doc import Line
 from guildboard.core.live import registry_monitor
 from guildboard.core.store import files
 from guildboard.tui.dialogs.picker import Option
@@ -151,7 +151,7 @@ async def test_the_overview_reads_nothing_while_drawing_survives_an_error_and_li
         guild.request()
         await screen.until("1 pending")
         await screen.press("?")
-        assert "Read every byte again" in screen.text
+        assert "Refresh: read every source again" in screen.text
         assert [word for word in ("Approve", "Filter", "Requests", "In a form") if word in screen.text] == []
 
 

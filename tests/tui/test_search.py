@@ -62,7 +62,7 @@ async def test_the_thread_is_a_conversation_and_pane_keys_work_in_it(guild):
     guild.request(reason=f"for {issue}", reviews=REVIEWS[:1])
     async with opened(guild, size=NARROW) as screen:
         await screen.press("T")
-        assert "cy ok · devil in 12-25-0001" in screen.text
+        assert "cy ok in 12-25-0001" in screen.text
         await screen.press("} } } enter")
         assert screen.selected == issue
         await screen.press("T 3")
