@@ -2,13 +2,16 @@ PYTHON ?= python3
 COMMIT ?= 068ed7d
 BIN := .venv/bin
 
-.PHONY: demo test lint package versions bench against fuzz screenshots reference pins
+.PHONY: demo test quick lint package versions bench against fuzz screenshots reference pins
 
 demo: .venv/run
 	@$(BIN)/guildboard demo
 
 test: .venv/dev
 	$(BIN)/pytest -n auto $(ARGS)
+
+quick: .venv/dev
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check

@@ -1,7 +1,7 @@
 """The facets that only views select by. A facet is `key:value`, and the filter's keys are facets too."""
 
 AFTER = "after"
-"""A request that a pending one waits for."""
+"""A request that this one is to wait for."""
 ANSWERS = "answers"
 """An id in a text where guild-cli looks for the answer to a concern."""
 AWAITS = "awaits"

@@ -8,6 +8,20 @@ from typing import Literal, NamedTuple
 
 from guildboard.core.base.text import NAME
 
+SEVERITY_ALIASES = {
+    **dict.fromkeys(("crit", "c"), "critical"),
+    **dict.fromkeys(("hi", "h"), "high"),
+    **dict.fromkeys(("medium", "mid", "m"), "med"),
+    **dict.fromkeys(("lo", "l"), "low"),
+}
+VERDICT_ALIASES = {
+    **dict.fromkeys(("approve", "approved", "pass", "passed", "lgtm", "yes", "y"), "ok"),
+    **dict.fromkeys(("concerned", "concerning", "worry", "worried", "warn", "warning"), "concern"),
+    **dict.fromkeys(("rejected", "block", "blocked", "no", "n", "veto"), "reject"),
+}
+SEVERITY_WORDS = ("critical", "high", "med", "low")
+GRAVE_SEVERITIES = SEVERITY_WORDS[:2]
+VERDICT_WORDS = ("ok", "concern", "reject")
 SLUG = r"[a-z][a-z0-9-]{0,63}"
 DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 DAY_AND_NUMBER = rf"{DAY}-[0-9]{{3,4}}"

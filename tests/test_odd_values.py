@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from guildboard.core.actions.availability import actions_on, intents, situation, why_not
+from guildboard.core.actions.catalog import actions_on, intents, situation, why_not
 from guildboard.core.actions.perform import perform
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.details.detail import detail

@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.base.spans import unstyled
+from guildboard.core.base.doc import unstyled
 from guildboard.core.details.detail import detail
+from guildboard.core.reports.status import counts
 from guildboard.core.store.opened import open_row
 from guildboard.core.tasks.tables import Viewer
 from guildboard.core.views.board import VIEWS, Board
-from guildboard.core.views.counts import counts
 from guildboard.core.views.links import lookup
 from guildboard.tui.cells import showable, width_of, wrapped
 from tests.support.guild import NOW

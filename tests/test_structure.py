@@ -8,6 +8,7 @@ from collections import Counter
 
 import pytest
 
+from guildboard.core.details.short import DESCRIBERS
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.views.board import HOME_VIEWS, VIEWS
 from tests.support import CHECKOUT
@@ -24,7 +25,7 @@ SOURCES = {
 def test_a_kind_has_its_modules(kind):
     assert kind.code("rows").MODEL
     assert callable(kind.code("rows").rows)
-    assert callable(kind.code("details").describe)
+    assert callable(DESCRIBERS.get(kind.module) or kind.code("details").describe)
 
 
 def test_every_kind_is_in_a_pane_and_in_the_jump():
@@ -79,3 +80,7 @@ print(*sys.modules)
     )
     assert "guildboard.tui.workbench.screen" in imported
     assert [name for name in imported if name.startswith(slow)] == []
+
+
+def test_few_modules_lie_loose_in_core():
+    assert len([name for name in SOURCES if re.fullmatch(r"core/[a-z]\w+\.py", name)]) <= 6

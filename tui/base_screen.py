@@ -17,7 +17,7 @@ from guildboard.core.base import collector
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.base.text import headline
 from guildboard.tui.dialogs.help import HelpDialog
-from guildboard.tui.dialogs.stack import DialogStack
+from guildboard.tui.dialogs.stack import DialogStack, Flash
 from guildboard.tui.inputs import Changed, HintClicked, Input, RowClicked
 from guildboard.tui.internals.painting import compose_whole_frames, paint_now
 from guildboard.tui.internals.widgets import take_mouse_first
@@ -25,7 +25,6 @@ from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Shared, check_settings
 from guildboard.tui.outside import Announcer, copy_text
 from guildboard.tui.widgets.envelope_bar import EnvelopeBar
-from guildboard.tui.widgets.flash import Flash
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint, spread
 from guildboard.tui.widgets.text_view import TextView

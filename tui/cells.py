@@ -1,15 +1,17 @@
 """Fitting spans into terminal cells. Everything that passes through here comes out literal."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.doc import Line, Span
 from guildboard.core.base.text import TAB_SIZE, URL, literal
 
+LEAST_TITLE = 46
+"""Columns, with the ellipsis."""
 WIDEST_PROSE = 100
 _WIDE = "\u2e80-\ud7a3\uf900-\ufaff\uff00-\uffef"
 _NEVER_FIRST = "、。，．）」』】〕〉》！？：；ー\u3099\u309a\uff9e\uff9f\ufe0f"
@@ -146,3 +148,19 @@ def text_between(spans: Iterable[Span], start: int, end: int) -> str:
             parts.append(literal(cluster))
         at += size
     return "".join(parts)
+
+
+def leaves_room(beside: Sequence[Span], title: str, width: int) -> bool:
+    """Whether the title would still be whole, or have its least."""
+    return width - width_of(beside) >= min(LEAST_TITLE, width_of([(title[: 2 * LEAST_TITLE], "")]))
+
+
+def titled(
+    before: Sequence[Span], title: Span, after: Sequence[Span], width: int, spare: Sequence[Span] = ()
+) -> list[Span]:
+    """A line of exactly this width. The `spare` spans are left out, in that order, to make room."""
+    text, role = title
+    for span in spare:
+        if not leaves_room([*before, *after], text, width):
+            before, after = ([each for each in side if each != span] for side in (before, after))
+    return [*before, (fit(text, width - width_of([*before, *after])), role), *after]

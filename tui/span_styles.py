@@ -11,7 +11,7 @@ from rich.style import Style
 from textual.content import Content
 from textual.theme import BUILTIN_THEMES, Theme
 
-from guildboard.core.base.spans import Role, Span
+from guildboard.core.base.doc import Role, Span
 from guildboard.themes import Colours, read_theme
 from guildboard.tui.cells import clipped, showable
 

@@ -9,7 +9,7 @@ from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.base.text import gist
 from guildboard.core.kinds import REQUESTS
-from guildboard.core.prose.tasks import SO_FAR
+from guildboard.core.prose.ids import SO_FAR
 from guildboard.core.records.request import Request
 from guildboard.core.rows.request import is_handed_on
 from guildboard.core.rows.request_code import round_before

@@ -28,7 +28,7 @@ from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
 from guildboard.core.actions.requests import abort
 from guildboard.core.base.text import gist, printable
 from guildboard.core.kinds import REQUESTS, REVIEWS
-from guildboard.core.prose.tasks import HANDED_ON
+from guildboard.core.prose.ids import HANDED_ON
 from guildboard.core.records.devil import DevilReview
 from guildboard.core.records.request import Request
 

@@ -1,4 +1,4 @@
-"""Starting a guild, and registering its members."""
+"""The verbs of the guild itself: making one, registering a member, and clearing a stale lock."""
 
 import os
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 from guildboard.core.actions.action import Action, only
 from guildboard.core.actions.context import Result, WriteContext, present
-from guildboard.core.actions.fields import ChoiceField, NameField, TextField, fixed
+from guildboard.core.actions.fields import ChoiceField, NameField, Situation, TextField, fixed
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.base.errors import GuildboardError, RefusedError, UsageError
 from guildboard.core.base.text import NAME_RULE, as_name, is_name, printable
@@ -18,6 +18,7 @@ from guildboard.core.store.root import Root, guild_storing
 from guildboard.core.store.yaml_patch import render
 from guildboard.core.user.settings import read_settings, save_steering
 from guildboard.core.write.change import Change, RacedError
+from guildboard.core.write.locking import reclaim
 
 
 def start_guild(folder: Path, hosts: Sequence[str], members: Sequence[str] = ()) -> Root:
@@ -82,4 +83,32 @@ REGISTER: Action[Any] = Action(
         TextField(name="display-name", required=False, limit=LONGEST_DISPLAY_NAME),
     ),
     steps=only(_register),
+)
+
+
+def _not_stale(situation: Situation[Any]) -> str | None:
+    lock = situation.guild.lock
+    if lock.state == "stale":
+        return None
+    return "it is free" if lock.state == "free" else f"it is not stale: {lock.describe(lock.read_at)}"
+
+
+def _clear(context: WriteContext[Any]) -> Result:
+    def act() -> None:
+        if not reclaim(context.config.content_root):
+            raise RefusedError("another writer has just taken the lock")
+
+    return Result(f"cleared the stale lock of {context.guild.lock.who}", act=act)
+
+
+CLEAR: Action[Any] = Action(
+    id="lock.clear",
+    label="clear the lock",
+    effect="Removes the lock file, if the reclaim rules still call it stale.",
+    refusal=_not_stale,
+    steps=only(_clear),
+    program="guildboard",
+    takes_lock=False,
+    needs_actor=False,
+    quotes=lambda situation, _: {"held by": situation.guild.lock.describe(situation.guild.lock.read_at)},
 )

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from heapq import nlargest
-from typing import Any
+from typing import Any, NamedTuple
 
 from guildboard.core.actions.action import Action, only
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
@@ -21,16 +22,20 @@ from guildboard.core.actions.fields import (
 )
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry, logged
-from guildboard.core.base.errors import RefusedError
+from guildboard.core.base.errors import RefusedError, UnreadableError
 from guildboard.core.base.text import listed
 from guildboard.core.kinds import PLAYS, REQUESTS, SLUG
-from guildboard.core.prose.ids import short_id
-from guildboard.core.prose.tasks import prerequisites_in, with_prerequisites
+from guildboard.core.prose.ids import prerequisites_in, short_id, with_prerequisites
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
-from guildboard.core.store.templates import templates
+from guildboard.core.store.root import Root
+from guildboard.core.store.yaml_load import load
 from guildboard.core.write.documents import created, full_id, next_id, open_document
 
+_FOLDER = "data/guild/templates/wave-brief"
+_PACKAGED = ("single-impl", "parallel-impl", "research-wave", "verification", "compare-and-ratify")
+_FILE_NAME = re.compile(r"([a-z][a-z0-9_-]*)\.md")
+_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)
 AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
 
@@ -47,6 +52,32 @@ AFTER = WordField(
 _WITH = ChoiceField(name="with", required=False, choices=actors, many=True)
 _MOST_PICKS = 200
 _SOURCES = ("template", "from-agora")
+
+
+class Template(NamedTuple):
+    version: int = 1
+    intended_use: str = ""
+
+
+def templates(root: Root) -> dict[str, Template]:
+    """A file shadows the packaged template of its name. One that guild-cli would skip is skipped."""
+    found = dict.fromkeys(_PACKAGED, Template())
+    folder = root.config.content_root / _FOLDER
+    with suppress(FileNotFoundError, UnreadableError):
+        for name in filter(None, map(_FILE_NAME.fullmatch, sorted(root.files.list(str(folder))))):
+            with suppress(FileNotFoundError, UnreadableError):
+                found[name[1]] = _template(root.files.read(str(folder / name[0])))
+    return found
+
+
+def _template(data: bytes) -> Template:
+    front = _FRONT_MATTER.match(data)
+    value = load(front[1]) if front else None
+    if not isinstance(value, dict) or not isinstance(value.get("template_name"), str):
+        raise UnreadableError("has no `template_name`")
+    version, use = value.get("template_version"), value.get("intended_use")
+    usable = type(version) in (int, float) and 1 <= (version or 0) < 2**31
+    return Template(int(version or 1) if usable else 1, use.strip() if isinstance(use, str) else "")
 
 
 def _cannot_approve(situation: Situation[Any]) -> str | None:

@@ -6,8 +6,7 @@ from guildboard.core.actions.action import Action, only
 from guildboard.core.actions.context import Result, WriteContext, present
 from guildboard.core.actions.fields import Situation, TextField, WordField
 from guildboard.core.kinds import CTX, DELTA
-from guildboard.core.records.ctx import TAG
-from guildboard.core.records.delta import Delta
+from guildboard.core.records.notes import TAG, Delta
 from guildboard.core.write.documents import next_id
 
 

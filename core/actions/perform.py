@@ -18,7 +18,7 @@ from guildboard.core.base.errors import (
     RefusedError,
     UsageError,
 )
-from guildboard.core.base.interrupts import uninterrupted
+from guildboard.core.base.programs import uninterrupted
 from guildboard.core.base.text import as_name, printable
 from guildboard.core.base.times import Clock, stamp, utc_now
 from guildboard.core.kinds import REQUESTS

@@ -20,7 +20,7 @@ from guildboard.core.actions.request_log import (
 )
 from guildboard.core.base.text import headline
 from guildboard.core.kinds import REQUESTS
-from guildboard.core.prose.tasks import STARTED_TO_ABORT
+from guildboard.core.prose.ids import STARTED_TO_ABORT
 from guildboard.core.records.request import Request
 
 _NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)

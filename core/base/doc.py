@@ -1,15 +1,48 @@
-"""Building a detail, line by line."""
+"""Text as spans with roles, and building a page of such lines."""
 
 import json
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
 
-from guildboard.core.base.spans import Line, Role, Span, unstyled
-
+Role = Literal[
+    "",
+    "title",
+    "heading",
+    "faint",
+    "actor",
+    "link",
+    "accent",
+    "good",
+    "warn",
+    "bad",
+    "chosen",
+    "added",
+    "removed",
+]
+Span = tuple[str, Role]
 _LONG_ENTRY = 100
 # Bold text has no space just inside its stars, and ends in no "(", so that `**kwargs` stays plain.
 _INLINE = re.compile(r"(`[^`]+`|\*\*(?!\s)[^*]+(?<![\s(])\*\*)")
 _LIST_MARKER = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
+
+
+class Line(NamedTuple):
+    spans: tuple[Span, ...]
+    indent: int = 0
+    hang: int = 0
+    """How much further its wrapped remainder is indented."""
+    starts_entry: bool = False
+    """Whether the keys that jump through a detail stop here."""
+
+
+def unstyled(spans: Iterable[Span]) -> str:
+    return "".join(text for text, _ in spans)
+
+
+def separated(parts: Iterable[Span], separator: str = " · ") -> list[Span]:
+    gap: Span = (separator, "faint")
+    return [span for part in parts if part[0] for span in (gap, part)][1:]
 
 
 class Doc:

@@ -1,4 +1,4 @@
-"""Finding, running and ending the programs that the user names."""
+"""Finding, running and ending programs, and putting off the signals that would end us."""
 
 import os
 import re
@@ -6,14 +6,16 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from guildboard.core.base.errors import StoppedError
 from guildboard.core.base.text import without_colours
 
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 UNATTENDED = {"GPG_TTY": os.devnull, "GIT_TERMINAL_PROMPT": "0"}
 """gpg's prompt opens the terminal by its name, and would share the keyboard with the workbench."""
 _DYING_SECONDS = 1
@@ -86,3 +88,23 @@ def end_session(pid: int, has_ended: Callable[[], bool]) -> None:
         deadline = time.monotonic() + _DYING_SECONDS
         while not has_ended() and time.monotonic() < deadline:
             time.sleep(0.01)
+
+
+@contextmanager
+def uninterrupted(instead: Callable[[], None] | None = None) -> Iterator[None]:
+    """Put off ctrl+c, SIGTERM and SIGHUP until the write is over, or call `instead` for each."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[int] = []
+    previous = {
+        number: signal.signal(number, lambda n, _: instead() if instead else caught.append(n))
+        for number in _STOP_SIGNALS
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 
+_BARS = "▁▂▃▄▅▆▇█"
+_EIGHTHS = " ▏▎▍▌▋▊▉"
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _RESERVED = frozenset(
     {"system", "root", "admin", "sudo", "null", "undefined", "constructor", "prototype", "__proto__"}
@@ -135,3 +137,15 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 def printable(name: str | os.PathLike[str]) -> str:
     """A file name that can be encoded, whatever bytes it has."""
     return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def bars(sizes: Sequence[int]) -> str:
+    """One character for each size, scaled to the largest."""
+    largest = max(sizes, default=0)
+    return "".join(_BARS[(size * len(_BARS) - 1) // largest] if size else "·" for size in sizes)
+
+
+def beam(size: float, largest: float, width: int) -> str:
+    """A bar that lies on its side, in eighths of a cell. Only nothing is drawn as nothing."""
+    eighths = max(1, round(size / largest * width * 8)) if size else 0
+    return "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from guildboard.core.base.doc import Doc
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Doc, Span
 from guildboard.core.base.text import count, dotted, headline, listed, printable
 from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, Since
 from guildboard.core.work.evidence import Evidence

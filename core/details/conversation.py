@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from guildboard.core.base.doc import Doc
-from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.times import epoch, local_time
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row, plain_verb

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import fold, places_of
 from guildboard.core.records.base import texts
 from guildboard.core.rows.row import Row

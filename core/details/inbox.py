@@ -1,6 +1,6 @@
 """The detail of a message."""
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import headline
 from guildboard.core.base.times import epoch
 from guildboard.core.details.page import Page

@@ -5,6 +5,7 @@ from typing import Any
 
 from guildboard.core.base.doc import Doc
 from guildboard.core.base.times import UNKNOWN_TIME, epoch, local_time, long_duration
+from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.records.base import plain
 from guildboard.core.rows.row import Row, plain_verb
 from guildboard.core.rows.timeline import FullEvent
@@ -23,6 +24,10 @@ class Page(Doc):
 
     def unknown_keys(self, keys: dict[str, Any] | None, indent: int = 0) -> None:
         self.mapping(plain(keys or {}), indent)
+
+    def story(self, record: object) -> None:
+        """The timeline of the record's own events."""
+        self.timeline(BY_SOURCE[self.row.source_id].code("rows").full_events(record))
 
     def timeline(self, full_events: Iterable[FullEvent]) -> None:
         self.gap()

@@ -2,7 +2,7 @@
 
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.details.page import Page
-from guildboard.core.prose.tasks import without_brief
+from guildboard.core.prose.ids import without_brief
 from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import full_events, is_handed_on, symbol
 from guildboard.core.tasks.rounds import earlier_rounds

@@ -2,7 +2,7 @@
 
 from guildboard.core.base.text import count, dotted
 from guildboard.core.details.page import Page, in_order
-from guildboard.core.details.play import describe_cliff
+from guildboard.core.details.short import describe_cliff
 from guildboard.core.records.devil import DevilReview, ReviewEntry
 from guildboard.core.rows.review import entry_event, full_events, severity_rank
 

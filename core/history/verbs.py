@@ -9,7 +9,7 @@ from typing import Any
 
 from guildboard.core import kinds
 from guildboard.core.base.times import epoch
-from guildboard.core.kinds import Kind
+from guildboard.core.kinds import SEVERITY_ALIASES, VERDICT_ALIASES, VERDICT_WORDS, Kind
 from guildboard.core.records.base import Raw
 from guildboard.core.records.inbox import CAPACITY
 from guildboard.core.records.request import (
@@ -20,7 +20,6 @@ from guildboard.core.records.request import (
     WITNESS_KEYS,
 )
 from guildboard.core.store.parsing import Parsed
-from guildboard.core.words import SEVERITY_ALIASES, VERDICT_ALIASES, VERDICT_WORDS
 
 _NEXT_STATES = {
     "pending": ("approved", "denied"),

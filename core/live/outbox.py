@@ -23,7 +23,7 @@ from guildboard.core.actions.perform import (
 from guildboard.core.actions.receipts import Receipt
 from guildboard.core.actions.survival import Trace, is_gone, traces
 from guildboard.core.base.errors import GuildboardError, LockBusyError
-from guildboard.core.base.interrupts import uninterrupted
+from guildboard.core.base.programs import uninterrupted
 from guildboard.core.base.text import count, dotted
 from guildboard.core.base.times import stamp
 from guildboard.core.live.recovery import ENDED_MIDWAY, catch_up

@@ -11,18 +11,21 @@ from pathlib import Path
 from typing import Literal
 
 from guildboard.core.base.text import count
+from guildboard.core.base.times import duration
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.lookout import Lookout
-from guildboard.core.live.notices import Notices
 from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
 from guildboard.core.live.watcher import Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
+from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.views.board import Board
 from guildboard.core.work.tables import CodeState
 
+_SLEEP_SECONDS = 30
+_SHOWN_SECONDS = 60
 _TICK_SECONDS = 1.0
 _GATHER_SECONDS = 0.005
 _STARTING_SECONDS = 0.5
@@ -30,6 +33,42 @@ _STARTING_SECONDS = 0.5
 _BACKUP_SECONDS = 60
 
 Mode = Literal["watching", "polling", "paused"]
+
+
+class Notices:
+    def __init__(self, now: datetime) -> None:
+        self._wall = now
+        self._steady = time.monotonic()
+        self._passing: dict[str, datetime] = {}
+        self._had_files: set[str] = set()
+
+    def add(self, text: str, now: datetime) -> None:
+        self._passing[text] = now
+
+    def clock_jump(self, now: datetime) -> timedelta:
+        """How far the clock has jumped since the last call, if that is enough to matter."""
+        passed, steady = (now - self._wall).total_seconds(), time.monotonic()
+        jump = passed - (steady - self._steady)
+        self._wall = now
+        self._steady = steady
+        if passed < -1:
+            self.add(f"the clock stepped back {duration(-passed)}", now)
+        elif jump > _SLEEP_SECONDS:
+            self.add(f"asleep, or the clock jumped, for {duration(passed)}", now)
+        else:
+            return timedelta()
+        return timedelta(seconds=jump)
+
+    def current(self, snapshot: Snapshot, now: datetime) -> list[str]:
+        recent = self._passing.items()
+        self._passing = {text: at for text, at in recent if abs((now - at).total_seconds()) < _SHOWN_SECONDS}
+        stores = [store.contents for store in snapshot.stores.values()]
+        self._had_files |= {each.path for each in stores if each.files}
+        # An absent store is an empty one, but one that was there a moment ago deserves a word.
+        gone = [
+            f"{each.path}/ is gone" for each in stores if each.gaps.absent and each.path in self._had_files
+        ]
+        return [*gone, *self._passing]
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from guildboard.core.base.text import dotted, json_text
 from guildboard.core.base.times import Clock
 from guildboard.core.kernel import Envelope
 from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.root_monitor import RootMonitor
+from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.lock import Lock
@@ -116,3 +118,16 @@ def lock_changes(root: Root, clock: Clock, *, stop: Callable[[], bool]) -> Gener
                 yield monitor.current
     finally:
         events.stop()
+
+
+def watch_line(change: str, item: dict[str, Any], envelope: Envelope, form: str) -> str:
+    """`item` is empty when it is the alert that changed."""
+    if form == "json":
+        line = {"change": change, **item, "projection_envelope": envelope.as_json()}
+        return json_text(line, indent=None) + "\n"
+    if item:
+        words = f"{change} " + dotted(item.get(key) for key in ("id", "reason", "state", "title", "note"))
+    else:
+        judged = " · ".join(text for text, _ in envelope_text.judgement(envelope))
+        words = f"🔴 projection alerts: {judged}" if envelope.alert else f"the alert is over: {judged}"
+    return f"{envelope.served_at} {markdown.escape(words)}\n"

@@ -5,10 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from guildboard.core.kinds import ISSUES, Place
+from guildboard.core.kinds import ISSUES, SEVERITY_ALIASES, SEVERITY_WORDS, Place
 from guildboard.core.records import fields as f
 from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
-from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS
 
 STATES = f.Vocabulary(ISSUES.states, tolerated=ISSUES.tolerated)
 SEVERITIES = f.Vocabulary(SEVERITY_WORDS, SEVERITY_ALIASES)

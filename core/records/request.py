@@ -6,10 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from guildboard.core.base.text import trim
-from guildboard.core.kinds import REQUESTS, Place
+from guildboard.core.kinds import REQUESTS, VERDICT_ALIASES, VERDICT_WORDS, Place
 from guildboard.core.records import fields as f
 from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
-from guildboard.core.words import VERDICT_ALIASES, VERDICT_WORDS
 
 STATES = f.Vocabulary(REQUESTS.states, tolerated=REQUESTS.tolerated)
 LIVE_STATES = REQUESTS.live

@@ -9,18 +9,18 @@ from guildboard.core.base.text import printable
 from guildboard.core.base.times import stamp
 from guildboard.core.history.worktrees import Family, clashes
 from guildboard.core.kernel import judge
+from guildboard.core.kinds import GRAVE_SEVERITIES
 from guildboard.core.reports import envelope_text, markdown, shapes
 from guildboard.core.reports.all_roots import AllRoots, RootStatus
 from guildboard.core.reports.listing import item_table
 from guildboard.core.reports.lock import lock_state, lock_words
 from guildboard.core.reports.report import Report
+from guildboard.core.reports.status import counts
 from guildboard.core.store.lock import LOCK_NAME
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.views.board import Board
-from guildboard.core.views.counts import counts
+from guildboard.core.views.needs import problem_row
 from guildboard.core.views.reasons import answered
-from guildboard.core.views.troubles import problem_row
-from guildboard.core.words import GRAVE_SEVERITIES
 
 Items = Iterator[dict[str, Any]]
 _WITHOUT_A_CONFIG = ("incomplete_coverage", "unreadable_sources")

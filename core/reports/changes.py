@@ -3,8 +3,7 @@
 import json
 from typing import Any
 
-from guildboard.core.base.doc import Doc
-from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.text import count, headline
 from guildboard.core.base.times import stamp
 from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison, RecordChange

@@ -2,15 +2,14 @@
 
 from typing import NamedTuple, cast
 
-from guildboard.core.base.spans import Span
-from guildboard.core.base.text import headline
+from guildboard.core.base.doc import Span
+from guildboard.core.base.text import beam, headline
 from guildboard.core.base.times import local_time, long_duration, stamp_of
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports import markdown, shapes
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
-from guildboard.core.views.charts import beam
 from guildboard.core.views.digest import Digest, digest, verdict_of
 
 _HEADINGS = {

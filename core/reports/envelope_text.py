@@ -1,6 +1,6 @@
 """The kernel's verdict in words, for the bar, the prompt and Markdown. Nothing is judged here."""
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import count
 from guildboard.core.base.times import ticking
 from guildboard.core.kernel import Envelope

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from guildboard.core.base.spans import Line, unstyled
+from guildboard.core.base.doc import Line, unstyled
 from guildboard.core.base.text import TAB_SIZE, URL, literal
 
 _ACTIVE = re.compile(r"[\\`*\[\]|~$<>]|(?<![^\W_])_|_(?![^\W_])|&(?=[#\w]+;)")

@@ -3,7 +3,7 @@
 import re
 from typing import cast
 
-from guildboard.core.base.spans import Line
+from guildboard.core.base.doc import Line
 from guildboard.core.base.text import dotted, headline, literal
 from guildboard.core.base.times import age
 from guildboard.core.details.conversation import conversation

@@ -6,7 +6,7 @@ from guildboard.core.base.text import headline
 from guildboard.core.base.times import epoch
 from guildboard.core.facets import SUPERSEDES
 from guildboard.core.records.base import texts
-from guildboard.core.records.ctx import Ctx
+from guildboard.core.records.notes import Ctx
 from guildboard.core.rows.row import Rank, Row, directory_cells, new_row
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from guildboard.core.base.text import headline
 from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
-from guildboard.core.records.delta import Delta
+from guildboard.core.records.notes import Delta
 from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first, oldest_first
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from guildboard.core.base.spans import Role
+from guildboard.core.base.doc import Role
 from guildboard.core.base.text import headline
 from guildboard.core.facets import ANSWERS
 from guildboard.core.prose.ids import short_id

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from guildboard.core.base.spans import Role
+from guildboard.core.base.doc import Role
 from guildboard.core.base.text import dotted, headline
 from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
-from guildboard.core.records.observation import Observation
+from guildboard.core.records.notes import Observation
 from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from guildboard.core.base.spans import Role
+from guildboard.core.base.doc import Role
 from guildboard.core.base.text import gist, headline
 from guildboard.core.base.times import UNKNOWN_TIME, epoch, stamp_of
 from guildboard.core.facets import (
@@ -24,8 +24,15 @@ from guildboard.core.facets import (
     WORKS,
 )
 from guildboard.core.prose.code import CodeSaid
-from guildboard.core.prose.ids import ANY_GAME, bare, findings_in, short_id
-from guildboard.core.prose.tasks import HANDED_ON, STARTED_TO_ABORT, prerequisites_in
+from guildboard.core.prose.ids import (
+    ANY_GAME,
+    HANDED_ON,
+    STARTED_TO_ABORT,
+    bare,
+    findings_in,
+    prerequisites_in,
+    short_id,
+)
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
 from guildboard.core.rows.request_code import code_said, round_before
@@ -104,8 +111,7 @@ def rows(request: Request) -> Iterator[Row]:
     flags: list[str | None] = [NAMES_A_BRANCH if any(each.branches for each in code.namings) else None]
     flags += [A_ROUND if round_before(request) else None, None if word == state else HANDED]
     flags.append(ABORTED if word == "failed" and _was_aborted(request, code.executors) else None)
-    if state == "pending":
-        facets[AFTER] = prerequisites_in(request.reason)
+    facets[AFTER] = prerequisites_in(request.reason) if references else []
     if live:
         order = oldest_first(LIVE_STATES.index(state), at, id)
         facets[WORKS] = _bearers(request)

@@ -5,7 +5,7 @@ import math
 from guildboard.core.base.text import headline
 from guildboard.core.base.times import epoch
 from guildboard.core.prose.code import CodeSaid, Verdict, commits_in, naming, split_commits
-from guildboard.core.prose.tasks import followed_id
+from guildboard.core.prose.ids import followed_id
 from guildboard.core.records.request import Request, Review
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.base.times import epoch
 from guildboard.core.facets import JOINED
+from guildboard.core.kinds import GRAVE_SEVERITIES
 from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.devil import DevilReview, ReviewEntry
@@ -24,7 +25,6 @@ from guildboard.core.rows.row import (
     severity_cell,
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
-from guildboard.core.words import GRAVE_SEVERITIES
 
 MODEL = DevilReview
 

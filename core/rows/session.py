@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from guildboard.core.base.text import headline
 from guildboard.core.records.base import texts
-from guildboard.core.records.session import SessionEvent
+from guildboard.core.records.notes import SessionEvent
 from guildboard.core.rows.row import Rank, Row, directory_cells, new_row, newest_first
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from guildboard.core.base.errors import UnreadableError
 from guildboard.core.kinds import KINDS, Kind
-from guildboard.core.rows.row import Row
-from guildboard.core.rows.row_text import row_text
+from guildboard.core.rows.row import Row, row_text
 from guildboard.core.store import parsing
 from guildboard.core.store.contents import RecordFile, digest_of
 from guildboard.core.store.index import Index

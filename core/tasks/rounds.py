@@ -2,7 +2,7 @@
 
 from guildboard.core.facets import A_ROUND, ABORTED, FOLLOWS
 from guildboard.core.kinds import REQUESTS
-from guildboard.core.prose.tasks import short_title
+from guildboard.core.prose.ids import short_title
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.tables import Tables
 

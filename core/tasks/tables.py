@@ -1,25 +1,65 @@
 """Sorted tables over one snapshot's rows. Each is built on first use, from the previous one if it can be."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
-from guildboard.core.base.times import MINUTE
+from guildboard.core.base.times import MINUTE, epoch
 from guildboard.core.facets import TARGET
 from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
 from guildboard.core.prose.ids import bare
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import Order, Row
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.tasks.ordering import by_order, merged
 from guildboard.core.user.runs import Run
 from guildboard.core.user.snoozes import Snooze
 
 T = TypeVar("T")
+by_order = attrgetter("order")
+_FEW = 3000
 Difference = tuple[list[Row], list[Row]]
 """The rows that left, and those that joined."""
+
+
+def position(rows: Sequence[Any], order: Order) -> int:
+    """Where a row of this order is, or would be."""
+    return bisect_left(rows, order, key=by_order)
+
+
+def merged(rows: list[T], removed: list[T], added: list[T], key: Callable[[T], Any] = by_order) -> list[T]:
+    """`key` must be unique. The cost is one copy, and a search for each change if there are few."""
+    if not removed and not added:
+        return rows
+    if len(removed) + len(added) > _FEW:
+        leaving = set(map(key, removed))
+        kept = [row for row in rows if key(row) not in leaving] if leaving else rows
+        return sorted([*kept, *added], key=key)
+    rows = rows.copy()
+    joining = {key(row): row for row in added}
+    for leaving_key in map(key, removed):
+        at = bisect_left(rows, leaving_key, key=key)
+        if leaving_key in joining:
+            rows[at] = joining.pop(leaving_key)
+        else:
+            del rows[at]
+    for row in joining.values():
+        insort(rows, row, key=key)
+    return rows
+
+
+def _executor(row: Row) -> tuple[str, float]:
+    return next(iter([*row.values("executor"), *row.values("from")]), "~"), -row.latest
+
+
+OTHER_ORDERS: dict[str, Callable[[Row], Any]] = {
+    "latest activity": lambda row: -(row.latest or epoch(row.at)),
+    "newest": lambda row: -epoch(row.at),
+    "oldest": lambda row: epoch(row.at),
+    "by executor or author": _executor,
+}
+"""What `o` offers beside a list's own order."""
 
 
 class Viewer(NamedTuple):

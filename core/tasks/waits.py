@@ -34,7 +34,7 @@ class Holdup(NamedTuple):
 def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Holdup | None:
     """Whether a request still waits, and why. None for one that names nothing to wait for."""
     awaited, ended = [], []
-    for id in request.values(AFTER):
+    for id in request.values(AFTER) if request.state == "pending" else ():
         if (first := tables.row(REQUESTS, id)) is None:
             if not tables.snapshot.loading:
                 return Holdup(0, f"{id}, which it waits for, is unknown")
@@ -57,7 +57,8 @@ def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Ho
 
 def awaited_rounds(tables: Tables, request: Row) -> list[Row]:
     """The last round of each task that it names."""
-    named = filter(None, (tables.row(REQUESTS, id) for id in request.values(AFTER)))
+    ids = request.values(AFTER) if request.state == "pending" else []
+    named = filter(None, (tables.row(REQUESTS, id) for id in ids))
     return [all_rounds(tables, row)[-1] for row in named]
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 from typing import Any, NamedTuple, overload
 
+from guildboard.core.base.text import bars
 from guildboard.core.base.times import DAY, HOUR, duration
 from guildboard.core.kinds import INBOXES, KINDS
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Cell, Event, Order, Row, actor_cell
 from guildboard.core.tasks.tables import Tables
-from guildboard.core.views.charts import bars
 
 _FEW = 6000
 

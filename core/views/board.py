@@ -19,14 +19,12 @@ from guildboard.core.kinds import (
     Kind,
 )
 from guildboard.core.rows.row import Rank, Row, actor_cell, newest_first
-from guildboard.core.tasks.ordering import by_order
 from guildboard.core.tasks.rounds import tasks, unfolded_tasks
-from guildboard.core.tasks.tables import recency
+from guildboard.core.tasks.tables import by_order, recency
 from guildboard.core.views import directory
 from guildboard.core.views.activity import Activity, ActivityRow, activity
-from guildboard.core.views.needs import Need, queue
+from guildboard.core.views.needs import Need, problem_row, queue
 from guildboard.core.views.team import all_duties
-from guildboard.core.views.troubles import problem_row
 from guildboard.core.work.tables import WorkTables
 
 Listed = Row | Need | ActivityRow

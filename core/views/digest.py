@@ -5,14 +5,13 @@ from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from guildboard.core.base.spans import Role
+from guildboard.core.base.doc import Role
 from guildboard.core.base.text import count, dotted
 from guildboard.core.base.times import epoch
 from guildboard.core.facets import HANDED, UNCHECKED
-from guildboard.core.kinds import BY_SOURCE, REQUESTS, REVIEWS
+from guildboard.core.kinds import BY_SOURCE, GRAVE_SEVERITIES, REQUESTS, REVIEWS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
 from guildboard.core.views.needs import Need, queue
-from guildboard.core.words import GRAVE_SEVERITIES
 from guildboard.core.work.judge import Stage
 from guildboard.core.work.tables import WorkTables
 

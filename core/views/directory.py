@@ -10,8 +10,7 @@ from guildboard.core.rows.row import (
     directory_cells,
     new_row,
 )
-from guildboard.core.tasks.ordering import by_order
-from guildboard.core.tasks.tables import Tables
+from guildboard.core.tasks.tables import Tables, by_order
 from guildboard.core.views.activity import Activity, ActivityRow
 
 LENSE_TITLES = {"bundled": "for devil reviews, bundled with guild-cli", "config": "for reviews of requests"}

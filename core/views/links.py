@@ -10,7 +10,7 @@ from guildboard.core.kinds import BY_SOURCE, INBOXES, KINDS, PLAYS, REVIEWS
 from guildboard.core.prose.ids import ANY_GAME, bare, shown_as
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
-from guildboard.core.views.troubles import problem_row, trouble_rows
+from guildboard.core.views.needs import problem_row, trouble_rows
 
 _MOST_CANDIDATES = 20
 _LINKED = [kind for kind in KINDS if kind.numbering and kind.linked and kind is not PLAYS]

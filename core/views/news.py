@@ -1,4 +1,4 @@
-"""What is new while the workbench is open, and which of it is worth a notification."""
+"""What is new or gone while the workbench is open, and which of it is worth a notification."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -6,7 +6,9 @@ from operator import is_not
 
 from guildboard.core.base.text import count, headline, literal
 from guildboard.core.base.times import epoch
-from guildboard.core.tasks.ordering import by_order
+from guildboard.core.kinds import BY_SOURCE, TROUBLES
+from guildboard.core.rows.row import Row, plain_verb
+from guildboard.core.tasks.tables import by_order
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need, queue
 
@@ -81,3 +83,34 @@ def _last_acted(listed: Listed, actor: str | None) -> bool:
     if f"by:{actor}" not in row.facets:
         return False
     return not row.times or max(reversed(row.events), key=lambda event: epoch(event.at)).by == actor
+
+
+def current(board: Board, row: Row) -> Row | None:
+    """The same record or part, as the board has it now."""
+    file = board.snapshot.records(BY_SOURCE[row.source_id]).get(row.key) if row.source_id else None
+    return next((each for each in file.rows if each.id == row.id), None) if file else None
+
+
+def what_happened(board: Board, row: Row) -> str:
+    """Who did what to it since it was `row`."""
+    now = current(board, row)
+    if now is None:
+        return _absence(board, row)
+    known = {event.number for event in row.events}
+    if added := [event for event in now.events if event.number not in known]:
+        return ", ".join(f"{plain_verb(event.verb)} by {event.by}" for event in added[-2:])
+    if now.state != row.state:
+        return f"now {now.state}"
+    if now.kind == "finding" and now.fields != row.fields:
+        return f"its review is now {now.fields['review_state']}"
+    return "no longer in this list"
+
+
+def _absence(board: Board, row: Row) -> str:
+    if not row.source_id:
+        return "no longer a problem" if row.kind in TROUBLES else "no longer there"
+    store = board.snapshot.stores[BY_SOURCE[row.source_id]]
+    broken = any(name.endswith(f"{row.key}.yaml") for name in store.contents.gaps.broken)
+    if broken or not store.counted:
+        return "it cannot be read now"
+    return "no longer in its file" if row.key in store.contents.table.winners else "its file was removed"

@@ -11,15 +11,13 @@ from guildboard.core.base.errors import UsageError
 from guildboard.core.base.text import fold, headline, searchable
 from guildboard.core.base.times import epoch, parse_moment
 from guildboard.core.facets import JOINED, UNCHECKED
-from guildboard.core.kinds import KINDS
-from guildboard.core.rows.row import Row
-from guildboard.core.rows.row_text import event_texts, having
-from guildboard.core.tasks.ordering import by_order
+from guildboard.core.kinds import KINDS, SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
+from guildboard.core.rows.row import Row, event_texts, having
+from guildboard.core.tasks.tables import by_order
 from guildboard.core.views.activity import Activity, ActivityRow
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.reasons import REASONS
-from guildboard.core.words import SEVERITY_ALIASES, SEVERITY_WORDS, VERDICT_ALIASES, VERDICT_WORDS
 from guildboard.core.work.judge import Stage
 
 KEYS = (

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from guildboard.core.base.spans import Role
+from guildboard.core.base.doc import Role
 from guildboard.core.base.times import DAY, epoch
-from guildboard.core.facets import ANSWERS, FINDING, SUPERSEDES
+from guildboard.core.facets import AFTER, ANSWERS, FINDING, SUPERSEDES
 from guildboard.core.kinds import REVIEWS
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Row
 from guildboard.core.tasks.rounds import is_called_off
@@ -63,7 +63,7 @@ def _followed_up(request: Row, cause: Cause, tables: Tables) -> bool:
     since = epoch(cause.since)
     happened = request.milestones.closed if cause.reason == "rejected" else since
     others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
-    others = (other for other in others if not is_called_off(other))
+    others = (other for other in others if not is_called_off(other) and request.id not in other.values(AFTER))
     return tables.now.timestamp() - happened > TROUBLE_SECONDS or any(
         other.milestones.created >= since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
     )

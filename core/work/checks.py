@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from guildboard.core.base.spans import Role, Span
+from guildboard.core.base.doc import Role, Span
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import earlier_rounds

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple, get_args
 
-from guildboard.core.base.spans import Role
+from guildboard.core.base.doc import Role
 from guildboard.core.base.text import listed
 from guildboard.core.base.times import stamp_of
 from guildboard.core.facets import HANDED
@@ -221,6 +221,8 @@ def _causes(work: Work, own: list[Cause]) -> list[Cause]:
     expires = known.request.milestones.closed + WATCHED_SECONDS
     if known.later:
         return []
+    if work.stage is Stage.MERGED:
+        return [each for each in own if each.reason != "rejected"]
     if not (verdict and work.is_open and known.request.state == "completed" and known.now <= expires):
         return own
     if work.stage in (Stage.TO_MERGE, Stage.CONFLICTS):

@@ -16,8 +16,7 @@ from guildboard.core.base.errors import DeniedError, LockBusyError, UnreadableEr
 from guildboard.core.base.times import stamp, utc_now
 from guildboard.core.store.files import read_file
 from guildboard.core.store.lock import LOCK_NAME, MALFORMED_GRACE_SECONDS, Lock, read_lock
-from guildboard.core.write.change import temporary_file
-from guildboard.core.write.permissions import readable_like_folder
+from guildboard.core.write.change import readable_like_folder, temporary_file
 
 PATIENCE_SECONDS = 2.0
 _RELEASE_TRIES = 10

@@ -119,7 +119,7 @@ def _why_early(call: Call, intent: "Intent") -> list[str]:
     """The warning for approving a request that still waits. Empty for any other action or request."""
     from guildboard.core.actions.perform import target_record
     from guildboard.core.kinds import REQUESTS
-    from guildboard.core.prose.tasks import prerequisites_in
+    from guildboard.core.prose.ids import prerequisites_in
 
     if intent.action.id != "request.approve":
         return []

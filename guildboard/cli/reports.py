@@ -100,7 +100,7 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
 @with_call
 def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     """Every record of every kind that matches a filter, the newest first."""
-    from guildboard.core.reports.search import search_report
+    from guildboard.core.reports.listing import search_report
     from guildboard.core.views.query import expanded, matching_rows, needs_git
 
     query = expanded(printable(" ".join(words)), call.settings.filters)
@@ -200,8 +200,7 @@ def evidence(call: Call, record_id: str, patch: bool) -> None:
 @with_call
 def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout: float | None) -> None:
     """Print a line whenever a row enters a list or changes, or the alert does."""
-    from guildboard.core.live.streams import row_changes
-    from guildboard.core.reports.watch import watch_line
+    from guildboard.core.live.streams import row_changes, watch_line
     from guildboard.core.views.query import expanded
 
     collector.long_run()

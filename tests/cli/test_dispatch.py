@@ -14,10 +14,12 @@ from guildboard.core.base.folders import FOLDERS
 from guildboard.core.commands.dispatcher import Dispatcher
 from guildboard.core.commands.supervisor import MOST_LOG_BYTES
 from guildboard.core.session import Session
+from guildboard.core.tasks.tables import Viewer
 from guildboard.core.user.runs import Run, read_run
 from guildboard.core.user.settings import read_settings, settings_path
+from guildboard.core.views.board import Board
 from tests.support.commands import TITLE, calls, with_rule
-from tests.support.guild import FakeClock, Guild, ago, open_runs, wait_for, write_settings
+from tests.support.guild import NOW, FakeClock, Guild, ago, open_runs, wait_for, write_settings
 from tests.support.terminal import workbench
 
 DISPATCH = [sys.executable, "-m", "guildboard", "dispatch"]
@@ -180,7 +182,7 @@ def test_a_rule_stops_at_its_limit_and_says_so_while_anything_waits(guild, cli):
 
 def step(dispatcher, snapshot):
     """The ids that it started a command for, once those commands have ended."""
-    started = [each.run.record for each in dispatcher.step(snapshot)]
+    started = [each.run.record for each in dispatcher.step(Board(snapshot, Viewer(), NOW))]
     wait_for(lambda: not open_runs(snapshot.root.config_path))
     return started
 
@@ -230,8 +232,8 @@ def test_a_second_row_waits_while_the_first_runs(guild, cli):
     hold, dispatcher = guild.write("../hold", ""), new_dispatcher()
     first, second = approved(guild, 1), approved(guild, 2)
     try:
-        assert [each.run.record for each in dispatcher.step(guild.snapshot())] == [first]
-        assert dispatcher.step(guild.snapshot()) == []
+        assert [each.run.record for each in dispatcher.step(guild.board())] == [first]
+        assert dispatcher.step(guild.board()) == []
     finally:
         hold.unlink()
     wait_for(lambda: not open_runs(guild.root.config_path))

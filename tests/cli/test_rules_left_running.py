@@ -49,7 +49,7 @@ def test_a_row_runs_once_whichever_rule_or_edit_leads_to_it(guild, cli):
     cli("dispatch", "--once")
     key = approved(guild, 1)
     cli("dispatch", "--once")
-    assert (old.step(guild.snapshot()), ran(guild)) == ([], [key])
+    assert (old.step(guild.board()), ran(guild)) == ([], [key])
 
 
 def test_dispatch_takes_up_a_deleted_rule_and_keeps_the_last_good_settings(guild, cli):
@@ -150,12 +150,12 @@ def test_a_live_run_outlasts_a_step_of_the_clock_and_is_shown_when_it_holds_othe
     hold, dispatcher = guild.write("hold", ""), new_dispatcher()
     approved(guild, 1), approved(guild, 2)
     try:
-        assert len(dispatcher.step(guild.snapshot())) == 1
+        assert len(dispatcher.step(guild.board())) == 1
         start_time = runs.start_time
         monkeypatch.setattr(runs, "start_time", lambda pid: start_time(pid) + 1)
-        assert (dispatcher.step(guild.snapshot()), fixes(guild, cli)) == ([], [])
+        assert (dispatcher.step(guild.board()), fixes(guild, cli)) == ([], [])
         dispatcher._session.clock.advance(1800)
-        dispatcher.step(guild.snapshot())
+        dispatcher.step(guild.board())
         assert [each["state"] for each in fixes(guild, cli)] == ["held"]
     finally:
         hold.unlink()

@@ -1,6 +1,6 @@
 import pytest
 
-from guildboard.core.prose.tasks import prerequisites_in
+from guildboard.core.prose.ids import prerequisites_in
 
 A, B, C = (f"2026-12-25-000{number}" for number in (1, 2, 3))
 

@@ -7,7 +7,7 @@ import pytest
 from rich.color import ColorSystem
 from rich.terminal_theme import TerminalTheme
 
-from guildboard.core.base.spans import Role
+from guildboard.core.base.doc import Role
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.terminal_input import ASK_FOR_BACKGROUND, InputDecoder, is_light
 from tests.support.guild import states, write_settings

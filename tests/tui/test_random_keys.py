@@ -23,8 +23,7 @@ from guildboard.core.commands import runner
 from guildboard.core.demo.repository import make_repository
 from guildboard.core.live import outbox
 from guildboard.core.live.lander import Lander
-from guildboard.core.prose.ids import short_id
-from guildboard.core.prose.tasks import short_title
+from guildboard.core.prose.ids import short_id, short_title
 from guildboard.core.store.lock import read_lock
 from guildboard.core.write import locking
 from guildboard.tui.cells import showable

@@ -11,7 +11,7 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
-from guildboard.core.base.spans import Role, Span
+from guildboard.core.base.doc import Role, Span
 from guildboard.core.base.text import places_of
 from guildboard.core.git.diff import DiffFile
 

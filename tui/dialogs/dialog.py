@@ -7,7 +7,7 @@ from textual import events
 from textual.containers import VerticalGroup
 from textual.widget import Widget
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint

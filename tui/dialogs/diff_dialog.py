@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.geometry import Size
 
-from guildboard.core.base.spans import Line, Role, Span
+from guildboard.core.base.doc import Line, Role, Span
 from guildboard.core.base.text import count, dotted, fold, printable
 from guildboard.core.details.code import size_spans
 from guildboard.core.git.changes import FileCount

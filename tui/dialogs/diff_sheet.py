@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from guildboard.core.base.spans import Line, Role, Span
+from guildboard.core.base.doc import Line, Role, Span
 from guildboard.core.base.text import TAB_SIZE, dotted, fold, printable
 from guildboard.core.details.code import size_spans
 from guildboard.core.git.changes import CodeLink, FileCount

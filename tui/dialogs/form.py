@@ -8,11 +8,11 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordField
+from guildboard.core.base.doc import Line, Role, Span
 from guildboard.core.base.errors import GuildboardError, RefusedError
-from guildboard.core.base.spans import Line, Role, Span
 from guildboard.core.base.text import count
 from guildboard.core.prose.code import split_commits
-from guildboard.core.prose.tasks import SO_FAR, without_brief
+from guildboard.core.prose.ids import SO_FAR, without_brief
 from guildboard.core.user.drafts import Draft
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.dialogs.picker import Option, Picker

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from textual import events
 
-from guildboard.core.base.doc import Doc
-from guildboard.core.base.spans import Line, Span, unstyled
+from guildboard.core.base.doc import Doc, Line, Span, unstyled
 from guildboard.core.base.text import fold
 from guildboard.core.views.query import KEYS
 from guildboard.tui.dialogs.text_dialog import TextDialog

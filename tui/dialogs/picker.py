@@ -7,8 +7,8 @@ from typing import Generic
 
 from textual.app import ComposeResult
 
+from guildboard.core.base.doc import Line, Span
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.spans import Line, Span
 from guildboard.core.base.text import fold
 from guildboard.tui.cells import fit, width_of
 from guildboard.tui.dialogs.dialog import T

@@ -5,20 +5,19 @@ from functools import lru_cache, partial
 
 from textual.app import ComposeResult
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import count
 from guildboard.core.base.times import age
 from guildboard.core.details.hits import Hit, hit_in, lines_of
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.views.query import expanded, words_of
+from guildboard.tui.cells import titled
 from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes import wording
-from guildboard.tui.panes.list_picture import ListPicture
-from guildboard.tui.panes.list_state import ListState
+from guildboard.tui.panes.list_state import ListPicture, ListState
 from guildboard.tui.panes.pane import Frame
-from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import RowList, distance
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 

@@ -1,23 +1,67 @@
 """Opens dialogs and waits for their answers, so that a command reads from top to bottom."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from textual import events
+from textual.app import ComposeResult
+from textual.timer import Timer
 from textual.widget import Widget
 
+from guildboard.core.base.doc import Doc, Line, Role
 from guildboard.core.base.errors import GuildboardError
-from guildboard.core.base.spans import Line, Role
 from guildboard.tui.dialogs.dialog import Dialog, T
-from guildboard.tui.dialogs.notice import Notice
 from guildboard.tui.inputs import HintClicked, Input, in_words, moment
 from guildboard.tui.launch import Shared
-from guildboard.tui.widgets.flash import Flash
+from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.widgets.segment_bar import BarItem, hint
 from guildboard.tui.widgets.text_view import TextView
 
+_SECONDS = 8
+_MARKS: dict[Role, str] = {"good": "✓ ", "warn": "! ", "bad": "✗ "}
 _HANG_SECONDS = 0.25
 """Nobody reacts to a shorter wait, so what is typed in one was meant for what comes next."""
+
+
+class Notice(Dialog[bool]):
+    """Its answer is true for enter."""
+
+    def __init__(
+        self, span_styles: SpanStyles, title: str, text: str, ignored: Callable[[Input], None]
+    ) -> None:
+        super().__init__(span_styles, title)
+        self._ignored = ignored
+        doc = Doc()
+        doc.prose(text, "warn")
+        self._text = TextView(span_styles, "surface")
+        self._text.show(doc.lines)
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+
+    def hints(self) -> Sequence[BarItem]:
+        return [hint("enter esc", "close; other keys do nothing", "escape")]
+
+    async def take_key(self, event: events.Key) -> None:
+        if event.key in ("enter", "escape"):
+            self.finish(event.key == "enter")
+        else:
+            self._ignored(event)
+
+    def take_paste(self, text: str) -> None:
+        self._ignored(events.Paste(text))
+
+
+class Flash(TextView):
+    _timer: Timer | None = None
+
+    def say(self, text: str, role: Role = "") -> None:
+        if self._timer:
+            self._timer.stop()
+        self._timer = self.set_timer(_SECONDS, lambda: self.say("")) if text else None
+        lines = [Line(((line, role),)) for line in (_MARKS.get(role, "") + text).split("\n")]
+        self.show(lines if text else [])
 
 
 class DialogStack:

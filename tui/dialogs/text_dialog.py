@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from textual.app import ComposeResult
 
-from guildboard.core.base.spans import Line
+from guildboard.core.base.doc import Line
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.row_list import MOVEMENTS

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from guildboard.core.base.doc import Doc
-from guildboard.core.base.spans import Line, Role, Span, separated
+from guildboard.core.base.doc import Doc, Line, Role, Span, separated
 from guildboard.core.base.text import count, dotted
 from guildboard.core.base.times import fine_duration, local_time, stamp, ticking
 from guildboard.core.kernel import Envelope

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import count
 from guildboard.core.details.conversation import conversation
 from guildboard.core.prose.ids import short_id
@@ -13,10 +13,9 @@ from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
 from guildboard.core.views.board import Board
 from guildboard.core.views.thread import Branch, Thread
-from guildboard.tui.cells import wrapped
+from guildboard.tui.cells import titled, wrapped
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.launch import Shared
-from guildboard.tui.titles import titled
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
 from guildboard.tui.widgets.segment_bar import BarItem
 

@@ -1,6 +1,6 @@
 """The panes and the detail: which is in use, where they sit at each size, and the way back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,20 +9,60 @@ from textual.containers import Container, Vertical
 from textual.geometry import Size
 from textual.widget import Widget
 
+from guildboard.core.base.doc import Span
 from guildboard.core.base.errors import NotFoundError, RefusedError
 from guildboard.core.rows.row import Row
+from guildboard.tui.cells import width_of
 from guildboard.tui.panes.pane import Frame, Pane
-from guildboard.tui.panes.strip import Tab, strip_items
 from guildboard.tui.panes.table import PANES
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.detail_view import DetailView
-from guildboard.tui.widgets.segment_bar import SegmentBar
+from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
 
+_ALWAYS_NAMED = 6
+_SHORTER = {"4 Agora plays": "4 Plays", "5 Devil reviews": "5 Reviews"}
 _SIDE_BY_SIDE_COLUMNS = 120
 _STACKED_ROWS = 34
 _ROWS_AROUND = 4
 """The header, the names of the folded panes, the bar and the footer."""
 _TINY_ROWS = 14
+
+
+class Tab(NamedTuple):
+    number: int
+    heading: str
+    badge: str
+    active: bool
+
+
+def strip_items(tabs: Sequence[Tab], width: int) -> list[BarItem]:
+    """Every pane if that fits. The first six stay, and give up their counts before their names."""
+    first = [tab for tab in tabs if tab.number < _ALWAYS_NAMED or tab.active]
+    wanted = [tab for tab in tabs if tab in first or tab.badge]
+    brief = [tab._replace(heading=_SHORTER.get(tab.heading, tab.heading)) for tab in first]
+    for shown, counts in ((tabs, True), (wanted, True), (first, True), (first, False), (brief, False)):
+        items = [_item(tab, counted=counts) for tab in shown]
+        if _width(items) <= width:
+            return items
+    more = BarItem([(" …", "warn")], "next_pane")
+    while len(brief) > 1 and _width([*items, more]) > width:
+        last = max(number for number, tab in enumerate(brief) if not tab.active)
+        del brief[last], items[last]
+    return [*items, more]
+
+
+def _item(tab: Tab, *, counted: bool) -> BarItem:
+    spans: list[Span] = [
+        (" ", ""),
+        (tab.heading, "chosen" if tab.active else "warn" if tab.badge and not counted else "faint"),
+        (f" ({tab.badge})" if tab.badge and counted else "", "warn"),
+        (" ", ""),
+    ]
+    return BarItem(spans, f"pane_{tab.number}")
+
+
+def _width(items: Sequence[BarItem]) -> int:
+    return sum(width_of(item.spans) for item in items)
 
 
 class _Origin(NamedTuple):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
+from guildboard.core.base.text import beam
 from guildboard.core.base.times import DAY, duration, long_duration
 from guildboard.core.reports.digest import digest_report, sections, totals
 from guildboard.core.reports.report import Report
-from guildboard.core.views.charts import beam
 from guildboard.core.views.digest import Digest, digest
 from guildboard.tui.cells import fit
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines

@@ -4,18 +4,17 @@ import math
 from collections.abc import Callable, Sequence, Set
 from functools import partial
 
+from guildboard.core.base.doc import Span
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.spans import Span
 from guildboard.core.reports.listing import list_report
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
-from guildboard.core.tasks.ordering import OTHER_ORDERS
+from guildboard.core.tasks.tables import OTHER_ORDERS
 from guildboard.core.views.board import VIEWS, Board, Listed, View
 from guildboard.core.views.query import needs_git
 from guildboard.tui.panes import row_wording, wording
-from guildboard.tui.panes.list_picture import ListPicture
-from guildboard.tui.panes.list_state import ListState
+from guildboard.tui.panes.list_state import ListPicture, ListState
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList, distance

@@ -1,20 +1,43 @@
 """One list's view, filter, marks and selection. A change on disk moves none of them."""
 
 from collections.abc import Sequence, Set
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from guildboard.core.base.errors import UsageError
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
-from guildboard.core.tasks.ordering import OTHER_ORDERS, position
+from guildboard.core.tasks.tables import OTHER_ORDERS, position
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import VIEWS, Board, Listed
-from guildboard.core.views.departures import current
+from guildboard.core.views.news import current
 from guildboard.core.views.query import Filter, matching_rows, narrows
-from guildboard.tui.panes.list_picture import ListPicture, listed_at
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.widgets.row_list import Cursor
+
+
+@dataclass(frozen=True)
+class ListPicture:
+    frame: Frame
+    view: str
+    query: str
+    order: str
+    rows: Sequence[Listed] = field(compare=False)
+    rows_id: int
+    """Stands for `rows`, which are too many to compare and are never changed in place."""
+    departed: Listed | None
+    departed_at: int
+    marks: frozenset[str]
+    focused: bool
+    width: int
+    """The screen's. A pane that is narrower still has room for its whole title."""
+
+    @property
+    def count(self) -> int:
+        return len(self.rows) + (self.departed is not None)
+
+    def row_at(self, index: int) -> Listed:
+        return listed_at(self.rows, self.departed, self.departed_at, index)
 
 
 class Bookmark(NamedTuple):
@@ -183,3 +206,9 @@ class ListState:
             return None
         id, kind = row.id, row.subject.kind
         return next((n for n, each in enumerate(rows) if each.id == id and each.subject.kind == kind), None)
+
+
+def listed_at(rows: Sequence[Listed], departed: Listed | None, departed_at: int, index: int) -> Listed:
+    if departed is None or index < departed_at:
+        return rows[index]
+    return departed if index == departed_at else rows[index - 1]

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from guildboard.core.base.spans import Span, separated
+from guildboard.core.base.doc import Span, separated
 from guildboard.core.base.times import age
 from guildboard.core.prose.ids import short_id
 from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
-from guildboard.tui.cells import width_of
+from guildboard.tui.cells import leaves_room, titled, width_of
 from guildboard.tui.panes.pane import Frame, Pane
 from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.titles import leaves_room, titled
 from guildboard.tui.widgets.row_list import RowList, distance
 
 _WIDTH_FOR_IDS = 100

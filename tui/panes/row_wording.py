@@ -2,20 +2,19 @@
 
 from rich.cells import cell_len
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import headline
 from guildboard.core.base.times import age
 from guildboard.core.rows.row import Cell, plain_verb
 from guildboard.core.tasks.rounds import shown_title
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Listed
-from guildboard.core.views.departures import what_happened
 from guildboard.core.views.needs import Need
+from guildboard.core.views.news import what_happened
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.core.work.checks import check_mark
-from guildboard.tui.cells import fit, showable, width_of
-from guildboard.tui.panes.list_picture import ListPicture
-from guildboard.tui.titles import LEAST_TITLE, leaves_room, titled
+from guildboard.tui.cells import LEAST_TITLE, fit, leaves_room, showable, titled, width_of
+from guildboard.tui.panes.list_state import ListPicture
 
 _LEAST_BESIDE_A_NAME = 8
 """Of the title, beside a cell without which the row could not be understood."""

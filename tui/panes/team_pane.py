@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from guildboard.core.base.spans import Role, Span
-from guildboard.core.base.text import dotted, headline, listed, printable
+from guildboard.core.base.doc import Role, Span
+from guildboard.core.base.text import bars, dotted, headline, listed, printable
 from guildboard.core.base.times import age, duration
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
-from guildboard.core.views.charts import bars
 from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes
 from guildboard.tui.cells import fit
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from guildboard.core.base.spans import Line, Span, separated
+from guildboard.core.base.doc import Line, Span, separated
 from guildboard.core.base.text import count
 from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Rank, Row
@@ -11,7 +11,7 @@ from guildboard.core.views.activity import Activity, sparkline
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.needs import queue
 from guildboard.tui.cells import width_of
-from guildboard.tui.panes.list_picture import ListPicture
+from guildboard.tui.panes.list_state import ListPicture
 
 _BORDER_CELLS = 6
 

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from textual.containers import Container, Vertical
 from textual.widget import Widget
 
-from guildboard.core.base.doc import Doc
+from guildboard.core.base.doc import Doc, Line, Span, separated
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.spans import Line, Span, separated
 from guildboard.core.live.registry_monitor import RegistryMonitor
 from guildboard.core.reports.across import headline_counts
 from guildboard.core.reports.all_roots import RootStatus
@@ -19,13 +18,12 @@ from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.base_screen import BaseScreen
-from guildboard.tui.cells import fit, width_of
+from guildboard.tui.cells import fit, titled, width_of
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import RowClicked
 from guildboard.tui.internals.driver import set_terminal_title
 from guildboard.tui.launch import Shared
-from guildboard.tui.titles import titled
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, spread

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from textual import events
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import headline
 from guildboard.tui.cells import clipped
 from guildboard.tui.inputs import Input, RowClicked, typed_text

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from textual import events
 
-from guildboard.core.base.spans import Line, Span, unstyled
+from guildboard.core.base.doc import Line, Span, unstyled
 from guildboard.core.base.text import count, fold, places_of
 from guildboard.tui.cells import wrapped
 from guildboard.tui.inputs import HintClicked

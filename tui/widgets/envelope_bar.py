@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 
-from guildboard.core.base.spans import Role, Span, separated
+from guildboard.core.base.doc import Role, Span, separated
 from guildboard.core.base.text import count
 from guildboard.core.base.times import ticking
 from guildboard.core.kernel import Envelope

@@ -10,7 +10,7 @@ from textual import events
 from textual.cache import LRUCache
 from textual.geometry import Offset, Size
 
-from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.doc import Line, Span
 from guildboard.tui.cells import wrapped
 from guildboard.tui.inputs import RowClicked
 from guildboard.tui.span_styles import SpanStyles

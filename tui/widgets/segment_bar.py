@@ -8,7 +8,7 @@ from textual.geometry import Offset, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.tui.cells import width_of
 from guildboard.tui.inputs import HintClicked, Input
 from guildboard.tui.span_styles import SpanStyles

@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from guildboard.core.base.spans import Line
+from guildboard.core.base.doc import Line
 from guildboard.tui.cells import WrappedLine, text_between, wrapped
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.line_widget import LineWidget

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 from textual import events
 
 from guildboard.core.actions.action import Action
-from guildboard.core.actions.availability import intents, situation
+from guildboard.core.actions.catalog import intents, situation
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
 from guildboard.core.actions.perform import Intent, Outcome
+from guildboard.core.base.doc import Line
 from guildboard.core.base.errors import ConflictError, GuildboardError, HandOverError
-from guildboard.core.base.spans import Line
 from guildboard.core.base.text import count
 from guildboard.core.live.outbox import Batch, Results
 from guildboard.core.prose.code import split_commits

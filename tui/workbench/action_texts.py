@@ -6,8 +6,7 @@ from typing import Any
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.perform import Outcome
-from guildboard.core.base.doc import Doc
-from guildboard.core.base.spans import Line, Span
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.live.outbox import Results
 from guildboard.core.rows.row import Row

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from guildboard.core.base.spans import Span
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import dotted, headline
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from guildboard.core.actions.availability import meaning
+from guildboard.core.actions.catalog import meaning
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import printable
 from guildboard.core.git.remarks import Remark, line_in, quoted, remarks_in, stamped

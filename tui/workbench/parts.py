@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from inspect import isawaitable
 from typing import Any
 
-from guildboard.core.base.spans import Line
+from guildboard.core.base.doc import Line
 from guildboard.core.rows.row import Row
 from guildboard.core.store.root import Root
 from guildboard.tui.base_screen import BaseScreen

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from guildboard.core.base.doc import Span, separated
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.spans import Span, separated
 from guildboard.core.base.times import age
 from guildboard.core.details.detail import detail
 from guildboard.core.facets import HANDED

@@ -3,9 +3,8 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
-from guildboard.core.base.doc import Doc
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.errors import ConflictError, GitError, NotFoundError
-from guildboard.core.base.spans import Line, Span
 from guildboard.core.base.text import count
 from guildboard.core.details.code import moved_words, size_spans
 from guildboard.core.git.changes import CodeChange

@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from guildboard.core.actions.action import Action
-from guildboard.core.actions.availability import actions_on, key_for, meaning, why_not
-from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.actions.catalog import ACTIONS, actions_on, key_for, meaning, why_not
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import as_name, is_name
 from guildboard.core.live.outbox import Batch
@@ -14,7 +13,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.last_look import remember_actor
-from guildboard.core.views.departures import what_happened
+from guildboard.core.views.news import what_happened
 from guildboard.core.work.judge import Stage
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker, matching

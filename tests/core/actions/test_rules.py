@@ -7,8 +7,7 @@ import subprocess
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.actions.availability import intents
-from guildboard.core.actions.catalog import ACTIONS
+from guildboard.core.actions.catalog import ACTIONS, intents
 from guildboard.core.actions.perform import each_in_turn, perform
 from guildboard.core.base.errors import (
     ConflictError,

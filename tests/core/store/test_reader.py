@@ -10,11 +10,11 @@ from guildboard.core.base.errors import BadConfigError, NotFoundError
 from guildboard.core.kinds import Place
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import plain
+from guildboard.core.reports.status import counts
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import ambient_actor, find_root
 from guildboard.core.tasks.tables import Viewer
 from guildboard.core.views.board import Board
-from guildboard.core.views.counts import counts
 from tests.support.guild import NOW, FakeClock, finding, message
 
 REQUEST = "requests/pending/2026-12-25-0001.yaml"

@@ -179,3 +179,8 @@ def test_the_patch_gives_the_heads_tree(coding):
     patch = coding.change(coding.done("on ada/fix"), "--patch")["patch"].encode(errors="surrogateescape")
     subprocess.run(["git", "-C", coding.path, "apply", "--cached"], input=patch, check=True)
     assert coding.git("write-tree") == coding.git("rev-parse", f"{head}^{{tree}}")
+
+
+def test_a_commit_of_the_guilds_own_files_is_no_work(coding):
+    commit_code(coding.path, "Keep the records of 2026-12-25-0001", {"issues/note.txt": "x\n"})
+    assert coding.changes(coding.done("done")) == []

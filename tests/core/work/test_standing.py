@@ -1,5 +1,6 @@
 """How a change stands to the trunk, and what that puts into Needs me, on real repositories."""
 
+import math
 import os
 import re
 from pathlib import Path
@@ -9,6 +10,9 @@ import pytest
 from guildboard.core.git import standing
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.runner import Repository
+from guildboard.core.session import Session
+from guildboard.core.store.reader import Reader
+from guildboard.core.tasks.tables import Tables, Viewer
 from guildboard.core.work import survey
 from tests.support.coding import edited
 from tests.support.git import commit_code, git, needs_trial_merges
@@ -154,3 +158,14 @@ def test_every_merged_pull_request_of_guild_cli_counts_as_merged():
     heads = list(filter(None, map(branches.pull_head, numbers)))
     assert len(heads) >= 121
     assert {standing.standing(branches, head).merge for head in heads} == {"merged"}
+
+
+def test_what_is_wanted_is_answered_first_and_the_rest_is_counted(coding, monkeypatch):
+    keys = [coding.accepted(f"ada/fix{n}", {f"{n}.py": "x\n"}, n) for n in (1, 2, 3)]
+    monkeypatch.setattr(survey, "_TELL_SECONDS", -1)
+    tables = Tables(Reader(coding.guild.root).read(), Viewer(), NOW)
+    states = list(
+        survey.Surveyor(Session(clock=lambda: NOW)).survey(tables, keys[2:], math.inf, thorough=False)
+    )
+    assert (list(states[0].in_git), states[0].comparing, states[0].status) == (keys[2:], 2, "not_read")
+    assert (sorted(states[-1].in_git), states[-1].comparing, states[-1].status) == (keys, 0, "read")

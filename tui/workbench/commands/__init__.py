@@ -15,7 +15,6 @@ from guildboard.tui.workbench.commands import (
     jump,
     merging,
     own_commands,
-    palette,
     preferences,
     reading,
     snooze,
@@ -30,7 +29,7 @@ from guildboard.tui.workbench.triage import Triage
 GROUPS: tuple[type[CommandGroup], ...] = (
     act.Acting,
     merging.Merging,
-    palette.Palette,
+    jump.Palette,
     jump.Jumping,
     diffs.Diffs,
     own_commands.OwnCommands,

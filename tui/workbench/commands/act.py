@@ -6,7 +6,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from guildboard.core.actions.action import Action
-from guildboard.core.actions.availability import actions_on
+from guildboard.core.actions.catalog import actions_on
 from guildboard.core.actions.mail import MARK_READ
 from guildboard.core.base.doc import Doc
 from guildboard.core.base.errors import RefusedError

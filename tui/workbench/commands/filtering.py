@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.user.settings import save_filter
 from guildboard.core.views.query import expanded
-from guildboard.tui.dialogs.filter_line import FilterLine
 from guildboard.tui.dialogs.picker import Option
-from guildboard.tui.dialogs.prompt import Prompt
+from guildboard.tui.dialogs.prompt import FilterLine, Prompt
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
 _EXAMPLE = "words, state:pending, -from:ada, since:2d, is:new"

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
+from guildboard.core.base.doc import Line, separated
 from guildboard.core.base.errors import NotFoundError, RefusedError
-from guildboard.core.base.spans import Line, separated
 from guildboard.core.base.text import headline, printable
 from guildboard.core.history.changes import Changes, Comparison
 from guildboard.core.history.past import repository_of, root_at

@@ -1,4 +1,4 @@
-"""Getting to a record: by a reference, by its thread, by a search, or by a part of its id or title."""
+"""Getting to a command or a record: the palette, links, the thread and the search."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -9,11 +9,12 @@ from guildboard.core.rows.row import Row
 from guildboard.core.views.board import HOME_VIEWS, Board
 from guildboard.core.views.links import Link, dead_end, links
 from guildboard.core.views.thread import thread
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.picker import Option, Picker, matching
 from guildboard.tui.dialogs.search_dialog import SearchDialog
 from guildboard.tui.dialogs.thread_dialog import ThreadDialog
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
+_LEFT_OUT = ("palette", "open", "leave", "detail_", "next_entry", "previous_entry", "act(", "move(")
 _MOST_FOUND = 50
 
 
@@ -82,3 +83,30 @@ def _matches(board: Board, words: list[str]) -> Iterator[Row]:
         for word in map(searchable, words):
             rows = [row for row in rows if word in row.name]
         yield from (row for row in rows if row.kind != "problem")
+
+
+class Palette(CommandGroup):
+    def palette(self) -> Sequence[Option[Command]]:
+        return [
+            using(
+                Option(binding.description, name, key=self.shared.keymap.key(name)), self.screen.run_command
+            )
+            for name, binding in self.shared.keymap.bindings.items()
+            if self.screen.target_of(name) and not binding.action.startswith(_LEFT_OUT)
+        ]
+
+    async def action_palette(self) -> None:
+        groups = self.parts.groups
+        commands = [option for group in groups for option in group.palette()]
+
+        def options(text: str) -> list[Option[Command]]:
+            found = matching(commands, text)
+            return [
+                *(each for each in found if not each.refusal),
+                *(option for group in groups for option in group.palette_for(text)),
+                *(each for each in found if each.refusal),
+            ]
+
+        picker = Picker(self.span_styles, "Commands", options, "a command, or a part of an id or title")
+        if command := await self.dialogs.ask(picker):
+            await command()

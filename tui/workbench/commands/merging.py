@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from guildboard.core.actions.fields import Situation
-from guildboard.core.base.doc import Doc
+from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import ConflictError, GuildboardError, RefusedError
-from guildboard.core.base.spans import Line
 from guildboard.core.base.text import count, headline
 from guildboard.core.commands import runner
 from guildboard.core.commands.rules import required_checks

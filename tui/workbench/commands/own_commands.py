@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from guildboard.core.base.doc import Doc
+from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import GuildboardError, RefusedError
-from guildboard.core.base.spans import Line
 from guildboard.core.base.text import count, headline, without_colours
 from guildboard.core.base.times import age
 from guildboard.core.commands import runner

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, TextField, actors, split
 from guildboard.core.actions.request_log import TEXT_LIMIT
-from guildboard.core.base.spans import Line
+from guildboard.core.base.doc import Line
 from guildboard.core.base.text import printable
 from guildboard.core.commands.recipes import RECIPES, add_recipe
 from guildboard.core.git.branches import Branches

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from guildboard.core.actions.lock import CLEAR
+from guildboard.core.actions.guild import CLEAR
+from guildboard.core.base.doc import Line
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.spans import Line
 from guildboard.core.base.text import printable
 from guildboard.core.live.lookout import Lookout
 from guildboard.tui.dialogs import texts

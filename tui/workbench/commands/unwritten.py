@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from guildboard.core.actions.catalog import ACTIONS
-from guildboard.core.base.doc import Doc
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.spans import Line, Span
 from guildboard.core.base.text import headline
 from guildboard.core.base.times import local_time
 from guildboard.core.live.recovery import missing_steps

@@ -1,0 +1,123 @@
+"""The details of the kinds of record that take only a few lines."""
+
+from collections.abc import Callable
+from typing import Any
+
+from guildboard.core.base.text import count, dotted
+from guildboard.core.base.times import age
+from guildboard.core.details.page import Page
+from guildboard.core.facets import SUPERSEDES
+from guildboard.core.kinds import GAMES, PLAYS
+from guildboard.core.records.agora import Game, Play, Suspension
+from guildboard.core.records.devil import Lense
+from guildboard.core.records.issue import Issue
+from guildboard.core.records.member import Member
+from guildboard.core.records.notes import Ctx, Delta, Observation, SessionEvent
+from guildboard.core.views.directory import last_acts, person
+
+
+def _session(page: Page, event: SessionEvent) -> None:
+    page.story(event)
+
+
+def _delta(page: Page, delta: Delta) -> None:
+    page.prose(delta.text)
+    page.gap()
+    page.facts(source=delta.source, candidate=delta.candidate)
+    page.story(delta)
+
+
+def _issue(page: Page, issue: Issue) -> None:
+    page.facts(severity=issue.severity, area=issue.area, from_=issue.from_, invoked_by=issue.invoked_by)
+    page.gap()
+    page.prose(issue.text)
+    page.story(issue)
+
+
+def _observation(page: Page, seen: Observation) -> None:
+    page.facts(kind=seen.kind, source=seen.source, for_=seen.subject)
+    page.story(seen)
+    page.heading("Report")
+    page.unknown_keys(seen.envelope if isinstance(seen.envelope, dict) else {"envelope": seen.envelope})
+
+
+def _lense(page: Page, lense: Lense) -> None:
+    page.prose(lense.title or lense.name, "title")
+    page.facts(delegate=lense.delegate, ingests=", ".join(lense.ingest_sources))
+    page.gap()
+    page.prose(lense.description)
+    for example in lense.examples:
+        page.labelled("example:", example)
+
+
+def _ctx(page: Page, ctx: Ctx) -> None:
+    successors = (each.source for each in page.board.mentions(page.row))
+    if newer := [row.id for row in successors if f"{SUPERSEDES}:{ctx.id}" in row.facets]:
+        page.prose(f"▲ superseded by {', '.join(newer)}", "warn")
+    page.prose(ctx.fact)
+    page.gap()
+    page.facts(tags=", ".join(ctx.tags), supersedes=ctx.supersedes)
+    page.story(ctx)
+
+
+def _game(page: Page, game: Game) -> None:
+    plays = [play for play in page.board.records(PLAYS) if play.id.startswith(f"{game.slug}/")]
+    open_plays = sum(not play.done for play in plays)
+    page.prose(game.title or game.slug, "title")
+    page.facts(kind=game.kind, holds=f"{count(len(plays), 'play')}, {open_plays:,} open")
+    page.gap()
+    page.prose(game.description)
+    page.story(game)
+
+
+def _play(page: Page, play: Play) -> None:
+    describe_cliff(page, play.cliff)
+    game = page.board.row(GAMES, play.game)
+    page.prose(game.title if game and game.title else play.game, "title")
+    page.facts(game=play.game, started_by=play.started_by, holds=count(len(play.moves), "move"))
+    page.story(play)
+
+
+def describe_cliff(page: Page, cliff: Suspension | None) -> None:
+    if cliff:
+        page.line(("‖ Cliff", "warn"), (f"  {cliff.by}  ", "actor"), (page.time(cliff.at), "faint"))
+        page.prose(cliff.cliff, indent=2)
+        page.line(("→ Invitation", "warn"))
+        page.prose(cliff.invitation, indent=2)
+        page.gap()
+
+
+def describe_member(page: Page, member: Member | None) -> None:
+    row = person(page.board, page.row.id)
+    fields = row.fields
+    load = count(fields["open_requests"], "open request")
+    if member:
+        page.prose(dotted([row.id, member.display_name]), "title")
+        page.facts(
+            role=page.board.snapshot.role(row.id) or "no member to guild-cli", category=member.category
+        )
+        page.facts(load=load, unread=f"{fields['unread']:,}")
+    else:
+        page.prose(row.id, "title")
+        page.facts(role="host, with no inbox")
+        page.facts(load=load)
+    page.heading("Last activity")
+    if last := last_acts(page.board).get(row.id):
+        page.prose(f"{page.time(last.at)} ({age(last.at, page.board.now)})  {last.title}")
+    else:
+        page.prose("None in the records that were read.", "faint")
+    page.gap()
+
+
+DESCRIBERS: dict[str, Callable[[Page, Any], None]] = {
+    "ctx": _ctx,
+    "delta": _delta,
+    "game": _game,
+    "issue": _issue,
+    "lense": _lense,
+    "member": describe_member,
+    "observation": _observation,
+    "play": _play,
+    "session": _session,
+}
+"""By a kind's `module`. Any other kind has a module of that name here."""
