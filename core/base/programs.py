@@ -16,7 +16,7 @@ from guildboard.core.base.errors import StoppedError
 from guildboard.core.base.text import without_colours
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-UNATTENDED = {"GPG_TTY": os.devnull, "GIT_TERMINAL_PROMPT": "0"}
+UNATTENDED = {"GPG_TTY": "", "GIT_TERMINAL_PROMPT": "0"}
 """gpg's prompt opens the terminal by its name, and would share the keyboard with the workbench."""
 _DYING_SECONDS = 1
 _OUTPUT_BYTES = 4000

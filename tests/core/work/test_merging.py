@@ -218,6 +218,7 @@ def signing(coding, monkeypatch):
         subprocess.run(["gpgconf", "--kill", "gpg-agent"], check=True)
 
 
+@pytest.mark.timeout(45)  # a prompt that nobody can see gives up after a minute
 def test_a_prompt_for_a_passphrase_never_shares_the_terminal(coding, head, signing, monkeypatch):
     coding.git("config", "commit.gpgsign", "true")
     ours, theirs = os.openpty()
