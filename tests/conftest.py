@@ -1,5 +1,7 @@
+import inspect
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -122,3 +124,28 @@ def slow_write(monkeypatch):
 @pytest.fixture
 def coding(guild, cli):
     return Coding(guild, cli)
+
+
+SLOW = (
+    "tests/cli/test_dispatch.py",
+    "tests/cli/test_limits.py",
+    "tests/cli/test_rules_left_running.py",
+    "tests/core/store/test_yaml_limits.py",
+    "tests/core/write/test_locking.py::test_a_writer_stopped",
+    "tests/test_odd_values.py",
+    "tests/test_real_",
+    "tests/tui/test_day_one.py",
+    "tests/tui/test_guide.py::test_the_guide",
+    "tests/tui/test_recipes.py",
+    "tests/tui/test_snapshots.py",
+    "tests/tui/test_terminal.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Marks the sweeps, the huge inputs and the tests of real terminals and daemons."""
+    for item in items:
+        is_a_sweep = "seed" in item.fixturenames or re.search("random|thousand|eight_", item.nodeid)
+        source = inspect.getsource(item.function)
+        if is_a_sweep or item.nodeid.startswith(SLOW) or "workbench(" in source:
+            item.add_marker("slow")

@@ -1,25 +1,22 @@
-"""The `list` and `search` reports."""
+"""The `list` report."""
 
 import base64
 import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any, cast
 
-from guildboard.core.base.doc import unstyled
 from guildboard.core.base.errors import UsageError
-from guildboard.core.base.text import dotted, headline
+from guildboard.core.base.text import dotted
 from guildboard.core.base.times import age
-from guildboard.core.details.hits import hit_in, lines_of
 from guildboard.core.kernel import Coverage, Envelope
 from guildboard.core.reports import envelope_text, markdown, shapes
-from guildboard.core.reports.report import Report, derived, view_report
+from guildboard.core.reports.report import Report, derived
 from guildboard.core.tasks.tables import by_order
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.needs import queue
-from guildboard.core.views.query import matching_rows, words_of
+from guildboard.core.views.query import matching_rows
 
 _COLUMNS = ("root", "reason", "id", "state", "merge", "severity", "by", "executors", "age", "title", "note")
 
@@ -84,26 +81,6 @@ def page_of(
     start = 0 if cursor is None else _after(rows, view, cursor)
     page = rows[start : start + limit if limit else None]
     return page, start + len(page) < len(rows)
-
-
-def search_report(board: Board, status: Envelope, query: str, limit: int | None) -> Report:
-    found, words = matching_rows(board, "everything", query), words_of(query)
-    rows = [row.subject for row in found[:limit]]
-    matches = [unstyled(hit_in(row, words, partial(lines_of, board.snapshot)).spans) for row in rows]
-    items = [
-        cast(shapes.HitJson, {**board.summary(row), "match": match})
-        for row, match in zip(rows, matches, strict=True)
-    ]
-
-    def body() -> list[str]:
-        lines = [""]
-        for item in items:
-            name = dotted([item["id"], item["kind"], headline(item["title"], 100)])
-            lines += [f"- {markdown.inline(name)}", f"  - {markdown.inline(item['match'])}"]
-        return lines if items else ["", "No match in what could be read." if status.alert else "No match."]
-
-    title = f"Search in {board.snapshot.root.name}: {query}"
-    return view_report("search", title, {"items": items}, body, status, len(found), len(items))
 
 
 def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:

@@ -63,10 +63,16 @@ def _followed_up(request: Row, cause: Cause, tables: Tables) -> bool:
     since = epoch(cause.since)
     happened = request.milestones.closed if cause.reason == "rejected" else since
     others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
-    others = (other for other in others if not is_called_off(other) and request.id not in other.values(AFTER))
+    others = (
+        other for other in others if not (cause.reason == "rejected" and _leaves_it_open(other, request))
+    )
     return tables.now.timestamp() - happened > TROUBLE_SECONDS or any(
         other.milestones.created >= since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
     )
+
+
+def _leaves_it_open(other: Row, request: Row) -> bool:
+    return is_called_off(other) or request.id in other.values(AFTER)
 
 
 def answered(request: Row, concern: Cause, tables: Tables) -> bool:

@@ -100,7 +100,7 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
 @with_call
 def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     """Every record of every kind that matches a filter, the newest first."""
-    from guildboard.core.reports.listing import search_report
+    from guildboard.core.reports.search import search_report
     from guildboard.core.views.query import expanded, matching_rows, needs_git
 
     query = expanded(printable(" ".join(words)), call.settings.filters)

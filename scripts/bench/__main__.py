@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 import sys
+import time
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -130,6 +131,39 @@ def judging() -> None:
         row("`D`, 100 MB", "folded at once", measured, f"`git show`: {ms(code.git_show(folder, huge))}")
 
 
+def surveying() -> None:
+    folder = Path(HOME.name, "branches", "code")
+    folder.parent.mkdir()
+    code.repository(folder, 20_000, huge=False)
+    code.git(folder, "reset", "--quiet", "--hard")
+    for key in ("name", "email"):
+        code.git(folder, "config", f"user.{key}", "b@example.invalid")
+    code.many_branches(folder, start_guild(folder / "guild", ["ada"], ["wren"]), 300, 100)
+    started = time.perf_counter()
+    for _ in range(300):
+        code.git(folder, "merge-tree", "--write-tree", "main", "wren/work-0")
+    base = f"300 bare trial merges: {ms(time.perf_counter() - started)}"
+    settings = Path(HOME.name, "guildboard/settings.yaml")
+    settings.parent.mkdir(exist_ok=True)
+    settings.write_text("undo_seconds: 0\n")
+    with screen.workbench(folder / "guild") as terminal:
+        first = terminal.expect("(?s)merge .*Open change 0.*Open change 4")
+        row(
+            "300 branches, 100 worktrees, 20,000 commits: rows in sight, from cold",
+            "3,000 ms",
+            ms(first),
+            base,
+        )
+        row("The same: every row", "8,000 ms", ms(terminal.expect(screen.LOADED)), base)
+        Session(terminal).rest()
+        terminal.send("gI")
+        terminal.expect("into: main")
+        terminal.read(1)
+        terminal.send("\r")
+        row("The same: `enter` on a merge, to its row", "1,000 ms", ms(terminal.expect("merged wren/")), base)
+    settings.unlink()
+
+
 def launching() -> None:
     folder = root(2500)
     headless.command(folder, "status")
@@ -236,7 +270,15 @@ def main() -> None:
     print(f"A record has {sum(sizes) / len(sizes):,.0f} bytes on average.\n")
     print("| Measure | Target | Measured | Baseline |\n|---|---|---|---|")
     with HOME:
-        for part in (reading, comparing, judging, launching, staying, working):  # the last one adds records
+        for part in (
+            reading,
+            comparing,
+            judging,
+            surveying,
+            launching,
+            staying,
+            working,
+        ):  # the last one adds records
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part()
 

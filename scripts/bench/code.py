@@ -17,7 +17,7 @@ _COMMITS = 40_000
 _LAST_SECOND = 1_700_000_000
 
 
-def _stream() -> Iterator[bytes]:
+def _stream(size: int, huge: bool) -> Iterator[bytes]:
     times = count(_LAST_SECOND - 60 * (_COMMITS + 3), 60)
 
     def commit(message: str, files: dict[str, bytes]) -> bytes:
@@ -32,25 +32,27 @@ def _stream() -> Iterator[bytes]:
     def module(word: str) -> bytes:
         return "".join(f"value_{n} = {word}(text, {n})  # a height\n" for n in range(1000)).encode()
 
-    for number in range(_COMMITS):
+    for number in range(size):
         yield commit(
             f"Change {number} (#{number})", {f"src/{number % 20}/m{number % 500}.py": b"x = %d\n" % number}
         )
     yield commit("Before", {"tide.py": module("int")})
     yield commit("Two thousand lines", {"tide.py": module("eval")})
+    if not huge:
+        return
     yield commit(
         "Huge", {f"data/{n}.txt": b"a line of the dump, number %d\n" % n * 33_000 for n in range(100)}
     )
 
 
-def repository(folder: Path) -> tuple[str, str]:
+def repository(folder: Path, size: int = _COMMITS, *, huge: bool = True) -> tuple[str, str]:
     """Returns its commit of 2,000 lines, and that of 100 MB."""
     git = ["git", "-C", str(folder)]
     folder.mkdir()
     subprocess.run([*git, "init", "--quiet", "--initial-branch=main"], check=True)
-    subprocess.run([*git, "fast-import", "--quiet"], input=b"".join(_stream()), check=True)
-    usual, huge = subprocess.check_output([*git, "rev-parse", "HEAD~1", "HEAD"], text=True).split()
-    return usual, huge
+    subprocess.run([*git, "fast-import", "--quiet"], input=b"".join(_stream(size, huge)), check=True)
+    usual, last = subprocess.check_output([*git, "rev-parse", "HEAD~1", "HEAD"], text=True).split()
+    return usual, last
 
 
 def git_show(folder: Path, commit: str) -> float:
@@ -111,3 +113,11 @@ def moves(folder: Path, session: Session, rounds: int) -> list[float]:
         session.terminal.forget()
         times.append(session.terminal.expect(f"moved{number}.py"))
     return times
+
+
+def many_branches(folder: Path, root: Root, branches: int, worktrees: int) -> None:
+    """Accepted requests with a branch each, some of them checked out, on a trunk that has moved on."""
+    open_changes(folder, root, branches)
+    names = git(folder, "branch", "--format=%(refname:short)", "--list", "*/work-*").split()
+    for number, name in enumerate(names[:worktrees]):
+        git(folder, "worktree", "add", "--quiet", str(folder.with_name(f"worktree-{number}")), name)

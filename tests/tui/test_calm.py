@@ -152,9 +152,9 @@ async def test_the_footer_has_the_rows_keys_and_what_an_alert_calls_for(guild):
         assert footer(screen)[-10:] == [*usual, "e", "sources"]
         await screen.press("p")
         guild.write(".guild-lock", "{}")
-        await screen.until(lambda: footer(screen)[-8:] == [*usual, "L", "lock"])
+        await screen.until(lambda: footer(screen)[-10:] == [*usual, "L", "lock"])
         guild.write("issues/i-2026-12-25-0001.yaml", "[")
-        await screen.until(lambda: footer(screen)[-6:] == ["r", "refresh", "e", "sources", "L", "lock"])
+        await screen.until(lambda: footer(screen)[-6:] == ["?", "help", "e", "sources", "L", "lock"])
 
 
 async def test_a_row_that_has_left_the_queue_offers_no_remedy(guild):

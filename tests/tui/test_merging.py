@@ -174,7 +174,7 @@ async def test_the_stages_and_what_is_not_committed(coding, key, tmp_path):
     coding.done("nothing was needed", 4, verdicts=[("ok", "fine", "boss")])
     coding.done("have a look", 5)
     async with on_terminal(coding.guild, "boss", WIDE) as screen:
-        await screen.press("1")
+        await screen.press("1 z")
         for words in ("to merge", "rejected", "working", "✓ done", "to check", "with boss"):
             assert words in screen.text
         await screen.press("D")

@@ -123,7 +123,10 @@ class PaneDeck(Container):
 
     def requests_in_sight(self) -> tuple[list[str], float]:
         """Their ids, those of the pane in use first; and from when on a pane needs all that have ended."""
-        shown = sorted((pane for pane in self.panes if pane.display), key=lambda pane: not pane.active)
+        shown = sorted(
+            (pane for pane in self.panes if pane.display or pane is self.pane),
+            key=lambda pane: not pane.active,
+        )
         rows = (row.subject for pane in shown for row in pane.in_sight)
         ids = [row.id for row in rows if row.kind == "request" and row.state not in ("pending", "denied")]
         return ids, min(pane.looks_back_to for pane in shown)

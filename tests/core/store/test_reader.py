@@ -261,15 +261,15 @@ def test_reading_again_never_trusts_size_or_mtime(guild):
         ("guild.config.yaml", "host_names: ["),
     ],
 )
-def test_a_later_read_has_the_same_change_key_until_something_changes(guild, name, text):
+def test_a_later_read_has_the_same_records_key_until_something_changes(guild, name, text):
     guild.write(ISSUE, CLEAN_ISSUE)
     clock = FakeClock()
     reader = Reader(guild.root, clock)
     first = reader.read()
     clock.advance(60)
-    assert reader.read().change_key == first.change_key
+    assert reader.read().records_key == first.records_key
     guild.write(name, text)
-    assert reader.read().change_key != first.change_key
+    assert reader.read().records_key != first.records_key
 
 
 def test_reading_writes_nothing(guild):
