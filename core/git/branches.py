@@ -25,7 +25,7 @@ _PULL_HEADS = (
 _PLACES = ("refs/heads", "refs/remotes", "refs/pull", "refs/merge-requests", "refs/pull-requests")
 _USUAL_TRUNKS = ("main", "master", "trunk")
 _MOST_FOUND = 2000
-_MOST_UNMERGED = 20_000
+MOST_COMMITS = 200_000
 _MOST_LISTING_BYTES = 2**20
 
 
@@ -34,6 +34,14 @@ class GitCommit(NamedTuple):
     parents: list[str]
     at: int
     message: str
+    author: str = ""
+    address: str = ""
+    authored: int = 0
+
+    @property
+    def likeness(self) -> object:
+        """What a rebase or a cherry-pick keeps."""
+        return self.address, self.authored, self.subject
 
     @property
     def subject(self) -> str:
@@ -64,7 +72,9 @@ class BranchTips(NamedTuple):
 
 def list_refs(repository: Repository) -> str:
     """List the branches. The answer differs once any branch has moved or been checked out."""
-    return repository.ask("for-each-ref", _FORMAT, *_PLACES).text
+    worktrees = repository.worktrees() if (repository.common / "worktrees").is_dir() else ""
+    detached = "".join(re.findall(r"(?m)^worktree .*\nHEAD \w+\n(?=detached)", worktrees))
+    return f"{repository.ask('for-each-ref', _FORMAT, *_PLACES).text}\n{detached}"
 
 
 class Branches:
@@ -73,7 +83,10 @@ class Branches:
         self.git = repository
         self.facts = facts_of(repository)
         self.listing = list_refs(repository) if listing is None else listing
-        refs = [_Ref(*line.split("\0")) for line in f"{self.listing}\n".split("\0\n")[:-1]]
+        *lines, detached = self.listing.split("\0\n")
+        self.detached: dict[str, str] = dict(re.findall(r"worktree (.*)\nHEAD (\w+)", detached))
+        """The commit of each worktree that is on no branch, by its folder."""
+        refs = [_Ref(*line.split("\0")) for line in lines]
         refs.sort(key=lambda ref: "/origin/" not in ref.path)
         self._tips = {ref.path: ref.tip for ref in refs}
         self.by_name: dict[str, BranchTips] = {}
@@ -122,6 +135,12 @@ class Branches:
         if name in self.by_name:
             self.spellings |= {name: name, short: name}
 
+    @cached_property
+    def worktrees(self) -> dict[str, tuple[str, str]]:
+        """By its folder, each worktree's place, which is its branch or else that folder, and its commit."""
+        on_branches = {each.folder: (name, each.local) for name, each in self.by_name.items() if each.folder}
+        return on_branches | {folder: (folder, tip) for folder, tip in self.detached.items()}
+
     def named_in(self, word: str) -> list[str]:
         """The branches that one of a naming's words holds, the trunk among them."""
         return [self.spellings[each] for each in branches_in(word, self.spellings)]
@@ -151,16 +170,16 @@ class Branches:
 
     @cached_property
     def unmerged(self) -> dict[str, GitCommit]:
-        """The commits of all branches that the trunk lacks, the newest first. Empty if they are too many."""
+        """The commits of all branches and worktrees that the trunk lacks, the newest first."""
+        tips = "--ignore-missing", "--branches", "--remotes", *self.detached.values()
         found = self.commits(
-            "--topo-order",
-            f"--max-count={_MOST_UNMERGED}",
-            "--branches",
-            "--remotes",
-            "--not",
-            *self.trunk.tips,
+            "--topo-order", f"--max-count={MOST_COMMITS + 1}", *tips, "--not", *self.trunk.tips
         )
-        return {each.id: each for each in found} if len(found) < _MOST_UNMERGED else {}
+        if len(found) > MOST_COMMITS:
+            raise GitError(
+                f"the branches have over {MOST_COMMITS:,} commits that the trunk lacks; is it the right one?"
+            )
+        return {each.id: each for each in found}
 
     def unmerged_below(self, head: str) -> tuple[list[GitCommit], set[str]]:
         """The unmerged commits that a commit holds, and the trunk's commits that those start from."""
@@ -220,10 +239,17 @@ class Branches:
         return (known or len(self.resolve(moved)) == len(moved)) and all(map(self.on_trunk, moved))
 
     def commits(self, *selection: str) -> list[GitCommit]:
-        form = ("--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%P%x00%ct%x00%B%x00")
+        form = (
+            "--encoding=UTF-8",
+            "--no-commit-header",
+            "--format=%H%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%B%x00",
+        )
         listing = self.git.ask("rev-list", *form, *selection, "--").output.decode(errors="backslashreplace")
-        fields = (each.split("\0", 3) for each in listing.split("\0\n")[:-1])
-        return [GitCommit(id, parents.split(), int(at or 0), message) for id, parents, at, message in fields]
+        fields = (each.split("\0", 6) for each in listing.split("\0\n")[:-1])
+        return [
+            GitCommit(id, parents.split(), int(at or 0), message, author, address, int(authored or 0))
+            for id, parents, at, authored, author, address, message in fields
+        ]
 
     def commit(self, id: str) -> GitCommit:
         def subject_alone() -> GitCommit:
@@ -234,6 +260,11 @@ class Branches:
 
     def tree_of(self, commit: str) -> str:
         return str(self.facts.remember(partial(self.git.object_id, f"{commit}^{{tree}}"), "tree", commit))
+
+    def steps_since(self, fork: str) -> int:
+        """How many commits and merges the trunk has had since that one. 0 if that is unknown."""
+        self.trunk_has_changed((), fork)
+        return self._depths.get(fork, 0)
 
     def between(self, base: str, head: str) -> list[GitCommit]:
         """The commits of a change, the oldest first, up to a limit."""

@@ -9,6 +9,10 @@ Merge = Literal["unknown", "conflicts", "unmerged", "merged", "empty"]
 """The least advanced first."""
 
 
+Certainty = Literal["guessed", "observed", "declared"]
+"""How we know that a commit is a task's. The least sure first."""
+
+
 class FileCount(NamedTuple):
     path: str
     added: int | None
@@ -39,11 +43,18 @@ class CodeChange(NamedTuple):
     uncommitted: tuple[str, ...] = ()
     """The files there that are edited or new."""
     edited_at: float = 0
+    commits: tuple[str, ...] = ()
+    """The task's own, the oldest first, without merges."""
+    certainty: Certainty = "declared"
+    runs: tuple[tuple[str, str], ...] = ()
+    """Where other work lies between them: the base and the head of each run. A merge has no base."""
+    below: tuple[tuple[str, str], ...] = ()
+    """The other commits that merging it would bring in, each with its request's id, if it has one."""
 
     @property
     def label(self) -> str:
-        name = self.branch.encode(errors="backslashreplace").decode() if self.branch else "commit"
-        return f"{name} {self.head[:7]}"
+        nameless = "edits on" if self.merge == "empty" else "commit"
+        return f"{printable(self.branch or nameless)} {self.head[:7]}"
 
     @property
     def is_open(self) -> bool:

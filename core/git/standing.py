@@ -135,7 +135,11 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
     merged = merge_of_pull(branches, pull) if pull else None
     if merged and merged.at >= branches.commit(head).at and branches.on_trunk(merged.id):
         return Standing(base, "merged", f"merged into {name} as #{pull}", merged_at=merged.at)
-    note = f"{count(len(own), 'commit')} on top of {name}"
+    note = f"{count(len(own), 'commit')} on top of {name if base == fork else 'other work'}"
+    if fork not in trunk:
+        steps = branches.steps_since(fork)
+        note = note.replace(f" on top of {name}", "") + f"; {name} has moved on"
+        note += f" by {count(steps, 'commit')}" if steps else ""
     ahead, parted = branches.tip(branches.trunk)
     for tip in trunk if parted else [ahead]:
         if (trial := trial_merge(branches, tip, head)) is None:
@@ -176,9 +180,8 @@ def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
     """Finds the base by the merge that brought it in. A fast-forward has none, and looks like no work."""
     name = printable(branches.trunk_name)
     holders, merges = _way_to_the_trunk(branches, head)
-    of_the_trunk = rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'"
     for merge in map(branches.commit, merges):
-        if not re.match(of_the_trunk, merge.subject):
+        if not is_a_pull(branches, merge):
             base = branches.fork(head, merge.parents[0])
             return Standing(base, "merged", f"merged into {name}", merged_at=merge.at)
     log = _reflog(branches, branch)
@@ -207,6 +210,15 @@ def _way_to_the_trunk(branches: Branches, head: str) -> tuple[set[str], list[str
             line.add(commit)
         holders.add(commit)
     return holders, [] if line.intersection(tips) else merges
+
+
+def is_a_pull(branches: Branches, merge: GitCommit) -> bool:
+    """Whether a merge only joins two copies of the trunk, as `git pull` does."""
+    return bool(
+        re.match(
+            rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'", merge.subject
+        )
+    )
 
 
 def parent_of(branches: Branches, commit: str) -> str:

@@ -9,8 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from guildboard.core.base.errors import GitError
-from guildboard.core.base.text import count, dotted
+from guildboard.core.base.text import count
 from guildboard.core.git.changes import CodeChange, CodeLink, FileCount
 from guildboard.core.git.runner import Repository
 
@@ -30,28 +29,26 @@ def edited_files(there: Repository) -> list[str]:
     )
 
 
-def with_uncommitted(repository: Repository, own: tuple[str, ...], change: CodeChange) -> CodeChange:
-    """Ignored files are left out, and those that start with one of `own`, which are the guild's."""
-    if not (change.folder and os.path.lexists(os.path.join(change.folder, ".git"))):
-        return change
-    there = repository._replace(top=Path(change.folder))
-    try:
-        found = {*edited_files(there), *there.ask("ls-files", "-z", "--others", "--exclude-standard").names}
-    except GitError as error:  # such as another user's folder; the commits can still be read
-        return change._replace(note=dotted([change.note, f"edits in its worktree are unknown: {error}"]))
-    paths = [
+def edit_times(there: Repository, own: tuple[str, ...]) -> dict[str, float]:
+    """When each edited or new file was last written. Raises `GitError`.
+
+    Ignored files are left out, and those that start with one of `own`, which are the guild's.
+    """
+    if not os.path.lexists(there.top / ".git"):
+        return {}
+    found = {*edited_files(there), *there.ask("ls-files", "-z", "--others", "--exclude-standard").names}
+    paths = (
         path
         for path in sorted(found)
         if not (path.startswith(own) or path.endswith("/") or ".guild-" in path)
-    ]
-    times = [_facts(change, path).st_mtime for path in paths[:_MOST_SHOWN]]
-    return change._replace(uncommitted=tuple(paths), edited_at=max(times, default=0))
+    )
+    return {path: _facts(str(there.top), path).st_mtime for path in paths}
 
 
 def uncommitted_link(repository: Repository, change: CodeChange) -> CodeLink:
     """From its head to a tree of its worktree, which exists in the scratch directory alone."""
     first = change.uncommitted[:_MOST_SHOWN]
-    paths = [path for path in first if _facts(change, path).st_size < _LARGEST_SHOWN]
+    paths = [path for path in first if _facts(change.folder, path).st_size < _LARGEST_SHOWN]
     with tempfile.TemporaryDirectory(prefix="guildboard-") as folder:
         index = os.path.join(folder, "index")
         ask = partial(repository.scratch, GIT_INDEX_FILE=index, GIT_WORK_TREE=change.folder)
@@ -85,7 +82,9 @@ def _is_in_lfs(there: Repository, path: str) -> bool:
         return pointer is not None and pointer[1].decode() == hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _facts(change: CodeChange, path: str) -> os.stat_result:
-    with suppress(OSError):
-        return os.lstat(os.path.join(change.folder, path))
+def _facts(folder: str, path: str) -> os.stat_result:
+    """For a file that was removed, those of its folder."""
+    for each in (Path(folder, path), *Path(folder, path).parents):
+        with suppress(OSError):
+            return each.lstat()
     return os.stat_result((0,) * 10)

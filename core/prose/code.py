@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, starmap
 from typing import Any, NamedTuple
 
-from guildboard.core.base.text import URL
+from guildboard.core.base.text import URL, count
 from guildboard.core.kinds import DAY_AND_NUMBER
 
 _MOST_OF_A_KIND = 200
@@ -15,23 +15,25 @@ _FLAGS = re.ASCII | re.IGNORECASE
 _DIGITS = r"[0-9a-f]{7,64}"
 _HASH = re.compile(rf"(?<![\w-]){_DIGITS}(?:\.\.{_DIGITS})?(?![\w-])", _FLAGS)
 _AS_A_COMMIT = re.compile(rf"\bcommits?{_QUOTES}\Z", _FLAGS)
-_AS_A_BASE = re.compile(
-    r"\b(?:(?:off(?: of)?|onto|on top of|was|based on)(?: \S*[/-]\S*| commit| branch| the)?"
-    r"|main|master|trunk)"
-    r"(?: main| master| trunk)?(?: at)?[\s:`'\"(@]{1,3}\Z",
-    _FLAGS,
-)
+_BASE_WORDS = r"\b(?:off|onto|(?:based|builds|built) on|on top of)"
+_AS_A_BASE = re.compile(rf"{_BASE_WORDS}(?: [^\s,;]+){{0,3}}[\s:`'\"(@]{{1,3}}\Z", _FLAGS)
 _PULL = re.compile(
     r"\b(?:PR|MR|(?:pull|merge) request) ?[#!](\d{1,9})(?!\d)|(?<![\w!])!(\d{1,9})(?!\w)", _FLAGS
 )
 _PULL_URL = re.compile(
     r"/([\w.-]{1,100})/(?:pulls?|pull-requests|-/merge_requests)/(\d{1,9})(?!\d)", re.ASCII
 )
+_AS_A_BRANCH = r"(?:\bbranch(?: is)?|\bpushed(?: to)?|ブランチ)"
 _BRANCH = re.compile(
-    rf"""(?:\bbranch|ブランチ)({_QUOTES})(?=(\S{{1,250}}))|(?<!\S)[^\s/]{{0,250}}/\S{{1,250}}""", _FLAGS
+    rf"""{_AS_A_BRANCH}({_QUOTES})(?=(\S{{1,250}}))|(?<!\S)[^\s/]{{0,250}}/\S{{1,250}}""",
+    _FLAGS,
 )
 _NAME_ENDS = re.compile(r"""[\w/#-]*(?:\.[\w/#-]+)*""", re.ASCII)
-_SHOWN_COMMITS = re.compile(rf"\n?\(at commit ({_DIGITS}(?:, {_DIGITS}){{0,19}})\)\s*\Z")
+NOTHING_TO_MERGE = "(nothing to merge)"
+_SHOWN_COMMITS = re.compile(
+    rf"\n?(?:(?:\(covers (\d{{1,6}}) commits?\)\n)?\(at commit ({_DIGITS}(?:, {_DIGITS}){{0,19}})\)"
+    rf"|{re.escape(NOTHING_TO_MERGE)})\s*\Z"
+)
 _RECORD_ID = re.compile(rf"(?<!\bi-)(?<!rev-)(?<!\d){DAY_AND_NUMBER}(?!\d)", re.ASCII)
 
 
@@ -56,6 +58,8 @@ class Verdict(NamedTuple):
     is_stamped: bool
     """Whether it ends with its commits, as ours do. Otherwise they are those in its prose."""
     gist: str = ""
+    covers: int | None = None
+    """How many commits were shown, where other work lay below them. 0 if there was nothing to merge."""
 
 
 class CodeSaid(NamedTuple):
@@ -134,14 +138,20 @@ def called_branch(word: str) -> str:
     return name[0] if name and re.search(r"\w[/_-][\w#]", name[0]) else ""
 
 
-def with_commits(comment: str, commits: Sequence[str]) -> str:
+def with_commits(comment: str, commits: Sequence[str], covers: int = 0) -> str:
     """A verdict ends with the commits that it was given on."""
-    return f"{split_commits(comment)[0]}\n(at commit {', '.join(each[:10] for each in commits)})"
+    covered = f"\n(covers {count(covers, 'commit')})" if covers else ""
+    return f"{split_commits(comment)[0]}{covered}\n(at commit {', '.join(each[:10] for each in commits)})"
+
+
+def commits_covered(comment: str) -> int | None:
+    found = _SHOWN_COMMITS.search(comment[-1400:])
+    return None if not found or (found[2] and not found[1]) else int(found[1] or 0)
 
 
 def split_commits(comment: str) -> tuple[str, tuple[str, ...]]:
     found = _SHOWN_COMMITS.search(comment[-1400:])
-    return (comment[: -len(found[0])], tuple(found[1].split(", "))) if found else (comment, ())
+    return (comment[: -len(found[0])], tuple(re.findall(_DIGITS, found[2] or ""))) if found else (comment, ())
 
 
 def _branch_words(text: str) -> list[str]:

@@ -16,11 +16,11 @@ class Coding:
     def git(self, *arguments, **how):
         return git(self.path, *arguments, **how)
 
-    def commit(self, branch, files, message="Work", start="main"):
+    def commit(self, branch, files, message="Work", start="main", **how):
         """The branch is made if need be, and main is checked out afterwards."""
         exists = self.git("branch", "--list", branch)
         self.git("switch", *([branch] if exists else ["--create", branch, start]))
-        head = commit_code(self.path, message, files)
+        head = commit_code(self.path, message, files, **how)
         self.git("switch", "main")
         return head
 
@@ -31,12 +31,12 @@ class Coding:
             self.git("switch", "main")
         return self.git("rev-parse", branch)
 
-    def done(self, note, number=1, by="ada", verdicts=(), state="completed", **more):
+    def done(self, note, number=1, by="ada", verdicts=(), state="completed", minutes=20, **more):
         """A request of the host that `by` has completed. Each verdict is a word, a comment and its author."""
         steps = [("pending", "boss", "created"), ("approved", "boss", None), ("executing", by, None)]
         steps = [*steps, ("completed", by, note)] if state == "completed" else [*steps[:2], (state, by, note)]
         log = [
-            {"state": step, "by": who, "at": ago(minutes=20 - n), **({"note": text} if text else {})}
+            {"state": step, "by": who, "at": ago(minutes=minutes - n), **({"note": text} if text else {})}
             for n, (step, who, text) in enumerate(steps)
         ]
         log[2] |= {"executing_at_cwd": str(more.pop("cwd"))} if "cwd" in more else {}
@@ -61,6 +61,9 @@ class Coding:
     def change(self, key, *flags):
         [found] = self.changes(key, *flags)
         return found
+
+    def stage(self, key):
+        return next(item["stage"] for item in self.ask("list", "requests")["items"] if item["id"] == key)
 
     def needs(self, actor="boss"):
         return [(item["reason"], item["id"]) for item in self.ask("list", "needs-me", actor=actor)["items"]]

@@ -13,8 +13,8 @@ from tests.support.guild import ago
 needs_trial_merges = pytest.mark.skipif(git_version() < TRIAL_MERGES_FROM, reason="it needs git 2.38")
 
 
-def git(folder, *arguments, at=None, check=True):
-    who = {"NAME": "test", "EMAIL": "test@example.invalid", "DATE": at or ago(hours=1)}
+def git(folder, *arguments, at=None, check=True, by="test"):
+    who = {"NAME": by, "EMAIL": f"{by}@example.invalid", "DATE": at or ago(hours=1)}
     environment = {
         f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()
     }
@@ -29,7 +29,7 @@ def commit(folder, message="work", at=None):
     git(folder, "commit", "--allow-empty", "--message", message, at=at)
 
 
-def commit_code(folder, message, files):
+def commit_code(folder, message, files, **how):
     """Returns the commit. A file that is None is removed, and nothing else in the folder is committed."""
     folder.mkdir(parents=True, exist_ok=True)
     git(folder, "init")
@@ -41,7 +41,7 @@ def commit_code(folder, message, files):
         else:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
     git(folder, "add", "--", *files)
-    git(folder, "commit", "--message", message)
+    git(folder, "commit", "--message", message, **how)
     return git(folder, "rev-parse", "HEAD")
 
 
