@@ -1,34 +1,39 @@
-"""Which change is a request's own. All else that its record mentions is only a link."""
+"""A request's changes, made of the commits that are its task's. All else that it mentions is only a link."""
 
 import math
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from itertools import starmap
+from itertools import pairwise
 from typing import NamedTuple
 
 from guildboard.core.base.errors import GitError
-from guildboard.core.base.text import listed
+from guildboard.core.base.text import count, dotted, listed, printable
 from guildboard.core.base.times import DAY
-from guildboard.core.facets import NAMES_A_BRANCH
 from guildboard.core.git.branches import Branches, GitCommit
-from guildboard.core.git.changes import CodeChange
-from guildboard.core.git.runner import real
-from guildboard.core.git.standing import merge_of_pull, parent_of, standing
+from guildboard.core.git.changes import Certainty, CodeChange, FileCount
+from guildboard.core.git.standing import SQUASHED_FROM, merge_of_pull, parent_of, standing
+from guildboard.core.git.window import Window
 from guildboard.core.kinds import DAY_AND_NUMBER, REQUESTS
-from guildboard.core.prose.code import CodeSaid, Naming, called_branch, request_ids_in
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
-from guildboard.core.tasks.rounds import all_rounds, earlier_rounds
 from guildboard.core.tasks.tables import Tables
-from guildboard.core.tasks.waits import awaited_rounds
+from guildboard.core.tasks.waits import awaited
+from guildboard.core.user.assignments import Assignment
 from guildboard.core.work.evidence import guild_prefixes
+from guildboard.core.work.owners import Owners
+from guildboard.core.work.pointers import Task, is_named_for, task_of
 
 _CLAIMS_SECONDS = 30 * DAY
 """How far before a request another one can have made a branch its own."""
-_CHECKED_OUT = "it is checked out where the work was started"
+_LATE_SECONDS = 2
+
+Edits = Callable[[str], Mapping[str, float]]
+"""Gives the files that are not committed in a worktree, with their times. Raises `GitError`."""
 
 
-class _Head(NamedTuple):
+class Head(NamedTuple):
     commit: str
     why: str
     branch: str = ""
@@ -36,22 +41,15 @@ class _Head(NamedTuple):
     pull: int = 0
 
 
-class _Claim(NamedTuple):
-    """The strongest is the least."""
-
-    rank: tuple[int, bool, float]
-    executor: str
-    request: str
-
-
 def watched_requests(tables: Tables) -> list[Row]:
     """The work that has been approved, or is completed and recent or waited for. Completed work is first."""
 
     def find() -> list[Row]:
         since, rows = tables.now.timestamp() - WATCHED_SECONDS, tables.unsorted(REQUESTS)
-        awaited = {each.id for row in rows if row.state == "pending" for each in awaited_rounds(tables, row)}
         done = [
-            row for row in rows if row.state == "completed" and (row.latest >= since or row.id in awaited)
+            row
+            for row in rows
+            if row.state == "completed" and (row.latest >= since or row.id in awaited(tables))
         ]
         going = [row for row in rows if row.state in ("approved", "executing")]
         return [*sorted(done, key=lambda row: row.latest), *going]
@@ -62,35 +60,75 @@ def watched_requests(tables: Tables) -> list[Row]:
 class ChangeFinder:
     """For one state of the branches and of the records."""
 
-    def __init__(self, branches: Branches, tables: Tables, oldest: float = math.inf) -> None:
-        """`oldest` is the last activity of the oldest request that it will be asked about."""
+    def __init__(
+        self, branches: Branches, tables: Tables, since: float, assignments: Mapping[str, Assignment]
+    ) -> None:
+        """`since` is when the oldest task began that it will be asked about."""
         self.branches = branches
+        self.since = since
         self._tables = tables
-        self._since = min(oldest, tables.now.timestamp() - WATCHED_SECONDS)
-        self._heads: dict[str, dict[_Head, str]] = {}
+        self._assignments = assignments
         self.trouble = ""
-        self.missing: dict[str, list[str]] = {}
-        """For each request that was asked about, the branches that its executors name and that are gone."""
 
     @cached_property
     def own_files(self) -> tuple[str, ...]:
         return guild_prefixes(self.branches.git, self._tables.snapshot.root)
 
-    def changes(self, request: Row, heads: Collection[str] | None = None) -> list[CodeChange]:
-        """One for each executor who has one, or only those with one of these `heads`. Raises `GitError`."""
-        found: dict[tuple[str, str], CodeChange] = {}
-        for head, name in self._heads_of(request).items():
-            if heads is None or head.commit in heads:
-                change = self.described(*head, executor=name)
-                found.setdefault((change.base, change.head), change)
-        return list(found.values())
+    @cached_property
+    def window(self) -> Window:
+        return Window(self.branches, self.since)
 
-    def described(
-        self, head: str, why: str, branch: str = "", base: str = "", pull: int = 0, *, executor: str = ""
-    ) -> CodeChange:
+    @cached_property
+    def owners(self) -> Owners:
+        tasks = list(dict.fromkeys(self._tasks.values()))
+        return Owners(self.window, tasks, self._tables.snapshot.members, self.is_bookkeeping)
+
+    @cached_property
+    def _tasks(self) -> dict[str, Task]:
+        """By the id of each of their rounds."""
+        found: dict[str, Task] = {}
+        for row in self._tables.unsorted(REQUESTS):
+            is_near = not row.done or row.latest >= self.since - _CLAIMS_SECONDS
+            if is_near and row.id not in found:
+                task = task_of(self._tables, row, self._assignments)
+                found |= {each.id: task for each in task.rounds}
+        return found
+
+    @cached_property
+    def _commits(self) -> dict[Task, list[GitCommit]]:
+        found = defaultdict(list)
+        for id, claim in sorted(self.owners.claims.items(), key=lambda each: self._order[each[0]]):
+            found[claim.task].append(self.window.commits[id])
+        return found
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return {id: number for number, id in enumerate(self.window.commits)}
+
+    def changes(self, request: Row, edits: Edits) -> list[CodeChange]:
+        """Raises `GitError`."""
+        if (task := self._tasks.get(request.id)) is None:
+            return []
+        found = [self._change(task, line) for line in self._lines(task, self._of_the_round(task, request))]
+        if not (found or self._commits[task] or task.assignment):
+            found = [self._whole(task, head) for head in self._former_heads(task)]
+        found = [self._with_edits(each, edits) for each in found]
+        return found or list(self._without_commits(task, request, edits))[:1]
+
+    def missing(self, request: Row) -> list[str]:
+        """The branches that its executors name, and that are not here."""
+        task = self._tasks.get(request.id)
+        return task.missing if task and self.owners and not task.assignment else []
+
+    def request_of(self, commit: str) -> str:
+        """The id of the last round of the task that has this commit, if any has."""
+        claim = self.owners.claims.get(commit)
+        return claim.task.rounds[-1].id if claim else ""
+
+    def described(self, head: str, why: str, branch: str = "", base: str = "", pull: int = 0) -> CodeChange:
         """Where git cannot say how it stands, that is `unknown`, and `trouble` has the cause."""
         branches, known = self.branches, self.branches.by_name.get(branch)
-        change = CodeChange(executor, branch or None, base, head, why)
+        change = CodeChange("", branch or None, base, head, why)
         try:
             found = standing(branches, head, branch=branch, base=base, pull=pull)
             commit = branches.commit(head)
@@ -98,13 +136,15 @@ class ChangeFinder:
         except GitError as error:
             self.trouble = str(error)
             return change._replace(note=self.trouble)
-        cautions = (
-            ["it has parted from its fetched copy, and the local one is shown"]
-            if known and branches.tip(known)[1]
-            else []
-        )
+        parted = "it has parted from its fetched copy, and the local one is shown"
+        cautions = [parted] if known and branches.tip(known)[1] else []
         if records := [file.path for file in files if file.path.startswith(self.own_files)]:
             cautions.append(f"it changes the guild's own files: {listed(records)}")
+        folders = (
+            [known.folder]
+            if known and known.local == head
+            else [each for each, tip in branches.detached.items() if tip == head]
+        )
         return change._replace(
             base=found.base,
             subject=commit.subject,
@@ -115,184 +155,238 @@ class ChangeFinder:
             cautions=tuple(cautions),
             merged_at=found.merged_at,
             committed_at=0 if found.merge == "empty" else commit.at,
-            folder=known.folder if known else "",
+            folder="".join(folders[:1]),
         )
 
-    def with_contents(self, request: Row, change: CodeChange) -> CodeChange:
-        """With a caution for each other task whose unmerged change is a part of this one."""
-        if not change.is_open:
-            return change
-        branches, task = self.branches, all_rounds(self._tables, request)
-        fork = branches.fork(change.head, *branches.trunk.tips)
-        commits = {each.id for each in branches.between(fork, change.head)}
-        others = (
-            [row for row in watched_requests(self._tables) if row not in task] if len(commits) > 1 else []
-        )
-        inside = {
-            other.head: f"it contains the unmerged change of {row.id} ({other.label})"
-            for row in others
-            for other in self.changes(row, heads=commits - {change.head})
-            if other.is_open
-        }
-        return change._replace(cautions=(*change.cautions, *inside.values()))
-
-    def of_pull(self, number: int, project: str) -> _Head | None:
+    def of_pull(self, number: int, project: str) -> Head | None:
         branches, why = self.branches, f"pull request #{number}"
-        if project and not self._is_ours(project):
-            return None
+        if project and self._projects and project.lower() not in self._projects:
+            return None  # another project's pull request has the same number as one of ours
         merged = merge_of_pull(branches, number)
         if merged and len(merged.parents) > 1:
-            return _Head(merged.parents[1], why)
+            return Head(merged.parents[1], why)
         if merged:
-            return _Head(merged.id, why, base=parent_of(branches, merged.id))
-        return _Head(head, why, pull=number) if (head := branches.pull_head(number)) else None
-
-    def _heads_of(self, request: Row) -> dict[_Head, str]:
-        """Each with its executor."""
-        if request.id not in self._heads:
-            self._heads[request.id] = {}  # so that rounds which follow each other in a circle come to an end
-            self.missing[request.id] = []
-            said = request.code
-            named = {name: self._named(request, said, name) for name in said.executors}
-            by_message = [] if any(named.values()) else self._by_message.get(request.id, [])
-            for name, head in named.items():
-                for each in [head] if head else self._of_commits(request, said, name, by_message):
-                    self._heads[request.id].setdefault(each, name)
-        return self._heads[request.id]
-
-    def _named(self, request: Row, said: CodeSaid, executor: str) -> _Head | None:
-        """The first of the executor's branches or pull requests that exists."""
-        words = [each for each in (*said.namings, *self._mail(request)) if each.by == executor]
-        pulls = [pull for each in words for pull in each.pulls]
-        number = next((number for number, project in pulls if not project or self._is_ours(project)), 0)
-        task = {each.id for each in all_rounds(self._tables, request)}
-        for name, why in self._branch_candidates(request, said, executor, words):
-            claim = self._claims.get(name)
-            if claim and claim.request not in task and (claim.executor != executor or why == _CHECKED_OUT):
-                continue
-            if name in self.branches.by_name:
-                head = self.branches.head_of(name)
-                self.branches.facts.put(head, "last tip", name)
-                return _Head(head, why, name, pull=number)
-            if head := self._merged_and_deleted(name):
-                return _Head(head, f"{why}; it is merged, and deleted", name)
-            self.missing[request.id].append(name)
-        return next(filter(None, (self.of_pull(*pull) for pull in pulls)), None)
-
-    def _branch_candidates(
-        self, request: Row, said: CodeSaid, executor: str, words: list[Naming]
-    ) -> Iterator[tuple[str, str]]:
-        for each in words:
-            yield from ((name, f"{executor} names it") for name in self._branches_in(each))
-        others = [f"{name}/" for name in said.executors if name != executor]
-        for name in sorted(self._by_name.get(request.id, []), key=lambda name: executor not in name):
-            if not name.startswith(tuple(others)):
-                yield name, "its name has the request's id"
-        for by, folder in said.folders:
-            holding = [
-                (len(each.folder), name)
-                for name, each in self.branches.by_name.items()
-                if each.folder and by == executor and real(folder).is_relative_to(each.folder)
-            ]
-            if holding and max(holding)[1] != self.branches.trunk_name:
-                yield max(holding)[1], _CHECKED_OUT
-        for before in earlier_rounds(self._tables, request)[:1]:
-            heads = sorted(self._heads_of(before).items(), key=lambda each: each[1] != executor)
-            why = f"that of the round before, {before.id}"
-            yield from ((head.branch, why) for head, _ in heads if head.branch)
-
-    def _branches_in(self, words: Naming) -> Iterator[str]:
-        """Up to one that is called a branch and is gone, since what follows it is about other work."""
-        for word in words.branches:
-            named = self.branches.named_in(word)
-            yield from (name for name in named if name != self.branches.trunk_name)
-            if not named and (gone := called_branch(word)):
-                yield gone
-                return
-
-    def _mail(self, request: Row) -> list[Naming]:
-        mail = (each.source for each in self._tables.mentions(request) if each.source.kind == "message")
-        return sorted((each for row in mail for each in row.code.namings), key=lambda each: -each.at)
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        """By a request's id, the branches that have it in their name."""
-        found: dict[str, list[str]] = {}
-        for name in self.branches.by_name:
-            for id in request_ids_in(name):
-                found.setdefault(id, []).append(name)
-        return found
-
-    @cached_property
-    def _by_message(self) -> dict[str, list[GitCommit]]:
-        found: dict[str, list[GitCommit]] = {}
-        for commit in reversed(self.branches.saying(DAY_AND_NUMBER)):
-            for id in dict.fromkeys(request_ids_in(commit.message)):
-                found.setdefault(id, []).append(commit)
-        return found
-
-    @cached_property
-    def _claims(self) -> dict[str, _Claim]:
-        """Whose each branch is: the request in its name, else whoever names it foremost, and first."""
-        tables, claims = self._tables, []
-        for id, names in self._by_name.items():
-            if row := tables.row(REQUESTS, id):
-                claims += [(name, _Claim((-1, False, 0), row.code.executors[0], id)) for name in names]
-        naming, since = tables.with_facet(REQUESTS, NAMES_A_BRANCH), self._since - _CLAIMS_SECONDS
-        for row in (each for each in naming if not each.done or each.latest >= since):
-            for words in row.code.namings:
-                for place, name in enumerate(self._branches_in(words)):
-                    rank = min(place, 1), not name.startswith(f"{words.by}/"), words.at
-                    claims.append((name, _Claim(rank, words.by, row.id)))
-        return dict(sorted(claims, reverse=True))
-
-    def _merged_and_deleted(self, name: str) -> str:
-        """The last commit of a branch that is gone, if it is known to be merged."""
-        branches, whole = self.branches, re.compile(rf"Merge.*[ '/]{re.escape(name)}(?:[ ']|$)")
-        for merge in branches.saying(f"^Merge.*{name.replace('.', '[.]')}"):
-            if len(merge.parents) > 1 and whole.match(merge.subject.partition(" into ")[0]):
-                return merge.parents[1]
-        last: str = branches.facts.get("last tip", name) or ""
-        exists = last and branches.resolve([last], remembered=True)
-        return last if exists and standing(branches, last).merge == "merged" else ""
-
-    def _of_commits(
-        self, request: Row, said: CodeSaid, executor: str, by_message: list[GitCommit]
-    ) -> Iterator[_Head]:
-        """Commits in a row are one change."""
-        branches, why = self.branches, f"{executor} names it"
-        written = [each for words in said.namings if words.by == executor for each in words.commits]
-        ids = branches.resolve([end for each in written for end in each.split("..")], remembered=True)
-        ranges = [each.split("..") for each in written if ".." in each]
-        found = {ids[each]: why for each in written if each in ids}
-        for commit in by_message:
-            if commit.id not in found and not self.is_bookkeeping(commit.id):
-                found[commit.id] = f"its message names {request.id}"
-        for first, last in (ends for ends in ranges if all(map(ids.get, ends))):
-            inside = {each.id for each in branches.between(ids[first], ids[last])}
-            found = {id: why for id, why in found.items() if id not in inside and id != ids[first]}
-            yield _Head(ids[last], why, base=branches.fork(ids[last], ids[first]))
-        merged = {
-            commit.parents[1]: found.pop(commit.id)
-            for commit in map(branches.commit, list(found))
-            if len(commit.parents) > 1 and branches.on_trunk(commit.id)
-        }
-        yield from starmap(_Head, merged.items())
-        bases = {id: parent_of(branches, id) for id in found}
-        for head in (id for id in found if id not in bases.values() and id not in merged):
-            base = bases[head]
-            while base in bases:
-                base = bases[base]
-            is_a_tip = self.missing[request.id] and not branches.on_trunk(head)  # of the branch that is gone
-            yield _Head(head, found[head], base="" if is_a_tip else base)
+            return Head(merged.id, why, base=parent_of(branches, merged.id))
+        return Head(head, why, pull=number) if (head := branches.pull_head(number)) else None
 
     def is_bookkeeping(self, commit: str) -> bool:
         files = self.branches.files(parent_of(self.branches, commit), commit)
         return all(each.path.startswith(self.own_files) for each in files)
 
-    def _is_ours(self, project: str) -> bool:
-        """Another project's pull request has the same number as one of ours."""
-        return not self._projects or project.lower() in self._projects
+    def _of_the_round(self, task: Task, request: Row) -> list[GitCommit]:
+        """A round keeps what landed before the next one began. All else goes on with the task."""
+        commits, starts = self._commits[task], [approved for approved, _, _ in task.times]
+        kept = [
+            [each for each in commits if start - 1 <= self.window.landed_at(each) < end - 1]
+            for start, end in pairwise(starts)
+            if end < math.inf
+        ]
+        rest = [each for each in commits if not any(each in own for own in kept)]
+        number = [row.id for row in task.rounds].index(request.id)
+        return next(filter(None, kept[number:]), rest)
+
+    def _lines(self, task: Task, commits: list[GitCommit]) -> list[list[GitCommit]]:
+        """The commits that make up each change, with its head last. Older copies are left out."""
+        lines, left = [], {each.id: each for each in commits}
+        while left:
+            *_, head = left.values()
+            below, waiting = set(), [head.id]
+            while waiting:
+                if (id := waiting.pop()) not in below and self._order.get(id, -1) >= self._order[
+                    commits[0].id
+                ]:
+                    below.add(id)
+                    waiting += self.window.commits[id].parents
+            is_merged = self.window.is_on_trunk(head.id)
+            lines.append(
+                [
+                    each
+                    for each in commits
+                    if each.id in below and self.window.is_on_trunk(each.id) == is_merged
+                ]
+            )
+            left = {id: each for id, each in left.items() if id not in below}
+
+        def rank(line: list[GitCommit]) -> tuple[bool, bool, bool, int]:
+            is_declared = any(self.owners.claims[each.id].certainty == "declared" for each in line)
+            is_named = not set(task.named).isdisjoint(self.window.places_of(line[-1]))
+            return is_declared, is_named, line[-1].id in task.hashes, line[-1].at
+
+        best: list[list[GitCommit]] = []
+        for line in sorted(lines, key=rank, reverse=True):
+            executor = self.owners.claims[line[-1].id].executor
+            own = [each for each in best if self.owners.claims[each[-1].id].executor == executor]
+            is_a_copy = any(line[-1].likeness == commit.likeness for each in own for commit in each)
+            has_work = any(len(each.parents) < 2 for each in line) or any(rank(line)[:2])
+            if has_work and not (is_a_copy or any(rank(each)[0] > rank(line)[0] for each in own)):
+                best.append(line)
+        return sorted(best, key=lambda line: self._order[line[-1].id])
+
+    def _change(self, task: Task, line: list[GitCommit]) -> CodeChange:
+        window, branches, head = self.window, self.branches, line[-1]
+        own, chain = {each.id: each for each in line}, [head]
+        while chain[-1].parents and chain[-1].parents[0] in own:
+            chain.append(own[chain[-1].parents[0]])
+        base, has_merges = parent_of(branches, chain[-1].id), any(len(each.parents) > 1 for each in chain)
+        is_in_a_row = line[0] in chain
+        is_whole = (
+            is_in_a_row and base not in branches.unmerged and (has_merges or not window.is_on_trunk(head.id))
+        )
+        places = [
+            each
+            for each in window.places_of(head)
+            if not os.path.isabs(each)
+            and (head.id in window.held_by.get(each, ()) or window.once_on.get(head.id) == each)
+        ]
+        branch = next((each for each in task.places if each in places), "".join(places[:1]))
+        number = next((number for words in task.words for number, _ in words.pulls), 0)
+        claims = [self.owners.claims[id] for id in own]
+        guess = next((each for each in claims if each.certainty == "guessed"), None)
+        is_confirmed = any(
+            each.verdict == "ok" and each.is_stamped and head.id.startswith(each.commits)
+            for row in task.rounds
+            for each in row.code.verdicts
+        )
+        claim = (
+            guess
+            if guess and not is_confirmed
+            else max(claims, key=lambda each: each.certainty == "declared")
+        )
+        change = self.described(
+            head.id, claim.why, branch, "" if is_whole else parent_of(branches, line[0].id), number
+        )
+        if not is_whole and (has_merges or not is_in_a_row) and change.merge != "unknown":
+            change = self._in_runs(change, line)
+        certainty: Certainty = (
+            "observed" if claim.certainty == "guessed" and is_confirmed else claim.certainty
+        )
+        landing = window.landed.get(head.id)
+        commits = tuple(id for id, each in own.items() if len(each.parents) < 2)
+        change = change._replace(executor=claim.executor, commits=commits, certainty=certainty)
+        return self._with_others(change._replace(merged_at=landing.at) if landing else change)
+
+    def _in_runs(self, change: CodeChange, line: list[GitCommit]) -> CodeChange:
+        runs: list[tuple[str, str]] = []
+        for each in line:
+            if len(each.parents) > 1:
+                runs.append(("", each.id))
+            elif runs and runs[-1][0] and each.parents == [runs[-1][1]]:
+                runs[-1] = runs[-1][0], each.id
+            else:
+                runs.append((parent_of(self.branches, each.id), each.id))
+        sums: dict[str, FileCount] = {}
+        for path, added, removed in (file for run in runs for file in self.branches.files(*run)):
+            _, more, fewer = sums.get(path, (path, 0, 0))
+            sums[path] = FileCount(
+                path, (added and added + (more or 0)) or more, (removed and removed + (fewer or 0)) or fewer
+            )
+        return change._replace(
+            runs=tuple(runs),
+            files=tuple(sorted(sums.values())),
+            note=f"{count(len(runs), 'part')}, with other work between them",
+        )
+
+    def _with_others(self, change: CodeChange) -> CodeChange:
+        """With the commits that would come in beside its own."""
+        if not change.is_open:
+            return change
+        fork = self.branches.fork(change.head, *self.branches.trunk.tips)
+        unmerged = self.branches.unmerged_below(change.head)[0][::-1] or self.branches.between(
+            fork, change.head
+        )
+        below = tuple(
+            (each.id, self.request_of(each.id))
+            for each in unmerged
+            if len(each.parents) < 2 and each.id not in change.commits
+        )
+        names = [id or "commits of no task" for id in dict.fromkeys(id for _, id in below)]
+        return change._replace(
+            below=below, note=dotted([change.note, f"below it: {listed(names)}" if names else None])
+        )
+
+    def _former_heads(self, task: Task) -> list[Head]:
+        """For a task with no commit in any place: the head of its pull request, merge or verdict."""
+        pulls = (self.of_pull(*pull) for words in task.words for pull in words.pulls)
+        if head := next(filter(None, pulls), None):
+            return [head]
+        ids, branches = "|".join(row.id for row in task.rounds), self.branches
+        for merge in branches.saying(DAY_AND_NUMBER):
+            if (
+                found := re.match(rf"Merge (?:branch (\S+)|commit \w+) for (?:{ids}):", merge.subject)
+            ) and merge.parents[1:]:
+                return [Head(merge.parents[1], "it was merged for this request", found[1] or "")]
+        stamps = [each.commits for row in task.rounds for each in row.code.verdicts if each.is_stamped][-1:]
+        why, name = "a verdict names it; its branch is gone", "".join(task.missing[:1])
+        heads = [
+            Head(id, why, name)
+            for id in branches.resolve(stamps[0] if stamps else (), remembered=True).values()
+        ]
+        squashes = (
+            each
+            for each in branches.saying(f"^{SQUASHED_FROM}")
+            if stamps and any(SQUASHED_FROM + id in each.message for id in stamps[0])
+        )
+        heads = heads or [Head(each.id, why, name, parent_of(branches, each.id)) for each in squashes]
+        return [each for each in heads if each.commit not in self.owners.claims]
+
+    def _whole(self, task: Task, head: Head) -> CodeChange:
+        """The change from the trunk to a head, less the commits of other tasks that lie below its own."""
+        change = self.described(*head)
+        found = self.branches.between(change.base, change.head) if change.base else []
+        if others := [n for n, each in enumerate(found[:-1], 1) if each.id in self.owners.claims]:
+            change, found = self.described(*head._replace(base=found[others[-1] - 1].id)), found[others[-1] :]
+        commits = tuple(each.id for each in found if len(each.parents) < 2)
+        return self._with_others(
+            change._replace(executor=task.executors[0], commits=commits, certainty="observed")
+        )
+
+    def _with_edits(
+        self, change: CodeChange, edits: Edits, start: float = 0, end: float = math.inf
+    ) -> CodeChange:
+        if not change.folder or change.merge == "merged":
+            return change
+        try:
+            times = {
+                path: at for path, at in edits(change.folder).items() if start - 1 < at <= end + _LATE_SECONDS
+            }
+        except GitError as error:  # such as another user's folder; the commits can still be read
+            return change._replace(note=dotted([change.note, f"edits in its worktree are unknown: {error}"]))
+        return change._replace(uncommitted=tuple(times), edited_at=max(times.values(), default=0))
+
+    def _without_commits(self, task: Task, request: Row, edits: Edits) -> Iterator[CodeChange]:
+        """The edits that were made for it, and then a branch of its own that is still empty."""
+        branches, steps, name = self.branches, request.milestones, request.code.executors[0]
+        if task.assignment and not task.assignment.place:
+            return
+        for folder, (place, tip) in sorted(
+            branches.worktrees.items(),
+            key=lambda each: (each[1][0] not in task.places, each[0] == str(branches.git.top)),
+        ):
+            is_named = place in task.places
+            is_theirs = not task.places and (is_named_for(place, name) or is_named_for(folder, name))
+            if is_named or is_theirs or (folder == str(branches.git.top) and request.state == "completed"):
+                certainty: Certainty = "observed" if is_named or is_theirs else "guessed"
+                why = f"edited in {printable(folder)} while {name} worked on this"
+                change = CodeChange(
+                    name,
+                    None if place in (folder, branches.trunk_name) else place,
+                    tip,
+                    tip,
+                    why,
+                    merge="empty",
+                    folder=folder,
+                    certainty=certainty,
+                    note="nothing is committed",
+                )
+                times = (
+                    (0, math.inf) if is_named else (steps.started or steps.decided, steps.closed or math.inf)
+                )
+                if (change := self._with_edits(change, edits, *times)).uncommitted:
+                    yield change
+        for place in (
+            each for each in task.places if each in branches.by_name and not self.window.held_by[each]
+        ):
+            yield self.described(self.window.tips[place], f"{name} names it", place)._replace(executor=name)
 
     @cached_property
     def _projects(self) -> list[str]:
