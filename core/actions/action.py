@@ -7,8 +7,8 @@ from typing import Any, Generic, Literal
 from guildboard.core.actions.context import R, Result, WriteContext
 from guildboard.core.actions.fields import Field, Situation
 from guildboard.core.actions.gate import GateCall, Version
-from guildboard.core.git.changes import CodeChange
 from guildboard.core.kinds import MEMBERS, Kind
+from guildboard.core.work.judge import InGit
 
 Step = Callable[[WriteContext[R]], Result]
 """Reads what it needs and decides one file's change. It runs again if another writer gets there first."""
@@ -60,7 +60,7 @@ class Action(Generic[R]):
     cautions: Callable[[Mapping[str, str]], Sequence[str]] = lambda _: ()
     """What the form, and `do`, say of these answers."""
 
-    with_code: Callable[[Mapping[str, str], Sequence[CodeChange]], Mapping[str, str]] | None = None
+    with_code: Callable[[Mapping[str, str], InGit], Mapping[str, str]] | None = None
     """For a decision on a request's code: puts the changes that were shown into the answers."""
 
     refusal: Refusal[R] = lambda _: None

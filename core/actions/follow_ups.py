@@ -73,7 +73,9 @@ def _naming(context: WriteContext[Any], id: str) -> str:
 
 def _why_follow_up(situation: Situation[Request]) -> str:
     request, work = situation.record, situation.work
+    is_uncommitted = work and any(each.uncommitted for each in work.changes) and request.state == "completed"
     asked = [
+        "commit your edits, on a branch with this request's id in its name." if is_uncommitted else None,
         work and work.conflict and f"rebase onto the trunk. It {work.conflict}.",
         what_went_wrong(request),
     ]

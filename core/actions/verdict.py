@@ -12,12 +12,12 @@ from guildboard.core.actions.gate import GateCall, Version
 from guildboard.core.actions.new_requests import APPROVE, create
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.remarks import stamped
 from guildboard.core.kinds import LENSES, MEMBERS, REQUESTS
-from guildboard.core.prose.code import split_commits
+from guildboard.core.prose.code import NOTHING_TO_MERGE, split_commits, with_commits
 from guildboard.core.records.request import VERDICTS, Request
 from guildboard.core.rows.request_code import code_said
+from guildboard.core.work.judge import InGit
 
 _OWN_FIELDS = ("lense", "verdict", "comment")
 
@@ -39,12 +39,19 @@ def _lenses(situation: Situation[Request]) -> Sequence[str]:
     return guild.lense_catalog if guild.config.strict_lenses else guild.config.lenses
 
 
-def _on_commits(answers: Mapping[str, str], shown: Sequence[CodeChange]) -> Mapping[str, str]:
-    """A verdict ends with the commits that it was given on."""
-    changes = [each for each in shown if each.merge != "empty"]
-    if not changes:
-        return answers
+def _on_commits(answers: Mapping[str, str], shown: InGit) -> Mapping[str, str]:
+    """A verdict ends with the commits that it was given on, or with the fact that there were none."""
+    changes = [each for each in shown.changes if each.merge != "empty"]
     comment = stamped(answers.get("comment", ""), [each.head for each in changes])
+    if not changes:
+        return {
+            **answers,
+            "comment": f"{comment}\n{NOTHING_TO_MERGE}" if shown.has_nothing_to_merge else comment,
+        }
+    if any(each.below for each in changes):
+        comment = with_commits(
+            comment, [each.head for each in changes], sum(len(each.commits) for each in changes)
+        )
     return {**answers, "comment": comment, "branch": " ".join(each.branch or "" for each in changes)}
 
 

@@ -1,6 +1,5 @@
 """Follows git on a thread of its own: the work of all requests, and all the code of the record in view."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -11,7 +10,7 @@ from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.views.board import Board
 from guildboard.core.work.evidence import Evidence
-from guildboard.core.work.survey import Surveyor
+from guildboard.core.work.survey import Surveyor, Wanted
 from guildboard.core.work.tables import CodeState
 
 _REST_SECONDS = 0.12
@@ -37,7 +36,7 @@ class CodeMonitor(Repeating):
         self._publish = publish
         self._changed = changed
         self.surveyor = Surveyor(session)
-        self._wanted: tuple[Sequence[str], float] = (), math.inf
+        self._wanted = Wanted()
         self._in_view: Opened | None = None
         self._known: tuple[object, Evidence | None] = None, None
         self._looked: object = None
@@ -55,19 +54,18 @@ class CodeMonitor(Repeating):
     def answer_now(self, id: str) -> Future[None]:
         """Ask about this request before any other. The future is done once the answer has been published."""
         self._awaited.append((id, future := Future[None]()))
+        future.set_running_or_notify_cancel()
+        self._looked = None
         self.wake()
         return future
 
-    def want(self, ids: Sequence[str], since: float) -> None:
-        """Ask about these first, even if they are old, and about all work that has ended `since`."""
-        is_more = since < self._wanted[1] or (ids != self._wanted[0] and self._lacks(ids))
-        self._wanted = ids, since
-        if is_more:
+    def want(self, ids: Sequence[str], since: float, unclaimed: bool = False) -> None:
+        """Say what is in sight, so that git is asked about that first, even if it is old."""
+        old, known = self._wanted, self._published.in_git.keys() if self._published else set(ids)
+        self._wanted = Wanted(ids, since, unclaimed)
+        if since < old.since or unclaimed > old.unclaimed or (ids != old.ids and not known >= set(ids)):
             self._is_asked = True
             self.wake()
-
-    def _lacks(self, ids: Sequence[str]) -> bool:
-        return self._published is not None and not self._published.in_git.keys() >= set(ids)
 
     def about(self, opened: Opened) -> Evidence | None:
         """What is known so far."""
@@ -99,12 +97,8 @@ class CodeMonitor(Repeating):
         self._anew = self._is_asked = False
         awaited = {future: id for id, future in (self._awaited.popleft() for _ in range(len(self._awaited)))}
         try:
-            wanted, since = self._wanted
-            for state in (
-                self.surveyor.survey(board, [*awaited.values(), *wanted], since, thorough=True)
-                if is_due
-                else ()
-            ):
+            wanted = self._wanted._replace(ids=[*awaited.values(), *self._wanted.ids])
+            for state in self.surveyor.survey(board, wanted, thorough=True) if is_due else ():
                 self._share(state)
                 while awaited:
                     awaited.popitem()[0].set_result(None)

@@ -14,7 +14,6 @@ from guildboard.core.base.errors import ConflictError, GuildboardError, StoppedE
 from guildboard.core.base.text import gist, printable
 from guildboard.core.commands import runner
 from guildboard.core.details.code import moved_words
-from guildboard.core.git.branches import Branches
 from guildboard.core.git.merging import check_trunk, land, merge_aside
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.repeating import Repeating
@@ -23,7 +22,7 @@ from guildboard.core.store.opened import open_row
 from guildboard.core.user.runs import Run, all_runs
 from guildboard.core.user.settings import for_root
 from guildboard.core.views.board import Board
-from guildboard.core.work.proposal import Proposal
+from guildboard.core.work.proposal import Proposal, unaccepted_below
 
 _MOST_TRIES = 5
 
@@ -118,6 +117,8 @@ class Lander(Repeating):
         now = [each for each in self._code.look(opened, linking=False).changes if each.is_open]
         if [each.head for each in now] != proposal.heads:
             raise ConflictError(moved_words(proposal.changes, now))
+        if new := set(unaccepted_below(self._board(), now)) - set(proposal.doubts):
+            raise ConflictError(min(new))
 
     def _end_of_a_wait(self) -> datetime:
         return self._session.clock() + timedelta(seconds=self._session.settings.undo_seconds)
@@ -149,7 +150,6 @@ class Lander(Repeating):
             self.check_unchanged(proposal)
             branches = self._code.surveyor.branches(root)
             check_trunk(branches)
-            _check_nothing_else_comes(branches, proposal)
             commit = merge_aside(branches, joinings, lambda: landing.step == "cancelled")
             self.check_unchanged(proposal)
             self._step(landing, "moving the trunk")
@@ -187,10 +187,3 @@ class Lander(Repeating):
         for run in all_runs(self._board().snapshot.root.config_path):
             if (run.state, run.record) == ("refused", landing.id):
                 run.remove()
-
-
-def _check_nothing_else_comes(branches: Branches, proposal: Proposal) -> None:
-    """It was weighed as if the rows before it had landed, and one of those may not have."""
-    for change in proposal.changes:
-        if not branches.on_trunk(change.base):
-            raise ConflictError(f"it builds on {change.base[:7]}, which has not landed")

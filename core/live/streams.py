@@ -71,7 +71,9 @@ def row_changes(
             if known is not None and board.change_key == before.change_key:
                 continue
             rows: Sequence[Listed] = matching_rows(board, view, query)
-            monitor.code.want([row.subject.id for row in rows], 0 if needs_git(query) else math.inf)
+            monitor.code.want(
+                [row.subject.id for row in rows], 0 if needs_git(query) else math.inf, view == "unclaimed"
+            )
             for row in rows if known is not None or existing else ():
                 was = (known or {}).get(_identity(row))
                 if was is None or _has_changed(was, row) or _code_has_changed(before, board, row.subject):

@@ -9,7 +9,7 @@ from guildboard.core.base.errors import GitError, NotFoundError
 from guildboard.core.base.text import literal, printable
 from guildboard.core.base.times import stamp
 from guildboard.core.details.code import describe_code
-from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, Since, as_link
+from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, Since
 from guildboard.core.git.diff import DiffFile, read_patch
 from guildboard.core.kernel import Coverage, Envelope, Omission, Source, judge
 from guildboard.core.reports import envelope_text, markdown, shapes
@@ -17,6 +17,7 @@ from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import Board
+from guildboard.core.work.reading import parts_of
 from guildboard.core.work.survey import Surveyor
 
 
@@ -27,18 +28,19 @@ def evidence_report(board: Board, status: Envelope, row: Row, surveyor: Surveyor
         raise NotFoundError(f"{row.id}: {opened.trouble}")
     try:
         found = surveyor.look(board, opened, linking=True)
-        compared = [*map(as_link, found.changes), *found.links] if patch else []
+        parts = {each: parts_of(found.repository, each) for each in found.changes if patch}
+        compared = [*(link for each in parts.values() for link in each), *found.links] if patch else []
         diffs = {_ends(link): link for link in compared}
         patches = {ends: read_patch(found.repository, link) for ends, link in diffs.items()}
     except GitError as error:
         return _unread(row, status, str(error))
 
-    def patch_of(link: CodeLink) -> dict[str, str]:
-        return {"patch": _text(patches[_ends(link)])} if patch else {}
+    def patch_of(*links: CodeLink) -> dict[str, str]:
+        return {"patch": "".join(_text(patches[_ends(link)]) for link in links)} if patch else {}
 
     data = {
         "code": [
-            _change(change, since) | patch_of(as_link(change))
+            _change(change, since) | patch_of(*parts.get(change, ()))
             for change, since in zip(found.changes, found.since, strict=True)
         ],
         "items": [_item(link) | patch_of(link) for link in found.links],
@@ -50,7 +52,7 @@ def evidence_report(board: Board, status: Envelope, row: Row, surveyor: Surveyor
         doc = Doc()
         describe_code(doc, found, board.actor, brief=False)
         lines = markdown.paragraphs(doc.lines) if doc.lines else ["", "Nothing in this record links to code."]
-        for link in (list(map(as_link, found.changes)) or found.links) if patch else ():
+        for link in ([link for each in parts.values() for link in each] or found.links) if patch else ():
             lines += _fenced(link.label, patches[_ends(link)])
         return lines
 
@@ -113,6 +115,8 @@ def _change(change: CodeChange, since: Since | None) -> dict[str, Any]:
         "notes": [change.note, *change.cautions],
         "files": _files(change.files),
         "since_review": reviewed,
+        "commits": list(change.commits),
+        "certainty": change.certainty,
         "merge": change.merge,
         "conflicts": list(map(printable, change.conflicts)),
         "uncommitted": len(change.uncommitted),

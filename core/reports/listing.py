@@ -18,7 +18,20 @@ from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.needs import queue
 from guildboard.core.views.query import matching_rows
 
-_COLUMNS = ("root", "reason", "id", "state", "merge", "severity", "by", "executors", "age", "title", "note")
+_COLUMNS = (
+    "root",
+    "reason",
+    "id",
+    "state",
+    "merge",
+    "severity",
+    "by",
+    "place",
+    "executors",
+    "age",
+    "title",
+    "note",
+)
 
 
 def list_report(

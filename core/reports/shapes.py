@@ -4,7 +4,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from guildboard.core.git.changes import Merge
+from guildboard.core.git.changes import Certainty, Merge
 from guildboard.core.kinds import KINDS
 from guildboard.core.work.checks import CheckResult
 
@@ -110,6 +110,8 @@ class CodeChangeJson(TypedDict):
     notes: list[str]
     files: list[FileCountJson]
     since_review: SinceJson | None
+    commits: list[str]
+    certainty: Certainty
     merge: Merge
     conflicts: list[str]
     uncommitted: int
@@ -179,6 +181,7 @@ ItemJson = TypedDict(
         "merge": NotRequired[Merge | None],
         "checks": NotRequired[list[CheckJson]],
         "troubles": NotRequired[list[str]],
+        "place": NotRequired[str],
         "game": NotRequired[str],
         "tags": NotRequired[list[str]],
         "depth": NotRequired[int],

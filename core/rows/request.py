@@ -15,7 +15,6 @@ from guildboard.core.facets import (
     FINDING,
     FOLLOWS,
     HANDED,
-    NAMES_A_BRANCH,
     SESSION,
     SUPERSEDES,
     TARGET,
@@ -108,8 +107,7 @@ def rows(request: Request) -> Iterator[Row]:
     if any(each.startswith("rev-") for each in references):
         facets[FINDING] = findings_in("\n".join(said))
     code = code_said(request)
-    flags: list[str | None] = [NAMES_A_BRANCH if any(each.branches for each in code.namings) else None]
-    flags += [A_ROUND if round_before(request) else None, None if word == state else HANDED]
+    flags: list[str | None] = [A_ROUND if round_before(request) else None, None if word == state else HANDED]
     flags.append(ABORTED if word == "failed" and _was_aborted(request, code.executors) else None)
     facets[AFTER] = prerequisites_in(request.reason) if references else []
     if live:

@@ -4,7 +4,7 @@ import math
 
 from guildboard.core.base.text import headline
 from guildboard.core.base.times import epoch
-from guildboard.core.prose.code import CodeSaid, Verdict, commits_in, naming, split_commits
+from guildboard.core.prose.code import CodeSaid, Verdict, commits_covered, commits_in, naming, split_commits
 from guildboard.core.prose.ids import followed_id
 from guildboard.core.records.request import Request, Review
 
@@ -47,5 +47,11 @@ def _verdict(review: Review) -> Verdict:
     stamped = split_commits(review.comment)[1]
     commits = stamped or tuple(each.rpartition(".")[2] for each in commits_in(review.comment))
     return Verdict(
-        review.by, epoch(review.at), review.verdict, commits, bool(stamped), headline(review.comment, 300)
+        review.by,
+        epoch(review.at),
+        review.verdict,
+        commits,
+        bool(stamped),
+        headline(review.comment, 300),
+        commits_covered(review.comment),
     )

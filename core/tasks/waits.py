@@ -33,26 +33,26 @@ class Holdup(NamedTuple):
 
 def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Holdup | None:
     """Whether a request still waits, and why. None for one that names nothing to wait for."""
-    awaited, ended = [], []
+    going_on, ended = [], []
     for id in request.values(AFTER) if request.state == "pending" else ():
         if (first := tables.row(REQUESTS, id)) is None:
             if not tables.snapshot.loading:
                 return Holdup(0, f"{id}, which it waits for, is unknown")
-            awaited.append(id)
+            going_on.append(id)
         elif _leads_to(tables, last := all_rounds(tables, first)[-1], request.id):
             return Holdup(0, f"it waits for {id} in a circle")
         elif (ending := ending_of(last) if last.done else Ending.GOING_ON) in (Ending.FAILED, Ending.DENIED):
             return Holdup(0, f"{last.id}, which it waits for, {ending.value}")
         elif ending is Ending.GOING_ON:
-            awaited.append(id)
+            going_on.append(id)
         else:
             ended.append(f"{id} {ending.value}")
-    if not awaited:
+    if not going_on:
         return Holdup(0, "; ".join(ended)) if ended else None
     until = request.milestones.created + LONGEST_WAIT
     if tables.now.timestamp() >= until:
-        return Holdup(0, f"it has waited 7 days for {listed(awaited)}")
-    return Holdup(until, f"it waits for {listed(awaited)}")
+        return Holdup(0, f"it has waited 7 days for {listed(going_on)}")
+    return Holdup(until, f"it waits for {listed(going_on)}")
 
 
 def awaited_rounds(tables: Tables, request: Row) -> list[Row]:
@@ -70,3 +70,10 @@ def _leads_to(tables: Tables, start: Row, id: str) -> bool:
         found |= new
         waiting += new.values()
     return id in found
+
+
+def awaited(tables: Tables) -> set[str]:
+    """The ids of the rounds that pending requests wait for."""
+    return tables.once(
+        "awaited", lambda: {each.id for row in tables.live_requests for each in awaited_rounds(tables, row)}
+    )

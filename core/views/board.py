@@ -130,6 +130,7 @@ VIEWS: dict[str, View] = {
     "sent": _MAIL._replace(build=_sent_mail, plural="sent mail", urgent_state=""),
     "findings": View((REVIEWS,), _open_findings, "open findings"),
     "activity": View(KINDS, activity, invitation=_first_record, fixed_order=True),
+    "unclaimed": View((REQUESTS,), lambda tables: tables.code.unclaimed or (), "unclaimed commits"),
     "everything": View(KINDS, _everything, "records", by_recency=True),
     "directory": View(tuple(kind for kind in KINDS if kind.in_directory), _directory),
 }

@@ -11,6 +11,7 @@ from guildboard.core.base.times import epoch
 from guildboard.core.facets import HANDED, UNCHECKED
 from guildboard.core.kinds import BY_SOURCE, GRAVE_SEVERITIES, REQUESTS, REVIEWS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
+from guildboard.core.tasks.waits import Ending
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.work.judge import Stage
 from guildboard.core.work.tables import WorkTables
@@ -121,7 +122,7 @@ def _by_merge(tables: WorkTables, since: float, until: float) -> dict[str, list[
     merged, unmerged = {}, []
     for row in filter(None, (tables.row(REQUESTS, id) for id in sorted(tables.code.in_git))):
         work = tables.work(row)
-        if work.stage is Stage.MERGED:
+        if work.stage is Stage.MERGED or work.ending is Ending.MERGED:
             if since <= max(change.merged_at or row.latest for change in work.changes) <= until:
                 merged[work.changes[0].head] = row  # of rounds that share a change, the last
         elif (

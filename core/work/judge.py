@@ -10,7 +10,7 @@ from guildboard.core.base.times import stamp_of
 from guildboard.core.facets import HANDED
 from guildboard.core.git.changes import CodeChange, Merge, Since
 from guildboard.core.prose.code import Verdict
-from guildboard.core.rows.row import WATCHED_SECONDS, Cause, Row
+from guildboard.core.rows.row import TROUBLE_SECONDS, WATCHED_SECONDS, Cause, Row
 from guildboard.core.tasks.waits import Ending, Holdup
 from guildboard.core.work.checks import Check
 
@@ -63,6 +63,25 @@ class InGit(NamedTuple):
     """For each change, what it has gained since the latest verdict of anyone."""
     state_when_asked: str = ""
     verdicts_when_asked: int = 0
+    missing: tuple[str, ...] = ()
+    """The branches that its executors name, and that are not here."""
+
+    @property
+    def is_guessed(self) -> bool:
+        return any(each.certainty == "guessed" and each.commits for each in self.changes)
+
+    @property
+    def lacks(self) -> str:
+        """Why work that has no commits may still have code."""
+        if any(each.merge != "empty" for each in self.changes):
+            return ""
+        if edited := [path for each in self.changes for path in each.uncommitted]:
+            return f"its edits are not committed: {listed(edited)}"
+        return f"its branch {listed(self.missing)} is not here" if self.missing else ""
+
+    @property
+    def has_nothing_to_merge(self) -> bool:
+        return self.state_when_asked == "completed" and self.merge in (None, "empty") and not self.lacks
 
     @property
     def merge(self) -> Merge | None:
@@ -93,6 +112,8 @@ class Known(NamedTuple):
     """By another request's id, the paths in which their changes would conflict."""
     refusal: str = ""
     """Why its last merge did not land."""
+    is_awaited: bool = False
+    """Whether a pending request waits for it."""
 
 
 class Work(NamedTuple):
@@ -161,13 +182,21 @@ class Work(NamedTuple):
 
 
 def judge(known: Known) -> Work:
-    verdict = known.request.code.verdict
+    verdict, steps = known.request.code.verdict, known.request.milestones
     acceptance, objection = _acceptance(known, verdict)
     own = [each for each in known.request.causes if each.reason in JUDGED_REASONS]
     own = [each for each in own if not 0 < each.expires < known.now]
-    stage = _stage(known, verdict, acceptance, awaited=bool(own))
-    work = Work(known, verdict, acceptance, objection, stage, stage.ending, ())
-    return work._replace(ending=_ending(work), causes=_causes(work, own))
+    work = Work(known, verdict, acceptance, objection, Stage.COMPLETED, Ending.GOING_ON, own)
+    since = max([steps.closed, *(max(each.merged_at, each.committed_at) for each in work.changes)])
+    is_recent = known.now <= since + (WATCHED_SECONDS if work.is_open else TROUBLE_SECONDS)
+    if (doubt := _doubt(work)) and (is_recent or known.is_awaited):
+        at = stamp_of(max(since, verdict.at if verdict else 0))
+        unseen = [each._replace(note=doubt) for each in own if each.reason != "rejected"]
+        work = work._replace(causes=unseen or [Cause("check", at, (ANYONE,), note=doubt)])
+    work = work._replace(stage=_stage(work))
+    return work._replace(
+        ending=_ending(work), causes=_causes(work, known.now <= steps.closed + WATCHED_SECONDS)
+    )
 
 
 def _acceptance(known: Known, verdict: Verdict | None) -> tuple[Acceptance, str]:
@@ -176,6 +205,14 @@ def _acceptance(known: Known, verdict: Verdict | None) -> tuple[Acceptance, str]
     if verdict.verdict != "ok":
         return Acceptance.NOT_GIVEN, f"the latest verdict is {verdict.by}'s {verdict.verdict}"
     found = known.in_git or InGit()
+    if found.is_guessed:
+        return Acceptance.NOT_GIVEN, "its change is only a guess"
+    if (
+        verdict.covers is not None
+        and verdict.covers < sum(len(each.commits) for each in found.changes)
+        and (not verdict.covers or all(each.head.startswith(verdict.commits) for each in found.changes))
+    ):
+        return Acceptance.LAPSED, f"it has more commits than {verdict.by} was shown"
     if all(each.head.startswith(verdict.commits) for each in found.changes if each.merge != "empty"):
         return Acceptance.ACCEPTED, ""
     if found.verdicts_when_asked != len(known.request.code.verdicts):
@@ -188,47 +225,73 @@ def _acceptance(known: Known, verdict: Verdict | None) -> tuple[Acceptance, str]
     return Acceptance.ACCEPTED, ""
 
 
-def _stage(known: Known, verdict: Verdict | None, acceptance: Acceptance, *, awaited: bool) -> Stage:
-    """guild-cli's own state, where git has said nothing. It is `awaited` while a verdict is asked for."""
-    state, found = known.request.state, known.in_git
+def _doubt(work: Work) -> str:
+    """Why completed work is to be looked at, whether or not it has had a verdict."""
+    known, verdict, found = work.known, work.verdict, work.known.in_git
+    if known.request.state != "completed" or found is None or known.later:
+        return ""
+    words = [each.verdict for each in known.request.code.verdicts]
+    if found.merge == "merged" and not (found.is_guessed or "ok" in words or words[-1:] == ["concern"]):
+        return "already on the trunk" + (", though it was rejected" if verdict else "")
+    if words[-1:] not in ([], ["ok"]):
+        return ""
+    if found.is_guessed:
+        return "its change is only a guess" + (
+            ", and already on the trunk" if found.merge == "merged" else ""
+        )
+    if found.merge in (None, "empty"):
+        is_settled = verdict is not None and verdict.covers == 0
+        return (
+            ""
+            if is_settled
+            else found.lacks or ("no change was found" if known.is_awaited or not verdict else "")
+        )
+    return (
+        work.objection
+        if work.acceptance is Acceptance.LAPSED and (found.is_open or (verdict and verdict.covers == 0))
+        else ""
+    )
+
+
+def _stage(work: Work) -> Stage:
+    """guild-cli's own state, where git has said nothing."""
+    known, verdict, found, state = work.known, work.verdict, work.known.in_git, work.known.request.state
+    is_asked = any(each.reason != "rejected" for each in work.causes)
     if known.hold and known.hold.until:
         return Stage.WAITING
     if known.trunk is not None and state in ("approved", "executing"):
         return Stage.TO_START if state == "approved" else Stage.WORKING
     if state != "completed" or found is None or found.merge == "unknown":
         return Stage.HANDED_ON if HANDED in known.request.facets else Stage[state.upper()]
-    if found.merge == "merged":
+    if is_asked and not known.later:
+        return Stage.TO_CHECK
+    is_rejected = verdict is not None and verdict.verdict == "reject"
+    if found.merge == "merged" and not (
+        found.is_guessed or (is_rejected and work.causes and not known.later)
+    ):
         return Stage.MERGED
-    if verdict and verdict.verdict == "reject":
-        return Stage.REJECTED
-    if known.later:
-        return Stage.FOLLOWED
-    if found.is_open and acceptance is Acceptance.ACCEPTED:
+    if is_rejected or known.later:
+        return Stage.REJECTED if is_rejected else Stage.FOLLOWED
+    if found.is_open and work.acceptance is Acceptance.ACCEPTED:
         return Stage.CONFLICTS if found.conflicts else Stage.TO_MERGE
-    return Stage.TO_CHECK if found.is_open or awaited else Stage.DONE
+    if found.is_open or found.is_guessed:
+        return Stage.TO_CHECK
+    return Stage.DONE if verdict and (verdict.verdict, verdict.covers) == ("ok", 0) else Stage.COMPLETED
 
 
 def _ending(work: Work) -> Ending:
-    if work.stage is Stage.TO_CHECK and not work.is_open:
-        return Ending.COMPLETED
-    is_unsure = work.known.trunk is not None or (work.verdict and work.verdict.verdict == "reject")
+    """In a repository, only merged work and work with nothing to merge release what waits for them."""
+    is_rejected = work.verdict is not None and work.verdict.verdict == "reject"
+    if work.stage is Stage.TO_CHECK and work.merge == "merged" and work.known.in_git:
+        return Ending.GOING_ON if is_rejected or work.known.in_git.is_guessed else Ending.MERGED
+    is_unsure = work.known.trunk is not None or is_rejected
     return Ending.GOING_ON if work.stage is Stage.COMPLETED and is_unsure else work.stage.ending
 
 
-def _causes(work: Work, own: list[Cause]) -> list[Cause]:
-    """Why it may need someone. `own` are the causes that its record alone gives."""
-    known, verdict = work.known, work.verdict
-    expires = known.request.milestones.closed + WATCHED_SECONDS
-    if known.later:
-        return []
-    if work.stage is Stage.MERGED:
-        return [each for each in own if each.reason != "rejected"]
-    if not (verdict and work.is_open and known.request.state == "completed" and known.now <= expires):
-        return own
-    if work.stage in (Stage.TO_MERGE, Stage.CONFLICTS):
+def _causes(work: Work, is_followed: bool) -> Sequence[Cause]:
+    """Why it may need someone. Accepted work asks to be merged for as long as it `is_followed` in git."""
+    known = work.known
+    if work.verdict and work.stage in (Stage.TO_MERGE, Stage.CONFLICTS) and is_followed:
         note = work.conflict or (known.refusal and f"not merged: {known.refusal}")
-        return [Cause("merge", stamp_of(verdict.at), note=note, expires=expires)]
-    if work.acceptance is Acceptance.LAPSED:
-        since = stamp_of(max(verdict.at, *(each.committed_at for each in work.changes)))
-        return [Cause("check", since, (ANYONE,), note=work.objection, expires=expires)]
-    return own
+        return [Cause("merge", stamp_of(work.verdict.at), note=note)]
+    return [] if known.later or work.stage is Stage.MERGED else work.causes

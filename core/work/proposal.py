@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.text import headline, listed, printable
+from guildboard.core.base.text import dotted, headline, listed, printable
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.merging import Joining, check_files, check_trunk
 from guildboard.core.git.standing import trial_merge
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.code import request_ids_in
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.work.evidence import Evidence
+from guildboard.core.work.judge import Acceptance, Stage
 from guildboard.core.work.tables import WorkTables
 
 
@@ -68,12 +70,19 @@ class Proposer:
         """A conflict is only a doubt for a request that is `alone`. One among several is passed over."""
         changes = [each for each in shown.changes if each.is_open]
         doubts = list(self._tables.work(request, shown.in_git).obstacles(self._required))
+        doubts += unaccepted_below(self._tables, changes)
         try:
             if request.state != "completed":
                 raise RefusedError(f"it is {request.state}, not completed")
             if not changes:
-                merged = "it is merged already" if shown.in_git.merge == "merged" else "it has no change"
+                merged = (
+                    "it is merged already"
+                    if shown.in_git.merge == "merged"
+                    else shown.in_git.lacks or "it has no change"
+                )
                 raise RefusedError(shown.trouble or merged)
+            if shown.in_git.is_guessed:
+                raise RefusedError("its change is only a guess; give it an ok, or assign the change")
             if self._by_us:
                 check_trunk(self._branches)
             for conflict in filter(None, map(self._foreseen_conflict, changes)):
@@ -88,10 +97,6 @@ class Proposer:
     def _foreseen_conflict(self, change: CodeChange) -> str:
         """Raises `RefusedError` for what could not land at all."""
         branches, tip = self._branches, self._tip
-        if not (change.base and branches.git.scratch("merge-base", "--is-ancestor", change.base, tip).yes):
-            raise RefusedError(
-                f"merging {change.head[:7]} would also bring in earlier commits, which are not in its diff"
-            )
         trial = trial_merge(branches, tip, change.head)
         if trial and trial.conflicts:
             after = "" if tip in branches.trunk.tips else ", once the rows before it are merged"
@@ -99,3 +104,15 @@ class Proposer:
         if trial and self._by_us:
             check_files(branches, trial.tree)
         return ""
+
+
+def unaccepted_below(tables: WorkTables, changes: Sequence[CodeChange]) -> list[str]:
+    """What would come in with these changes, and has not been accepted as it is."""
+    found: dict[str, list[str]] = {}
+    for commit, id in (pair for each in changes for pair in each.below):
+        work = tables.work(row) if (row := tables.row(REQUESTS, id)) else None
+        is_shown = work is not None and any(commit in each.commits for each in work.changes)
+        if not (work and is_shown and (work.acceptance is Acceptance.ACCEPTED or work.stage is Stage.MERGED)):
+            why = (work.objection if is_shown else "no longer its change") if work else "no task has it"
+            found.setdefault(dotted([id, why]), []).append(commit[:7])
+    return [f"it would also bring in {listed(commits)} ({why})" for why, commits in found.items()]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from guildboard.core.git.branches import Branches
-from guildboard.core.git.changes import CodeLink, as_link
+from guildboard.core.git.changes import CodeChange, CodeLink, as_link
 from guildboard.core.git.diff import MOST_BYTES, DiffFile, read_diff, read_file_diff, without_white_space
-from guildboard.core.git.standing import parent_of
+from guildboard.core.git.runner import Repository
+from guildboard.core.git.standing import Trial, parent_of, trial_merge
 from guildboard.core.git.worktrees import uncommitted_link
 from guildboard.core.store.root import Root
 from guildboard.core.user.read_marks import read_marks
@@ -23,10 +24,12 @@ class DiffReading:
         self.link = link
         self._actor = actor
         self._git = evidence.repository
-        self._links = [link] if link else list(map(as_link, evidence.changes))
+        self._links = (
+            [link] if link else [part for each in evidence.changes for part in parts_of(self._git, each)]
+        )
         pairs = () if link else zip(evidence.changes, evidence.since, strict=True)
         self.moved = {change: since for change, since in pairs if since and since.commit != change.head}
-        self.only_news = any(since.files for since in self.moved.values())
+        self.only_news = any(since.files and not change.runs for change, since in self.moved.items())
         self.step: int | None = None
         """The place among `commits` of the one that is shown."""
         self.hides_white_space = False
@@ -83,6 +86,20 @@ class DiffReading:
                 link = link._replace(base=base, files=since.files, note="")
             shown.append(link)
         return self._compared(shown)
+
+
+def parts_of(repository: Repository, change: CodeChange) -> list[CodeLink]:
+    """A change as one comparison or, where other work lies between its commits, each run of them in turn."""
+    if not change.runs:
+        return [as_link(change)] if change.merge != "empty" or not change.uncommitted else []
+    branches, parts = Branches(repository), []
+    for base, head in change.runs:
+        commit = branches.commit(head)
+        if not base:  # of a merge, only what its author added to git's own result
+            base = (trial_merge(branches, *commit.parents[:2]) or Trial(commit.parents[0], [])).tree
+        if files := branches.files(base, head):
+            parts.append(CodeLink("commit", head, change.why, commit.subject, base, head, files))
+    return parts or [as_link(change)]
 
 
 def files_never_seen(root: Root, evidence: Evidence) -> int:

@@ -3,37 +3,51 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
 
 from guildboard.core.base.errors import GitError, NotFoundError
-from guildboard.core.base.text import printable
-from guildboard.core.base.times import epoch
+from guildboard.core.base.text import listed, printable
+from guildboard.core.base.times import DAY, epoch, stamp_of
 from guildboard.core.git.branches import Branches, list_refs
 from guildboard.core.git.changes import CodeChange, Since
 from guildboard.core.git.standing import trial_merge
-from guildboard.core.git.worktrees import with_uncommitted
+from guildboard.core.git.worktrees import edit_times
 from guildboard.core.kernel import ReadStatus
 from guildboard.core.kinds import REQUESTS, REVIEWS
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import TROUBLE_SECONDS, Cell, Row, new_row
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
-from guildboard.core.tasks.rounds import next_rounds
-from guildboard.core.tasks.tables import Tables, recency
+from guildboard.core.tasks.rounds import earlier_rounds, next_rounds
+from guildboard.core.tasks.tables import Tables, by_order, recency
+from guildboard.core.user.assignments import read_assignments
 from guildboard.core.work.evidence import Evidence, code_repository, may_have_code
 from guildboard.core.work.judge import InGit
 from guildboard.core.work.linker import Linker
-from guildboard.core.work.own_change import ChangeFinder, watched_requests
+from guildboard.core.work.own_change import ChangeFinder, Edits, watched_requests
 from guildboard.core.work.replay import since_verdict
 from guildboard.core.work.tables import CodeState, WorkTables
 
 MOST_PAIRS = 300
+_MOST_UNCLAIMED = 200
 _TELL_SECONDS = 0.15
 _EDITS_SECONDS = 60
 """How often worktrees are looked at for edits."""
+
+
+class Wanted(NamedTuple):
+    """What git is asked about first, and beside the work that is always followed."""
+
+    ids: Sequence[str] = ()
+    since: float = math.inf
+    """All the work that has ended since then."""
+    unclaimed: bool = False
 
 
 class Surveyor:
@@ -46,10 +60,12 @@ class Surveyor:
     def forget(self) -> None:
         self._branches: Branches | None = None
         self._state = CodeState()
-        self._surveyed: tuple[Branches, object] | None = None
+        self._surveyed: tuple[Branches, object, object] | None = None
         self._compared: set[str] = set()
         """The requests that have been asked about since a branch or a record last changed."""
-        self._edits: dict[tuple[str, str], CodeChange] = {}
+        self._finder: tuple[object, ChangeFinder] | None = None
+        self._edits: dict[str, Mapping[str, float]] = {}
+        self._edits_seen: set[str] = set()
         self._edits_at = -math.inf
         self._is_midway = False
 
@@ -70,52 +86,54 @@ class Surveyor:
         there = not root.as_of and may_have_code(root, self.session)
         return CodeState(there, "not_read" if there else None)
 
+    def finder(self, tables: Tables, rows: Sequence[Row]) -> ChangeFinder:
+        """A finder for the branches as they are now, back to when these tasks began or for a week."""
+        branches, assignments = self.branches(tables.snapshot.root), read_assignments(tables.snapshot.root)
+        firsts = (
+            each for row in rows if row.kind == "request" for each in (row, *earlier_rounds(tables, row))
+        )
+        since = min(
+            [
+                tables.now.timestamp() // DAY * DAY - TROUBLE_SECONDS,
+                *(each.milestones.decided or each.latest for each in firsts),
+            ]
+        )
+        key, known = (branches, tables.snapshot.records_key, assignments), self._finder
+        if known is None or known[0] != key or known[1].since > since or known[1].trouble:
+            known = self._finder = key, ChangeFinder(branches, tables, since, assignments)
+        return known[1]
+
     def look(self, tables: Tables, opened: Opened, *, linking: bool = False) -> Evidence:
         """One record's changes as they are now and, with `linking`, its links. Raises as `branches` does."""
-        branches, row = self.branches(tables.snapshot.root), opened.row
-        finder = ChangeFinder(branches, tables, row.latest)
-        linker = Linker(finder, opened)
+        finder, row = self.finder(tables, [opened.row]), opened.row
+        branches, linker, found = finder.branches, Linker(finder, opened), InGit()
         changes = linker.of_the_target() if row.source_id == REVIEWS.source_id else []
         since: Sequence[Since | None] = [None] * len(changes)
-        in_git = InGit()
         if row.kind == "request":
             row = opened.as_it_is().row
-            changes = [
-                with_uncommitted(branches.git, finder.own_files, finder.with_contents(row, each))
-                for each in finder.changes(row)
-            ]
+            found = _in_git(finder, tables, row, partial(_edits_in, finder))
+            changes = list(found.changes)
             since = since_verdict(branches, tables, row, changes, tables.actor)
-            in_git = _in_git(branches, tables, row, changes)
         links, left_out = linker.links(changes) if linking and not finder.trouble else ([], 0)
         branches.facts.save()
-        unresolved = list(dict.fromkeys([*finder.missing.get(row.id, ()), *linker.unresolved]))
-        return Evidence(branches.git, changes, since, links, unresolved, left_out, in_git, finder.trouble)
+        unresolved = list(dict.fromkeys([*found.missing, *linker.unresolved]))
+        return Evidence(branches.git, changes, since, links, unresolved, left_out, found, finder.trouble)
 
-    def inform(
-        self,
-        tables: WorkTables,
-        wanted: Sequence[str] = (),
-        since: float = math.inf,
-        *,
-        thorough: bool = False,
-    ) -> None:
+    def inform(self, tables: WorkTables, wanted: Wanted = Wanted(), *, thorough: bool = False) -> None:  # noqa: B008
         """Give the tables all that a survey finds, on the caller's thread."""
-        *_, state = self.survey(tables, wanted, since, thorough=thorough)
+        *_, state = self.survey(tables, wanted, thorough=thorough)
         tables.learn(state)
 
-    def survey(
-        self, tables: Tables, wanted: Sequence[str], since: float, *, thorough: bool
-    ) -> Iterator[CodeState]:
-        """Yields what is known as it grows: first for the `wanted` ids. It may be dropped, and begun again.
+    def survey(self, tables: Tables, wanted: Wanted, *, thorough: bool) -> Iterator[CodeState]:
+        """Yields what is known as it grows, first for the wanted ids. It may be dropped, and begun again.
 
-        Of old work, only that is asked about which is wanted or has ended `since`.
-        Unless `thorough`, no pairs are tried, and a worktree is looked at only where work would be stalled.
+        Unless `thorough`, no pairs are tried, and a worktree is looked at only where Needs me depends on it.
         """
         empty = self.before_asking(tables.snapshot.root)
-        rows = self._rows(tables, wanted, since) if empty.has_repository else []
+        rows = self._rows(tables, wanted) if empty.has_repository else []
         try:
-            if rows:
-                yield from self._compare(tables, rows, thorough)
+            if rows or (wanted.unclaimed and empty.has_repository):
+                yield from self._compare(tables, rows, wanted, thorough)
             else:
                 self._state = replace(empty, status=None)
         except NotFoundError:
@@ -127,88 +145,148 @@ class Surveyor:
             self._state = replace(empty, status="unreadable", trouble=str(error), in_git=in_git)
         yield self._state
 
-    def _rows(self, tables: Tables, wanted: Sequence[str], since: float) -> list[Row]:
+    def _rows(self, tables: Tables, wanted: Wanted) -> list[Row]:
         """The requests to ask about, the most important first."""
-        ended = (row.id for row in tables.active_since(since)) if since < math.inf else ()
-        ids = [*wanted, *(row.id for row in watched_requests(tables)), *ended, *self._state.in_git]
+        ended = (row.id for row in tables.active_since(wanted.since)) if wanted.since < math.inf else ()
+        ids = [*wanted.ids, *(row.id for row in watched_requests(tables)), *ended, *self._state.in_git]
         rows = (tables.row(REQUESTS, id) for id in dict.fromkeys(ids))
         return [row for row in rows if row and row.state not in ("pending", "denied")]
 
-    def _compare(self, tables: Tables, rows: list[Row], thorough: bool) -> Iterator[CodeState]:
-        now, before, branches = self.session.clock(), self._state, self.branches(tables.snapshot.root)
-        in_git = {row.id: before.in_git[row.id] for row in rows if row.id in before.in_git}
-        if self._surveyed != (surveyed := (branches, tables.snapshot.records_key)) or before.trouble:
+    def _compare(
+        self, tables: Tables, rows: list[Row], wanted: Wanted, thorough: bool
+    ) -> Iterator[CodeState]:
+        now, before, root = self.session.clock(), self._state, tables.snapshot.root
+        branches = self.branches(root)
+        found = {row.id: before.in_git[row.id] for row in rows if row.id in before.in_git}
+        surveyed = branches, tables.snapshot.records_key, read_assignments(root)
+        if self._surveyed != surveyed or before.trouble:
             # Old work that is merged, or has no change, stays so for as long as the trunk only grows.
-            grew = self._surveyed and branches.trunk_grew_from(self._surveyed[0].trunk.tips)
-            settled = {id for id, each in in_git.items() if grew and each.merge in (None, "merged")}
-            self._surveyed, self._compared = surveyed, settled - {row.id for row in watched_requests(tables)}
-        due = [row for row in rows if row.id not in self._compared]
-        finder = ChangeFinder(branches, tables, min((row.latest for row in due), default=math.inf))
-
-        def keep(left: int) -> CodeState:
-            is_first = left and before.status != "read"
-            status: ReadStatus = "unreadable" if finder.trouble else "not_read" if is_first else "read"
-            found: dict[str, Any] = {"trunk": printable(branches.trunk_name), "trouble": finder.trouble}
-            self._state = replace(
-                self._state,
-                has_repository=True,
-                status=status,
-                in_git=dict(in_git),
-                comparing=left,
-                read_at=now,
-                **found,
+            grew = (
+                self._surveyed
+                and self._surveyed[2] == surveyed[2]
+                and branches.trunk_grew_from(self._surveyed[0].trunk.tips)
             )
-            return self._state
-
-        if is_time := abs(now.timestamp() - self._edits_at) >= _EDITS_SECONDS:
-            self._edits_at, self._edits = now.timestamp(), {}
-        told_at = time.monotonic()
+            settled = {id for id, each in found.items() if grew and each.merge in (None, "merged")}
+            self._edits_seen &= _unmoved(self._surveyed[0], branches) if self._surveyed else set()
+            self._surveyed, self._compared = surveyed, settled - {row.id for row in watched_requests(tables)}
+        if abs(now.timestamp() - self._edits_at) >= _EDITS_SECONDS:
+            self._edits_at, self._edits_seen, self._is_midway = now.timestamp(), set(), True
+        due = [row for row in rows if row.id not in self._compared]
+        self._state = replace(before, has_repository=True, trunk=printable(branches.trunk_name), read_at=now)
+        self._is_midway |= bool(due) or (wanted.unclaimed and before.unclaimed is None)
+        if not self._is_midway:
+            return
         # Worktrees are slow to look at, so they come after every comparison.
-        for number, row in enumerate([*due, *(rows if due or is_time or self._is_midway else ())], 1):
-            self._is_midway = True
-            if number <= len(due):
-                in_git[row.id] = _in_git(branches, tables, row, finder.changes(row))
-                self._compared.add(row.id)
-            changes = [
-                self._with_edits(finder, tables, row, each, asking=number > len(due), thorough=thorough)
-                for each in in_git[row.id].changes
-            ]
-            in_git[row.id] = in_git[row.id]._replace(changes=tuple(changes))
+        again = list(dict.fromkeys([*due, *watched_requests(tables)]))
+        finder, told_at = self.finder(tables, again), time.monotonic()
+        for number, row in enumerate([*due, *again], 1):
+            is_asking = number > len(due) and (thorough or _hangs_on_edits(tables, row, found[row.id]))
+            found[row.id] = _in_git(finder, tables, row, partial(self._edits_in, finder, is_asking))
+            self._compared.add(row.id)
+            if (left := max(0, len(due) - number)) == 0 or time.monotonic() - told_at > _TELL_SECONDS:
+                status: ReadStatus = (
+                    "unreadable"
+                    if finder.trouble
+                    else "not_read"
+                    if left and before.status != "read"
+                    else "read"
+                )
+                self._state = replace(
+                    self._state, status=status, trouble=finder.trouble, in_git=found, comparing=left
+                )
             if number == len(due) or time.monotonic() - told_at > _TELL_SECONDS:
-                yield keep(max(0, len(due) - number))
+                found = dict(found)
+                yield self._state
                 told_at = time.monotonic()
-        keep(0)
-        if thorough and self._is_midway:
+        lost = (
+            _unclaimed(finder, tables, found, partial(self._edits_in, finder, True))
+            if wanted.unclaimed
+            else None
+        )
+        self._state = replace(self._state, status="unreadable" if finder.trouble else "read", unclaimed=lost)
+        if thorough:
             yield self._state
             self._state = _with_clashes(branches, tables, self._state)
         self._is_midway = False
         branches.facts.save()
 
-    def _with_edits(
-        self,
-        finder: ChangeFinder,
-        tables: Tables,
-        row: Row,
-        change: CodeChange,
-        *,
-        asking: bool,
-        thorough: bool,
-    ) -> CodeChange:
-        key = change.folder, change.head
-        if (
-            asking
-            and key not in self._edits
-            and change.merge != "merged"
-            and (thorough or _is_silent(tables, row, change))
-        ):
-            self._edits[key] = with_uncommitted(finder.branches.git, finder.own_files, change)
-        known = self._edits.get(key, change)
-        return change._replace(uncommitted=known.uncommitted, edited_at=known.edited_at)
+    def _edits_in(self, finder: ChangeFinder, is_asking: bool, folder: str) -> Mapping[str, float]:
+        """As they were when the worktree was last looked at."""
+        if is_asking and folder not in self._edits_seen:
+            self._edits[folder] = _edits_in(finder, folder)
+            self._edits_seen.add(folder)
+        return self._edits.get(folder, {})
 
 
-def _in_git(branches: Branches, tables: Tables, request: Row, changes: Sequence[CodeChange]) -> InGit:
-    since = since_verdict(branches, tables, request, changes) if changes else []
-    return InGit(tuple(changes), tuple(since), request.state, len(request.code.verdicts))
+def _edits_in(finder: ChangeFinder, folder: str) -> Mapping[str, float]:
+    return edit_times(finder.branches.git._replace(top=Path(folder)), finder.own_files)
+
+
+def _unmoved(old: Branches, new: Branches) -> set[str]:
+    """The worktrees that are still at the same commit."""
+    return {folder for folder, _ in old.worktrees.items() & new.worktrees.items()}
+
+
+def _in_git(finder: ChangeFinder, tables: Tables, request: Row, edits: Edits) -> InGit:
+    changes = finder.changes(request, edits)
+    since = since_verdict(finder.branches, tables, request, changes) if changes else []
+    return InGit(
+        tuple(changes),
+        tuple(since),
+        request.state,
+        len(request.code.verdicts),
+        tuple(finder.missing(request)),
+    )
+
+
+def _unclaimed(finder: ChangeFinder, tables: Tables, found: Mapping[str, InGit], edits: Edits) -> list[Row]:
+    """The last week's commits and edited worktrees that no task has, the newest first."""
+
+    def row(kind: str, id: str, title: str, at: float, by: str, place: str) -> Row:
+        order, cells = (0, -at, id), [Cell(kind, "faint", 8)]
+        return new_row(
+            kind,
+            id,
+            "unclaimed",
+            title=title,
+            at=stamp_of(at),
+            order=order,
+            cells=cells,
+            fields={"by": by, "place": printable(place)},
+        )
+
+    since, owners, branches = tables.now.timestamp() - TROUBLE_SECONDS, finder.owners, finder.branches
+    changes = [each for one in found.values() for each in one.changes]
+    taken = {id for each in changes for id in each.commits}
+    commits = [each for each in owners.unclaimed if each.authored >= since and each.id not in taken][
+        -_MOST_UNCLAIMED:
+    ]
+    rows = [
+        row(
+            "commit",
+            each.id,
+            each.subject,
+            each.authored,
+            owners.member_of(each) or each.author,
+            [*finder.window.places_of(each), branches.trunk_name][0],
+        )
+        for each in commits
+        if not finder.is_bookkeeping(each.id)
+    ]
+    for folder in branches.worktrees.keys() - {each.folder for each in changes if each.uncommitted}:
+        with suppress(GitError):  # the folder of another user
+            if times := {path: at for path, at in edits(folder).items() if at >= since}:
+                rows.append(
+                    row(
+                        "worktree",
+                        printable(folder),
+                        f"edits of {listed(list(times))}",
+                        max(times.values()),
+                        "",
+                        folder,
+                    )
+                )
+    return sorted(rows, key=by_order)
 
 
 def _with_clashes(branches: Branches, tables: Tables, state: CodeState) -> CodeState:
@@ -229,7 +307,12 @@ def _with_clashes(branches: Branches, tables: Tables, state: CodeState) -> CodeS
     return replace(state, clashes=dict(clashes), pairs_left_out=max(0, len(pairs) - MOST_PAIRS))
 
 
-def _is_silent(tables: Tables, row: Row, change: CodeChange) -> bool:
-    signs = [epoch(sign) for name, sign in row.milestones.workers if name == change.executor]
-    silence = tables.now.timestamp() - max([change.committed_at, *signs])
-    return not row.done and silence >= tables.viewer.stall_seconds
+def _hangs_on_edits(tables: Tables, row: Row, found: InGit) -> bool:
+    """Whether work would be stalled without its edits, or has just been completed with no commit."""
+    if row.done:
+        return found.merge in (None, "empty") and tables.now.timestamp() - row.latest < TROUBLE_SECONDS
+    signs = [
+        *(epoch(sign) for _, sign in row.milestones.workers),
+        *(each.committed_at for each in found.changes),
+    ]
+    return tables.now.timestamp() - min(signs, default=0) >= tables.viewer.stall_seconds

@@ -10,7 +10,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.store.snapshot import Reading, Snapshot
 from guildboard.core.tasks.rounds import next_rounds
 from guildboard.core.tasks.tables import Tables, Viewer
-from guildboard.core.tasks.waits import Holdup, hold
+from guildboard.core.tasks.waits import Holdup, awaited, hold
 from guildboard.core.user.runs import Run
 from guildboard.core.work.checks import Check, checks_of, refusal_of
 from guildboard.core.work.judge import InGit, Known, Work, judge
@@ -32,6 +32,8 @@ class CodeState:
     pairs_left_out: int = 0
     comparing: int = 0
     """How many requests git has yet to be asked about, since the branches last moved."""
+    unclaimed: Sequence[Row] | None = None
+    """The commits and the edited worktrees that no task has. None unless they are wanted."""
     read_at: datetime | None = field(default=None, compare=False)
 
 
@@ -89,6 +91,7 @@ class WorkTables(Tables):
             checks_of(self, request, changes),
             code.clashes.get(request.id, {}),
             refusal_of(self, changes),
+            request.id in awaited(self),
         )
         if (work := self._judged.get(request.id)) is None or work.known != known:
             work = self._judged[request.id] = judge(known)

@@ -80,18 +80,19 @@ class Call:
         since: float = math.inf,
         *,
         thorough: bool = False,
+        unclaimed: bool = False,
     ) -> "tuple[Board, Envelope]":
         """git is asked about the followed work, the `wanted` rows, and all that ended `since`.
 
         With `thorough`, it is also asked about worktrees and about changes that would collide.
         """
         from guildboard.core.views.board import Board
+        from guildboard.core.work.survey import Wanted
 
         board = Board(self.session.reader(self.root).read(), self.session.viewer(self.root), self.clock())
         has_code = self.surveyor.before_asking(self.root).has_repository
-        self.surveyor.inform(
-            board, [row.subject.id for row in wanted(board)] if has_code else (), since, thorough=thorough
-        )
+        ids = [row.subject.id for row in wanted(board)] if has_code else []
+        self.surveyor.inform(board, Wanted(ids, since, unclaimed), thorough=thorough)
         return board, board.envelope(self.clock(), self.window)
 
     @cached_property

@@ -104,13 +104,16 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     board, _ = call.read()
     try:
         row = board.row(action.target, target_id(intent, board.snapshot))
-        changes = call.surveyor.look(board, open_row(board.snapshot, row)).changes if row else []
+        shown = call.surveyor.look(board, open_row(board.snapshot, row)).in_git if row else None
     except NotFoundError:
         return intent
     except GitError as error:
         complain(f"the verdict names no commit, since {error}")
         return intent
-    answers = action.with_code(intent.answers, changes)
+    # No form has shown a guess, or said that there is nothing to merge.
+    if shown is None or shown.is_guessed or shown.has_nothing_to_merge:
+        return intent
+    answers = action.with_code(intent.answers, shown)
     keeps_its_own = split_commits(comment)[1] or units(answers["comment"]) > TEXT_LIMIT
     return intent._replace(answers={**answers, "comment": comment} if keeps_its_own else answers)
 

@@ -30,7 +30,15 @@ if TYPE_CHECKING:
     from guildboard.core.rows.row import Row
     from guildboard.core.views.board import Board
 
-LISTS = ("needs-me", *(kind.listed_as for kind in KINDS), "inbox", "sent", "findings", "activity")
+LISTS = (
+    "needs-me",
+    *(kind.listed_as for kind in KINDS),
+    "inbox",
+    "sent",
+    "findings",
+    "activity",
+    "unclaimed",
+)
 
 
 def read_status(call: Call) -> "Report":
@@ -88,7 +96,9 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
 
     query = expanded(printable(query), call.settings.filters)
     read = call.read(
-        lambda board: page_of(board, kind, query, limit, cursor)[0], 0 if needs_git(query) else math.inf
+        lambda board: page_of(board, kind, query, limit, cursor)[0],
+        0 if needs_git(query) else math.inf,
+        unclaimed=kind == "unclaimed",
     )
     call.show(list_report(*read, kind, query, limit, cursor))
 
@@ -129,7 +139,7 @@ def team(call: Call) -> None:
     """Who is doing what, and who waits for whom."""
     from guildboard.core.reports.team import team_report
 
-    call.show(team_report(*call.read()))
+    call.show(team_report(*call.read(unclaimed=True)))
 
 
 @click.command()
