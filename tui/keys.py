@@ -92,6 +92,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
             "Complete a request, resolve an issue or finding, conclude a play or review, deliver a delta",
         ),
         _act("review", "v", "Review a request"),
+        _command("assign", "W", "Say which change is this request's, or that it has no code"),
         _command("merge", "I", "Merge a request's change into the trunk"),
         _act("note", "n", "Add a note to an issue, a move to a play, an entry to a review"),
         _act("promote", "P", "Promote an issue to a request"),

@@ -121,15 +121,15 @@ class PaneDeck(Container):
         tabs = [Tab(number, pane.heading, pane.badge(), pane.active) for number, pane in named]
         (self.strip if self.strip.display else self._folded).show(partial(strip_items, tabs))
 
-    def requests_in_sight(self) -> tuple[list[str], float]:
-        """Their ids, those of the pane in use first; and from when on a pane needs all that have ended."""
+    def requests_in_sight(self) -> tuple[list[str], float, bool]:
+        """What the panes want git to be asked about, the requests of the pane in use first."""
         shown = sorted(
             (pane for pane in self.panes if pane.display or pane is self.pane),
             key=lambda pane: not pane.active,
         )
         rows = (row.subject for pane in shown for row in pane.in_sight)
         ids = [row.id for row in rows if row.kind == "request" and row.state not in ("pending", "denied")]
-        return ids, min(pane.looks_back_to for pane in shown)
+        return ids, min(pane.looks_back_to for pane in shown), self.pane.shows_unclaimed
 
     def lay_out(self) -> None:
         height = self.app.size.height

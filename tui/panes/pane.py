@@ -52,6 +52,7 @@ class Pane(Widget):
     """Whether only its name is shown, on the line that it shares with others."""
 
     in_sight: Sequence[Listed] = ()
+    shows_unclaimed = False
     looks_back_to = math.inf
     """git must be asked about all the work that has ended since then."""
 

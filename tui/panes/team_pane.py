@@ -19,17 +19,31 @@ _BANDS: dict[str, tuple[str, Role]] = {
     "idle": ("○", "faint"),
 }
 _MOST_TASKS = 5
+_MOST_UNCLAIMED = 8
 _LONGEST_NAME = 12
 _LONGEST_BRANCH = 24
 
 
 class TeamPane(OutlinePane):
+    shows_unclaimed = True
+
     def outline(self, frame: Frame, width: int) -> tuple[str, list[OutlineLine]]:
         found = sorted(lanes(frame.board), key=lambda lane: lane.name in frame.board.steerers)
         longest = min(_LONGEST_NAME, max((len(lane.name) for lane in found), default=0))
         lines = [line for lane in found for line in _lane(lane, frame, longest, width)]
         if not frame.board.snapshot.members:
             lines.append(OutlineLine([(f" No members yet. {frame.key('new')} registers one.", "faint")]))
+        if unclaimed := frame.board.code.unclaimed:
+            lines += [
+                OutlineLine(),
+                OutlineLine([(" No task has these", "heading"), (f" · {len(unclaimed):,}", "faint")]),
+            ]
+        for row in (unclaimed or ())[:_MOST_UNCLAIMED]:
+            where = dotted([row.fields["by"], row.fields["place"], age(row.at, frame.now)])
+            id = row.id[:7] if row.kind == "commit" else "edits  "
+            lines.append(
+                OutlineLine([(f"  {id} ", "link"), (headline(row.title, 50), ""), (f"  {where}", "faint")])
+            )
         days = [
             OutlineLine([(f"  {fit(lane.name, longest)} ", "faint"), (bars(lane.hours), "link")])
             for lane in found

@@ -193,7 +193,7 @@ class ActionFlow:
     def _with_code(self, answers: Mapping[str, str], id: str | None) -> Mapping[str, str]:
         """The answers for one request, with its changes as they were shown."""
         shown = self._code.shown.get(id or "")
-        return self._action.with_code(answers, shown.changes) if shown and self._action.with_code else answers
+        return self._action.with_code(answers, shown.in_git) if shown and self._action.with_code else answers
 
     def _command(self, answers: Mapping[str, str]) -> str:
         if self._gate_version is None:

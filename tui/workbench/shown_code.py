@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.errors import ConflictError, GitError, NotFoundError
-from guildboard.core.base.text import count
+from guildboard.core.base.text import count, listed
 from guildboard.core.details.code import moved_words, size_spans
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.store.opened import Opened
@@ -58,6 +58,19 @@ class ShownCode:
     def _describe(self, doc: Doc, opened: Opened, shown: Evidence) -> None:
         for change in shown.changes:
             doc.line(*_summary(change))
+            doc.prose(
+                f"▲ a guess: {change.why}. An ok confirms it"
+                if change.certainty == "guessed" and change.commits
+                else None,
+                "warn",
+            )
+            doc.labelled(
+                "merging it also brings in:",
+                listed(list(dict.fromkeys(id or commit[:7] for commit, id in change.below)), 10),
+            )
+        doc.prose(shown.in_git.lacks and f"▲ {shown.in_git.lacks}", "warn")
+        if shown.in_git.has_nothing_to_merge:
+            doc.prose("No change was found. An ok says that there is nothing to merge.", "warn")
         for check in checks_of(self._root.board, opened.row, shown.changes):
             doc.line(check.words, (f"  {self._output_key} on its row shows the output", "faint"))
         now = self._root.code.about(opened)
@@ -100,7 +113,9 @@ def _refuse_moved(before: Mapping[str, Sequence[CodeChange]], now: Mapping[str, 
     moved = [
         f"{id}: {moved_words(changes, now[id].changes)}"
         for id, changes in before.items()
-        if id in now and now[id].heads != [each.head for each in changes]
+        if id in now
+        and [(each.head, each.commits) for each in now[id].changes]
+        != [(each.head, each.commits) for each in changes]
     ]
     if moved:
         raise ConflictError("\n".join([*moved, "You have not read it as it is now, so nothing was written."]))

@@ -8,6 +8,7 @@ from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.commands import (
     act,
+    assigning,
     diffs,
     export,
     filtering,
@@ -29,6 +30,7 @@ from guildboard.tui.workbench.triage import Triage
 GROUPS: tuple[type[CommandGroup], ...] = (
     act.Acting,
     merging.Merging,
+    assigning.Assigning,
     jump.Palette,
     jump.Jumping,
     diffs.Diffs,

@@ -71,6 +71,7 @@ class DiffFlow(CommandGroup):
             },
             "note": "" if self.root.read_only_because else "remark",
             "mark": "read",
+            "assign": "not its change" if self._evidence.in_git.is_guessed else "",
             "switch": "all or new" if self._reading.moved else "",
             "output": "output" if self.root.board.runs_on(self._opened.row) else "",
         }
@@ -97,6 +98,9 @@ class DiffFlow(CommandGroup):
             await self.dialogs.ask(
                 TextDialog(self.shared, "The note and the files", lambda: lines, opener=command)
             )
+        elif command == "assign":
+            with self.selection.pinned(self._opened):
+                await self.screen.run_command(command)
         elif command == "pager":
             await self.shared.before_pause()
             page(self.screen.app, self._evidence.repository, patch_text(dialog.sheet.files))
@@ -229,6 +233,7 @@ class DiffFlow(CommandGroup):
             yield " · ", ""
         yield f"{', '.join(each.label for each in changes)} ", "link"
         yield from ((f"▲ {each} ", "warn") for change in changes for each in change.cautions)
+        yield "▲ only a guess " if self._evidence.in_git.is_guessed else "", "warn"
         yield changes[0].note, "faint"
 
     async def _place_remarks(self) -> None:
@@ -264,5 +269,12 @@ class Diffs(CommandGroup):
             ) from None
         if not (evidence.changes or evidence.links):
             missing = f"; not found here: {', '.join(evidence.unresolved)}" if evidence.unresolved else ""
-            raise NotFoundError(f"nothing in this record links to code{missing}")
+            raise NotFoundError(
+                f"nothing in this record links to code{missing}"
+                + (
+                    f"; {self.shared.keymap.key('assign')} assigns a change"
+                    if opened.row.kind == "request"
+                    else ""
+                )
+            )
         await DiffFlow(self.parts, opened, evidence).run()
