@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -84,6 +85,23 @@ def real_day(tmp_path):
         subprocess.run([sys.executable, Path(folder, "at.py"), moment, tmp_path / "day"], check=True)
         write_settings("steers: [mika]")
         return Guild(tmp_path / "day"), json.loads(Path(folder, "expected.json").read_text()).get(moment)
+
+    return at
+
+
+@pytest.fixture
+def real_habits(tmp_path, cli):
+    """As `real_day`, for the second recorded day. It also sets the clock."""
+    folder = os.environ.get("GUILDBOARD_REAL_HABITS")
+    if not folder:
+        pytest.skip("GUILDBOARD_REAL_HABITS does not name the folder of the second recorded day")
+
+    def at(moment):
+        subprocess.run([sys.executable, Path(folder, "at.py"), moment, tmp_path / "habits"], check=True)
+        write_settings("steers: [mika]")
+        cli.clock.now = datetime.fromisoformat(f"2026-12-30T{moment}+00:00")
+        expected = json.loads(Path(folder, "expected.json").read_text()).get(moment)
+        return Guild(tmp_path / "habits/boltons"), expected
 
     return at
 

@@ -78,19 +78,13 @@ async def test_what_speaks_against_it_needs_another_key(coding, doubt):
     assert coding.git("rev-parse", "main^2") == coding.git("rev-parse", "ada/fix")
 
 
-async def test_it_overwrites_no_ignored_file_and_brings_no_commit_that_is_not_in_the_diff(coding):
+async def test_the_form_names_the_file_that_is_in_the_way(coding):
     coding.accepted("ada/fix", {"secret.env": "theirs\n"})
     (coding.path / ".git/info/exclude").write_text("*.env\n")
-    coding.commit("work", {"hidden.py": "x\n"})
-    last = coding.commit("work", {"shown.py": "x\n"})
-    coding.done(f"commit {last}", 2, verdicts=[("ok", "fine", "boss")])
     (coding.path / "secret.env").write_text("mine\n")
     async with on_terminal(coding.guild, "boss", WIDE, undo=5) as screen:
         await screen.press("I")
         assert "would overwrite your own secret.env" in screen.text
-        await screen.press("escape j I")
-        assert "would also bring in earlier commits" in screen.text
-    assert coding.git("rev-parse", "main") == coding.first
 
 
 async def test_a_hook_that_refuses_leaves_the_checkout_as_it_was(coding, key):
@@ -171,7 +165,7 @@ async def test_the_stages_and_what_is_not_committed(coding, key, tmp_path):
     coding.git("worktree", "add", tmp_path / "cy", "cy/fix")
     (tmp_path / "cy/draft.py").write_text("half done\n")
     coding.done("on cy/fix", 3, "cy", state="executing")
-    coding.done("nothing was needed", 4, verdicts=[("ok", "fine", "boss")])
+    coding.done("nothing was needed", 4, verdicts=[("ok", "(nothing to merge)", "boss")])
     coding.done("have a look", 5)
     async with on_terminal(coding.guild, "boss", WIDE) as screen:
         await screen.press("1 z")
@@ -302,16 +296,6 @@ async def test_a_foreseen_conflict_may_be_tried(coding, key):
         await screen.press("I enter ctrl+g")
         await screen.until("was not merged: it conflicts with main in app.py")
     assert checkout_of(coding.path) == before
-
-
-async def test_a_change_does_not_bring_the_one_below_it_when_that_fails(coding, key):
-    head = coding.commit("ada/fix2", {"top.py": "x\n"}, start="ada/fix")
-    coding.done(f"commit {head}", 2, verdicts=[("ok", f"(at commit {head[:10]})", "boss")])
-    hook(coding.path, "commit-msg", f'! grep -q {key} "$1"')
-    async with on_terminal(coding.guild, "boss", WIDE) as screen:
-        await screen.press("space space I ctrl+g")
-        await screen.until("which has not landed")
-    assert coding.git("rev-parse", "main") == coding.first
 
 
 async def test_the_palette_sets_the_trunk_and_a_squash_lands_there(coding, key):

@@ -96,7 +96,7 @@ async def test_an_ok_needs_no_words_and_a_rejection_does(coding, has_code):
     [request] = coding.guild.records(REQUESTS).values()
     [review] = request.reviews
     assert (request.id, review.verdict) == (key, "ok")
-    assert review.comment == (f"(at commit {head[:10]})" if has_code else "ok")
+    assert review.comment == (f"(at commit {head[:10]})" if has_code else "(nothing to merge)")
 
 
 async def test_the_diff_marks_what_it_cuts_and_lists_new_files_first(coding):

@@ -73,7 +73,7 @@ def test_a_branch_is_what_it_adds_and_once_merged_its_merge(guild, first, eviden
     git(guild.path, "switch", "main")
     commit_code(guild.path, "Elsewhere", {"c": "1\n"})
     assert refs(evidence("a fix")) == []
-    for note in ("2 commits on top of main", "merged into main"):
+    for note in ("2 commits; main has moved on by 1 commit", "merged into main"):
         [item] = evidence(text)["items"]
         assert (item["kind"], item["ref"], item["note"]) == ("branch", name, note)
         assert paths(item) == [("a", 1, 0), ("b", 1, 0)]

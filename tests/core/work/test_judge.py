@@ -34,6 +34,7 @@ def record(verdicts="", state="completed", closer="ada", **more):
     log = [{"state": step, "by": by, "at": ago(minutes=30 - n)} for n, (step, by) in enumerate(steps)]
     reviews = [
         {"by": "boss", "lense": "devil", "verdict": word.removeprefix("plan-"), "comment": "so"}
+        | ({"verdict": "ok", "comment": "(nothing to merge)"} if word == "nothing" else {})
         | {"at": ago(minutes=40 if "plan" in word else 20 - n)}
         for n, word in enumerate(verdicts.split())
     ]
@@ -54,15 +55,30 @@ def row(verdicts="", state="completed"):
 
 def said(request, merge="unmerged", *, moved=False, **more):
     conflicts = ("app.py",) if merge == "conflicts" else ()
-    change = CodeChange("ada", "ada/fix", OLD, HEAD, "", merge=merge, conflicts=conflicts, **more)
+    change = CodeChange(
+        "ada", "ada/fix", OLD, HEAD, "", merge=merge, conflicts=conflicts, commits=(HEAD,), **more
+    )
     since = Since("boss", "ok", OLD, (FileCount("app.py", 1, 0),) if moved else ())
     changes = ((change,), (since,)) if merge else ((), ())
     return InGit(*changes, request.state, len(request.code.verdicts))
 
 
-def work(verdicts="", merge="unmerged", state="completed", *, moved=False, later=False, days=0, **known):
+def work(
+    verdicts="",
+    merge="unmerged",
+    state="completed",
+    *,
+    moved=False,
+    guessed=False,
+    later=False,
+    days=0,
+    **known,
+):
     request = row(verdicts, state)
-    now, found = NOW.timestamp() + days * DAY, said(request, merge, moved=moved)
+    now, found = (
+        NOW.timestamp() + days * DAY,
+        said(request, merge, moved=moved, certainty="guessed" if guessed else "observed"),
+    )
     return judge(Known(request, now, [request] * later, trunk="main", in_git=found, **known))
 
 
@@ -83,7 +99,17 @@ def work(verdicts="", merge="unmerged", state="completed", *, moved=False, later
         ({"verdicts": "ok", "later": True}, "followed", "", ""),
         ({"verdicts": "reject", "later": True}, "rejected", "", ""),
         ({"verdicts": "ok", "days": 31}, "to merge", "", ""),
-        ({"verdicts": "ok", "merge": None}, "done", "", "is completed"),
+        ({"merge": None}, "to check", "check", ""),
+        ({"merge": None, "days": 8}, "completed", "", ""),
+        ({"verdicts": "ok", "merge": None}, "completed", "", ""),
+        ({"verdicts": "ok", "merge": None, "is_awaited": True}, "to check", "check", ""),
+        ({"verdicts": "nothing", "merge": None}, "done", "", "is completed"),
+        ({"verdicts": "nothing"}, "to check", "check", ""),
+        ({"verdicts": "ok", "guessed": True}, "to check", "check", ""),
+        ({"verdicts": "ok", "guessed": True, "merge": "merged"}, "to check", "check", ""),
+        ({"merge": "merged"}, "to check", "check", "is merged"),
+        ({"verdicts": "reject", "merge": "merged"}, "to check", "check", ""),
+        ({"verdicts": "ok reject", "merge": "merged"}, "rejected", "rejected", ""),
         ({"state": "executing"}, "working", "", ""),
         ({"state": "failed"}, "failed", "", "has failed"),
     ],
@@ -163,7 +189,7 @@ def test_stage_queue_digest_and_waits_agree(guild, seed):
     for number in range(1, chance.randint(2, 4)):
         state = chance.choice(["completed"] * 4 + ["executing", "failed", "denied"])
         words = ["plan-reject"] * chance.randrange(2) + chance.choices(
-            ["ok", "reject", "concern"], k=chance.randrange(3)
+            ["ok", "reject", "concern", "nothing"], k=chance.randrange(3)
         )
         closer = chance.choice(["ada", "boss"]) if state == "failed" else "ada"
         key = request(guild, number, " ".join(words), state, closer=closer, reason=reason)
@@ -181,9 +207,9 @@ def test_stage_queue_digest_and_waits_agree(guild, seed):
     if stage in allowed:
         assert needs == {(last, allowed[stage])}
     else:
-        assert needs <= {(last, "check")} and (not needs or stage in (Stage.TO_CHECK, Stage.MERGED))
+        assert needs <= {(last, "check")} and (not needs or stage is Stage.TO_CHECK)
     listed = digest(board, 0, NOW.timestamp()).requests
-    assert (task in listed["merged"]) == (stage is Stage.MERGED)
+    assert (task in listed["merged"]) == (board.work(task).ending is Ending.MERGED)
     assert listed["unmerged"] == [task] * (
         task.state == "completed" and merges[last] in ("unmerged", "conflicts")
     )
@@ -194,4 +220,6 @@ def test_stage_queue_digest_and_waits_agree(guild, seed):
         == (board.work(task).ending is Ending.GOING_ON)
         == (waiter in [each.id for each in queue(board).waiting])
     )
-    assert waits or stage in (Stage.MERGED, Stage.DONE, Stage.FAILED, Stage.DENIED) or merges[last] is None
+    assert (
+        waits or stage in (Stage.MERGED, Stage.DONE, Stage.FAILED, Stage.DENIED) or merges[last] == "merged"
+    )

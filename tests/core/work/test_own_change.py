@@ -7,7 +7,9 @@ import pytest
 from guildboard.core import kinds
 from tests.support.coding import LINES, edited, paths
 from tests.support.git import commit_code
-from tests.support.guild import message
+from tests.support.guild import ago, message
+
+DURING = ago(minutes=17, seconds=30)
 
 
 def test_the_first_branch_in_the_closing_note_and_no_other_mention(coding):
@@ -63,12 +65,16 @@ def test_a_pull_request(coding, subject):
     assert (change["head"], paths(change)) == (head, ["fix.py"])
 
 
-def test_commits_in_a_row_are_one_change_and_a_base_is_none(coding):
-    a, b, _, d = (commit_code(coding.path, name, {f"{name}.py": "x\n"})[:8] for name in "abcd")
-    changes = coding.changes(coding.done(f"{a}, {b} and {d}, on top of {coding.first[:7]}"))
-    assert list(map(paths, changes)) == [["a.py", "b.py"], ["d.py"]]
-    assert paths(coding.change(coding.done(f"{a}..{d}", 2))) == ["b.py", "c.py", "d.py"]
-    assert coding.changes(coding.done("nothing to do", 3, action=f"revert commit {d}")) == []
+def test_named_commits_are_the_change_unless_the_trunk_had_them_before(coding):
+    a, b, _, d = (coding.commit("main", {f"{name}.py": "x\n"}, at=DURING)[:8] for name in "abcd")
+    change = coding.change(key := coding.done(f"Committed to main: {a}, {b} and {d}, off {coding.first[:7]}"))
+    assert (paths(change), change["certainty"]) == (["a.py", "b.py", "d.py"], "observed")
+    assert "c.py" not in coding.change(key, "--patch")["patch"]
+    assert paths(coding.change(coding.done(f"{a}..{d}"))) == ["b.py", "c.py", "d.py"]
+    assert (
+        coding.changes(coding.done(f"as in {coding.first}", action=f"revert commit {d}"))[0]["certainty"]
+        == "guessed"
+    )
 
 
 def test_a_commit_whose_message_has_the_id(coding):
@@ -184,3 +190,52 @@ def test_the_patch_gives_the_heads_tree(coding):
 def test_a_commit_of_the_guilds_own_files_is_no_work(coding):
     commit_code(coding.path, "Keep the records of 2026-12-25-0001", {"issues/note.txt": "x\n"})
     assert coding.changes(coding.done("done")) == []
+
+
+def test_a_reused_branch_leaves_merged_work_its_commits(coding):
+    first = coding.commit("work/2026-12-25-0001", {"one.py": "x\n"}, at=DURING, by="ada")
+    key = coding.done("done", verdicts=[("ok", f"(at commit {first[:10]})", "boss")])
+    coding.git("merge", "--no-ff", "--no-edit", "work/2026-12-25-0001", at=ago(minutes=9))
+    second = coding.commit("work/2026-12-25-0001", {"two.py": "x\n"}, at=ago(minutes=5, seconds=30), by="ada")
+    later = coding.done("done", 2, minutes=8)
+    assert [coding.change(each)["commits"] for each in (key, later)] == [[first], [second]]
+    assert (coding.stage(key), coding.stage(later)) == ("merged", "to check")
+
+
+def test_an_old_merge_of_the_same_name_is_not_this_work(coding):
+    coding.commit("ada/fix", {"old.py": "x\n"})
+    coding.git("merge", "--no-ff", "--no-edit", "ada/fix")
+    coding.git("branch", "--delete", "ada/fix")
+    key = coding.done("Pushed to ada/fix", verdicts=[("ok", "fine", "boss")])
+    [row] = coding.ask("list", "needs-me")["items"]
+    assert (coding.changes(key), row["stage"], row["note"]) == (
+        [],
+        "to check",
+        "its branch ada/fix is not here",
+    )
+
+
+def test_an_accepted_branch_that_is_deleted_is_known_without_the_cache(coding):
+    coding.commit("ada/fix", {"one.py": "x\n"})
+    key = coding.accepted("ada/fix", {"two.py": "x\n"})
+    head = coding.git("rev-parse", "ada/fix")
+    coding.git("branch", "-D", "ada/fix")
+    assert coding.needs() == [("merge", key)]
+    coding.git("merge", "--squash", head)
+    coding.git("commit", "--message", "All of it")
+    assert (coding.stage(key), paths(coding.change(key))) == ("merged", ["one.py", "two.py"])
+
+
+def test_mail_that_names_several_requests_points_for_none(coding):
+    coding.commit("topic/one", {"fix.py": "x\n"})
+    key, other = coding.done("done"), coding.done("done", 2)
+    coding.guild.inbox("cy", message(f"{key} is on topic/one, and {other} is elsewhere", "ada"))
+    assert coding.changes(key) == coding.changes(other) == []
+
+
+def test_what_no_task_has_is_listed_and_needs_nobody(coding, tmp_path):
+    stray = coding.commit("ben/idea", {"idea.py": "x\n"}, by="ben")
+    coding.git("worktree", "add", "--detach", tmp_path / "cy-1")
+    (tmp_path / "cy-1/draft.py").write_text("x\n")
+    found = {item["id"]: item["by"] for item in coding.ask("list", "unclaimed")["items"]}
+    assert (found, coding.needs()) == ({stray: "ben", coding.first: "test", str(tmp_path / "cy-1"): ""}, [])

@@ -1,6 +1,5 @@
 """How a change stands to the trunk, and what that puts into Needs me, on real repositories."""
 
-import math
 import os
 import re
 from pathlib import Path
@@ -165,7 +164,7 @@ def test_what_is_wanted_is_answered_first_and_the_rest_is_counted(coding, monkey
     monkeypatch.setattr(survey, "_TELL_SECONDS", -1)
     tables = Tables(Reader(coding.guild.root).read(), Viewer(), NOW)
     states = list(
-        survey.Surveyor(Session(clock=lambda: NOW)).survey(tables, keys[2:], math.inf, thorough=False)
+        survey.Surveyor(Session(clock=lambda: NOW)).survey(tables, survey.Wanted(keys[2:]), thorough=False)
     )
     assert (list(states[0].in_git), states[0].comparing, states[0].status) == (keys[2:], 2, "not_read")
     assert (sorted(states[-1].in_git), states[-1].comparing, states[-1].status) == (keys, 0, "read")
