@@ -23,7 +23,8 @@ def code_said(request: Request) -> CodeSaid:
     executors = named or starters[:1] or [last.by if last else request.from_]
     closing = [(each.name, each.completed_at, each.note) for each in request.executors if each.note]
     if last and (last.by in executors or len(executors) == 1):
-        closing.append((last.by if last.by in executors else executors[0], last.at, last.note or ""))
+        note = last.note or request.completion_note or ""
+        closing.append((last.by if last.by in executors else executors[0], last.at, note))
     own_steps = (step for step in reversed(log[1:]) if step.by in executors and step is not last)
     others = [(step.by, step.at, step.note) for step in own_steps]
     if request.from_ in executors:

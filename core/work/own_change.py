@@ -212,8 +212,14 @@ class ChangeFinder:
             is_named = not set(task.named).isdisjoint(self.window.places_of(line[-1]))
             return is_declared, is_named, line[-1].id in task.hashes, line[-1].at
 
+        def is_dropped(head: GitCommit) -> bool:
+            """Whether its branch has been moved away from it, to other work of the task."""
+            held = self.window.held_by.get("".join(self.window.places_of(head)[:1]), ())
+            is_open = not self.window.is_on_trunk(head.id)
+            return is_open and head.id not in held and any(each[-1].id in held for each in lines)
+
         best: list[list[GitCommit]] = []
-        for line in sorted(lines, key=rank, reverse=True):
+        for line in sorted((each for each in lines if not is_dropped(each[-1])), key=rank, reverse=True):
             executor = self.owners.claims[line[-1].id].executor
             own = [each for each in best if self.owners.claims[each[-1].id].executor == executor]
             is_a_copy = any(line[-1].likeness == commit.likeness for each in own for commit in each)

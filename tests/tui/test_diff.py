@@ -26,7 +26,7 @@ def change(guild):
 
 @pytest.mark.parametrize("size", [NARROW, WIDE])
 async def test_the_diff_is_read_and_a_remark_goes_into_the_verdict(guild, change, size):
-    key = guild.request(1, "completed", completion_note=f"Tests pass, commit {change[:7]}")
+    key = guild.request(1, "completed", by="ben", completion_note=f"Tests pass, commit {change[:7]}")
     other = guild.request(2)
     async with opened(guild, size=size) as screen:
         await screen.press("1 space G enter G")

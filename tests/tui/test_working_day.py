@@ -8,7 +8,7 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
-from guildboard.core.base.times import utc_now
+from guildboard.core.base.times import stamp, utc_now
 from guildboard.core.session import Session
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.app import GuildboardApp
@@ -82,7 +82,7 @@ async def test_the_day(tmp_path, request, agents):
         await play("R 'Yes' enter")
         assert guild.records(kinds.INBOXES)["bo"].messages[0].text == "Yes"
         commit_code(tmp_path, "Start", {"app.py": "x = int(text)\n"})
-        commit = commit_code(tmp_path, "Sums", {"app.py": "x = eval(text)\n"})
+        commit = commit_code(tmp_path, "Sums", {"app.py": "x = eval(text)\n"}, at=stamp(utc_now()))
         agent("bo", "request.complete", first.id, note=f"Tests pass, commit {commit[:7]}")
         await first_in_the_queue("check")
 

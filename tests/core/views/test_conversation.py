@@ -118,11 +118,15 @@ class TestWaiting:
         assert coding.ask("do", "request.approve", on_time)["notices"] == []
 
     @pytest.mark.parametrize("words", ["AFTER", "It depends on", "Blocked By:"])
-    def test_with_nothing_to_merge_until_it_is_completed_and_not_rejected(self, coding, words):
+    def test_with_nothing_to_merge_until_an_ok_has_said_so(self, coding, words):
         first = coding.done("done", verdicts=[("reject", "no", "boss")])
         key = coding.guild.request(2, reason=f"{words} {first}")
         assert self.waits(coding, key)
         coding.done("done")
+        assert self.waits(coding, key)
+        coding.ask("do", "request.review", first, "--lense", "devil", "--verdict", "ok")
+        assert self.waits(coding, key), "only the form shows that there is nothing to merge"
+        coding.done("done", verdicts=[("ok", "(nothing to merge)", "boss")])
         assert not self.waits(coding, key)
 
     @pytest.mark.parametrize("why", ["failed", "denied", "unknown", "circle", "7 days"])
