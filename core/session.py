@@ -12,7 +12,7 @@ from guildboard.core.base.times import MINUTE, Clock, utc_now
 from guildboard.core.store.root import Root
 from guildboard.core.tasks.tables import Viewer
 from guildboard.core.user.last_look import last_look, remembered_actor
-from guildboard.core.user.runs import all_runs
+from guildboard.core.user.runs import Run, all_runs
 from guildboard.core.user.settings import Settings, read_settings, settings_path
 from guildboard.core.user.snoozes import read_snoozes
 
@@ -106,7 +106,15 @@ class Session:
         return viewer._replace(
             looked_at=last_look(root, actor),
             snoozes=read_snoozes(root, actor),
-            runs=all_runs(root.config_path),
+            runs=self.runs(root),
+        )
+
+    def runs(self, root: Root) -> tuple[Run, ...]:
+        """A result loses its `recipe` here if its command has been edited or removed since."""
+        recipes = {(name, self.settings.commands[name].digest) for name in self.settings.checks}
+        return tuple(
+            replace(run, recipe="") if run.recipe and (run.command, run.recipe) not in recipes else run
+            for run in all_runs(root.config_path)
         )
 
 

@@ -71,6 +71,10 @@ class InputQueue:
         self._queue.append((item, self._clock()))
         self._arrived.set()
 
+    def busy(self) -> None:
+        """The wait for input has been cancelled."""
+        self._waiting = False
+
     def close(self) -> None:
         """No input is taken after this."""
         self._closed = True

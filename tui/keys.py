@@ -94,6 +94,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         _act("review", "v", "Review a request"),
         _command("assign", "W", "Say which change is this request's, or that it has no code"),
         _command("merge", "I", "Merge a request's change into the trunk"),
+        _command("revert", "", "Revert a request's merged change"),
         _act("note", "n", "Add a note to an issue, a move to a play, an entry to a review"),
         _act("promote", "P", "Promote an issue to a request"),
         _act("reply", "R", "Reply to a message, or write to a request's executor"),
@@ -138,7 +139,7 @@ BINDINGS = {str(binding.id): binding for group in GROUPS.values() for binding in
 
 FORM_KEYS = {
     "enter": "Submit, which is the confirmation",
-    "ctrl+g": "Submit after the record has changed",
+    "ctrl+g": "Submit after a warning, or merge without waiting for the tests",
     "esc": "Close, and keep the draft",
     "tab shift+tab": "Next and previous field",
     "ctrl+j": "New line",

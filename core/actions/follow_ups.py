@@ -31,6 +31,9 @@ from guildboard.core.kinds import REQUESTS, REVIEWS
 from guildboard.core.prose.ids import HANDED_ON
 from guildboard.core.records.devil import DevilReview
 from guildboard.core.records.request import Request
+from guildboard.core.user.runs import Run
+from guildboard.core.work.checks import last_lines
+from guildboard.core.work.judge import Work
 
 _NEW_REQUEST = "the new request"
 
@@ -74,16 +77,33 @@ def _naming(context: WriteContext[Any], id: str) -> str:
 def _why_follow_up(situation: Situation[Request]) -> str:
     request, work = situation.record, situation.work
     is_uncommitted = work and any(each.uncommitted for each in work.changes) and request.state == "completed"
+    failure = work.failure if work and not work.conflict else None
     asked = [
         "commit your edits, on a branch with this request's id in its name." if is_uncommitted else None,
         work and work.conflict and f"rebase onto the trunk. It {work.conflict}.",
-        what_went_wrong(request),
+        what_went_wrong(request) or _revert_of(work),
+        _failure_words(failure) if failure else None,
     ]
     branches = [
-        printable(each.branch) for each in (work.changes if work else ()) if each.branch and each.is_open
+        printable(each.branch)
+        for each in (work.changes if work else ())
+        if each.branch and (each.is_open or each.reverts)
     ]
     reason = next_reason(situation.guild.root, request, "\n\n".join(filter(None, asked)), branches)
     return reason if branches else with_brief(reason, situation)
+
+
+def _revert_of(work: Work | None) -> str:
+    return "".join(
+        f"it was {each.note}." for each in (work.changes if work else ()) if each.merge == "reverted"
+    )
+
+
+def _failure_words(run: Run) -> str:
+    what = run.ending if run.state == "refused" else f"{run.command} {run.ending}"
+    return (
+        f"merged with the trunk as it is now, it does not pass ({what}). The output ends:\n{last_lines(run)}"
+    )
 
 
 def _can_be_handed_on(situation: Situation[Request]) -> bool:

@@ -39,7 +39,7 @@ def _lenses(situation: Situation[Request]) -> Sequence[str]:
     return guild.lense_catalog if guild.config.strict_lenses else guild.config.lenses
 
 
-def _on_commits(answers: Mapping[str, str], shown: InGit) -> Mapping[str, str]:
+def on_commits(answers: Mapping[str, str], shown: InGit) -> Mapping[str, str]:
     """A verdict ends with the commits that it was given on, or with the fact that there were none."""
     changes = [each for each in shown.changes if each.merge != "empty"]
     comment = stamped(answers.get("comment", ""), [each.head for each in changes])
@@ -85,6 +85,15 @@ def _gate_calls(situation: Situation[Request], values: Mapping[str, str], versio
     return [GateCall(("review", situation.record.id), flags, situation.invoker)]
 
 
+SEND_BACK = FlagField(
+    name="send-back",
+    hint="make and approve the next round",
+    notes=lambda situation: {"yes": f"a next round for {', '.join(_executors(situation))}"},
+    suggested=lambda answers: "yes" if answers.get("verdict") == "reject" else "",
+    refusal=_cannot_send_back,
+    relevant=lambda situation: not _cannot_send_back(situation),
+)
+LENSE = ChoiceField(name="lense", choices=_lenses, initial=lambda each: _lenses(each)[0], place="folded")
 REVIEW: Action[Request] = Action(
     id="request.review",
     label="review",
@@ -97,21 +106,14 @@ REVIEW: Action[Request] = Action(
             name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical, first=lambda _: True
         ),
         _Comment(name="comment", limit=TEXT_LIMIT, trimmed=False),
-        FlagField(
-            name="send-back",
-            hint="make and approve the next round",
-            notes=lambda situation: {"yes": f"a next round for {', '.join(_executors(situation))}"},
-            suggested=lambda answers: "yes" if answers.get("verdict") == "reject" else "",
-            refusal=_cannot_send_back,
-            relevant=lambda situation: not _cannot_send_back(situation),
-        ),
-        ChoiceField(name="lense", choices=_lenses, initial=lambda each: _lenses(each)[0], place="folded"),
+        SEND_BACK,
+        LENSE,
         TextField(name="branch", required=False, place="command", hint="for the next round; git knows it"),
     ),
     final_with=("send-back",),
     hand_over=hooked,
     gate_calls=_gate_calls,
-    with_code=_on_commits,
+    with_code=on_commits,
     steps=lambda context: (
         {"the verdict": _review} | ({"the next round": _send_back} if context.values["send-back"] else {})
     ),

@@ -90,6 +90,16 @@ def end_session(pid: int, has_ended: Callable[[], bool]) -> None:
             time.sleep(0.01)
 
 
+def end_all_with(name: str, value: str) -> None:
+    """Kill each process that has inherited this variable, which finds those that left their session."""
+    import psutil
+
+    for each in psutil.process_iter():
+        with suppress(psutil.Error):
+            if each.environ().get(name) == value:
+                each.kill()
+
+
 @contextmanager
 def uninterrupted(instead: Callable[[], None] | None = None) -> Iterator[None]:
     """Put off ctrl+c, SIGTERM and SIGHUP until the write is over, or call `instead` for each."""

@@ -19,11 +19,12 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.session import Session
 from guildboard.core.store.opened import open_row
 from guildboard.core.store.root import Root
-from guildboard.core.user.runs import Run, all_runs, read_run
+from guildboard.core.user.runs import Run, all_runs, new_name, read_run, running_checks, turn_to_test
 from guildboard.core.user.settings import Rule, Settings
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import queue
 from guildboard.core.views.signs import signs_of_life
+from guildboard.core.work.checks import known_results, results_of
 from guildboard.core.work.survey import Surveyor
 
 _DAMAGED = "had a damaged ledger, so rows that were waiting now count as old; `dispatch --existing` runs them"
@@ -100,7 +101,7 @@ class Dispatcher:
                     return
                 if ledger.damaged or shared.damaged:
                     turn.tell("damaged", turn.run_for("", None), _DAMAGED)
-                if started := turn.choose(ledger, shared, due):
+                if due and turn.is_free(starting) and (started := turn.choose(ledger, shared, due)):
                     starting.enter_context(runner.starting(started))
                 limit = turn.tell_of_waiting(ledger, due)
             if started:
@@ -124,8 +125,9 @@ class _Turn:
         self._now = session.clock().timestamp()
         self._path = board.snapshot.root.config_path
         self._account = _account_key(self._path, self.actor)
-        is_check = session.settings.commands[rule.command].checkout  # its result is the same for anyone
-        self._shared_account = _account_key(self._path, None if is_check else self.actor)
+        self._is_check = session.settings.commands[rule.command].is_check
+        self._shared_account = _account_key(self._path, None if self._is_check else self.actor)
+        """A check's result is the same for anyone."""
 
     def due(self, ledger: Ledger, shared: Ledger, *, existing: bool) -> dict[str, Job]:
         """`shared` is the command's ledger, which outlasts any edit of its rules."""
@@ -144,20 +146,26 @@ class _Turn:
         of_command.follow({entry_for(need): need for need in queue(self.board).needs} | needs, self.today)
         if listed and not unread:
             own.unread = []
-        checked = {f"head {run.commit}" for run in all_runs(self._path) if run.command == self.rule.command}
-        known = {*of_command.started, *checked, *(() if existing else own.existing)}
+        ledger.starts = [at for at in ledger.starts if abs(self._now - at) < HOUR and not self._is_check]
+        known = {*of_command.started, *(() if existing or self._is_check else own.existing)}
         return {entry: job for entry, job in jobs.items() if entry not in known}
+
+    def is_free(self, held: ExitStack) -> bool:
+        """Whether another run may start. Checks take turns, with each other and with landings."""
+        if not self._is_check:
+            return not _running(self._path, self.rule.command, self.actor)
+        with suppress(TimeoutError):
+            held.enter_context(turn_to_test(self._path))
+            results = results_of(self.session.runs(self.board.snapshot.root))
+            return results == known_results(self.board) and not running_checks(self._path)
+        return False
 
     def choose(self, ledger: Ledger, shared: Ledger, due: dict[str, Job]) -> Run | None:
         """Takes the first row that is still as it was read out of `due`, and notes it."""
-        ledger.starts = [at for at in ledger.starts if abs(self._now - at) < HOUR]
-        is_at_limit = len(ledger.starts) >= self.rule.per_hour
-        if not due or is_at_limit or _running(self._path, self.rule.command, self.actor):
-            return None
-        for entry, job in due.items():
-            opened = open_row(self.board.snapshot, job.need.subject)
-            if not (opened.trouble or opened.outdated):
-                ledger.starts.append(self._now)
+        for entry, job in due.items() if len(ledger.starts) < self.rule.per_hour else ():
+            opened = job.need and open_row(self.board.snapshot, job.need.subject)
+            if not (opened and (opened.trouble or opened.outdated)):
+                ledger.starts += [] if self._is_check else [self._now]
                 shared.accounts[self._shared_account].started[entry] = self.today
                 return self.run_for(entry, due.pop(entry))
         return None
@@ -170,7 +178,7 @@ class _Turn:
         if len(ledger.starts) >= self.rule.per_hour:
             ending = f"is held back: its rule has reached {self.rule.per_hour} runs in an hour"
             return self.tell("limit", self.run_for(*first, asking_git=False), ending)
-        waiting_since = min(job.need.since for job in due.values())
+        waiting_since = min(job.need.since if job.need else self._now for job in due.values())
         for run in _running(self._path, self.rule.command, self.actor):
             quiet = self._now - max(waiting_since, self._last_sign(run))
             if quiet >= self.board.viewer.stall_seconds:
@@ -188,11 +196,12 @@ class _Turn:
         return notice
 
     def run_for(self, entry: str, job: Job | None, *, asking_git: bool = True) -> Run:
-        opened = job and open_row(self.board.snapshot, job.need.subject)
+        need = job.need if job else None
+        opened = need and open_row(self.board.snapshot, need.subject)
         changes = [job.change] if job and job.change else []
         if opened and asking_git and not changes:
             changes = runner.changes_of(Surveyor(self.session), self.board, opened)
-        reason = job.need.reason if job else ""
+        reason = need.reason if need else ""
         run = runner.new_run(self.session, self.board, self.rule.command, opened, reason, *changes[:1])
         return replace(run, rule=self.key, entry=entry)
 
@@ -209,10 +218,13 @@ def run_again(session: Session, root: Root, old: Run) -> None:
     """With the same values, and the command as the settings have it now. Raises `GuildboardError`."""
     if old.command not in session.settings.commands:
         raise RefusedError(f"your settings no longer have the command {old.command}")
-    if old.state in ("held", "damaged"):
+    if old.state in ("held", "damaged", "refused"):
         raise RefusedError("this row is only a notice")
     at = stamp(session.clock())
-    run = Run(old.root, old.command, old.actor, at, old.values, old.rule, old.entry, commit=old.commit)
+    recipe = session.settings.commands[old.command].digest if old.recipe or old.tree else ""
+    run = replace(
+        old, at=at, state="running", ending="", output="", processes=[], name=new_name(), recipe=recipe
+    )
     with ExitStack() as starting:
         with ledger_of(_command_key(old.command)) as shared:
             if not ((now := read_run(old.path)) and now.needs_a_fix):

@@ -32,10 +32,10 @@ class Account:
     unread: list[str] = field(default_factory=list)
     """The files that could not be read then, whose rows count as existing too."""
 
-    def follow(self, rows: Mapping[str, Need], today: int) -> None:
+    def follow(self, rows: Mapping[str, Need | None], today: int) -> None:
         """Note which rows are in the queue today, and forget those that left it long ago."""
         self.existing |= {
-            entry: today for entry, need in rows.items() if bare(need.subject.key) in self.unread
+            entry: today for entry, need in rows.items() if need and bare(need.subject.key) in self.unread
         }
         for seen in (self.started, self.existing):
             for entry, day in list(seen.items()):

@@ -9,6 +9,7 @@ from guildboard.core.base.errors import BadConfigError, SettingError, UsageError
 from guildboard.core.base.folders import name_for
 from guildboard.core.base.times import utc_now
 from guildboard.core.commands.ledger import entry_for, ledger_path
+from guildboard.core.commands.runner import trunk_as_change
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.runner import real
 from guildboard.core.store.config import default_config
@@ -22,10 +23,12 @@ from guildboard.core.user.yaml_files import mistake
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import expanded, matching_rows
+from guildboard.core.work.checks import known_results, results_for
 
 
 class Job(NamedTuple):
-    need: Need
+    need: Need | None
+    """None for a check of the trunk."""
     change: CodeChange | None = None
     """For a check."""
 
@@ -59,7 +62,7 @@ def rules_of(settings: Settings, config_path: Path) -> list[Rule]:
 
 def required_checks(settings: Settings, config_path: Path) -> list[str]:
     commands = dict.fromkeys(rule.command for rule in rules_of(settings, config_path))
-    return [name for name in commands if settings.commands[name].checkout]
+    return [name for name in commands if name in settings.checks]
 
 
 def rule_key(rule: Rule, settings: Settings) -> str:
@@ -83,21 +86,35 @@ def retire_edited_rules(settings: Settings) -> None:
             write_state(path, {"rules": keys})
 
 
+def _check_jobs(name: str, digest: str, board: Board, needs: list[Need]) -> dict[str, Job]:
+    """The trees that have no result: accepted work first, and the trunk last unless it may be to blame."""
+    if not board.code.latest:
+        return {}
+    trunk, results = trunk_as_change(board.code.latest[0]), known_results(board)
+    jobs = [
+        Job(need, each)
+        for need in sorted(needs, key=lambda need: need.reason != "merge")
+        if need.subject.kind == "request"
+        for each in board.work(need.subject).changes
+        if each.merge == "unmerged" and each.onto == trunk.head
+    ]
+    runs = [results_for(results, job.change).get(name) for job in jobs if job.change]
+    is_suspect = any(run and run.state == "failed" for run in runs)
+    return {
+        f"tree {change.tree or change.head + change.onto} {digest}": job
+        for job in ([Job(None, trunk), *jobs] if is_suspect else [*jobs, Job(None, trunk)])
+        if (change := job.change) and name not in results_for(results, change)
+    }
+
+
 def jobs_for(rule: Rule, settings: Settings, board: Board) -> dict[str, Job]:
-    """By their entries in a ledger. A check has one for each head."""
+    """By their entries in a ledger. A check has one for each tree."""
     command = settings.commands[rule.command]
     rows = matching_rows(board, "needs-me", expanded(rule.filter, settings.filters))
     needs = [row for row in rows if isinstance(row, Need)]
     needs = [need for need in needs if not command.kinds or need.subject.kind in command.kinds]
-    if command.checkout:
-        jobs = (
-            Job(need, each)
-            for need in needs
-            if need.subject.kind == "request"
-            for each in board.work(need.subject).changes
-            if each.is_open
-        )
-        return {f"head {job.change.head}": job for job in jobs if job.change}
+    if command.is_check:
+        return _check_jobs(rule.command, command.digest, board, needs)
     # A failure starts neither the command that failed, nor any command if it answered a failure itself.
     muted = {
         f"run-{run.name}"

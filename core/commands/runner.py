@@ -5,28 +5,31 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from guildboard.core.base import programs
-from guildboard.core.base.errors import BadConfigError, GuildboardError
+from guildboard.core.base.errors import BadConfigError, GuildboardError, StoppedError
 from guildboard.core.base.folders import make_folder
 from guildboard.core.base.times import stamp
-from guildboard.core.commands.checkouts import checkout_folder
 from guildboard.core.commands.supervisor import Invocation
+from guildboard.core.git.branches import GitCommit
 from guildboard.core.git.changes import CodeChange
+from guildboard.core.git.runner import users_environment
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
-from guildboard.core.user.runs import NOT_STARTED, Run, forget_old_runs, start_time
+from guildboard.core.user.runs import Run, forget_old_runs, read_run, start_time
 from guildboard.core.views.board import Board
 from guildboard.core.work.evidence import code_folder, code_repository
 from guildboard.core.work.survey import Surveyor
 
 _OURS = ("GUILDBOARD_", "GUILD_CONFIG", "GUILD_ACTOR", "GUILD_WAVE_ID")
 _LOGS_KEPT = 200
+_LOOK_SECONDS = 0.03
 
 
 def new_run(
@@ -46,9 +49,21 @@ def new_run(
     if change:
         facts |= {"COMMIT": change.head, "BRANCH": change.branch or "", "BASE": change.base}
     settings = session.settings.commands.get(command)
-    commit = change.head if change and settings and settings.checkout and command != "merge" else ""
     values = command_values(root, actor, facts)
-    return Run(str(root.config_path), command, actor or "", stamp(session.clock()), values, commit=commit)
+    run = Run(str(root.config_path), command, actor or "", stamp(session.clock()), values)
+    if not (change and settings and settings.checkout and command != "merge"):
+        return run
+    if not settings.is_check:
+        return replace(run, commit=change.head)
+    run = replace(run, commit=change.head, onto=change.onto, tree=change.tree, recipe=settings.digest)
+    if change.is_open:
+        return replace(run, base=change.base if change.reverts else "")
+    return replace(run, made=change.landed_as[-1] if change.landed_as else change.head, onto="")
+
+
+def trunk_as_change(commit: GitCommit) -> CodeChange:
+    """For a check of the trunk itself."""
+    return CodeChange("", None, "", commit.id, "", merge="merged", tree=commit.tree)
 
 
 def changes_of(surveyor: Surveyor, board: Board, opened: Opened) -> list[CodeChange]:
@@ -65,17 +80,22 @@ def invocation(session: Session, root: Root, run: Run) -> Invocation:
     top = code_folder(root, session) or home_of(root)
     with suppress(GuildboardError):
         top = code_repository(root, session).top
-    if run.commit:
-        folder = checkout_folder(run.name)
-    elif settings.cwd == "root" or guild_found_from(top) not in (None, root.identity):
-        folder = home_of(root)
-    else:
-        folder = top
-    program, *arguments = map(os.path.expanduser, settings.run)
-    program = os.path.join(folder if run.commit else top, program) if os.sep in program else program
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)}
-    command, repository = programs.command_line([program, *arguments]), str(top) if run.commit else ""
-    return Invocation(command, str(folder), environment | run.values, settings.timeout, repository)
+    is_at_home = settings.cwd == "root" or guild_found_from(top) not in (None, root.identity)
+    folder = home_of(root) if is_at_home and not run.commit else top
+
+    def found(words: Sequence[str]) -> list[str]:
+        program, *arguments = map(os.path.expanduser, words)
+        if os.sep not in program:
+            return programs.command_line([program, *arguments])
+        return [program if run.commit else os.path.join(top, program), *arguments]
+
+    inherited = users_environment() if run.commit else os.environ
+    environment = {name: value for name, value in inherited.items() if not name.startswith(_OURS)}
+    environment |= run.values | ({"GUILDBOARD_RUN": run.name} if run.commit else {})
+    setup = found(settings.setup) if settings.setup else ()
+    return Invocation(
+        found(settings.run), str(folder), environment, settings.timeout, bool(run.commit), setup
+    )
 
 
 @contextmanager
@@ -90,10 +110,10 @@ def starting(run: Run) -> Iterator[None]:
             raise
 
 
-def start(session: Session, root: Root, run: Run) -> None:
+def start(session: Session, root: Root, run: Run, *, spoiling: bool = False) -> None:
     """Within `starting`. It goes on in the background, and outlives us."""
     try:
-        job = invocation(session, root, run)._asdict()
+        job = invocation(session, root, run)._replace(spoiling=spoiling)._asdict()
         _make_room(root, run.log)
         supervisor = subprocess.Popen(
             [sys.executable, "-P", "-m", "guildboard.core.commands.supervisor"],
@@ -109,9 +129,34 @@ def start(session: Session, root: Root, run: Run) -> None:
         with supervisor.stdout as pipe:
             pipe.readline()
     except OSError as error:
-        replace(run, state="failed", ending=f"{NOT_STARTED}: {error}").save()
+        run.not_started(error).save()
         return
     threading.Thread(target=supervisor.wait, name="reaper", daemon=True).start()
+
+
+def wait_for(run: Run, given_up: Callable[[], bool]) -> Run:
+    """The run as it ended. Raises `StoppedError` once it is `given_up`, and leaves it running."""
+    while (now := read_run(run.path)) and now.state == "running":
+        if given_up():
+            raise StoppedError("it was cancelled")
+        time.sleep(_LOOK_SECONDS)
+    return now or replace(run, state="unknown", ending="ended unseen")
+
+
+def run_check(
+    session: Session, root: Root, run: Run, given_up: Callable[[], bool], *, spoiling: bool = False
+) -> Run:
+    """Start it, and wait for its result. One that is `given_up` is stopped, and leaves none."""
+    with starting(run):
+        start(session, root, run, spoiling=spoiling)
+    try:
+        return wait_for(run, given_up)
+    except GuildboardError:
+        while (now := read_run(run.path)) and now.state == "running":
+            stop(now)
+            time.sleep(_LOOK_SECONDS)
+        run.remove()
+        raise
 
 
 def stop(run: Run) -> bool:

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,14 +15,20 @@ from typing import IO, NamedTuple
 
 from guildboard.core.base import programs
 from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.text import headline, without_colours
 from guildboard.core.base.times import parse_span
-from guildboard.core.commands.checkouts import checked_out
-from guildboard.core.user.runs import NOT_STARTED, Run
+from guildboard.core.commands.workplace import include_files, spoil_sources, with_own_code_first
+from guildboard.core.git.merging import Joining, join
+from guildboard.core.git.private import private_worktree
+from guildboard.core.git.runner import Repository
+from guildboard.core.user.runs import Run, RunState
 
 MOST_LOG_BYTES = 2**20
 _END_BYTES = 2000
 _LAST_WORDS_SECONDS = 0.5
 _TRIES_TO_SAVE = 600
+_FROM_OUTSIDE = (1, 2, 9, 15)
+"""The signals that say nothing about the code under test."""
 
 
 class Invocation(NamedTuple):
@@ -29,13 +36,28 @@ class Invocation(NamedTuple):
     folder: str
     environment: dict[str, str]
     timeout: str = ""
-    repository: str = ""
-    """The repository to check out into `folder`."""
+    is_private: bool = False
+    """Whether it runs in a private worktree of the repository that `folder` is in."""
+    setup: Sequence[str] = ()
+    spoiling: bool = False
 
-    def prepared(self, run: Run) -> AbstractContextManager[None]:
-        if not self.repository:
-            return nullcontext()
-        return checked_out(Path(self.repository), run.commit, Path(self.folder))
+    @contextmanager
+    def prepared(self, run: Run) -> Iterator[tuple["Invocation", str]]:
+        """As it is to be started, and the tree that it will find. Raises `GitError` and `OSError`."""
+        if not self.is_private:
+            yield self, ""
+            return
+        users = Repository.around(Path(self.folder))
+        with private_worktree(users) as aside:
+            aside.check_out(run.made or run.onto or run.commit)
+            aside.add_submodules()
+            if run.onto and not run.made:
+                join(aside, Joining(run.commit, "Trial merge", base=run.base), "the trunk", hooks=False)
+                aside.add_submodules()
+            include_files(users, aside.git, replacing=True)
+            environment = with_own_code_first(aside.git, self.environment | {"PWD": str(aside.folder)})
+            tree = aside.git.object_id("HEAD^{tree}") or ""
+            yield self._replace(folder=str(aside.folder), environment=environment), tree
 
 
 def end_of(log: Path, size: int) -> str:
@@ -58,10 +80,10 @@ def _copy(output: IO[bytes], log: Path) -> None:
             file.write(data)
 
 
-def _watch(job: Invocation, run: Run) -> Run:
+def _watch(job: Invocation, command: Sequence[str], run: Run) -> Run:
     """Returns the run as it ended."""
     process = subprocess.Popen(
-        job.command,
+        command,
         cwd=job.folder,
         env=job.environment | programs.UNATTENDED,
         stdin=subprocess.DEVNULL,
@@ -81,10 +103,36 @@ def _watch(job: Invocation, run: Run) -> Run:
     except subprocess.TimeoutExpired:
         programs.end(process)
         status, ending = 1, f"was stopped at its timeout of {job.timeout}"
+    if run.commit and command is job.command:
+        programs.end(process)
     copying.join(_LAST_WORDS_SECONDS)
     if not status:
         return replace(run, state="passed")
-    return replace(run, state="failed", ending=ending, output=end_of(run.log, _END_BYTES))
+    run = replace(run, state="failed", ending=ending, output=end_of(run.log, _END_BYTES))
+    if run.commit and status in (126, 127):
+        return replace(run, state="unable", ending=f"could not run: {_last_line(run) or ending}")
+    return replace(run, state="unknown") if run.commit and -status in _FROM_OUTSIDE else run
+
+
+def _last_line(run: Run) -> str:
+    return headline(without_colours(run.output).strip().rpartition("\n")[2], 200)
+
+
+def _carry_out(job: Invocation, run: Run) -> Run:
+    with job.prepared(run) as (job, tree):
+        run = replace(run, tree=tree)
+        try:
+            if job.setup and (ended := _watch(job, job.setup, run)).state != "passed":
+                state: RunState = "unable" if run.commit else "failed"
+                return replace(
+                    ended, state=state, ending=f"could not be set up: {_last_line(ended) or ended.ending}"
+                )
+            if job.spoiling:
+                spoil_sources(Repository.around(Path(job.folder)), job.command)
+            return _watch(job, job.command, run)
+        finally:
+            if run.commit:
+                programs.end_all_with("GUILDBOARD_RUN", run.name)
 
 
 def main() -> None:
@@ -97,14 +145,13 @@ def main() -> None:
         with suppress(OSError):
             os.write(1, b"\n")
         try:
-            with job.prepared(run):
-                run = _watch(job, run)
+            run = _carry_out(job, run)
         except (OSError, GuildboardError) as error:
             cause = f"{error.strerror}: {error.filename}" if isinstance(error, OSError) else error
-            run = replace(run, state="failed", ending=f"{NOT_STARTED}: {cause}")
+            run = run.not_started(cause)
         for _ in range(_TRIES_TO_SAVE):
             with suppress(OSError):
-                if run.state == "passed" and not run.record:
+                if run.state == "passed" and not (run.record or run.commit):
                     run.remove()
                 else:
                     run.save()

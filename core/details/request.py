@@ -7,6 +7,7 @@ from guildboard.core.records.request import CLOSURE_KEYS, Request
 from guildboard.core.rows.request import full_events, is_handed_on, symbol
 from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.views.warnings import early_warnings
+from guildboard.core.work.checks import last_lines
 
 _SUMMARY_LENGTH = 160
 
@@ -38,6 +39,9 @@ def describe(page: Page, request: Request) -> None:
         page.prose(f"▲ {warning}", "bad")
     for check in work.known.checks:
         page.line(check.words)
+    if failure := work.failure:
+        page.prose(f"✗ not merged: {failure.ending}" if failure.state == "refused" else None, "bad")
+        page.prose(last_lines(failure), "faint", indent=2)
     if differs := work.merged_otherwise:
         page.prose(f"▲ {differs}", "warn")
     page.gap()

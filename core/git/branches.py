@@ -25,6 +25,7 @@ _PULL_HEADS = (
 _PLACES = ("refs/heads", "refs/remotes", "refs/pull", "refs/merge-requests", "refs/pull-requests")
 _USUAL_TRUNKS = ("main", "master", "trunk")
 _MOST_FOUND = 2000
+_MOST_LATEST = 50
 MOST_COMMITS = 200_000
 _MOST_LISTING_BYTES = 2**20
 
@@ -37,6 +38,7 @@ class GitCommit(NamedTuple):
     author: str = ""
     address: str = ""
     authored: int = 0
+    tree: str = ""
 
     @property
     def likeness(self) -> object:
@@ -242,13 +244,13 @@ class Branches:
         form = (
             "--encoding=UTF-8",
             "--no-commit-header",
-            "--format=%H%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%B%x00",
+            "--format=%H%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%T%x00%B%x00",
         )
         listing = self.git.ask("rev-list", *form, *selection, "--").output.decode(errors="backslashreplace")
-        fields = (each.split("\0", 6) for each in listing.split("\0\n")[:-1])
+        fields = (each.split("\0", 7) for each in listing.split("\0\n")[:-1])
         return [
-            GitCommit(id, parents.split(), int(at or 0), message, author, address, int(authored or 0))
-            for id, parents, at, authored, author, address, message in fields
+            GitCommit(id, parents.split(), int(at or 0), message, author, address, int(authored or 0), tree)
+            for id, parents, at, authored, author, address, tree, message in fields
         ]
 
     def commit(self, id: str) -> GitCommit:
@@ -258,8 +260,17 @@ class Branches:
 
         return GitCommit(*self.facts.remember(subject_alone, "commit", id))
 
-    def tree_of(self, commit: str) -> str:
-        return str(self.facts.remember(partial(self.git.object_id, f"{commit}^{{tree}}"), "tree", commit))
+    @cached_property
+    def trunk_tip(self) -> str:
+        """Of the trunk and its fetched copy, the one that is ahead. Empty if there is no trunk."""
+        return self.tip(self.trunk)[0] if self.trunk.tips else ""
+
+    @cached_property
+    def latest(self) -> tuple[GitCommit, ...]:
+        """The trunk's last commits and merges, the newest first."""
+        selection = "--first-parent", f"--max-count={_MOST_LATEST}", self.trunk_tip
+        found = self.commits(*selection) if self.trunk_tip else ()
+        return tuple(each._replace(message=each.subject) for each in found)
 
     def steps_since(self, fork: str) -> int:
         """How many commits and merges the trunk has had since that one. 0 if that is unknown."""

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from guildboard.core.base.text import printable
 
-Merge = Literal["unknown", "conflicts", "unmerged", "merged", "empty"]
+Merge = Literal["unknown", "conflicts", "unmerged", "reverted", "merged", "empty"]
 """The least advanced first."""
 
 
@@ -50,6 +50,14 @@ class CodeChange(NamedTuple):
     """Where other work lies between them: the base and the head of each run. A merge has no base."""
     below: tuple[tuple[str, str], ...] = ()
     """The other commits that merging it would bring in, each with its request's id, if it has one."""
+    onto: str = ""
+    """The trunk's commit with which it was compared."""
+    tree: str = ""
+    """What merging it gives, or gave. Empty where that is not known."""
+    landed_as: tuple[str, ...] = ()
+    """The commits whose reversal takes it off the trunk, the oldest first."""
+    reverts: tuple[str, ...] = ()
+    """The commits that have taken it, or an earlier part of it, back. Merging it undoes them."""
 
     @property
     def label(self) -> str:

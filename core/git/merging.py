@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from guildboard.core.base.errors import GitError, RefusedError
 from guildboard.core.base.text import listed, printable
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.private import PrivateWorktree, private_worktree
-from guildboard.core.git.runner import Repository, run_as_user
-from guildboard.core.git.standing import SQUASHED_FROM
+from guildboard.core.git.runner import Repository, as_options, run_as_user
+from guildboard.core.git.standing import NOBODY, SQUASHED_FROM
 from guildboard.core.git.worktrees import edited_files
 
 _UNDER_WAY = {
@@ -26,12 +27,15 @@ _NO_PROMPT = "Signing cannot ask for a passphrase here. Unlock your key in a she
 
 
 class Joining(NamedTuple):
-    """One commit that is to be merged."""
+    """One commit that is to be merged, or the commits that are to be reverted."""
 
     commit: str
     message: str
     squashed_as: str = ""
     """For a squash: the agent, who is to be its author."""
+    base: str = ""
+    """Where the change starts, if the trunk has had a part of it and has taken that back."""
+    reverting: Sequence[str] = ()
 
 
 def trunk_checkout(branches: Branches) -> Repository:
@@ -94,12 +98,9 @@ def merge_aside(branches: Branches, joinings: Sequence[Joining], stop: Callable[
         with suppress(GitError):  # a merge needs them only if both sides have moved one
             aside.add_submodules()
         for each in joinings:
-            try:
-                _join(aside, each)
-            except GitError as error:
-                raise _explained(aside, error, printable(branches.trunk_name)) from None
+            join(aside, each, printable(branches.trunk_name))
             made, *parents = aside.git.ask("rev-list", "--parents", "--max-count=1", "HEAD").text.split()
-            if parents != ([tip] if each.squashed_as else [tip, each.commit]):
+            if parents != ([tip] if each.squashed_as or each.reverting else [tip, each.commit]):
                 raise GitError(f"git made no merge of {each.commit[:7]}, perhaps because of a hook")
             tip = made
     return tip
@@ -128,15 +129,35 @@ def land(branches: Branches, commit: str) -> bool:
     return branches.fork(commit, tip) == commit
 
 
-def _join(aside: PrivateWorktree, joining: Joining) -> None:
-    commit, message, agent = joining
-    if not agent:
-        aside.run("merge", "--no-ff", *_PLAINLY, "--message", message, commit)
-        return
-    name, address = aside.git.ask("log", "--max-count=1", "--format=%an%n%ae", commit).text.split("\n")[-2:]
-    author = f"{agent if address == aside.git.config().get('user.email') else name} <{address}>"
-    aside.run("merge", "--ff", "--squash", "--no-commit", commit)
-    aside.run("commit", "--author", author, "--message", f"{message}\n\n{SQUASHED_FROM}{commit}")
+def join(aside: PrivateWorktree, joining: Joining, trunk: str, *, hooks: bool = True) -> None:
+    """Make its commit on top of what is checked out there. Raises `GitError`."""
+    commit, message, agent, base, reverting = joining
+    run, merged, as_author = partial(aside.run, hooks=hooks), commit, []
+    try:
+        if base:  # git would leave out what the trunk has had once, so it is shown a commit of its own
+            stand_in = "commit-tree", "-m", "trial", "-p", base, f"{commit}^{{tree}}"
+            merged = aside.git.ask(*as_options(NOBODY), *stand_in).text
+        if reverting:
+            run("revert", "--no-commit", "--mainline", "1", *reversed(reverting))
+        elif agent or base:
+            run(
+                "merge", "--ff", "--squash", "--no-commit", "--no-verify-signatures" if base else "-q", merged
+            )
+        else:
+            return run("merge", "--no-ff", *_PLAINLY, "--message", message, commit)
+        if agent:
+            name, address = aside.git.ask("log", "--max-count=1", "--format=%an%n%ae", commit).text.split(
+                "\n"
+            )[-2:]
+            as_author = [
+                f"--author={agent if address == aside.git.config().get('user.email') else name} <{address}>"
+            ]
+            message += f"\n\n{SQUASHED_FROM}{commit}"
+        elif base:
+            (aside.folder / ".git/MERGE_HEAD").write_text(f"{commit}\n")
+        run("commit", *as_author, "--message", message)
+    except GitError as error:
+        raise _explained(aside, error, trunk) from None
 
 
 def _explained(aside: PrivateWorktree, error: GitError, trunk: str) -> GitError:

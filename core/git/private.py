@@ -1,4 +1,4 @@
-"""Private worktrees, in which merges are made aside. Only here do we ever reset or clean.
+"""Private worktrees, in which merges are made aside and checks run. Only here do we ever reset or clean.
 
 Each shares the repository's objects, refs and config, but is not registered in it, so that nothing lists it.
 """
@@ -14,7 +14,8 @@ from pathlib import Path
 from guildboard.core.base.errors import GitError
 from guildboard.core.base.folders import FOLDERS, make_folder, name_for
 from guildboard.core.base.text import listed
-from guildboard.core.git.runner import SUBMODULE, Repository, run_as_user
+from guildboard.core.git.runner import SUBMODULE, Repository, real, run_as_user
+from guildboard.core.git.standing import NOBODY
 from guildboard.core.user.files import locked
 
 _WHOLE_AND_QUIET = {
@@ -37,8 +38,8 @@ class PrivateWorktree:
         self._stop = stop
 
     def run(self, *arguments: str, hooks: bool = True) -> None:
-        """Run git here as the user. Raises `GitError` and `StoppedError`."""
-        settings = self._settings if hooks else self._settings | {"core.hookspath": os.devnull}
+        """Run git here as the user, or without `hooks` as nobody. Raises `GitError` and `StoppedError`."""
+        settings = self._settings if hooks else self._settings | NOBODY | {"core.hookspath": os.devnull}
         run_as_user(self.folder, *arguments, settings=settings, stop=self._stop)
 
     def check_out(self, commit: str) -> None:
@@ -72,6 +73,10 @@ class PrivateWorktree:
         (own / "HEAD").write_text(f"{commit}\n")
         (own / "reftable").mkdir()  # where a repository of that format keeps this worktree's HEAD
         self.run("update-ref", "--no-deref", "HEAD", commit, hooks=False)
+        # Python trusts its bytecode if the source has the same size, and the same time to the second.
+        for folder in {os.path.dirname(path) for path in self.git.ask("ls-files", "-z", "*.py").names}:
+            if real(cached := self.folder / folder / "__pycache__").is_relative_to(real(self.folder)):
+                shutil.rmtree(cached, ignore_errors=True)
         self.run("read-tree", "--reset", "-u", commit, hooks=False)
         self.run("clean", "-ffdq", hooks=False)
         # git exits with 0 when a partial clone lacks a file's content.

@@ -233,6 +233,10 @@ def users_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if _USERS_OWN.match(name)}
 
 
+def as_options(settings: Mapping[str, str]) -> list[str]:
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
+
+
 def run_as_user(
     folder: Path,
     *arguments: str,
@@ -241,8 +245,7 @@ def run_as_user(
     given: str = "",
 ) -> None:
     """Run git with the user's config, identity and hooks. Raises `GitError` with the end of its output."""
-    options = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
-    command = ["git", *options, *arguments]
+    command = ["git", *as_options(settings), *arguments]
     status, said = programs.run_unattended(command, folder, users_environment(), stop, given)
     if status:
         raise GitError(f"git {arguments[0]} failed: {said or f'it ended with {status}'}")

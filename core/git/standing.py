@@ -14,11 +14,13 @@ from guildboard.core.base.folders import make_folder
 from guildboard.core.base.text import count, printable
 from guildboard.core.git.branches import Branches, BranchTips, GitCommit
 from guildboard.core.git.changes import Merge
-from guildboard.core.git.runner import SUBMODULE, Repository, git_version, temporary_folder
+from guildboard.core.git.runner import SUBMODULE, Repository, as_options, git_version, temporary_folder
 
 TRIAL_MERGES_FROM = (2, 38)
 SQUASHED_FROM = "Squashed-from: "
 """The trailer by which our own squash names the head that it stands for."""
+NOBODY = {"user.name": "trial", "user.email": "trial@example.invalid", "commit.gpgSign": "false"}
+"""The settings for a commit that is only tried out."""
 _MOST_PATHS = 500
 _RULES_GUARD = threading.Lock()
 _NOT_OWN_WORK = re.compile(
@@ -31,7 +33,10 @@ class Standing(NamedTuple):
     merge: Merge
     note: str = ""
     conflicts: Sequence[str] = ()
-    merged_at: float = 0
+    landed_as: Sequence[str] = ()
+    """The merge, the squash or the copies that brought it to the trunk, the oldest first."""
+    tree: str = ""
+    """What merging it would give."""
 
 
 class Trial(NamedTuple):
@@ -127,14 +132,14 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
         return Standing(base, "empty", "it changes nothing")
     squashes = (each for each in branches.saying(f"^{SQUASHED_FROM}") if SQUASHED_FROM + head in each.message)
     if squash := next((each for each in squashes if branches.on_trunk(each.id)), None):
-        return Standing(base, "merged", f"squashed into {name}", merged_at=squash.at)
+        return Standing(base, "merged", f"squashed into {name}", landed_as=[squash.id])
     may_be_copied = branches.trunk_has_changed((each.path for each in branches.files(base, head)), fork)
     if may_be_copied and (copied := _merged_as_other_commits(branches, head, {base, fork}, fork, own)):
-        how, copy = copied
-        return Standing(base, "merged", f"{how} {name}", merged_at=branches.commit(copy).at)
+        how, copies = copied
+        return Standing(base, "merged", f"{how} {name}", landed_as=copies)
     merged = merge_of_pull(branches, pull) if pull else None
     if merged and merged.at >= branches.commit(head).at and branches.on_trunk(merged.id):
-        return Standing(base, "merged", f"merged into {name} as #{pull}", merged_at=merged.at)
+        return Standing(base, "merged", f"merged into {name} as #{pull}", landed_as=[merged.id])
     note = f"{count(len(own), 'commit')} on top of {name if base == fork else 'other work'}"
     if fork not in trunk:
         steps = branches.steps_since(fork)
@@ -146,15 +151,34 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
             return Standing(base, "unmerged", f"{note}; conflicts were not checked, which needs git 2.38")
         if trial.conflicts:
             return Standing(base, "conflicts", note, trial.conflicts)
-        if trial.tree == branches.tree_of(tip):
+        if trial.tree == branches.commit(tip).tree:
             return Standing(base, "merged", f"{name} already has all of it")
-    return Standing(base, "unmerged", note)
+    return Standing(base, "unmerged", note, tree=trial.tree if trial and not parted else "")
+
+
+def standing_anew(branches: Branches, base: str, head: str) -> Standing:
+    """For a change that the trunk has had a part of, and has taken that back."""
+
+    def find() -> Standing:
+        note, tip = "whole again, with what was reverted", branches.trunk_tip
+        if (trial := trial_merge(branches, tip, scratch_commit(branches, f"{head}^{{tree}}", base))) is None:
+            return Standing(base, "unmerged", note)
+        merge: Merge = "conflicts" if trial.conflicts else "unmerged"
+        return Standing(base, merge, note, trial.conflicts, tree="" if trial.conflicts else trial.tree)
+
+    return Standing(*branches.facts.remember(find, "anew", base, head, branches.trunk_tip))
+
+
+def scratch_commit(branches: Branches, tree: str, *parents: str) -> str:
+    """Make a commit for trial merges, which the repository never gets."""
+    options = [word for each in parents for word in ("-p", each)]
+    return branches.git.scratch(*as_options(NOBODY), "commit-tree", "-m", "trial", *options, tree).text
 
 
 def _merged_as_other_commits(
     branches: Branches, head: str, bases: set[str], fork: str, own: list[str]
-) -> tuple[str, str] | None:
-    """How its patch has reached the trunk, whole or commit by commit, and as which commit."""
+) -> tuple[str, list[str]] | None:
+    """How its patch has reached the trunk, whole or commit by commit, and as which commits."""
     git = branches.git
     theirs = git.ask("rev-list", "--no-merges", *branches.trunk.tips, "--not", fork).text.split()
     if not theirs:
@@ -171,9 +195,10 @@ def _merged_as_other_commits(
     if not (on_trunk := patch_ids(theirs)):
         return None
     for whole in patch_ids(f"{head} {base}" for base in bases).keys() & on_trunk.keys():
-        return "squashed into" if len(own) > 1 else "picked onto", on_trunk[whole]
+        return "squashed into" if len(own) > 1 else "picked onto", [on_trunk[whole]]
     parts = list(patch_ids(own)) if len(own) > 1 else []
-    return ("rebased onto", on_trunk[parts[0]]) if parts and all(map(on_trunk.get, parts)) else None
+    copies = [on_trunk[each] for each in reversed(parts) if each in on_trunk]
+    return ("rebased onto", copies) if parts and len(copies) == len(parts) else None
 
 
 def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
@@ -183,7 +208,7 @@ def _once_merged(branches: Branches, head: str, branch: str) -> Standing:
     for merge in map(branches.commit, merges):
         if not is_a_pull(branches, merge):
             base = branches.fork(head, merge.parents[0])
-            return Standing(base, "merged", f"merged into {name}", merged_at=merge.at)
+            return Standing(base, "merged", f"merged into {name}", landed_as=[merge.id])
     log = _reflog(branches, branch)
     was_fetched = any(why.endswith(f"/{branch}") and why.startswith("branch: ") for _, why in log)
     if log and not was_fetched and all(_NOT_OWN_WORK.match(why) for _, why in log):

@@ -37,6 +37,8 @@ class Window:
         """The trunk's own commits and merges."""
         self.landed: dict[str, GitCommit] = {}
         """For each commit on the trunk, the commit of the mainline that brought it there."""
+        self.brought_by: dict[str, list[str]] = defaultdict(list)
+        """The reverse of that, without merges."""
         self.held_by: dict[str, list[str]] = {}
         """For each place, the commits that it adds to the trunk, or has added."""
         self.once_on: dict[str, str] = {}
@@ -82,6 +84,7 @@ class Window:
             while waiting:
                 if (id := waiting.pop()) in self.commits and id not in self.landed:
                     self.landed[id] = each
+                    self.brought_by[each.id] += [id] * (len(self.commits[id].parents) < 2)
                     self.once_on |= {id: self.branches.spellings.get(name[1], name[1])} if name else {}
                     waiting += self.commits[id].parents
 

@@ -1,30 +1,36 @@
-"""The merges that the user has confirmed. They land in order, on a thread that holds up no other write."""
+"""The merges and reverts that the user has confirmed. Each is tested and lands in turn, on one thread."""
 
 import math
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
 from guildboard.core.base import programs
-from guildboard.core.base.errors import ConflictError, GuildboardError, StoppedError
-from guildboard.core.base.text import gist, printable
+from guildboard.core.base.errors import ConflictError, GuildboardError, RefusedError, StoppedError
+from guildboard.core.base.text import gist, listed, printable
 from guildboard.core.commands import runner
 from guildboard.core.details.code import moved_words
+from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.merging import check_trunk, land, merge_aside
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.repeating import Repeating
 from guildboard.core.session import Session
 from guildboard.core.store.opened import open_row
-from guildboard.core.user.runs import Run, all_runs
+from guildboard.core.store.root import Root
+from guildboard.core.user.runs import Run, all_runs, running_checks, turn_to_test
 from guildboard.core.user.settings import for_root
 from guildboard.core.views.board import Board
+from guildboard.core.work.checks import Check, results_for, results_of
 from guildboard.core.work.proposal import Proposal, unaccepted_below
 
 _MOST_TRIES = 5
+_LOOK_SECONDS = 0.05
+_RECHECK_SECONDS = 2
 
 
 @dataclass(eq=False)
@@ -39,6 +45,23 @@ class Landing:
     @property
     def id(self) -> str:
         return self.proposal.request.id
+
+    @property
+    def verb(self) -> str:
+        return "revert" if self.proposal.why_reverted else "merge"
+
+    @property
+    def done(self) -> str:
+        return "reverted" if self.proposal.why_reverted else "merged"
+
+    def is_cancelled(self) -> bool:
+        return self.step == "cancelled"
+
+
+class _CheckFailedError(RefusedError):
+    def __init__(self, check: Check) -> None:
+        super().__init__(check.words[0][2:])
+        self.output = check.run.output
 
 
 class Lander(Repeating):
@@ -98,92 +121,160 @@ class Lander(Repeating):
 
         def label(landing: Landing) -> str:
             seconds = math.ceil((landing.due - self._session.clock()).total_seconds())
-            soon = f"will merge in {seconds}s" if counting else "will merge soon"
+            soon = f"will {landing.verb} {f'in {seconds}s' if counting else 'soon'}"
             return soon if landing.step == "waiting" and seconds > 0 else "landing"
 
         return {each.id: label(each) for each in self.queue}
 
-    def new_run(self, proposal: Proposal, number: int = 0) -> Run:
-        """A run of the user's own command `merge` on one of the changes, or the note of why ours failed."""
-        board, change = self._board(), proposal.changes[number]
-        opened = open_row(board.snapshot, proposal.request)
-        return runner.new_run(self._session, board, "merge", opened, "merge", change)
+    def new_run(self, proposal: Proposal, change: CodeChange, command: str = "merge") -> Run:
+        opened = open_row(self._board().snapshot, proposal.request)
+        return runner.new_run(self._session, self._board(), command, opened, "merge", change)
 
-    def check_unchanged(self, proposal: Proposal) -> None:
-        """Raises `ConflictError` if the branch or the verdicts are no longer those that were confirmed."""
+    def check_unchanged(self, proposal: Proposal) -> list[CodeChange]:
+        """The changes as they stand now. Raises `ConflictError` if they or the verdicts are other ones."""
         opened = open_row(self._board().snapshot, proposal.request).as_it_is()
         if opened.trouble or opened.row.code.verdicts != proposal.request.code.verdicts:
             raise ConflictError(opened.trouble or "it has had another verdict since you confirmed")
-        now = [each for each in self._code.look(opened, linking=False).changes if each.is_open]
+        changes = self._code.look(opened, linking=False).changes
+        now = [
+            each for each in changes if (each.merge == "merged" if proposal.why_reverted else each.is_open)
+        ]
         if [each.head for each in now] != proposal.heads:
             raise ConflictError(moved_words(proposal.changes, now))
         if new := set(unaccepted_below(self._board(), now)) - set(proposal.doubts):
             raise ConflictError(min(new))
+        return now
 
     def _end_of_a_wait(self) -> datetime:
         return self._session.clock() + timedelta(seconds=self._session.settings.undo_seconds)
 
     def _work(self) -> None:
-        while landing := next((each for each in self.queue[:1] if each.step == "queued"), None):
-            try:
-                self._forget_refusals(landing)
-                own = "merge" in self._session.settings.commands
-                landing.outcome = self._run_own_command(landing) if own else self._merge(landing)
-                landing.landed = True
-            except StoppedError:
-                continue
-            except Exception as error:
-                self._note_refusal(landing, str(error) if isinstance(error, GuildboardError) else repr(error))
-            self._read_again(landing.id)
-            with self._guard:
-                self.queue = [each for each in self.queue if each is not landing]
-            self.ended.append(landing)
-            self._changed()
+        with ExitStack() as turn:
+            has_turn = False
+            while landing := next((each for each in self.queue[:1] if each.step == "queued"), None):
+                try:
+                    self._forget_refusals(landing)
+                    if landing.proposal.checks and not has_turn:
+                        self._take_turn(landing, turn)
+                        has_turn = True
+                    is_own = "merge" in self._session.settings.commands and landing.verb == "merge"
+                    landing.outcome = self._run_own_command(landing) if is_own else self._merge(landing)
+                    landing.landed = True
+                except StoppedError:
+                    continue
+                except Exception as error:
+                    self._note_refusal(landing, error)
+                self._read_again(landing.id)
+                with self._guard:
+                    self.queue = [each for each in self.queue if each is not landing]
+                self.ended.append(landing)
+                self._changed()
 
     def _wait_until_next_run(self, cooldown_seconds: float) -> None:
         self._woken.wait(1)
 
     def _merge(self, landing: Landing) -> str:
-        proposal, root = landing.proposal, self._board().snapshot.root
+        proposal, root = landing.proposal, self._root
         joinings = proposal.joinings(squashing=for_root(self._session.settings.merge_by, root) == "squash")
         for _ in range(_MOST_TRIES):
             self.check_unchanged(proposal)
             branches = self._code.surveyor.branches(root)
             check_trunk(branches)
-            commit = merge_aside(branches, joinings, lambda: landing.step == "cancelled")
+            commit = merge_aside(branches, joinings, landing.is_cancelled)
+            onto, tree = branches.trunk.local, branches.commit(commit).tree
+            self._test(landing, proposal.changes[0]._replace(onto=onto, tree=tree), commit)
             self.check_unchanged(proposal)
             self._step(landing, "moving the trunk")
             if land(branches, commit):
-                return f"merged {', '.join(each.label for each in proposal.changes)} of {landing.id}"
+                return f"{landing.done} {listed([each.label for each in proposal.changes])} of {landing.id}"
             self._step(landing, "queued")
         raise ConflictError(f"{printable(branches.trunk_name)} kept moving, {_MOST_TRIES} times")
 
     def _run_own_command(self, landing: Landing) -> str:
+        for change in self.check_unchanged(landing.proposal):
+            self._test(landing, change)
         self.check_unchanged(landing.proposal)
         self._step(landing, "moving the trunk")
-        for number in range(len(landing.proposal.changes)):
-            run = self.new_run(landing.proposal, number)
-            job = runner.invocation(self._session, self._board().snapshot.root, run)
+        for change in landing.proposal.changes:
+            run = self.new_run(landing.proposal, change)
+            job = runner.invocation(self._session, self._root, run)
             status, said = programs.run_unattended(job.command, job.folder, job.environment)
             if status:
                 raise GuildboardError(f"your command merge ended with {status}\n{said}")
         return f"ran your command merge on {landing.proposal.changes[0].label} of {landing.id}"
 
+    def _take_turn(self, landing: Landing, held: ExitStack) -> None:
+        """From now on rules start no check, since each landing would make its result an older one."""
+        while not landing.is_cancelled():
+            with suppress(TimeoutError):
+                held.enter_context(turn_to_test(self._root.config_path))
+                return
+            time.sleep(_LOOK_SECONDS)
+        raise StoppedError("it was cancelled")
+
+    def _test(self, landing: Landing, change: CodeChange, made: str = "") -> None:
+        """Raises `RefusedError` unless each check passes on the tree of the change, which is `made`."""
+        for name in landing.proposal.checks:
+            if name not in self._session.settings.checks:
+                raise RefusedError(f"your settings no longer have the check {name}")
+            run = self.new_run(landing.proposal, change, name)
+            run = replace(run, made=made, onto=change.onto)
+            if (run := self._result(landing, change, run)).state == "passed":
+                continue
+            was_red = False
+            if run.state == "failed":
+                trunk = runner.trunk_as_change(self._code.surveyor.branches(self._root).commit(change.onto))
+                of_trunk = runner.new_run(self._session, self._board(), name, None, "", trunk)
+                was_red = self._result(landing, trunk, of_trunk).state == "failed"
+            raise _CheckFailedError(Check(run, trunk_was_red=was_red))
+
+    def _result(self, landing: Landing, change: CodeChange, run: Run) -> Run:
+        """The result that is known for this tree, or else that of `run`."""
+        looked_at = time.monotonic()
+
+        def given_up() -> bool:
+            nonlocal looked_at
+            if time.monotonic() - looked_at > _RECHECK_SECONDS:
+                self.check_unchanged(landing.proposal)
+                looked_at = time.monotonic()
+            return landing.is_cancelled()
+
+        while True:
+            results = results_of(self._session.runs(self._root))
+            known = (results.get(change.tree, {}) if run.made else results_for(results, change)).get(
+                run.command
+            )
+            if known and known.state in ("passed", "failed"):
+                return known
+            if not (others := running_checks(self._root.config_path)):
+                break
+            runner.wait_for(others[0], given_up)
+        return runner.run_check(self._session, self._root, run, given_up)
+
+    @property
+    def _root(self) -> Root:
+        return self._board().snapshot.root
+
     def _step(self, landing: Landing, step: Literal["queued", "moving the trunk"]) -> None:
         with self._guard:
-            if landing.step == "cancelled" or self._stopped.is_set():
+            if landing.is_cancelled() or self._stopped.is_set():
                 landing.step = "cancelled"
                 raise StoppedError("it was cancelled")
             landing.step = step
 
-    def _note_refusal(self, landing: Landing, cause: str) -> None:
+    def _note_refusal(self, landing: Landing, error: Exception) -> None:
         """Stored as a run, so that its row says so until the next try, and `O` shows all of it."""
-        landing.outcome = f"{landing.id} was not merged: {gist(cause, 300)}"
-        run = replace(self.new_run(landing.proposal), state="refused", ending=gist(cause, 300), output=cause)
+        proposal, cause = landing.proposal, str(error) if isinstance(error, GuildboardError) else repr(error)
+        landing.outcome = f"{landing.id} was not {landing.done}: {gist(cause, 300)}"
+        run = self.new_run(proposal, proposal.changes[0])
+        run = replace(run, command=landing.verb, state="refused", output=getattr(error, "output", cause))
         with suppress(OSError):
-            replace(run, commit=landing.proposal.heads[0]).save()
+            if proposal.why_reverted:  # merged work has no row of its own in Needs me
+                replace(run, ending=f"did not land: {gist(cause, 300)}").save()
+            else:
+                replace(run, ending=gist(cause, 300), commit=proposal.heads[0]).save()
 
     def _forget_refusals(self, landing: Landing) -> None:
-        for run in all_runs(self._board().snapshot.root.config_path):
+        for run in all_runs(self._root.config_path):
             if (run.state, run.record) == ("refused", landing.id):
                 run.remove()

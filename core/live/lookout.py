@@ -7,7 +7,6 @@ from guildboard.core.base.collector import building_rows
 from guildboard.core.session import Session
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.user.last_look import record_look
-from guildboard.core.user.runs import all_runs
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.news import arrivals, failed_checks, new_needs
@@ -62,7 +61,7 @@ class Lookout:
         is_same = snapshot is before.snapshot and self.code is before.code
         if snapshot.root.config_path != before.snapshot.root.config_path:
             self._viewer = self._session.viewer(snapshot.root)
-        viewer = self._viewer._replace(runs=() if self._is_past else all_runs(snapshot.root.config_path))
+        viewer = self._viewer._replace(runs=() if self._is_past else self._session.runs(snapshot.root))
         # While paused, silence may only mean that we have not looked.
         overdue = not (paused or self._is_past) and now.timestamp() >= queue(before).changes_at
         if is_same and not overdue and (viewer, self._arrived) == (before.viewer, before.arrived):

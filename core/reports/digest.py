@@ -14,6 +14,7 @@ from guildboard.core.views.digest import Digest, digest, verdict_of
 
 _HEADINGS = {
     "merged": "What was merged",
+    "reverted": "What was reverted",
     "unmerged": "What still waits to be merged",
     "failed": "What failed, and why",
     "completed": "What was finished",
@@ -22,6 +23,7 @@ _HEADINGS = {
 }
 _MARKS: dict[str, Span] = {
     "merged": ("✓", "good"),
+    "reverted": ("↺", "bad"),
     "unmerged": ("→", "warn"),
     "failed": ("✗", "bad"),
     "completed": ("✓", "good"),
@@ -78,12 +80,12 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
         Section("What needs you", needs, len(found.needs)),
         Section("New high and critical issues and findings", grave, len(found.grave)),
     ]
-    told = {row.id for name in ("merged", "unmerged") for row in found.requests[name]}
+    told = {row.id for name in ("merged", "reverted", "unmerged") for row in found.requests[name]}
     for name, heading in _HEADINGS.items():
         rows = [row for row in found.requests[name][::-1] if name != "completed" or row.id not in told]
         items = [of_request(name, row) for row in rows[: None if name == "failed" else most]]
         listed.append(Section(heading, items, len(rows)))
-    return [each for each in (*listed[2:4], *listed[:2], *listed[4:]) if each.total]
+    return [each for each in (*listed[2:5], *listed[:2], *listed[5:]) if each.total]
 
 
 def digest_report(board: Board, status: Envelope, since: float, until: float) -> Report:

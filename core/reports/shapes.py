@@ -267,6 +267,7 @@ class DigestJson(TypedDict):
     handed_on: list[str]
     merged: list[str]
     unmerged: list[str]
+    reverted: list[str]
     waits: dict[Literal["decide", "start", "finish"], WaitJson]
     days: list[DayJson]
     needs_me: list[str]

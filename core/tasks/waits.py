@@ -23,6 +23,7 @@ class Ending(Enum):
     COMPLETED = "is completed"
     FAILED = "has failed"
     DENIED = "was denied"
+    REVERTED = "was reverted"
 
 
 class Holdup(NamedTuple):
@@ -34,7 +35,7 @@ class Holdup(NamedTuple):
 def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Holdup | None:
     """Whether a request still waits, and why. None for one that names nothing to wait for."""
     going_on, ended = [], []
-    for id in request.values(AFTER) if request.state == "pending" else ():
+    for id in _waits_for(tables, request, ending_of):
         if (first := tables.row(REQUESTS, id)) is None:
             if not tables.snapshot.loading:
                 return Holdup(0, f"{id}, which it waits for, is unknown")
@@ -43,7 +44,7 @@ def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Ho
             return Holdup(0, f"it waits for {id} in a circle")
         elif (ending := ending_of(last) if last.done else Ending.GOING_ON) in (Ending.FAILED, Ending.DENIED):
             return Holdup(0, f"{last.id}, which it waits for, {ending.value}")
-        elif ending is Ending.GOING_ON:
+        elif ending in (Ending.GOING_ON, Ending.REVERTED):
             going_on.append(id)
         else:
             ended.append(f"{id} {ending.value}")
@@ -53,6 +54,18 @@ def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Ho
     if tables.now.timestamp() >= until:
         return Holdup(0, f"it has waited 7 days for {listed(going_on)}")
     return Holdup(until, f"it waits for {listed(going_on)}")
+
+
+def _waits_for(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> list[str]:
+    """Work that is approved, and not started, waits again only for a task that was reverted."""
+    if request.state != "approved":
+        return request.values(AFTER) if request.state == "pending" else []
+    named = filter(None, (tables.row(REQUESTS, id) for id in request.values(AFTER)))
+    return [
+        first.id
+        for first in named
+        if any(row.done and ending_of(row) is Ending.REVERTED for row in all_rounds(tables, first))
+    ]
 
 
 def awaited_rounds(tables: Tables, request: Row) -> list[Row]:

@@ -6,14 +6,21 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from guildboard.core.base.folders import FOLDERS
 from guildboard.core.user.files import is_locked, locked, read_state, root_state, write_state
 
-NOT_STARTED = "could not be started"
+if TYPE_CHECKING:
+    from filelock import FileLock
+
 _MOST_ENDED = 300
 _HOLDERS = ("starter", "supervisor")
+RunState = Literal["running", "passed", "failed", "unable", "unknown", "limit", "held", "damaged", "refused"]
+
+
+def new_name() -> str:
+    return os.urandom(6).hex()
 
 
 @dataclass(frozen=True)
@@ -29,19 +36,27 @@ class Run:
     """Empty where a key started it."""
     entry: str = ""
     """The row that the rule ran it for."""
-    state: Literal["running", "passed", "failed", "unknown", "limit", "held", "damaged", "refused"] = (
-        "running"
-    )
+    state: RunState = "running"
     """`limit`, `held` and `damaged` are what a rule has to say. `refused` is why a merge did not land."""
     ending: str = ""
     output: str = ""
     """Its end, once it has failed."""
     processes: list[list[float]] = field(default_factory=list)
     """The process id and start time of the supervisor, and then of the command."""
-    name: str = field(default_factory=lambda: os.urandom(6).hex())
+    name: str = field(default_factory=new_name)
     commit: str = ""
-    """For a check: the commit whose checkout it ran in."""
+    """For a check: the head of the change, or the trunk's commit."""
     dismissed: bool = False
+    onto: str = ""
+    """For a check: the trunk's commit that the change is merged into."""
+    tree: str = ""
+    """The tree that it tests, by which its result is found."""
+    recipe: str = ""
+    """A digest of the command as it was then. A result without one counts for nothing."""
+    made: str = ""
+    """The commit to test, where that has been made already."""
+    base: str = ""
+    """Where the change starts, if it is to be merged whole after a revert."""
 
     @property
     def path(self) -> Path:
@@ -62,8 +77,13 @@ class Run:
     @property
     def needs_a_fix(self) -> bool:
         """How a check ended is news about the work, unless it never began."""
-        is_result = self.commit and not self.is_notice and not self.ending.startswith(NOT_STARTED)
+        is_result = self.commit and not (self.is_notice or self.state == "unable")
         return not (self.state in ("running", "passed") or self.dismissed or is_result)
+
+    def not_started(self, cause: object) -> "Run":
+        return replace(
+            self, state="unable" if self.commit else "failed", ending=f"could not be started: {cause}"
+        )
 
     def save(self) -> None:
         write_state(self.path, asdict(self))
@@ -118,6 +138,15 @@ def read_run(path: Path | str) -> Run | None:
             return again
         return replace(run, state="unknown", ending="ended unseen, so its exit is unknown")
     return run
+
+
+def turn_to_test(config_path: Path) -> "FileLock":
+    """The lock of whoever may start a root's next check. A landing holds it throughout."""
+    return locked(root_state("runs", os.path.realpath(config_path), ".lock"), 0)
+
+
+def running_checks(config_path: Path) -> list[Run]:
+    return [run for run in all_runs(config_path) if run.commit and run.state == "running"]
 
 
 def forget_old_runs(config_path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from guildboard.core.base.errors import SettingError
-from guildboard.core.base.folders import FOLDERS
+from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.base.text import NAME, as_name, is_name
 from guildboard.core.base.times import parse_span
 from guildboard.core.kinds import KINDS, TROUBLES
@@ -28,9 +28,19 @@ class UserCommand:
     output: Literal["background", "window", "terminal"] = "background"
     confirm: bool = False
     checkout: bool = False
-    """Whether it runs in a throwaway checkout of the change's head, and its result is that commit's."""
+    """Whether it runs in a private worktree. Unless it takes the terminal, that makes it a check."""
+    setup: list[str] = field(default_factory=list)
+    """What runs first in that worktree."""
     cwd: Literal["repository", "root"] = "repository"
     timeout: str = ""
+
+    @property
+    def is_check(self) -> bool:
+        return self.checkout and self.output != "terminal"
+
+    @property
+    def digest(self) -> str:
+        return name_for(self.run, self.setup)
 
     def __post_init__(self) -> None:
         if self.timeout and (not parse_span(self.timeout) or self.output == "terminal"):
@@ -39,8 +49,11 @@ class UserCommand:
             )
         if self.checkout and self.cwd == "root":
             raise SettingError(("cwd",), "a command with `checkout` starts in that checkout")
-        if not (self.run and self.run[0]) or any("\0" in word for word in self.run):
-            raise SettingError(("run",), "must be a program and its arguments, such as [make, test]")
+        if self.setup and not self.checkout:
+            raise SettingError(("setup",), "is for a command with `checkout`")
+        for name, words in {"run": self.run, "setup": self.setup or self.run}.items():
+            if not (words and words[0]) or any("\0" in word for word in words):
+                raise SettingError((name,), "must be a program and its arguments, such as [make, test]")
         for number, kind in enumerate(self.kinds):
             if kind not in _ROW_KINDS:
                 raise SettingError(("kinds", number), f"{kind} is not one of {', '.join(_ROW_KINDS)}")
@@ -98,6 +111,10 @@ class Settings:
     filters: dict[str, str] = field(default_factory=dict)
     commands: dict[str, UserCommand] = field(default_factory=dict)
     rules: list[Rule] = field(default_factory=list)
+
+    @property
+    def checks(self) -> list[str]:
+        return [name for name, each in self.commands.items() if each.is_check and name != "merge"]
 
     def __post_init__(self) -> None:
         for name in filterfalse(NAME.fullmatch, self.commands):

@@ -43,7 +43,7 @@ class Digest(NamedTuple):
     since: float
     until: float
     requests: dict[str, list[Row]]
-    """`created`, each outcome, `unchecked`, `merged` and `unmerged`, the oldest first."""
+    """`created`, each outcome, `unchecked`, `merged`, `unmerged` and `reverted`, the oldest first."""
     waits: dict[str, Wait]
     """Those that ended in the span."""
     days: list[Period]
@@ -118,20 +118,27 @@ def _is_grave(row: Row) -> bool:
 
 
 def _by_merge(tables: WorkTables, since: float, until: float) -> dict[str, list[Row]]:
-    """The rounds that were merged in the span, and the last round of each task that still waits to be."""
-    merged, unmerged = {}, []
+    """The rounds that were merged or reverted in the span, and the last ones that still wait to be merged."""
+    merged, reverted, unmerged = {}, {}, []
     for row in filter(None, (tables.row(REQUESTS, id) for id in sorted(tables.code.in_git))):
         work = tables.work(row)
         if work.stage is Stage.MERGED or work.ending is Ending.MERGED:
             if since <= max(change.merged_at or row.latest for change in work.changes) <= until:
                 merged[work.changes[0].head] = row  # of rounds that share a change, the last
+        elif work.stage is Stage.REVERTED:
+            if since <= max(change.merged_at for change in work.changes) <= until:
+                reverted[work.changes[0].head] = row
         elif (
             work.is_open
             and row.state == "completed"
             and row.latest >= min(since, tables.now.timestamp() - WATCHED_SECONDS)
         ):
             unmerged.append(row)
-    return {"merged": sorted(merged.values(), key=lambda row: row.id), "unmerged": unmerged}
+    return {
+        "merged": sorted(merged.values(), key=lambda row: row.id),
+        "unmerged": unmerged,
+        "reverted": list(reverted.values()),
+    }
 
 
 def _grave(tables: WorkTables, since: float, until: float) -> list[Row]:

@@ -3,11 +3,13 @@
 import math
 from bisect import insort
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from guildboard.core.base.text import dotted, headline
 from guildboard.core.base.times import DAY, epoch, stamp_of
-from guildboard.core.facets import AWAITS, MAY_NEED_SOMEONE
+from guildboard.core.facets import AFTER, AWAITS, MAY_NEED_SOMEONE
 from guildboard.core.kinds import KINDS, REQUESTS, TROUBLES
 from guildboard.core.prose.ids import ids_in
 from guildboard.core.rows.row import (
@@ -32,6 +34,7 @@ from guildboard.core.views.reasons import (
     NOTICE_REMEDIES,
     REASONS,
     REBASE,
+    SEND_FAILURE,
     has_passed,
     is_for,
 )
@@ -49,6 +52,8 @@ class Need(NamedTuple):
     asks: str | None = None
     """For a question: the id of its request, which is empty if it names none."""
     stage: Stage | None = None
+    has_failed: bool = False
+    """Whether its change fails once it is merged, or its last merge did."""
 
     @classmethod
     def of(cls, row: Row, cause: Cause) -> "Need":
@@ -106,6 +111,8 @@ class Need(NamedTuple):
     def remedies(self) -> Mapping[str, str]:
         if trouble := TROUBLES.get(self.subject.kind):
             return NOTICE_REMEDIES.get(self.subject.state, trouble.remedies)
+        if self.has_failed and self.stage is Stage.TO_MERGE:
+            return SEND_FAILURE
         return ANSWER if self.is_question else REBASE if self.conflicts else REASONS[self.reason].remedies
 
     def summary(self) -> dict[str, Any]:
@@ -140,9 +147,15 @@ def _queue(tables: WorkTables) -> Queue:
         reason = candidate.cause.reason
         if reason in JUDGED_REASONS and candidate.subject.id in tables.code.in_git:
             continue
+        if (
+            reason == "stalled"
+            and candidate.subject.values(AFTER)
+            and tables.work(candidate.subject).why_early
+        ):
+            continue
         if reason == "stalled" and (candidate.subject.id in named or candidate.subject.latest > now):
             need = _longest_silence(candidate, tables)
-        elif reason == "decide" and (held := tables.hold(candidate.subject)):
+        elif reason in ("decide", "start") and (held := tables.hold(candidate.subject)):
             need = candidate._replace(cause=candidate.cause._replace(note=held.why))
             if held.until:
                 waiting.append(need)
@@ -183,7 +196,7 @@ def _needs_of_work(tables: WorkTables) -> Iterator[Need]:
         work = tables.work(row)
         for cause in (each for each in work.causes if is_for(each, tables.actor, tables.steers)):
             if not has_passed(row, cause, tables):
-                yield Need.of(row, cause)._replace(stage=work.stage)
+                yield Need.of(row, cause)._replace(stage=work.stage, has_failed=bool(work.failure))
 
 
 def _named_requests(tables: WorkTables) -> set[str]:
@@ -241,37 +254,49 @@ def _needs_of(row: Row, actor: str | None, steers: bool) -> Iterator[Need]:
             yield Need.of(row, cause)
 
 
-def trouble_rows(tables: Tables) -> list[Row]:
+def trouble_rows(tables: WorkTables) -> list[Row]:
     errors = (problem for problem in tables.snapshot.problems if problem.severity == "error")
-    return [*map(problem_row, errors), *_run_rows(tables)]
+    return [*map(problem_row, errors), *_run_rows(tables), *_red_trunk(tables)]
 
 
 def _run_rows(tables: Tables) -> list[Row]:
     """The commands that ended badly: for whoever steers, and for whoever pressed the key."""
     running = {run.name for run in tables.viewer.runs if run.state == "running"}
+    last_check = {run.command: run for run in tables.viewer.runs if run.commit and not run.is_notice}
     return [
         _run_row(run)
         for run in tables.viewer.runs
         if run.needs_a_fix and (run.state != "held" or run.entry in running)
+        if run.state != "unable" or run is last_check[run.command]
         if tables.now.timestamp() - epoch(run.at) < TROUBLE_SECONDS
         if tables.steers or tables.actor is None or (run.actor == tables.actor and not run.rule)
     ]
 
 
-def _run_row(run: Run) -> Row:
+def _red_trunk(tables: WorkTables) -> Iterator[Row]:
+    for check in tables.trunk_checks if tables.steers or tables.actor is None else ():
+        if check.result == "failed":
+            commit, first, task = tables.first_to_fail(check.run.command)
+            since = dotted([f"{commit.id[:7]} {'' if task else commit.subject}".strip(), task])
+            title = f"{tables.code.trunk} fails {first.command}, as far as known since {since}"
+            run = replace(check.run, name=first.name, at=first.at, values={"GUILDBOARD_ID": task})
+            yield _run_row(run, title, check.run.log)
+
+
+def _run_row(run: Run, red_trunk: str = "", log: Path | None = None) -> Row:
     about = dotted([run.actor and f"for {run.actor}", run.record])
     fields = {
         "command": run.command,
         "actor": run.actor,
         "record": run.record,
         "output": run.output,
-        "log": str(run.log),
+        "log": str(log or run.log),
     }
     return new_row(
         "run",
         f"run-{run.name}",
-        run.state,
-        title=headline(dotted([f"{run.command} {run.ending}", about])),
+        "red" if red_trunk else run.state,
+        title=headline(red_trunk or dotted([f"{run.command} {run.ending}", about])),
         at=run.at,
         order=oldest_first(Rank.PROBLEM, run.at, run.name),
         cells=[Cell("✗ command", "bad", 9)],

@@ -29,7 +29,12 @@ Test = Callable[[Listed], bool]
 
 _TERM = re.compile(r'(-?)(?:([a-z]+):(?!//))?(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
 _STATES = [state for kind in KINDS for state in (*kind.states, *kind.tolerated)]
-_MERGES = {"unmerged": ("unmerged", "conflicts"), "conflicting": ("conflicts",), "merged": ("merged",)}
+_MERGES = {
+    "unmerged": ("unmerged", "conflicts"),
+    "conflicting": ("conflicts",),
+    "merged": ("merged",),
+    "reverted": ("reverted",),
+}
 _WORDS: dict[str, Sequence[str]] = {
     "state": list(dict.fromkeys([*_STATES, "unreadable"])),
     "severity": (*SEVERITY_WORDS, "info"),

@@ -17,9 +17,15 @@ CRITICAL_RANK, ASKING_RANK = 1, 2
 """Right after `fix`, whatever the reason."""
 ANSWER = {"reply": "answer"}
 """The remedy of a row that asks."""
-NOTICE_REMEDIES = {"held": {"abort": "stop it", "deny": "dismiss"}, "damaged": {"deny": "dismiss"}}
+NOTICE_REMEDIES = {
+    "held": {"abort": "stop it", "deny": "dismiss"},
+    "damaged": {"deny": "dismiss"},
+    "refused": {"deny": "dismiss"},
+    "red": {"follow_up": "make a request"},
+}
 REBASE = {"follow_up": "ask to rebase"}
 """That of a row that conflicts."""
+SEND_FAILURE = {"follow_up": "send the failure", "merge": "merge"}
 
 
 class Audience(NamedTuple):
@@ -101,6 +107,7 @@ REASONS = {
     "failed": Reason(10, "bad", _those_let_down, _followed_up, True, _FOLLOW_UP),
     "stalled": Reason(20, "bad", _those_let_down, None, True, _REASSIGN),
     "rejected": Reason(30, "bad", lambda me: me.steers or me.nobody, _followed_up, False, _FOLLOW_UP),
+    "reverted": Reason(35, "bad", lambda me: me.steers or me.nobody, None, False, _FOLLOW_UP),
     "decide": Reason(40, "warn", lambda me: me.steers or not me.named, None, True),
     "review": Reason(50, "accent", lambda me: me.named),
     "check": Reason(55, "accent", _whoever_asked_and_steers, _expired, False, {"review": "review"}),

@@ -1,87 +1,141 @@
-"""What the user's commands have said of a request's change. A result belongs to its commit."""
+"""What the user's checks have said. A result belongs to a tree: the trunk's, or that with a change merged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from guildboard.core.base.doc import Role, Span
+from guildboard.core.base.text import without_colours
+from guildboard.core.git.branches import GitCommit
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.tasks.tables import Tables
-from guildboard.core.user.runs import NOT_STARTED, Run
+from guildboard.core.user.runs import Run
 
-CheckResult = Literal["running", "passed", "failed", "unknown"]
-_RAN = ("running", "passed", "failed", "unknown")
+CheckResult = Literal["running", "passed", "failed", "unable", "unknown"]
+Results = dict[str, dict[str, Run]]
+"""The latest run of each command: by a tree, by a head and the trunk's commit, or by a record."""
 _MARKS: dict[CheckResult, tuple[str, Role]] = {
     "failed": ("✗", "bad"),
+    "unable": ("!", "warn"),
     "unknown": ("?", "warn"),
     "running": ("»", "accent"),
     "passed": ("✓", "good"),
 }
 """The gravest first."""
+_LAST_LINES = 15
 
 
 class Check(NamedTuple):
     run: Run
-    is_old: bool
-    """Whether the head has moved on since."""
+    older: str = ""
+    """What has changed since, so that this result no longer counts."""
+    trunk_was_red: bool = False
 
     @property
     def result(self) -> CheckResult:
-        state = self.run.state
-        if self.is_old or self.run.ending.startswith(NOT_STARTED):
-            return "unknown"
-        return state if state in ("running", "passed", "failed") else "unknown"
+        counts = not (self.older or self.trunk_was_red)
+        return next((each for each in _MARKS if each == self.run.state and counts), "unknown")
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether or not the change is to blame."""
+        return self.run.state == "failed" and not self.older
 
     @property
     def words(self) -> Span:
         run, (mark, role) = self.run, _MARKS[self.result]
-        if self.is_old:
-            return f"{mark} {run.command} ran for an older commit, {run.commit[:7]}", role
-        return f"{mark} {run.command} {run.ending or run.state} on {run.commit[:7]}", role
+        if self.older:
+            return f"{mark} {run.command} ran for an older {self.older}: {run_words(run)}", role
+        if self.trunk_was_red:
+            return f"{mark} {run.command} failed on the trunk already, and this does not mend it", role
+        return f"{mark} {run.command} {run_words(run)}", role
 
     def summary(self) -> dict[str, Any]:
-        run = self.run
-        return {"command": run.command, "commit": run.commit, "result": self.result, "outdated": self.is_old}
+        run, is_old = self.run, bool(self.older)
+        return {"command": run.command, "commit": run.commit, "result": self.result, "outdated": is_old}
 
 
-def checks_of(tables: Tables, request: Row, changes: Sequence[CodeChange]) -> list[Check]:
-    """Each command's latest run on each head, or else its latest on the task."""
-    runs = _by_commit_and_record(tables)
-    if not (runs and changes):
+def results_of(runs: Iterable[Run]) -> Results:
+    found: Results = {}
+    for run in (each for each in runs if each.commit and each.state in _MARKS):
+        for key in filter(None, (run.record, *((run.tree, run.commit + run.onto) if run.recipe else ()))):
+            found.setdefault(key, {})[run.command] = run
+    return found
+
+
+def results_for(results: Results, change: CodeChange) -> dict[str, Run]:
+    """By command. A merge driver can make the real tree differ from the one that was foreseen."""
+    own = results.get(change.head + change.onto, {}) if change.is_open else {}
+    return results.get(change.tree, {}) | own
+
+
+def checks_of(
+    tables: Tables, request: Row, changes: Sequence[CodeChange], trunk: Sequence[GitCommit]
+) -> list[Check]:
+    """Each command's result for each change as it would land, or did, or else its latest on the task."""
+    if not ((results := known_results(tables)) and changes):
         return []
-    current = {(run.command, run.commit): run for each in changes for run in runs.get(each.head, ())}
+    current = [run for each in changes for run in results_for(results, each).values()]
     rounds = [*earlier_rounds(tables, request)[::-1], request]
     if not request.done:  # until it has work of its own, its branch is that of the round before
-        current, rounds = {key: run for key, run in current.items() if run.record == request.id}, [request]
-    old = {run.command: run for row in rounds for run in runs.get(row.id, ())}
-    for command, _ in current:
-        old.pop(command, None)
-    return [*(Check(run, False) for run in current.values()), *(Check(run, True) for run in old.values())]
+        current, rounds = [run for run in current if run.record == request.id], [request]
+    old = {name: run for row in rounds for name, run in results.get(row.id, {}).items()}
+    heads, trees = {each.head for each in changes if each.is_open}, {each.id: each.tree for each in trunk}
+
+    def was_red(run: Run) -> bool:
+        before = results.get(trees.get(run.onto, ""), {}).get(run.command)
+        return run.state == "failed" and before is not None and before is not run and before.state == "failed"
+
+    return [Check(run, trunk_was_red=was_red(run)) for run in current] + [
+        Check(run, "commit" if run.commit not in heads else "trunk" if run.recipe else "command")
+        for name, run in old.items()
+        if heads and all(each.command != name for each in current)
+    ]
+
+
+def checks_of_trunk(tables: Tables, trunk: Sequence[GitCommit]) -> list[Check]:
+    """Each command's result for the newest of these commits that has one."""
+    found: dict[str, Check] = {}
+    for number, commit in enumerate(trunk):
+        for name, run in known_results(tables).get(commit.tree, {}).items():
+            found.setdefault(name, Check(run, "commit" if number else ""))
+    return list(found.values())
+
+
+def first_failure(tables: Tables, trunk: Sequence[GitCommit], command: str) -> tuple[GitCommit, Run]:
+    results = known_results(tables)
+    runs = [(each, run) for each in trunk if (run := results.get(each.tree, {}).get(command))]
+    return [
+        pair for pair in takewhile(lambda pair: pair[1].state != "passed", runs) if pair[1].state == "failed"
+    ][-1]
 
 
 def check_mark(checks: Sequence[Check]) -> Span:
-    """For a row: the gravest result, with the start of its command's name."""
-    gravest = min(checks, key=lambda each: list(_MARKS).index(each.result), default=None)
-    return (f" {gravest.words[0][0]} {gravest.run.command[:5]}", gravest.words[1]) if gravest else ("", "")
+    """For a row or the header: the gravest result, with the start of its command's name."""
+    if (gravest := min(checks, key=lambda each: list(_MARKS).index(each.result), default=None)) is None:
+        return "", ""
+    mark, role = _MARKS[gravest.result]
+    return f" {mark} {gravest.run.command[:5]}{' older' if gravest.older else ''}", role
 
 
-def refusal_of(tables: Tables, changes: Sequence[CodeChange]) -> str:
-    """Why the last merge of these changes did not land."""
+def refusal_of(tables: Tables, changes: Sequence[CodeChange]) -> Run | None:
+    """The note of why the last merge of these changes did not land."""
     refused = tables.once("refusals", lambda: [run for run in tables.viewer.runs if run.state == "refused"])
-    return next((run.ending for run in refused for each in changes if each.head == run.commit), "")
+    return next(
+        (run for run in refused for each in changes if each.is_open and each.head == run.commit), None
+    )
 
 
 def run_words(run: Run) -> str:
-    return (run.ending or run.state) + (f" on {run.commit[:7]}" if run.commit else "")
+    merged = f" merged into {run.onto[:7]}" if run.onto not in ("", run.commit) else ""
+    return (run.ending or run.state) + (f" on {run.commit[:7]}{merged}" if run.commit else "")
 
 
-def _by_commit_and_record(tables: Tables) -> dict[str, list[Run]]:
-    def group() -> dict[str, list[Run]]:
-        groups: dict[str, list[Run]] = {}
-        for run in (each for each in tables.viewer.runs if each.commit and each.state in _RAN):
-            groups.setdefault(run.commit, []).append(run)
-            groups.setdefault(run.record, []).append(run)
-        return groups
+def last_lines(run: Run) -> str:
+    return "\n".join(without_colours(run.output).strip().split("\n")[-_LAST_LINES:])
 
-    return tables.once("checks", group)
+
+def known_results(tables: Tables) -> Results:
+    return tables.once("results", lambda: results_of(tables.viewer.runs))

@@ -12,6 +12,7 @@ from guildboard.core.git.changes import CodeChange, Merge, Since
 from guildboard.core.prose.code import Verdict
 from guildboard.core.rows.row import TROUBLE_SECONDS, WATCHED_SECONDS, Cause, Row
 from guildboard.core.tasks.waits import Ending, Holdup
+from guildboard.core.user.runs import Run
 from guildboard.core.work.checks import Check
 
 JUDGED_REASONS = ("check", "merge", "rejected", "review")
@@ -35,6 +36,7 @@ class Stage(Enum):
     TO_MERGE = "to merge", "→", "warn"
     CONFLICTS = "conflicts", "!", "bad"
     MERGED = "merged", "✓", "good", Ending.MERGED
+    REVERTED = "reverted", "↺", "bad", Ending.REVERTED
     DONE = "done", "✓", "good", Ending.COMPLETED
     FOLLOWED = "followed", "↳", "faint"
     HANDED_ON = "handed on", "↳", "faint", Ending.FAILED
@@ -110,7 +112,7 @@ class Known(NamedTuple):
     checks: Sequence[Check] = ()
     clashes: Mapping[str, Sequence[str]] = {}
     """By another request's id, the paths in which their changes would conflict."""
-    refusal: str = ""
+    refusal: Run | None = None
     """Why its last merge did not land."""
     is_awaited: bool = False
     """Whether a pending request waits for it."""
@@ -145,6 +147,12 @@ class Work(NamedTuple):
         return f"conflicts with {self.known.trunk} in {listed(paths, 20)}" if paths else ""
 
     @property
+    def failure(self) -> Run | None:
+        """The check that fails because of its change, or else what stopped its last merge."""
+        failed = (each.run for each in self.known.checks if each.result == "failed" and self.is_open)
+        return next(failed, self.known.refusal)
+
+    @property
     def why_early(self) -> list[str]:
         """The warning for whoever approves a request that still waits."""
         return [self.known.hold.why] if self.known.hold and self.stage is Stage.WAITING else []
@@ -167,18 +175,12 @@ class Work(NamedTuple):
         if left and self.known.request.state == "completed" and not self.known.later:
             yield f"completed with edits that are not committed: {listed(left)}"
 
-    def obstacles(self, required: Sequence[str]) -> Iterator[str]:
-        """What stands between it and the trunk. `required` names the checks that must have passed."""
+    def obstacles(self) -> Iterator[str]:
+        """What stands between it and the trunk, beside its checks."""
         yield from filter(None, [self.objection])
         if self.known.later:
             yield f"a later round follows it: {listed([each.id for each in self.known.later])}"
-        results = {(each.run.command, each.run.commit): each.result for each in self.known.checks}
-        for change in (each for each in self.changes if each.is_open):
-            for name in dict.fromkeys([*required, *(name for name, _ in results)]):
-                result = results.get((name, change.head))
-                if result == "failed" or (result != "passed" and name in required):
-                    yield f"{name} has not passed on {change.head[:7]}"
-            yield from change.cautions
+        yield from (caution for each in self.changes if each.is_open for caution in each.cautions)
 
 
 def judge(known: Known) -> Work:
@@ -263,6 +265,8 @@ def _stage(work: Work) -> Stage:
         return Stage.TO_START if state == "approved" else Stage.WORKING
     if state != "completed" or found is None or found.merge == "unknown":
         return Stage.HANDED_ON if HANDED in known.request.facets else Stage[state.upper()]
+    if found.merge == "reverted":
+        return Stage.REVERTED
     if is_asked and not known.later:
         return Stage.TO_CHECK
     is_rejected = verdict is not None and verdict.verdict == "reject"
@@ -292,6 +296,15 @@ def _causes(work: Work, is_followed: bool) -> Sequence[Cause]:
     """Why it may need someone. Accepted work asks to be merged for as long as it `is_followed` in git."""
     known = work.known
     if work.verdict and work.stage in (Stage.TO_MERGE, Stage.CONFLICTS) and is_followed:
-        note = work.conflict or (known.refusal and f"not merged: {known.refusal}")
-        return [Cause("merge", stamp_of(work.verdict.at), note=note)]
+        failure = work.failure
+        note = (
+            failure and f"not merged: {failure.ending}"
+            if failure is known.refusal
+            else "it fails once merged"
+        )
+        return [Cause("merge", stamp_of(work.verdict.at), note=work.conflict or note or "")]
+    if work.stage is Stage.REVERTED and not known.later:
+        change = next(each for each in work.changes if each.merge == "reverted")
+        is_recent = known.now <= change.merged_at + TROUBLE_SECONDS
+        return [Cause("reverted", stamp_of(change.merged_at), note=change.note)] if is_recent else []
     return [] if known.later or work.stage is Stage.MERGED else work.causes

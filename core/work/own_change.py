@@ -14,7 +14,8 @@ from guildboard.core.base.text import count, dotted, listed, printable
 from guildboard.core.base.times import DAY
 from guildboard.core.git.branches import Branches, GitCommit
 from guildboard.core.git.changes import Certainty, CodeChange, FileCount
-from guildboard.core.git.standing import SQUASHED_FROM, merge_of_pull, parent_of, standing
+from guildboard.core.git.reverts import Reverts
+from guildboard.core.git.standing import SQUASHED_FROM, merge_of_pull, parent_of, standing, standing_anew
 from guildboard.core.git.window import Window
 from guildboard.core.kinds import DAY_AND_NUMBER, REQUESTS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
@@ -84,6 +85,15 @@ class ChangeFinder:
         return Owners(self.window, tasks, self._tables.snapshot.members, self.is_bookkeeping)
 
     @cached_property
+    def _reverts(self) -> Reverts:
+        return Reverts(self.window)
+
+    @cached_property
+    def _copies(self) -> dict[object, str]:
+        """The trunk's commits by their likeness."""
+        return {self.window.commits[id].likeness: id for id in self.window.landed}
+
+    @cached_property
     def _tasks(self) -> dict[str, Task]:
         """By the id of each of their rounds."""
         found: dict[str, Task] = {}
@@ -112,7 +122,7 @@ class ChangeFinder:
         found = [self._change(task, line) for line in self._lines(task, self._of_the_round(task, request))]
         if not (found or self._commits[task] or task.assignment):
             found = [self._whole(task, head) for head in self._former_heads(task)]
-        found = [self._with_edits(each, edits) for each in found]
+        found = [self._with_edits(self._with_reverts(task, each), edits) for each in found]
         return found or list(self._without_commits(task, request, edits))[:1]
 
     def missing(self, request: Row) -> list[str]:
@@ -153,7 +163,10 @@ class ChangeFinder:
             conflicts=tuple(found.conflicts),
             note=found.note,
             cautions=tuple(cautions),
-            merged_at=found.merged_at,
+            onto=branches.trunk_tip,
+            tree=found.tree or "".join(branches.commit(id).tree for id in found.landed_as[-1:]),
+            landed_as=tuple(found.landed_as),
+            merged_at=max((branches.commit(id).at for id in found.landed_as), default=0),
             committed_at=0 if found.merge == "empty" else commit.at,
             folder="".join(folders[:1]),
         )
@@ -269,7 +282,62 @@ class ChangeFinder:
         landing = window.landed.get(head.id)
         commits = tuple(id for id, each in own.items() if len(each.parents) < 2)
         change = change._replace(executor=claim.executor, commits=commits, certainty=certainty)
-        return self._with_others(change._replace(merged_at=landing.at) if landing else change)
+        if landing:
+            is_all_of_it = len(landing.parents) > 1 and {*window.brought_by[landing.id]} <= {*commits}
+            landed_as = (landing.id,) if is_all_of_it else commits
+            change = change._replace(merged_at=landing.at, tree=landing.tree, landed_as=landed_as)
+        return self._with_others(change)
+
+    def _with_reverts(self, task: Task, change: CodeChange) -> CodeChange:
+        """Merged work that was taken back is `reverted`. Later work on top of it has it in again."""
+        branches, window = self.branches, self.window
+        landed = [
+            each.id for each in self._commits[task] if each.id in window.landed and len(each.parents) < 2
+        ]
+        earlier = self._reverts.of([id for id in landed if id not in change.commits])
+        earlier = {id: revert for id, revert in earlier.items() if branches.fork(id, change.head) == id}
+        copies = [
+            self._copies.get((window.commits.get(id) or branches.commit(id)).likeness, "")
+            for id in change.commits
+        ]
+        was_copied = (
+            change.is_open and copies and all(copies) and len(self._reverts.of(copies)) == len(copies)
+        )
+        if change.merge == "merged" or (was_copied and change.committed_at <= window.commits[copies[-1]].at):
+            own = change.commits if change.head in window.landed else change.landed_as or copies
+            if not (undone := self._reverts.of(own) or earlier):
+                return change
+            reverts, trunk = tuple(dict.fromkeys(undone.values())), printable(branches.trunk_name)
+            note = f"reverted on {trunk} by {listed([id[:7] for id in reverts])}"
+            if undone is earlier:
+                note = f"only its later commits landed; the earlier ones are still {note}"
+            elif len(undone) < len(own):
+                return change._replace(cautions=(*change.cautions, f"a part of it was {note}"))
+            at = max(window.landed[id].at for id in reverts)
+            return change._replace(merge="reverted", note=note, reverts=reverts, tree="", merged_at=at)
+        if not (earlier and change.is_open):
+            return change
+        if known := [id for id in earlier.values() if branches.fork(id, change.head) == id]:
+            lost = {file.path for id in known for file in branches.files(parent_of(branches, id), id)}
+            lost -= {file.path for file in change.files}
+            caution = (
+                f"it builds on the revert {known[0][:7]}, and does not bring back {listed(sorted(lost))}"
+            )
+            return change._replace(cautions=(*change.cautions, *[caution] * bool(lost)))
+        line = [each for each in self._commits[task] if each.id in earlier or each.id in change.commits]
+        base = parent_of(branches, line[0].id)
+        found = standing_anew(branches, base, change.head)
+        if len(branches.between(base, change.head)) > len(line):
+            change = self._in_runs(change, line)
+        return change._replace(
+            base=base,
+            files=change.files if change.runs else branches.files(base, change.head),
+            merge=found.merge,
+            note=found.note,
+            conflicts=tuple(found.conflicts),
+            tree=found.tree,
+            reverts=tuple(dict.fromkeys(earlier.values())),
+        )
 
     def _in_runs(self, change: CodeChange, line: list[GitCommit]) -> CodeChange:
         runs: list[tuple[str, str]] = []

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 from guildboard.core.git.branches import GitCommit
 from guildboard.core.git.changes import Certainty
+from guildboard.core.git.reverts import REVERTS
 from guildboard.core.git.standing import SQUASHED_FROM
 from guildboard.core.git.window import Window
 from guildboard.core.kinds import DAY_AND_NUMBER
 from guildboard.core.prose.code import request_ids_in
 from guildboard.core.work.pointers import Task, follow_pointers, is_named_for
 
-_A_SQUASH = re.compile(rf"\A(?:Squashed commit of|.*\([#!]\d+\)$)|^{SQUASHED_FROM}", re.MULTILINE)
+_A_SQUASH = re.compile(
+    rf"\A(?:Squashed commit of|Revert \d{{4}}-|.*\([#!]\d+\)$)|^{SQUASHED_FROM}", re.MULTILINE
+)
 
 
 class Claim(NamedTuple):
@@ -104,7 +107,7 @@ class Owners:
         window.include(each for each in found if each.likeness not in copies or branches.on_trunk(each.id))
 
     def _may_be_work(self, commit: GitCommit) -> bool:
-        """False for a merge into the trunk, and for a squash, whose author date is that of the landing."""
+        """False for a merge into the trunk, our revert, and a squash, which has the date of its landing."""
         is_a_landing = len(commit.parents) > 1 or _A_SQUASH.search(commit.message)
         return commit.id in self._assigned or not (commit.id in self._window.mainline and is_a_landing)
 
@@ -137,6 +140,7 @@ class Owners:
                 yield self._claim(made, task, "its message has the request's id", "declared")
         below = self.claims.get(commit.parents[0]) if commit.parents else None
         is_on_top = below and made.home == self._made[commit.parents[0]].home
+        is_on_top = is_on_top and not (commit.id in window.mainline and REVERTS in commit.message)
         if below and is_on_top and not begun and (member == below.executor or (places and not member)):
             yield self._claim(
                 made, below.task, below.why, "guessed" if below.certainty == "guessed" else "observed"

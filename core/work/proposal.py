@@ -8,7 +8,8 @@ from guildboard.core.base.text import dotted, headline, listed, printable
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.merging import Joining, check_files, check_trunk
-from guildboard.core.git.standing import trial_merge
+from guildboard.core.git.reverts import REVERTS
+from guildboard.core.git.standing import Trial, scratch_commit, trial_merge
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.code import request_ids_in
 from guildboard.core.prose.ids import short_id
@@ -25,6 +26,11 @@ class Proposal(NamedTuple):
     doubts: Sequence[str] = ()
     """The user may merge in spite of these."""
     refusal: str = ""
+    checks: Sequence[str] = ()
+    """Those that must pass on the very tree that lands."""
+    is_failing: bool = False
+    why_reverted: str = ""
+    """If this is given, the changes are merged, and are to be taken back."""
 
     @property
     def heads(self) -> list[str]:
@@ -34,6 +40,10 @@ class Proposal(NamedTuple):
         title = headline(self.request.title, 72)
         for other in request_ids_in(title):  # or the merge would count as the work of that request
             title = title.replace(other, short_id(other))
+        if self.why_reverted:
+            commits = [id for each in self.changes for id in each.landed_as or each.commits]
+            message = f"Revert {self.request.id}: {title}\n\n{self.why_reverted}{_naming(commits)}"
+            return [Joining(self.heads[0], message, reverting=commits)]
         found = []
         for each in self.changes:
             what = f"branch {each.branch}" if each.branch else f"commit {each.head[:10]}"
@@ -41,7 +51,12 @@ class Proposal(NamedTuple):
             squash = Joining(
                 each.head, f"{title}\n\nThe work of {self.request.id}, from {what}.", each.executor
             )
-            found.append(squash if squashing else merge)
+            own = squash if squashing else merge
+            found.append(
+                own._replace(
+                    message=own.message + _naming(each.reverts), base=each.base if each.reverts else ""
+                )
+            )
         return found
 
 
@@ -56,21 +71,27 @@ class Proposer:
         self._tables = tables
         self._required = required
         self._by_us = by_us
-        self._tip = branches.tip(branches.trunk)[0] if branches.trunk.tips else ""
+        self._tip = branches.trunk_tip
 
-    def assume(self, heads: Sequence[str]) -> None:
-        """Weigh all later requests as if these commits had landed, as far as they merge cleanly."""
-        for head in heads:
-            if (trial := trial_merge(self._branches, self._tip, head)) and not trial.conflicts:
-                who = ("-c", "user.name=trial", "-c", "user.email=trial@example.invalid")
-                commit = "commit-tree", "-m", "trial", "-p", self._tip, "-p", head, trial.tree
-                self._tip = self._branches.git.scratch(*who, *commit).text
+    def assume(self, changes: Sequence[CodeChange]) -> None:
+        """Weigh all later requests as if these changes had landed, as far as they merge cleanly."""
+        for change in changes:
+            if (trial := self._trial(change)) and not trial.conflicts:
+                self._tip = scratch_commit(self._branches, trial.tree, self._tip, change.head)
 
     def weigh(self, request: Row, shown: Evidence, *, alone: bool) -> Proposal:
         """A conflict is only a doubt for a request that is `alone`. One among several is passed over."""
         changes = [each for each in shown.changes if each.is_open]
-        doubts = list(self._tables.work(request, shown.in_git).obstacles(self._required))
-        doubts += unaccepted_below(self._tables, changes)
+        work = self._tables.work(request, shown.in_git)
+        doubts = [*work.obstacles(), *unaccepted_below(self._tables, changes)]
+        checks = list(
+            dict.fromkeys(
+                [*self._required, *(each.run.command for each in work.known.checks if each.run.recipe)]
+            )
+        )
+        # After other rows it lands as another tree, of which nothing is known yet.
+        is_next = alone and self._tip == self._branches.trunk_tip
+        failed = [each.words[0][2:] for each in work.known.checks if each.has_failed and is_next]
         try:
             if request.state != "completed":
                 raise RefusedError(f"it is {request.state}, not completed")
@@ -78,6 +99,8 @@ class Proposer:
                 merged = (
                     "it is merged already"
                     if shown.in_git.merge == "merged"
+                    else "it was reverted; a next round brings it back"
+                    if shown.in_git.merge == "reverted"
                     else shown.in_git.lacks or "it has no change"
                 )
                 raise RefusedError(shown.trouble or merged)
@@ -91,19 +114,27 @@ class Proposer:
                 doubts.append(conflict)
         except RefusedError as error:
             return Proposal(request, changes, refusal=str(error))
-        self.assume([each.head for each in changes])
-        return Proposal(request, changes, doubts)
+        self.assume(changes)
+        return Proposal(request, changes, [*doubts, *failed], checks=checks, is_failing=bool(failed))
+
+    def _trial(self, change: CodeChange) -> Trial | None:
+        whole = change.reverts and scratch_commit(self._branches, f"{change.head}^{{tree}}", change.base)
+        return trial_merge(self._branches, self._tip, whole or change.head)
 
     def _foreseen_conflict(self, change: CodeChange) -> str:
         """Raises `RefusedError` for what could not land at all."""
         branches, tip = self._branches, self._tip
-        trial = trial_merge(branches, tip, change.head)
+        trial = self._trial(change)
         if trial and trial.conflicts:
             after = "" if tip in branches.trunk.tips else ", once the rows before it are merged"
             return f"it conflicts with {printable(branches.trunk_name)} in {listed(trial.conflicts)}{after}"
         if trial and self._by_us:
             check_files(branches, trial.tree)
         return ""
+
+
+def _naming(commits: Sequence[str]) -> str:
+    return "".join(f"\n\n{REVERTS}{id}." for id in commits)
 
 
 def unaccepted_below(tables: WorkTables, changes: Sequence[CodeChange]) -> list[str]:

@@ -29,7 +29,9 @@ class DiffReading:
         )
         pairs = () if link else zip(evidence.changes, evidence.since, strict=True)
         self.moved = {change: since for change, since in pairs if since and since.commit != change.head}
-        self.only_news = any(since.files and not change.runs for change, since in self.moved.items())
+        self.only_news = any(
+            since.files and not (each.runs or each.reverts) for each, since in self.moved.items()
+        )
         self.step: int | None = None
         """The place among `commits` of the one that is shown."""
         self.hides_white_space = False

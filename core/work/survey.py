@@ -136,6 +136,9 @@ class Surveyor:
                 yield from self._compare(tables, rows, wanted, thorough)
             else:
                 self._state = replace(empty, status=None)
+                with suppress(GitError):  # with no work to follow, the header just says nothing
+                    if empty.has_repository and (thorough or self.session.settings.checks):
+                        self._state = _with_trunk(self._state, self.branches(tables.snapshot.root))
         except NotFoundError:
             self._state = CodeState()
         except GitError as error:
@@ -160,19 +163,18 @@ class Surveyor:
         found = {row.id: before.in_git[row.id] for row in rows if row.id in before.in_git}
         surveyed = branches, tables.snapshot.records_key, read_assignments(root)
         if self._surveyed != surveyed or before.trouble:
-            # Old work that is merged, or has no change, stays so for as long as the trunk only grows.
             grew = (
                 self._surveyed
                 and self._surveyed[2] == surveyed[2]
                 and branches.trunk_grew_from(self._surveyed[0].trunk.tips)
             )
-            settled = {id for id, each in found.items() if grew and each.merge in (None, "merged")}
+            settled = {id for id, each in found.items() if grew and _stays(branches, each)}
             self._edits_seen &= _unmoved(self._surveyed[0], branches) if self._surveyed else set()
             self._surveyed, self._compared = surveyed, settled - {row.id for row in watched_requests(tables)}
         if abs(now.timestamp() - self._edits_at) >= _EDITS_SECONDS:
             self._edits_at, self._edits_seen, self._is_midway = now.timestamp(), set(), True
         due = [row for row in rows if row.id not in self._compared]
-        self._state = replace(before, has_repository=True, trunk=printable(branches.trunk_name), read_at=now)
+        self._state = _with_trunk(replace(before, has_repository=True, read_at=now), branches)
         self._is_midway |= bool(due) or (wanted.unclaimed and before.unclaimed is None)
         if not self._is_midway:
             return
@@ -218,8 +220,21 @@ class Surveyor:
         return self._edits.get(folder, {})
 
 
+def _with_trunk(state: CodeState, branches: Branches) -> CodeState:
+    return replace(state, trunk=printable(branches.trunk_name), latest=branches.latest)
+
+
 def _edits_in(finder: ChangeFinder, folder: str) -> Mapping[str, float]:
     return edit_times(finder.branches.git._replace(top=Path(folder)), finder.own_files)
+
+
+def _stays(branches: Branches, found: InGit) -> bool:
+    """Whether old work has no change, or is merged and the trunk has not touched its files since."""
+    return all(
+        each.merge == "merged"
+        and not branches.trunk_has_changed((file.path for file in each.files), each.onto)
+        for each in found.changes
+    )
 
 
 def _unmoved(old: Branches, new: Branches) -> set[str]:

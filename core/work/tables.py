@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from guildboard.core.base.times import MINUTE
+from guildboard.core.git.branches import GitCommit
 from guildboard.core.kernel import DEFAULT_WINDOW, Envelope, ReadStatus
 from guildboard.core.rows.row import Row
 from guildboard.core.store.snapshot import Reading, Snapshot
@@ -12,7 +13,7 @@ from guildboard.core.tasks.rounds import next_rounds
 from guildboard.core.tasks.tables import Tables, Viewer
 from guildboard.core.tasks.waits import Holdup, awaited, hold
 from guildboard.core.user.runs import Run
-from guildboard.core.work.checks import Check, checks_of, refusal_of
+from guildboard.core.work.checks import Check, checks_of, checks_of_trunk, first_failure, refusal_of
 from guildboard.core.work.judge import InGit, Known, Work, judge
 
 
@@ -25,6 +26,8 @@ class CodeState:
     """None while no request needs git."""
     trouble: str = ""
     trunk: str = ""
+    latest: Sequence[GitCommit] = ()
+    """The trunk's last commits, the newest first."""
     in_git: Mapping[str, InGit] = field(default_factory=dict)
     """By a request's id. Old closed work is here only once it has been asked for."""
     clashes: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
@@ -71,6 +74,20 @@ class WorkTables(Tables):
     def checks(self, row: Row) -> Sequence[Check]:
         return self.work(row).known.checks if row.kind == "request" and self.viewer.runs else ()
 
+    @property
+    def trunk_checks(self) -> list[Check]:
+        return self.once("trunk checks", lambda: checks_of_trunk(self, self.code.latest))
+
+    def first_to_fail(self, command: str) -> tuple[GitCommit, Run, str]:
+        """For a red trunk: the oldest commit that fails since the last that passed, its run and its task."""
+        commit, run = first_failure(self, self.code.latest, command)
+        landed = (
+            id
+            for id, found in sorted(self.code.in_git.items(), reverse=True)
+            if any(commit.id in (*each.landed_as, *each.commits) for each in found.changes)
+        )
+        return commit, run, next(landed, "")
+
     def runs_on(self, row: Row) -> list[Run]:
         """Its checks, then every other run on it, the latest first."""
         own = (run for run in self.viewer.runs[::-1] if run.record == row.id and not run.is_notice)
@@ -88,7 +105,7 @@ class WorkTables(Tables):
             self.hold(request),
             code.trunk if code.has_repository else None,
             found,
-            checks_of(self, request, changes),
+            checks_of(self, request, changes, code.latest),
             code.clashes.get(request.id, {}),
             refusal_of(self, changes),
             request.id in awaited(self),

@@ -103,6 +103,9 @@ class Form(Dialog[dict[str, str]]):
         self.submit_key = "enter"
         """`RECONFIRM` once the record has changed, since no habit ends in that key."""
         self._why_again = ""
+        self.shortcut = ""
+        """What `RECONFIRM` does beside `enter`, if anything."""
+        self.took_shortcut = False
         self.command: str | None = None
         """A `gate` command that the user may copy."""
         self.ask: Callable[[Dialog[str]], Awaitable[str | None]] | None = None
@@ -119,6 +122,8 @@ class Form(Dialog[dict[str, str]]):
 
     def hints(self) -> Sequence[BarItem]:
         found = [hint(self.submit_key, self._title, self.submit_key), hint("esc", "close", "escape")]
+        if self.shortcut and self.submit_key != RECONFIRM:
+            found.append(hint(RECONFIRM, self.shortcut, RECONFIRM))
         if self.command:
             found.append(hint("ctrl+y", "copy the command", "ctrl+y"))
         if len(self._shown()) > 1:
@@ -139,6 +144,9 @@ class Form(Dialog[dict[str, str]]):
         typed = [each for each in shown if each.field.required and isinstance(each.input, Editor)]
         self._focus(self._current or next(iter([*first, *wanting, *typed, *shown]), None))
 
+    def forget_draft(self) -> None:
+        self._shared.drafts.keep(self._draft, {})
+
     def ask_again(self, why: str) -> None:
         self.submit_key, self._why_again = RECONFIRM, why
 
@@ -156,7 +164,8 @@ class Form(Dialog[dict[str, str]]):
     async def take_key(self, event: events.Key) -> None:
         key, editor = event.key, self.editor
         one_line = editor is None or editor.wrapped_document.height == 1
-        if key == self.submit_key:
+        if key == self.submit_key or (self.shortcut and key == RECONFIRM):
+            self.took_shortcut = key != self.submit_key
             self._submit()
         elif key == "enter":
             raise RefusedError(f"{self._why_again}; {self.submit_key} confirms it as it is now")

@@ -1,5 +1,7 @@
 """Opens dialogs and waits for their answers, so that a command reads from top to bottom."""
 
+import asyncio
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
@@ -109,6 +111,20 @@ class DialogStack:
             if unexpected:
                 await self.surprise()
             return await self.answer(dialog)
+
+    async def during(self, dialog: Dialog[Any], work: Callable[[Callable[[], bool]], T]) -> T:
+        """Show a dialog while `work` runs on a thread. Its argument says whether the user has closed it."""
+        closed = threading.Event()
+        async with self.showing(dialog):
+            closing = asyncio.create_task(self.answer(dialog))
+            closing.add_done_callback(lambda _: closed.set())
+            timer = dialog.set_interval(_HANG_SECONDS, dialog.tick)
+            try:
+                return await asyncio.to_thread(work, closed.is_set)
+            finally:
+                timer.stop()
+                closing.cancel()
+                self._shared.inputs.busy()
 
     async def tell(self, title: str, text: str) -> None:
         await self.ask(Notice(self._shared.span_styles, title, text, self._drop), unexpected=True)

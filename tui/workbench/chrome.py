@@ -8,6 +8,7 @@ from guildboard.core.base.text import dotted, headline
 from guildboard.core.store.lock import Lock
 from guildboard.core.store.root import Root
 from guildboard.core.views.board import Board
+from guildboard.core.work.checks import check_mark
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes.pane import Frame
 from guildboard.tui.panes.wording import certainty
@@ -54,6 +55,11 @@ def header_items(
     if read_only:
         items.append(BarItem([("  read-only", "warn")]))
     return spread([*items, *more], [], width)
+
+
+def trunk_items(board: Board) -> list[BarItem]:
+    text, role = check_mark(board.trunk_checks)
+    return [BarItem([(f"  {headline(board.code.trunk, 24)}", "accent"), (text, role)])] if text else []
 
 
 def git_items(state: "GitState | None") -> list[BarItem]:

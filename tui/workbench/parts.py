@@ -7,10 +7,16 @@ from dataclasses import dataclass, field, replace
 from inspect import isawaitable
 from typing import Any
 
+from guildboard.core.actions.catalog import situation
+from guildboard.core.actions.fields import Field
 from guildboard.core.base.doc import Line
+from guildboard.core.live.lander import Landing
 from guildboard.core.rows.row import Row
+from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
+from guildboard.core.user.drafts import DraftKey
 from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.open_root import OpenRoot
@@ -68,9 +74,24 @@ class CommandGroup:
     def tick(self) -> None:
         """Time has passed, or another thread has something new."""
 
+    def landed(self, landing: Landing) -> None:
+        """A merge or a revert has ended, well or not."""
+
     def banner(self) -> Sequence[Line]:
         """A lasting condition, for the line above the bar."""
         return ()
+
+    def form(
+        self,
+        title: str,
+        lines: Callable[[], Sequence[Line]],
+        fields: Sequence[Field] = (),
+        on: Opened | None = None,
+    ) -> Form:
+        """A form for what is no action on a record. It starts with its draft, if it has one."""
+        draft = self.shared.drafts.newest(DraftKey.of(self.root.location, title, [on.row] if on else []))
+        weighed = situation(self.root.snapshot, self.root.board.actor, on)
+        return Form(self.shared, title, lambda _: lines(), fields, weighed, draft)
 
     async def caught_up(self, reading: Future[None]) -> None:
         """Hold the next key until the screen shows the result, unless the reader is busy for long."""

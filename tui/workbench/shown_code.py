@@ -71,7 +71,7 @@ class ShownCode:
         doc.prose(shown.in_git.lacks and f"▲ {shown.in_git.lacks}", "warn")
         if shown.in_git.has_nothing_to_merge:
             doc.prose("No change was found. An ok says that there is nothing to merge.", "warn")
-        for check in checks_of(self._root.board, opened.row, shown.changes):
+        for check in checks_of(self._root.board, opened.row, shown.changes, self._root.board.code.latest):
             doc.line(check.words, (f"  {self._output_key} on its row shows the output", "faint"))
         now = self._root.code.about(opened)
         if now and now.heads != shown.heads:

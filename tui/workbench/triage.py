@@ -2,10 +2,13 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.catalog import ACTIONS, actions_on, key_for, meaning, why_not
+from guildboard.core.actions.fields import Field, Situation
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import as_name, is_name
 from guildboard.core.live.outbox import Batch
@@ -107,12 +110,18 @@ class Triage:
         *,
         confirm: bool = False,
         done: Mapping[str, str] = {},
+        starting_with: Mapping[str, str] = {},
     ) -> Batch | None:
         nameless = action.needs_actor and self._root.board.actor is None
         if nameless and not self.refusal(action, targets) and not await self.ask_actor(unexpected=True):
             return None
         if reason := self.refusal(action, targets):
             raise RefusedError(f"cannot {action.doing}: {reason}")
+        if starting_with:
+            fields = (
+                replace(each, initial=partial(_starting, each, starting_with)) for each in action.fields
+            )
+            action = replace(action, fields=tuple(fields))
         batch = await ActionFlow(self._screen, self._root, action, targets, done).run(hidden, confirm=confirm)
         self.taken += batch is not None
         if batch and batch in self._outbox.waiting and not batch.due:
@@ -184,3 +193,7 @@ class Triage:
         for batch in self._outbox.waiting:
             self._outbox.start_wait(batch)
         self._root.lander.wait_anew()
+
+
+def _starting(field: Field, given: Mapping[str, str], situation: Situation[Any]) -> str:
+    return given.get(field.name, "") + field.initial(situation)

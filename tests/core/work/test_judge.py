@@ -18,7 +18,6 @@ from guildboard.core.user.runs import Run
 from guildboard.core.views.board import Board
 from guildboard.core.views.digest import digest, verdict_of
 from guildboard.core.views.needs import queue
-from guildboard.core.work.checks import Check
 from guildboard.core.work.judge import InGit, Known, Stage, judge
 from guildboard.core.work.tables import CodeState
 from tests.support.guild import NOW, ago
@@ -110,6 +109,7 @@ def work(
         ({"merge": "merged"}, "to check", "check", "is merged"),
         ({"verdicts": "reject", "merge": "merged"}, "to check", "check", ""),
         ({"verdicts": "ok reject", "merge": "merged"}, "rejected", "rejected", ""),
+        ({"verdicts": "ok", "merge": "reverted"}, "reverted", "", "was reverted"),
         ({"state": "executing"}, "working", "", ""),
         ({"state": "failed"}, "failed", "", "has failed"),
     ],
@@ -123,24 +123,18 @@ def test_the_stage_the_queue_and_the_wait(given, stage, reason, ending):
     )
 
 
-def check(state):
-    return Check(Run("", "tests", "boss", "", {}, state=state, commit=HEAD), False)
-
-
 @pytest.mark.parametrize(
-    ("given", "required", "obstacle"),
+    ("given", "obstacle"),
     [
-        ({"verdicts": "ok"}, [], ""),
-        ({}, [], "nobody has accepted it"),
-        ({"verdicts": "concern"}, [], "the latest verdict is boss's concern"),
-        ({"verdicts": "ok", "moved": True}, [], "app.py changed since boss accepted it"),
-        ({"verdicts": "ok", "later": True}, [], f"a later round follows it: {KEY}"),
-        ({"verdicts": "ok", "checks": [check("failed")]}, [], "tests has not passed on aaaaaaa"),
-        ({"verdicts": "ok", "checks": [check("passed")]}, ["tests"], ""),
+        ({"verdicts": "ok"}, ""),
+        ({}, "nobody has accepted it"),
+        ({"verdicts": "concern"}, "the latest verdict is boss's concern"),
+        ({"verdicts": "ok", "moved": True}, "app.py changed since boss accepted it"),
+        ({"verdicts": "ok", "later": True}, f"a later round follows it: {KEY}"),
     ],
 )
-def test_what_stands_between_it_and_the_trunk(given, required, obstacle):
-    assert "; ".join(work(**given).obstacles(required)) == obstacle
+def test_what_stands_between_it_and_the_trunk(given, obstacle):
+    assert "; ".join(work(**given).obstacles()) == obstacle
 
 
 def test_a_conflict_that_has_become_real_is_still_a_warning():

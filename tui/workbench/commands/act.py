@@ -121,7 +121,9 @@ class Acting(CommandGroup):
         if here or (last and not (writes and (writes[-1].due or last[0].due) >= last[0].due)):
             if not (stopped := self.root.lander.cancel((here or last).__contains__)):
                 raise RefusedError("it is too late: the trunk is being moved")
-            self.dialogs.flash(f"took back: merge {listed([each.id for each in stopped])}", "good")
+            self.dialogs.flash(
+                f"took back: {stopped[0].verb} {listed([each.id for each in stopped])}", "good"
+            )
         elif return_to_it := self._ways_back.pop(self.triage.take_back(), None):
             return_to_it()
 
@@ -131,7 +133,7 @@ class Acting(CommandGroup):
     async def action_quit(self) -> None:
         if landings := [each.id for each in self.root.lander.queue]:
             doc = Doc()
-            doc.prose(f"Not merged yet: {listed(landings, 10)}. Nothing lands once you have quit.", "warn")
+            doc.prose(f"Not landed yet: {listed(landings, 10)}. Nothing lands once you have quit.", "warn")
             dialog = TextDialog(self.shared, "Quit?", lambda: doc.lines, {"quit": "quit all the same"})
             if not await self.dialogs.ask(dialog, unexpected=True):
                 return

@@ -225,7 +225,9 @@ class DiffFlow(CommandGroup):
 
     def _about_the_changes(self) -> Iterator[Span]:
         board, changes = self.root.board, self._evidence.changes
-        for text, role in (each.words for each in checks_of(board, self._opened.row, changes)):
+        for text, role in (
+            each.words for each in checks_of(board, self._opened.row, changes, board.code.latest)
+        ):
             yield f"{text} · ", role
         if since := next(iter(self._reading.moved.values()), None):
             yield "new: " if self._reading.only_news else "all; ", "title"

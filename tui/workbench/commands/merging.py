@@ -5,18 +5,17 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from guildboard.core.actions.fields import Situation
 from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import ConflictError, GuildboardError, RefusedError
-from guildboard.core.base.text import count, headline
+from guildboard.core.base.text import count, headline, listed
 from guildboard.core.commands import runner
 from guildboard.core.commands.rules import required_checks
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.core.user.drafts import Draft, DraftKey
 from guildboard.core.user.settings import UserCommand, for_root
 from guildboard.core.views.warnings import early_warnings
+from guildboard.core.work.checks import known_results, results_for
 from guildboard.core.work.proposal import Proposal, Proposer
-from guildboard.tui.dialogs.form import RECONFIRM, Form
+from guildboard.tui.dialogs.form import RECONFIRM
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.outside import hand_terminal_to
 from guildboard.tui.workbench.parts import Command, CommandGroup
@@ -30,11 +29,6 @@ class Merging(CommandGroup):
         about, key = "Merges the commit that is shown into the trunk.", self.shared.keymap.key("merge")
         on_requests = any(each.row.kind == "request" for each in self.selection.targets)
         return [Option("merge", self.action_merge, about, key, self._refusal())] if on_requests else []
-
-    def tick(self) -> None:
-        while self.root.lander.ended:
-            landing = self.root.lander.ended.popleft()
-            self.dialogs.flash(landing.outcome, "good" if landing.landed else "bad")
 
     async def action_merge(self) -> None:
         targets, pane = self.selection.some_targets(), self.deck.pane
@@ -88,13 +82,8 @@ class Merging(CommandGroup):
             raise RefusedError(
                 "\n".join(f"cannot merge {each.request.id}: {each.refusal}" for each in proposals)
             )
-        draft, situation = (
-            Draft(DraftKey.of(root.location, "merge", [])),
-            Situation(root.snapshot, None, None),
-        )
-        form = Form(
-            self.shared, "merge", lambda _: self._lines(targets, proposals, code), [], situation, draft
-        )
+        form = self.form("merge", lambda: self._lines(targets, proposals, code))
+        form.shortcut = "without waiting for the tests" if any(each.checks for each in proposals) else ""
         is_unseen = not all(root.sightings.had_shown(each, arrived) for each in targets) or any(
             set(each.heads) - root.sightings.heads_shown(each.request.id, arrived) for each in proposals
         )
@@ -117,28 +106,46 @@ class Merging(CommandGroup):
                     proposals = await asyncio.to_thread(self._weigh, targets, code)
                 if not (moved := moved or _news(shown, proposals)):
                     code.forget()
-                    return [each for each in proposals if not each.refusal]
+                    return [
+                        each._replace(checks=()) if form.took_shortcut or each.is_failing else each
+                        for each in proposals
+                        if not each.refusal
+                    ]
                 form.tick()
 
     def _weigh(self, targets: Sequence[Opened], code: ShownCode) -> list[Proposal]:
         if code.trouble:
             raise RefusedError(code.trouble)
-        root, queued = self.root, {each.id: each.proposal.heads for each in self.root.lander.queue}
+        root, queued = self.root, {each.id: each.proposal.changes for each in self.root.lander.queue}
         required = required_checks(self.session.settings, root.location.config_path)
         branches = root.code.surveyor.branches(root.location)
         proposer = Proposer(branches, root.board, required, by_us=not self._own_command)
-        proposer.assume([head for heads in queued.values() for head in heads])
-        return [
+        proposer.assume([each for changes in queued.values() for each in changes if each.is_open])
+        found = [
             Proposal(row, (), refusal="it is landing already" if row.id in queued else "it cannot be read")
             if row.id in queued or row.id not in code.shown
             else proposer.weigh(row, code.shown[row.id], alone=len(targets) == 1)
             for row in (each.row for each in targets)
         ]
+        if self._own_command and self._own_command.output == "terminal":  # it runs at once, and cannot wait
+            return [
+                each._replace(doubts=[*each.doubts, *self._not_passed(each)], checks=()) for each in found
+            ]
+        return found
+
+    def _not_passed(self, proposal: Proposal) -> list[str]:
+        results = known_results(self.root.board)
+        runs = (
+            (name, results_for(results, each).get(name))
+            for each in proposal.changes
+            for name in proposal.checks
+        )
+        return [f"{name} has not passed on it yet" for name, run in runs if not run or run.state != "passed"]
 
     def _lines(self, targets: Sequence[Opened], proposals: Sequence[Proposal], code: ShownCode) -> list[Line]:
         doc, board, settings, several = Doc(), self.root.board, self.session.settings, len(targets) > 1
         doc.prose(count(len(targets), "marked row") if several else None, "title")
-        for request, _, doubts, refusal in proposals:
+        for request, _, doubts, refusal, *_ in proposals:
             hidden = "hidden  " if request.id in self.deck.pane.hidden_marks else ""
             doc.line(
                 (f"{request.id}  ", "link"), (hidden, "warn"), headline(request.title, 50 if several else 120)
@@ -152,6 +159,10 @@ class Merging(CommandGroup):
         for review in () if several or not targets[0].record else targets[0].record.reviews:
             doc.labelled(f"{review.verdict} from {review.by}:", headline(review.comment, _QUOTED_LENGTH))
         doc.labelled("into:", board.code.trunk)
+        if any(each.is_failing for each in proposals):
+            doc.prose(f"{RECONFIRM} merges it all the same.", "warn")
+        elif checks := list(dict.fromkeys(name for each in proposals for name in each.checks)):
+            doc.prose(f"It lands only once {listed(checks)} has passed on the very tree that lands.")
         own, how = self._own_command, for_root(settings.merge_by, self.root.location) or "merge"
         doc.labelled("runs:", shlex.join(own.run) if own else None)
         effect = (
@@ -169,8 +180,8 @@ class Merging(CommandGroup):
         await self.shared.before_pause()
         for proposal in proposals:
             await asyncio.to_thread(self.root.lander.check_unchanged, proposal)
-            for number, change in enumerate(proposal.changes):
-                run = self.root.lander.new_run(proposal, number)
+            for change in proposal.changes:
+                run = self.root.lander.new_run(proposal, change)
                 job = await asyncio.to_thread(runner.invocation, self.session, self.root.location, run)
                 how: dict[str, Any] = {"cwd": job.folder, "env": job.environment}
                 if status := hand_terminal_to(self.screen.app, "merge", job.command, holding=True, **how):

@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import GuildboardError, RefusedError
 from guildboard.core.base.text import count, headline, without_colours
@@ -56,6 +58,9 @@ class OwnCommands(CommandGroup):
         if row.kind != "run" or key not in self._remedies(row):
             return False
         self.root.refuse_if_read_only()
+        if row.state == "red":
+            await self._ask_to_mend(row)
+            return True
         run = next((each for each in self.root.board.viewer.runs if f"run-{each.name}" == row.id), None)
         if run is None:
             raise RefusedError("it has been dealt with meanwhile")
@@ -109,6 +114,15 @@ class OwnCommands(CommandGroup):
         picker = Picker(self.span_styles, "Output", options)
         if run := runs[0] if len(runs) == 1 else await self.dialogs.ask(picker):
             await self._follow(run)
+
+    async def _ask_to_mend(self, red_trunk: Row) -> None:
+        action, fields = ACTIONS["request.create"], red_trunk.fields
+        reason = f"{red_trunk.title}. The output ends:\n{without_colours(fields['output']).strip()}"
+        answers = {
+            "action": f"Make {fields['command']} pass on {self.root.board.code.trunk} again",
+            "reason": reason,
+        }
+        await self.triage.take(action, [], starting_with=answers)
 
     def _new_runs(self, name: str, opened: Opened | None) -> list[Run]:
         """A check runs on each of the record's changes. It asks git, so it is slow."""
@@ -171,9 +185,12 @@ class OwnCommands(CommandGroup):
         job = await asyncio.to_thread(runner.invocation, self.session, self.root.location, run)
         await self.shared.before_pause()
         try:
-            with job.prepared(run):
+            with job.prepared(run) as (job, _):
                 app = self.screen.app
-                status = hand_terminal_to(app, run.command, job.command, cwd=job.folder, env=job.environment)
+                how: dict[str, Any] = {"cwd": job.folder, "env": job.environment}
+                if job.setup and hand_terminal_to(app, "Its setup", [*job.setup], **how):
+                    raise GuildboardError(f"the setup of {run.command} failed")
+                status = hand_terminal_to(app, run.command, job.command, **how)
         except OSError as error:
             raise GuildboardError(f"{run.command} could not be started: {error}") from None
         ending = f"ended with {status}" if status else "ended"
@@ -198,7 +215,7 @@ class OwnCommands(CommandGroup):
             if shown and shown.state == "running":
                 doc.prose("» running", "accent")
             elif shown and shown.state == "refused":
-                doc.prose("✗ nothing was merged", "bad")
+                doc.prose("✗ nothing has landed", "bad")
             elif shown and shown.state != "passed":
                 doc.prose(f"✗ it {shown.ending}", "bad")
             else:

@@ -1,0 +1,88 @@
+"""Which commits the trunk has taken back, by a revert's message or by the same patch in reverse."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+from guildboard.core.base.folders import name_for
+from guildboard.core.git.standing import parent_of
+from guildboard.core.git.window import Window
+
+REVERTS = "This reverts commit "
+_NAMED = re.compile(rf"(?m)^{REVERTS}([0-9a-f]{{7}})")
+
+
+class Reverts:
+    def __init__(self, window: Window) -> None:
+        self._window, self._branches = window, window.branches
+        self._order = {id: number for number, id in enumerate(window.commits) if id in window.landed}
+        self._naming: dict[str, list[str]] = defaultdict(list)
+        for id in window.landed:
+            for digits in _NAMED.findall(window.commits[id].message):
+                self._naming[digits].append(id)
+
+    def of(self, commits: Sequence[str]) -> dict[str, str]:
+        """For each of these commits of the trunk that is taken back now, the commit that has done so."""
+        found, landed = {}, self._window.landed
+        for id in commits:
+            merge = landed[id].id if id in landed else id
+            if revert := self._undoing(merge, merge) or (merge != id and self._undoing(id, merge)):
+                found[id] = revert
+        if 1 < len(commits) > len(found) and commits[-1] in landed:
+            base, head = parent_of(self._branches, commits[0]), commits[-1]
+            if revert := self._undoing(head, landed[head].id, base):
+                return dict.fromkeys(commits, revert)
+        return found
+
+    def _undoing(self, head: str, after: str, base: str = "") -> str:
+        """The last commit that takes back one commit, or all from `base`, unless it is undone itself."""
+        branches, order = self._branches, self._order
+        if after not in order or not (base or self._window.commits[head].parents):
+            return ""
+        paths = self._paths_from(base, head) if base else self._paths[head]
+        alike = [id for id in self._touching.get(paths, ()) if order[id] > order[after]]
+        reverse = alike and self._patch_id(head, base or parent_of(branches, head))
+        found = [id for id in alike if reverse and self._patch_id(parent_of(branches, id), id) == reverse]
+        found += [id for id in self._naming.get(head[:7], ()) if order[id] > order[after] and not base]
+        last = max(found, key=order.__getitem__, default="")
+        return "" if not last or self._undoing(last, last) else last
+
+    def _patch_id(self, old: str, new: str) -> str:
+        def find() -> str:
+            patch = git.scratch("diff-tree", "--patch", "--unified=0", "--full-index", old, new).output
+            return git.scratch("patch-id", "--stable", given=patch).text.partition(" ")[0]
+
+        git = self._branches.git
+        return str(self._branches.facts.remember(find, "patch", old, new))
+
+    def _paths_from(self, base: str, head: str) -> str:
+        compare = partial(self._branches.git.compare, "--no-renames", "--name-only", base, head)
+        return str(self._branches.facts.remember(lambda: name_for(*compare().names), "paths", base, head))
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        """For each commit, a digest of the paths that it changes. Only equal ones are worth comparing."""
+        facts, commits = self._branches.facts, self._window.commits
+        known = dict(facts.get("paths") or {})
+        if new := {id: commits[id].parents[:1] for id in self._order if id not in known}:
+            given = "".join(f"{' '.join([id, *parent])}\n" for id, parent in new.items()).encode()
+            names: dict[str, list[str]] = {id: [] for id in new}
+            own: list[str] = []
+            for name in self._branches.git.scratch(
+                "diff-tree", "--stdin", "-r", "-z", "--name-only", given=given
+            ).names:
+                if name in names:
+                    own = names[name]
+                else:
+                    own.append(name)
+            known |= {id: name_for(*paths) for id, paths in names.items()}
+            facts.put({id: known[id] for id in self._order}, "paths")
+        return known
+
+    @cached_property
+    def _touching(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for id in self._order:
+            found[self._paths[id]].append(id)
+        return found
