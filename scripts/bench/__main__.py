@@ -1,8 +1,10 @@
 """Prints each figure beside its baseline from the same run. Name parts to run only those."""
 
+import json
 import os
 import platform
 import shutil
+import subprocess
 import sys
 import time
 from functools import partial
@@ -14,6 +16,7 @@ from guildboard.core.actions.guild import start_guild
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.seed import seed
 from guildboard.core.store.root import find_root
+from guildboard.core.user.registry import add_root
 from scripts.bench import code, headless, screen
 from scripts.bench.generate import END, Generator
 from scripts.bench.headless import side_by_side
@@ -164,6 +167,55 @@ def surveying() -> None:
     settings.unlink()
 
 
+def landing() -> None:
+    folder, settings = Path(HOME.name, "landing", "code"), Path(HOME.name, "guildboard/settings.yaml")
+    folder.parent.mkdir()
+    code.repository(folder, 2000, huge=False)
+    code.git(folder, "reset", "--quiet", "--hard")
+    for key in ("name", "email"):
+        code.git(folder, "config", f"user.{key}", "b@example.invalid")
+    root, test = (
+        start_guild(folder / "guild", ["ada"], ["wren"]),
+        ["sh", "-c", f"echo >>{folder}.runs; sleep 5"],
+    )
+    add_root("landing", root)
+    rule = {"root": "landing", "actors": ["ada"], "filter": "reason:merge", "command": "tests"}
+    settings.write_text(
+        json.dumps(
+            {"commands": {"tests": {"run": test, "checkout": True}}, "rules": [rule], "undo_seconds": 0}
+        )
+    )
+    started = time.perf_counter()
+    for _ in range(10):
+        subprocess.run(test, check=True)
+    bare, runs = time.perf_counter() - started, folder.with_suffix(".runs")
+    with screen.workbench(folder / "guild") as terminal:
+        terminal.expect("✓ tests")  # the trunk
+        terminal.send("p")  # no rule runs while reading is paused, so all ten begin with no result
+        code.open_changes(folder, root, 10)
+        terminal.send("r")
+        terminal.expect("Open change 9")
+        Session(terminal).rest()
+        runs.unlink()
+        terminal.send("g" + " " * 10 + "I")
+        terminal.expect("into: main")
+        terminal.read(1)
+        started = time.perf_counter()
+        terminal.send("\rp")
+        while code.git(folder, "rev-list", "--count", "--merges", "main") != "10":
+            terminal.read(0.25)
+        seconds = time.perf_counter() - started
+        terminal.read(3)
+    measured = f"{seconds / bare:.2f}x ({seconds:.1f} s), in {len(runs.read_text())} runs"
+    row(
+        "Landing ten accepted changes, with a 5 s test",
+        "1.3x, 10 runs",
+        measured,
+        f"ten bare runs: {bare:.1f} s",
+    )
+    settings.unlink()
+
+
 def launching() -> None:
     folder = root(2500)
     headless.command(folder, "status")
@@ -275,6 +327,7 @@ def main() -> None:
             comparing,
             judging,
             surveying,
+            landing,
             launching,
             staying,
             working,

@@ -3,7 +3,6 @@
 import json
 import os
 import select
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -19,9 +18,10 @@ from guildboard.core.user import runs
 from guildboard.core.user.runs import Run, all_runs
 from guildboard.core.user.settings import settings_path
 from tests.cli.test_dispatch import DISPATCH, approved, fixes, new_dispatcher, ran
-from tests.support.commands import calls, noting, with_rule
+from tests.support.commands import calls, with_rule
 from tests.support.git import commit_code
 from tests.support.guild import Guild, ago, open_runs, wait_for, write_settings
+from tests.support.landing import trees_tested, with_tests
 
 
 def edit(change):
@@ -170,51 +170,21 @@ def test_a_timeout_stops_the_command_and_says_so(guild, cli):
     assert "timeout of 1s" in cli("show", key, "--root", guild.path)
 
 
-class TestChecks:
-    @pytest.fixture
-    def key(self, coding, cli):
-        run = ["sh", "-c", f"{shlex.join(noting(coding.guild))}; grep good fix.py"]
-        with_rule(coding.guild, cli, run=run, actors=["boss", "cy"], filter="")
-        edit(lambda settings: settings["commands"]["wake"].update(checkout=True))
-        coding.commit("ada/fix", {"fix.py": "bad\n"})
-        return coding.done("on ada/fix", auto_review="cy", verdicts=[("ok", "fine", "ben")])
+def test_a_check_that_is_killed_is_unknown_and_moves_no_ref(coding):
+    with_tests(coding)
+    coding.accepted("ada/fix", {"fix.py": "x\n"})
+    hold, before = coding.guild.write("../hold", ""), coding.git("for-each-ref")
 
-    def results(self, coding):
-        return sorted(
-            {each["result"] for item in coding.ask("list", "requests")["items"] for each in item["checks"]}
-        )
+    def results():
+        return [each["result"] for item in coding.ask("list", "requests")["items"] for each in item["checks"]]
 
-    def test_it_runs_once_for_each_head_and_an_old_result_is_no_pass(self, coding, cli, key):
-        coding.done("on ada/fix too", 2, auto_review="cy")
-        cli("dispatch", "--once", status=1)
-        assert (self.results(coding), len(calls(coding.guild)), fixes(coding.guild, cli)) == (
-            ["failed"],
-            1,
-            [],
-        )
-        coding.commit("ada/fix", {"fix.py": "good\n"})
-        cli("dispatch", "--once")
-        assert (self.results(coding), len(calls(coding.guild))) == (["passed"], 2)
-        coding.commit("ada/fix", {"fix.py": "good still\n"})
-        assert self.results(coding) == ["unknown"]
-        shown = (cli("show", id, "--root", coding.path) for id in (key, key[:-1] + "2"))
-        assert "for an older commit" in "".join(shown)
-
-    def test_a_kill_leaves_no_trace_in_the_repository(self, coding, cli, key):
-        def state():
-            return {path: path.read_bytes() for path in (coding.path / ".git").rglob("*") if path.is_file()}
-
-        hold, before = coding.guild.write("../hold", ""), state()
-        with subprocess.Popen([*DISPATCH, "--once"], stdout=subprocess.DEVNULL):
-            wait_for(lambda: calls(coding.guild) and open_runs(coding.guild.root.config_path)[0].processes)
-            assert self.results(coding) == ["running"]
-            for pid, _ in open_runs(coding.guild.root.config_path)[0].processes:
-                psutil.Process(pid).kill()
+    with subprocess.Popen([*DISPATCH, "--once"], stdout=subprocess.DEVNULL):
+        wait_for(lambda: trees_tested(coding) and open_runs(coding.guild.root.config_path)[0].processes)
+        assert results() == ["running"]
+        for pid, _ in open_runs(coding.guild.root.config_path)[0].processes:
+            psutil.Process(pid).kill()
         hold.unlink()
-        assert (self.results(coding), state()) == (["unknown"], before)
-        coding.commit("ada/fix", {"fix.py": "good\n"})
-        cli("dispatch", "--once")
-        assert list(FOLDERS.cache.glob("checkouts/*/")) == []
+    assert (results(), coding.git("for-each-ref")) == (["unknown"], before)
 
 
 def test_a_device_that_cannot_be_polled_has_not_gone(monkeypatch):
