@@ -18,6 +18,7 @@ from guildboard.tui.workbench.commands import (
     own_commands,
     preferences,
     reading,
+    reverting,
     snooze,
     unwritten,
 )
@@ -30,6 +31,7 @@ from guildboard.tui.workbench.triage import Triage
 GROUPS: tuple[type[CommandGroup], ...] = (
     act.Acting,
     merging.Merging,
+    reverting.Reverting,
     assigning.Assigning,
     jump.Palette,
     jump.Jumping,
