@@ -28,7 +28,7 @@ RECIPES = (
     Recipe(
         "Run the tests",
         "tests",
-        "Runs in a throwaway checkout of each change that you have to check or merge.",
+        "Runs on each change that you have to check or merge, merged into the trunk in a private worktree.",
         "make test",
         {"checkout": True, "timeout": "20m"},
         ("reason:check,review,merge",),
@@ -53,13 +53,17 @@ RECIPES = (
 )
 
 
-def add_recipe(recipe: Recipe, root: Root, line: str, actors: Sequence[str]) -> str:
+def command_of(recipe: Recipe, line: str, setup: str) -> dict[str, Any]:
+    """As the settings have it."""
+    return {"run": ["sh", "-c", line], **({"setup": ["sh", "-c", setup]} if setup else {}), **recipe.options}
+
+
+def add_recipe(recipe: Recipe, root: Root, command: dict[str, Any], actors: Sequence[str]) -> str:
     """Registers the root, and writes the command and its rules. Returns the command's name."""
     if not (names := names_of(root.config_path)):
         wanted = re.sub(r"[^a-z0-9_-]+", "-", root.name.lower()).lstrip("-_0123456789")[:28] or "guild"
         add_root(_free(wanted, registered()), root)
         names = names_of(root.config_path)
-    command = {"run": ["sh", "-c", line], **recipe.options}
     chosen = []
 
     def change(stored: Any) -> None:

@@ -101,7 +101,7 @@ def test_lazygit(team, installed, private_machine):
         terminal.shows("fix.py")
         terminal.send("X")
         terminal.shows("✓ lazygit ended" if installed else "could not be started")
-    assert [os.path.exists(call["folder"]) for call in calls(team.guild)] == [False] * installed
+    assert [os.path.exists(f"{call['folder']}/fix.py") for call in calls(team.guild)] == [True] * installed
     assert len(team.git("worktree", "list").splitlines()) == 1
 
 
@@ -132,8 +132,9 @@ async def test_the_palette_adds_a_recipe_and_the_workbench_takes_up_each_saved_c
     async with on_terminal(coding.guild, "boss", WIDE) as screen:
         await screen.command("add a recipe")
         await screen.press("enter ctrl+u")
-        await screen.type("grep fine fix.py")
+        await screen.type("grep line app.py")
         await screen.press("enter")
+        await screen.until("tests now runs")
         assert "# my own words" in settings_path().read_text()
         await screen.until(lambda: list(FOLDERS.state.glob("rules/command-*.json")))
         coding.commit("ada/fix", {"fix.py": "fine\n"})

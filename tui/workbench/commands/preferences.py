@@ -5,23 +5,27 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from guildboard.core.actions.fields import ChoiceField, Field, Situation, TextField, actors, split
+from guildboard.core.actions.fields import ChoiceField, Field, TextField, actors, split
 from guildboard.core.actions.request_log import TEXT_LIMIT
-from guildboard.core.base.doc import Line
-from guildboard.core.base.text import printable
-from guildboard.core.commands.recipes import RECIPES, add_recipe
+from guildboard.core.base.doc import Doc, Line
+from guildboard.core.base.errors import StoppedError
+from guildboard.core.base.text import printable, without_colours
+from guildboard.core.commands.proof import Proof, Proposed, propose
+from guildboard.core.commands.recipes import RECIPES, add_recipe, command_of
+from guildboard.core.commands.supervisor import end_of
 from guildboard.core.git.branches import Branches
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.user import settings
-from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.yaml_files import edit_yaml
 from guildboard.core.work.evidence import code_repository
 from guildboard.themes import theme_files
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import edit_file
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
+_SHOWN_BYTES, _SHOWN_LINES = 8000, 8
 _STARTER = (
     "Work on a branch of your own, with this request's id in its name. Never commit to the trunk. "
     "Run the tests, and name the branch and its commit when you complete."
@@ -61,21 +65,77 @@ class Preferences(CommandGroup):
         board = self.root.board
         agents = [name for name in board.snapshot.members if name not in board.steerers]
         usual = ",".join(agents if recipe.for_agents else filter(None, [board.actor]))
+        proposed, branches = Proposed(recipe.example), None
+        if is_a_check := bool(recipe.options.get("checkout")):
+            branches = await asyncio.to_thread(self.root.code.surveyor.branches, self.root.location)
+            proposed = await asyncio.to_thread(propose, branches)
         fields = [
-            TextField(name="command", initial=lambda _: recipe.example),
+            TextField(name="command", initial=lambda _: proposed.command),
+            TextField(
+                name="setup", required=False, initial=lambda _: proposed.setup, hint="what to run first"
+            ),
             ChoiceField(name="for", choices=actors, many=True, initial=lambda _: usual),
         ]
-        if answers := await self._ask(f"save the recipe {recipe.command}", recipe.about, fields):
-            name = add_recipe(recipe, self.root.location, answers["command"].strip(), split(answers["for"]))
-            self.screen.tick()
-            self.dialogs.flash(f"{name} now runs for rows that arrive; x runs it on one that is here", "good")
+        title = f"{'try and save' if is_a_check else 'save'} the recipe {recipe.command}"
+        form = self._form(title, recipe.about, fields if is_a_check else fields[::2])
+        form.shortcut = "save it untried" if is_a_check else ""
+        async with self.dialogs.showing(form):
+            while answers := await self.dialogs.answer(form):
+                command = command_of(recipe, answers["command"].strip(), answers.get("setup", "").strip())
+                is_tried = branches and branches.trunk_tip and not form.took_shortcut
+                proof = (
+                    Proof(self.session, board, branches, recipe.command, command)
+                    if branches and is_tried
+                    else None
+                )
+                if not (proof and (flaw := await self._flaw_of(proof))):
+                    break
+                form.say(flaw)
+                await self.dialogs.surprise()
+            else:
+                return
+        form.forget_draft()
+        name = add_recipe(recipe, self.root.location, command, split(answers["for"]))
+        if proof:
+            proof.keep_as(name)
+        self.screen.tick()
+        proved = "; it passes on the trunk, and fails on spoiled code" if proof else ""
+        self.dialogs.flash(f"{name} now runs{proved or ' for rows that arrive'}", "good")
+
+    async def _flaw_of(self, proof: Proof) -> str:
+        """Run the proof with its output in view. Returns what is wrong, with the end of that output."""
+
+        def output(size: int) -> str:
+            return without_colours(end_of(proof.runs[-1].log, size)).strip() if proof.runs else ""
+
+        def lines() -> list[Line]:
+            doc = Doc()
+            doc.prose(output(_SHOWN_BYTES))
+            step = (
+                "2 of 2: it must fail with the source files spoiled"
+                if proof.runs[1:]
+                else "1 of 2: it must pass on the trunk"
+            )
+            doc.prose(f"» {step}", "accent")
+            return doc.lines
+
+        try:
+            flaw = await self.dialogs.during(
+                TextDialog(self.shared, "Trying it", lines, follows=True), proof.carry_out
+            )
+        except StoppedError:
+            return "It was stopped, and nothing is saved."
+        return flaw and "\n".join([f"✗ {flaw}", *output(_SHOWN_BYTES).split("\n")[-_SHOWN_LINES:]])
 
     async def action_brief(self) -> None:
         root = self.root.location
         text = settings.for_root(self.session.settings.brief, root) or _STARTER
         field = TextField(name="brief", required=False, limit=TEXT_LIMIT, initial=lambda _: text)
         about = "It is added to the reason of each new request, where you can still change it."
-        if (answers := await self._ask("save the brief", about, [field])) is not None:
+        if (
+            answers := await self.dialogs.ask(form := self._form("save the brief", about, [field]))
+        ) is not None:
+            form.forget_draft()
             settings.save_for_root("brief", root, answers["brief"].strip())
             self.screen.tick()
             self.dialogs.flash("the brief is saved", "good")
@@ -91,13 +151,8 @@ class Preferences(CommandGroup):
             self.screen.tick()
             self.dialogs.flash(f"work now lands on {printable(name)}", "good")
 
-    async def _ask(self, title: str, about: str, fields: Sequence[Field]) -> dict[str, str] | None:
-        draft = self.shared.drafts.newest(DraftKey.of(self.root.location, title, []))
-        lines, situation = [Line(((about, "faint"),)), Line(())], Situation(self.root.snapshot, None, None)
-        answers = await self.dialogs.ask(Form(self.shared, title, lambda _: lines, fields, situation, draft))
-        if answers is not None:
-            self.shared.drafts.keep(draft, {})
-        return answers
+    def _form(self, title: str, about: str, fields: Sequence[Field]) -> Form:
+        return self.form(title, lambda: [Line(((about, "faint"),)), Line(())], fields)
 
     async def _steer(self, steers: bool) -> None:
         names = settings.save_steering(self.root.board.actor or "", steers=steers)
