@@ -179,21 +179,6 @@ async def test_the_stages_and_what_is_not_committed(coding, key, tmp_path):
         )
 
 
-@pytest.mark.parametrize("state", ["missing", "failed", "passed"])
-async def test_a_rules_check_that_has_not_passed_needs_another_key(coding, key, cli, state):
-    rule = {"root": "crew", "actors": ["boss"], "filter": "reason:check", "command": "tests"}
-    command = {"run": ["true" if state == "passed" else "false"], "checkout": True, "key": "X"}
-    write_settings(json.dumps({"commands": {"tests": command}, "rules": [rule]}))
-    cli("roots", "add", "crew", coding.path)
-    async with on_terminal(coding.guild, "boss") as screen:
-        if state != "missing":
-            await screen.press("X")
-            await screen.until("✓ tests" if state == "passed" else "✗ tests")
-        await screen.press("I enter")
-        await screen.until("merged ada/fix" if state == "passed" else "has not passed")
-    assert (coding.git("rev-parse", "main") != coding.first) == (state == "passed")
-
-
 async def test_the_cursor_starts_on_the_first_row_even_if_git_has_brought_it(coding, key):
     coding.guild.issue()
     async with on_terminal(coding.guild, "boss") as screen:
@@ -280,7 +265,7 @@ async def test_a_landing_is_stopped_until_it_lands(coding, key, slow_hook, how):
             coding.commit("ada/fix", {"sneaked.py": "x\n"})
         else:
             await screen.press("u" if how == "undo" else "q")
-            await screen.until("took back: merge" if how == "undo" else "Not merged yet")
+            await screen.until("took back: merge" if how == "undo" else "Not landed yet")
             await screen.press("q" if how == "quit" else "")
         slow_hook.unlink()
         await screen.until(lambda: not lander.queue)

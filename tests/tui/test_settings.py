@@ -4,7 +4,7 @@ import pytest
 
 from guildboard.core.base.errors import BadConfigError, GuildboardError
 from guildboard.core.base.folders import FOLDERS
-from guildboard.core.user.settings import save_theme, settings_path
+from guildboard.core.user.settings import save_settings, settings_path
 from tests.support.guild import message, write_settings
 from tests.support.screen import Display, make_app, opened
 
@@ -14,7 +14,7 @@ async def test_keys_can_be_rebound_and_help_follows(guild):
     guild.request()
     async with opened(guild) as screen:
         assert "A approve" in screen.text
-        await screen.press("? ctrl+d ctrl+d ctrl+d")
+        await screen.press("? / r e f r e s h enter")
         assert "f5 a " in screen.text
         await screen.press("escape A")
         assert "enter approve" in screen.text
@@ -68,9 +68,9 @@ async def test_the_bell_rings_only_for_something_new_that_needs_me(guild):
 def test_a_saved_setting_changes_only_its_own_line():
     text = "# mine\n---\nsteers:\n    - mika   # me\ntheme: dark\nkeys: {approve: A}\n"
     write_settings(text)
-    save_theme("light")
+    save_settings(theme="light")
     assert settings_path().read_text() == text.replace("dark", "light")
     settings_path().chmod(0o444)
     with pytest.raises(BadConfigError, match="read-only"):
-        save_theme("dark")
+        save_settings(theme="dark")
     assert "light" in settings_path().read_text()

@@ -11,7 +11,7 @@ from guildboard.core.git.changes import CodeLink
 from guildboard.core.git.diff import DiffFile, patch_text
 from guildboard.core.store.opened import Opened
 from guildboard.core.user.read_marks import read_marks, set_read_marks
-from guildboard.core.work.checks import checks_of
+from guildboard.core.work.checks import check_mark, checks_of
 from guildboard.core.work.evidence import Evidence, guild_prefixes
 from guildboard.core.work.reading import DiffReading
 from guildboard.tui.dialogs.code_spans import lexer_for
@@ -225,10 +225,8 @@ class DiffFlow(CommandGroup):
 
     def _about_the_changes(self) -> Iterator[Span]:
         board, changes = self.root.board, self._evidence.changes
-        for text, role in (
-            each.words for each in checks_of(board, self._opened.row, changes, board.code.latest)
-        ):
-            yield f"{text} · ", role
+        mark, role = check_mark(checks_of(board, self._opened.row, changes, board.code.latest))
+        yield mark and f"{mark.strip()} · ", role
         if since := next(iter(self._reading.moved.values()), None):
             yield "new: " if self._reading.only_news else "all; ", "title"
             yield since_words(since, board.actor)
