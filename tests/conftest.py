@@ -49,7 +49,7 @@ def private_machine(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SSH_CONNECTION", "a test")  # which keeps copied text off the real clipboard
     monkeypatch.setenv("HOME", str(home))
-    for kind in ("CONFIG", "STATE", "CACHE"):
+    for kind in ("CONFIG", "STATE", "CACHE", "DATA"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     monkeypatch.setenv("COLORTERM", "truecolor")  # which decides the default theme
     monkeypatch.setenv("TERM", "xterm-256color")

@@ -15,7 +15,7 @@ from guildboard.core.rows.request import is_handed_on
 from guildboard.core.rows.request_code import round_before
 from guildboard.core.store.config import Config
 from guildboard.core.store.root import Root
-from guildboard.core.user.settings import for_root, read_settings
+from guildboard.core.user.settings import read_settings, standing_brief
 from guildboard.core.write.documents import open_document
 
 
@@ -28,7 +28,7 @@ def next_reason(root: Root, request: Request, asked: str, branches: Sequence[str
     if branches:  # the standing brief would send the agent to a new branch
         carried = re.sub(f"{SO_FAR}.*", "", carried)
         with suppress(GuildboardError):
-            if standing := for_root(read_settings().brief, root):
+            if standing := standing_brief(read_settings(), root, has_repository=True):
                 carried = carried.replace(f"\n\n{standing}", "")
     for brief in (f"{heading}:\n{carried}", f"{heading} is in `gate show {source.id}`."):
         if units(reason := start + asked + branch + brief) <= TEXT_LIMIT:

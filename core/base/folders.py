@@ -25,6 +25,10 @@ class _Folders:
     def cache(self) -> Path:
         return self._find("user_cache_path")
 
+    @property
+    def data(self) -> Path:
+        return self._find("user_data_path")
+
     def _find(self, name: str) -> Path:
         try:
             return Path(getattr(self._platform, name))

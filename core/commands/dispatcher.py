@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.folders import name_for
+from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.base.text import as_name
 from guildboard.core.base.times import DAY, HOUR, duration, epoch, stamp
 from guildboard.core.commands import runner
 from guildboard.core.commands.ledger import Account, Ledger, entry_for, ledger_of
-from guildboard.core.commands.rules import Job, jobs_for, retire_edited_rules, rule_key, rules_of
+from guildboard.core.commands.rules import Job, jobs_for, registered, retire_edited_rules, rule_key, rules_of
 from guildboard.core.commands.supervisor import end_of
+from guildboard.core.git.runner import real
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.session import Session
 from guildboard.core.store.opened import open_row
 from guildboard.core.store.root import Root
+from guildboard.core.user.files import locked
 from guildboard.core.user.runs import Run, all_runs, new_name, read_run, running_checks, turn_to_test
 from guildboard.core.user.settings import Rule, Settings
 from guildboard.core.views.board import Board
@@ -27,6 +29,7 @@ from guildboard.core.views.signs import signs_of_life
 from guildboard.core.work.checks import known_results, results_of
 from guildboard.core.work.survey import Surveyor
 
+_PATIENCE_SECONDS = 30
 _DAMAGED = "had a damaged ledger, so rows that were waiting now count as old; `dispatch --existing` runs them"
 
 
@@ -152,6 +155,12 @@ class _Turn:
 
     def is_free(self, held: ExitStack) -> bool:
         """Whether another run may start. Checks take turns, with each other and with landings."""
+        if self.session.settings.commands[self.rule.command].worktree:
+            held.enter_context(locked(FOLDERS.state / "agents" / "starting.lock", _PATIENCE_SECONDS))
+            runs = (run for path in {*map(real, registered().values())} for run in all_runs(path))
+            agents = [run for run in runs if run.worktree and run.state == "running"]
+            if len(agents) >= self.session.settings.at_once:
+                return False
         if not self._is_check:
             return not _running(self._path, self.rule.command, self.actor)
         with suppress(TimeoutError):
@@ -202,7 +211,8 @@ class _Turn:
         if opened and asking_git and not changes:
             changes = runner.changes_of(Surveyor(self.session), self.board, opened)
         reason = need.reason if need else ""
-        run = runner.new_run(self.session, self.board, self.rule.command, opened, reason, *changes[:1])
+        change, answers = changes[0] if changes else None, job.answers if job else ()
+        run = runner.new_run(self.session, self.board, self.rule.command, opened, reason, change, answers)
         return replace(run, rule=self.key, entry=entry)
 
     def _last_sign(self, run: Run) -> float:

@@ -1,6 +1,7 @@
 """The recipes that the palette adds to the settings."""
 
 import re
+import shlex
 from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +25,24 @@ class Recipe(NamedTuple):
     """Whether its rules follow the agents' queues, and not the user's own."""
 
 
+_OURS = (
+    "show",
+    "list",
+    *(
+        f"do {each}"
+        for each in ("request.execute", "request.complete", "request.fail", "request.review", "inbox.send")
+    ),
+)
+_OF_GIT = ("status", "diff", "log", "show", "add", "rm", "mv", "commit", "rebase")
+_ALLOWED = [*(f"Bash(guildboard {each} *)" for each in _OURS), *(f"Bash(git {each} *)" for each in _OF_GIT)]
+AGENTS = {
+    "Claude Code": f'claude -p "$GUILDBOARD_PROMPT" --permission-mode acceptEdits '
+    f"--allowedTools {shlex.join(_ALLOWED)}",
+    "Codex": 'codex exec --sandbox workspace-write --add-dir "$GUILDBOARD_ROOT" '
+    '--add-dir "$GUILDBOARD_GIT_DIR" --add-dir "$GUILDBOARD_GIT_COMMON_DIR" "$GUILDBOARD_PROMPT"',
+    "A command of your own": "",
+}
+"""Each may edit its worktree, commit, and write to the guild. Its other permission checks stay on."""
 RECIPES = (
     Recipe(
         "Run the tests",
@@ -36,9 +55,9 @@ RECIPES = (
     Recipe(
         "Start an agent",
         "wake",
-        'Runs when an agent has work. "$GUILD_ACTOR" is its name, and "$GUILD_WAVE_ID" the request.',
-        "~/bin/start-agent",
-        {"cwd": "root"},
+        'Runs in the task\'s own worktree when an agent has work. "$GUILDBOARD_PROMPT" tells it what to do.',
+        "",
+        {"worktree": True},
         ("reason:start,review",),
         for_agents=True,
     ),

@@ -1,6 +1,7 @@
 """Which rules apply to a root, and which of an actor's rows each one is for."""
 
 import os
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +9,15 @@ from typing import NamedTuple
 from guildboard.core.base.errors import BadConfigError, SettingError, UsageError
 from guildboard.core.base.folders import name_for
 from guildboard.core.base.times import utc_now
+from guildboard.core.commands.agents import answers_to, is_at_work
 from guildboard.core.commands.ledger import entry_for, ledger_path
 from guildboard.core.commands.runner import trunk_as_change
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.runner import real
+from guildboard.core.kinds import REQUESTS
+from guildboard.core.rows.row import Cause, Row
 from guildboard.core.store.config import default_config
+from guildboard.core.store.opened import open_row
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root
 from guildboard.core.tasks.tables import Viewer
@@ -25,12 +30,16 @@ from guildboard.core.views.needs import Need
 from guildboard.core.views.query import expanded, matching_rows
 from guildboard.core.work.checks import known_results, results_for
 
+_LONGEST_ANSWER = 8000
+
 
 class Job(NamedTuple):
     need: Need | None
     """None for a check of the trunk."""
     change: CodeChange | None = None
     """For a check."""
+    answers: Sequence[str] = ()
+    """For an agent that is started again."""
 
 
 def check_filters(settings: Settings) -> None:
@@ -121,4 +130,23 @@ def jobs_for(rule: Rule, settings: Settings, board: Board) -> dict[str, Job]:
         for run in board.viewer.runs
         if run.command == rule.command or run.values.get("GUILDBOARD_KIND") == "run"
     }
-    return {entry_for(need): Job(need) for need in needs if need.id not in muted}
+    jobs = {entry_for(need): Job(need) for need in needs if need.id not in muted}
+    return dict(_answered(rule.command, board)) | jobs if command.worktree else jobs
+
+
+def _answered(command: str, board: Board) -> Iterator[tuple[str, Job]]:
+    """A job for each request that this agent was started on, has asked about, and has had an answer on."""
+    for id in {run.record for run in board.viewer.runs if (run.command, run.actor) == (command, board.actor)}:
+        request = board.row(REQUESTS, id)
+        if request and is_at_work(board, request) and (pairs := list(answers_to(board, request))):
+            said = [
+                f"You asked: {_text(board, asked)}\nThe answer: {_text(board, answer)}"
+                for asked, answer in pairs
+            ]
+            need = Need.of(request, Cause("start", pairs[0][1].at))
+            yield f"answer {id} {max(asked.at or '' for asked, _ in pairs)}", Job(need, answers=said)
+
+
+def _text(board: Board, row: Row) -> str:
+    message = open_row(board.snapshot, row).content if row.kind == "message" else None
+    return str(getattr(message, "text", f"see `guildboard show {row.id}`"))[:_LONGEST_ANSWER]

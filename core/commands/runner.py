@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,10 +16,13 @@ from guildboard.core.base import programs
 from guildboard.core.base.errors import BadConfigError, GuildboardError, StoppedError
 from guildboard.core.base.folders import make_folder
 from guildboard.core.base.times import stamp
+from guildboard.core.commands.agents import worktree_for
+from guildboard.core.commands.instructions import prompt_for
 from guildboard.core.commands.supervisor import Invocation
 from guildboard.core.git.branches import GitCommit
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.runner import users_environment
+from guildboard.core.records.request import Request
 from guildboard.core.session import Session
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
@@ -39,8 +43,9 @@ def new_run(
     opened: Opened | None,
     reason: str,
     change: CodeChange | None = None,
+    answers: Sequence[str] = (),
 ) -> Run:
-    """`change` is the one that it is for."""
+    """`change` is the one that it is for. `answers` are for an agent that is started again."""
     root, actor, facts = board.snapshot.root, board.actor, {}
     if opened:
         row, parsed = opened.row, opened.parsed
@@ -49,8 +54,17 @@ def new_run(
     if change:
         facts |= {"COMMIT": change.head, "BRANCH": change.branch or "", "BASE": change.base}
     settings = session.settings.commands.get(command)
+    place = None
+    if settings and settings.worktree and opened and isinstance(opened.record, Request):
+        place = worktree_for(board, opened.row, code_repository(root, session).top)
+        facts["BRANCH"] = place.branch
+        facts["PROMPT"] = prompt_for(
+            actor or "", opened.record, lead_of(board), board.code.trunk or "the trunk", answers
+        )
     values = command_values(root, actor, facts)
-    run = Run(str(root.config_path), command, actor or "", stamp(session.clock()), values)
+    run = Run(
+        str(root.config_path), command, actor or "", stamp(session.clock()), values, worktree=[*(place or ())]
+    )
     if not (change and settings and settings.checkout and command != "merge"):
         return run
     if not settings.is_check:
@@ -59,6 +73,11 @@ def new_run(
     if change.is_open:
         return replace(run, base=change.base if change.reverts else "")
     return replace(run, made=change.landed_as[-1] if change.landed_as else change.head, onto="")
+
+
+def lead_of(board: Board) -> str:
+    """Whom agents are to ask: the first who steers and has an inbox."""
+    return next((name for name in board.steerers if name in board.snapshot.members), "LEAD")
 
 
 def trunk_as_change(commit: GitCommit) -> CodeChange:
@@ -81,7 +100,7 @@ def invocation(session: Session, root: Root, run: Run) -> Invocation:
     with suppress(GuildboardError):
         top = code_repository(root, session).top
     is_at_home = settings.cwd == "root" or guild_found_from(top) not in (None, root.identity)
-    folder = home_of(root) if is_at_home and not run.commit else top
+    folder = home_of(root) if is_at_home and not (run.commit or run.worktree) else top
 
     def found(words: Sequence[str]) -> list[str]:
         program, *arguments = map(os.path.expanduser, words)
@@ -89,13 +108,15 @@ def invocation(session: Session, root: Root, run: Run) -> Invocation:
             return programs.command_line([program, *arguments])
         return [program if run.commit else os.path.join(top, program), *arguments]
 
-    inherited = users_environment() if run.commit else os.environ
+    inherited = users_environment() if run.commit or run.worktree else os.environ
     environment = {name: value for name, value in inherited.items() if not name.startswith(_OURS)}
     environment |= run.values | ({"GUILDBOARD_RUN": run.name} if run.commit else {})
+    if run.worktree:  # its prompt has our commands, and we may have been started by our whole path
+        environment["PATH"] = os.pathsep.join(
+            [environment.get("PATH", os.defpath), sysconfig.get_path("scripts")]
+        )
     setup = found(settings.setup) if settings.setup else ()
-    return Invocation(
-        found(settings.run), str(folder), environment, settings.timeout, bool(run.commit), setup
-    )
+    return Invocation(found(settings.run), str(folder), environment, settings.timeout, setup)
 
 
 @contextmanager

@@ -36,18 +36,28 @@ class Invocation(NamedTuple):
     folder: str
     environment: dict[str, str]
     timeout: str = ""
-    is_private: bool = False
-    """Whether it runs in a private worktree of the repository that `folder` is in."""
     setup: Sequence[str] = ()
     spoiling: bool = False
 
     @contextmanager
     def prepared(self, run: Run) -> Iterator[tuple["Invocation", str]]:
         """As it is to be started, and the tree that it will find. Raises `GitError` and `OSError`."""
-        if not self.is_private:
+        if not (run.commit or run.worktree):
             yield self, ""
             return
         users = Repository.around(Path(self.folder))
+        if run.worktree:
+            from guildboard.core.commands.agents import (
+                TaskWorktree,
+                working_in,
+            )  # a check has no use for the Board
+
+            with working_in(TaskWorktree(*run.worktree), users, run.root) as there:
+                include_files(users, there, replacing=False)
+                own = there.ask("rev-parse", "--absolute-git-dir").text
+                places = {"GUILDBOARD_GIT_DIR": own, "GUILDBOARD_GIT_COMMON_DIR": str(users.common)}
+                yield self._within(there, places), ""
+            return
         with private_worktree(users) as aside:
             aside.check_out(run.made or run.onto or run.commit)
             aside.add_submodules()
@@ -55,9 +65,11 @@ class Invocation(NamedTuple):
                 join(aside, Joining(run.commit, "Trial merge", base=run.base), "the trunk", hooks=False)
                 aside.add_submodules()
             include_files(users, aside.git, replacing=True)
-            environment = with_own_code_first(aside.git, self.environment | {"PWD": str(aside.folder)})
-            tree = aside.git.object_id("HEAD^{tree}") or ""
-            yield self._replace(folder=str(aside.folder), environment=environment), tree
+            yield self._within(aside.git, {}), aside.git.object_id("HEAD^{tree}") or ""
+
+    def _within(self, there: Repository, more: dict[str, str]) -> "Invocation":
+        environment = with_own_code_first(there, {**self.environment, **more, "PWD": str(there.top)})
+        return self._replace(folder=str(there.top), environment=environment)
 
 
 def end_of(log: Path, size: int) -> str:
@@ -119,6 +131,7 @@ def _last_line(run: Run) -> str:
 
 
 def _carry_out(job: Invocation, run: Run) -> Run:
+    started = time.time()
     with job.prepared(run) as (job, tree):
         run = replace(run, tree=tree)
         try:
@@ -129,10 +142,17 @@ def _carry_out(job: Invocation, run: Run) -> Run:
                 )
             if job.spoiling:
                 spoil_sources(Repository.around(Path(job.folder)), job.command)
-            return _watch(job, job.command, run)
+            run = _watch(job, job.command, run)
         finally:
             if run.commit:
                 programs.end_all_with("GUILDBOARD_RUN", run.name)
+    if run.worktree and run.state == "passed":
+        from guildboard.core.commands.agents import has_walked_away
+
+        if has_walked_away(run, started):
+            ending = "exited without completing, failing or asking"
+            return replace(run, state="failed", ending=ending, output=end_of(run.log, _END_BYTES))
+    return run
 
 
 def main() -> None:

@@ -266,6 +266,14 @@ class Branches:
         return self.tip(self.trunk)[0] if self.trunk.tips else ""
 
     @cached_property
+    def remote(self) -> str:
+        """The trunk's upstream, else origin, else the only one. Empty if there is none."""
+        config = self.git.config()
+        names = [found[1] for key in config if (found := re.fullmatch(r"remote\.(.+)\.url", key))]
+        wanted = config.get(f"branch.{self.trunk_name}.remote", ""), "origin", *names[: len(names) == 1]
+        return next((name for name in wanted if name in names and self.trunk.tips), "")
+
+    @cached_property
     def latest(self) -> tuple[GitCommit, ...]:
         """The trunk's last commits and merges, the newest first."""
         selection = "--first-parent", f"--max-count={_MOST_LATEST}", self.trunk_tip

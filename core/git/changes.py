@@ -50,6 +50,8 @@ class CodeChange(NamedTuple):
     """Where other work lies between them: the base and the head of each run. A merge has no base."""
     below: tuple[tuple[str, str], ...] = ()
     """The other commits that merging it would bring in, each with its request's id, if it has one."""
+    is_from_a_clone: bool = False
+    """Whether its branch was fetched, and has no worktree here."""
     onto: str = ""
     """The trunk's commit with which it was compared."""
     tree: str = ""

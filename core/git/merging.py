@@ -43,13 +43,13 @@ def trunk_checkout(branches: Branches) -> Repository:
     return branches.git._replace(top=Path(branches.trunk.folder or branches.git.top))
 
 
-def check_trunk(branches: Branches) -> None:
+def check_trunk(branches: Branches, *, pulling: bool = False) -> None:
     """Raises `RefusedError` unless the trunk can be fast-forwarded now."""
     trunk, name, common = branches.trunk, printable(branches.trunk_name), branches.git.common
     if not trunk.local:
         raise RefusedError(f"there is no local branch {name or 'that could be the trunk'}")
-    if trunk.fetched and branches.fork(trunk.local, trunk.fetched) != trunk.fetched:
-        raise RefusedError(f"{name} is behind its fetched copy; pull first")
+    if not pulling and trunk.fetched and branches.fork(trunk.local, trunk.fetched) != trunk.fetched:
+        raise RefusedError(f"{name} is behind its fetched copy; the key for push brings that in")
     # While it is rebased, git lists it as checked out nowhere, and will move it when the rebase ends.
     for rebased in (*common.glob("rebase-*/head-name"), *common.glob("worktrees/*/rebase-*/head-name")):
         if os.fsdecode(rebased.read_bytes()).strip() == f"refs/heads/{branches.trunk_name}":
@@ -116,7 +116,10 @@ def land(branches: Branches, commit: str) -> bool:
         run_as_user(trunk_checkout(branches).top, "update-ref", "--stdin", given=rehearsal)
         now = Branches(branches.git)
         if now.trunk.local == old:
-            check_trunk(now)
+            check_trunk(
+                now,
+                pulling=bool(now.trunk.fetched) and now.fork(commit, now.trunk.fetched) == now.trunk.fetched,
+            )
             check_files(now, commit)
             forward = "--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", *_PLAINLY, "--quiet"
             swap = "update-ref", "-m", f"merge {commit}: Fast-forward", ref, commit, old

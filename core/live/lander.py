@@ -54,6 +54,10 @@ class Landing:
     def done(self) -> str:
         return "reverted" if self.proposal.why_reverted else "merged"
 
+    @property
+    def is_of_work(self) -> bool:
+        return not (self.proposal.why_reverted or self.proposal.is_a_pull)
+
     def is_cancelled(self) -> bool:
         return self.step == "cancelled"
 
@@ -132,6 +136,8 @@ class Lander(Repeating):
 
     def check_unchanged(self, proposal: Proposal) -> list[CodeChange]:
         """The changes as they stand now. Raises `ConflictError` if they or the verdicts are other ones."""
+        if proposal.is_a_pull:
+            return list(proposal.changes)
         opened = open_row(self._board().snapshot, proposal.request).as_it_is()
         if opened.trouble or opened.row.code.verdicts != proposal.request.code.verdicts:
             raise ConflictError(opened.trouble or "it has had another verdict since you confirmed")
@@ -157,7 +163,7 @@ class Lander(Repeating):
                     if landing.proposal.checks and not has_turn:
                         self._take_turn(landing, turn)
                         has_turn = True
-                    is_own = "merge" in self._session.settings.commands and landing.verb == "merge"
+                    is_own = "merge" in self._session.settings.commands and landing.is_of_work
                     landing.outcome = self._run_own_command(landing) if is_own else self._merge(landing)
                     landing.landed = True
                 except StoppedError:
@@ -179,14 +185,19 @@ class Lander(Repeating):
         for _ in range(_MOST_TRIES):
             self.check_unchanged(proposal)
             branches = self._code.surveyor.branches(root)
-            check_trunk(branches)
-            commit = merge_aside(branches, joinings, landing.is_cancelled)
+            check_trunk(branches, pulling=proposal.is_a_pull)
+            is_ahead = (
+                proposal.is_a_pull
+                and branches.fork(proposal.heads[0], branches.trunk.local) == branches.trunk.local
+            )
+            commit = proposal.heads[0] if is_ahead else merge_aside(branches, joinings, landing.is_cancelled)
             onto, tree = branches.trunk.local, branches.commit(commit).tree
             self._test(landing, proposal.changes[0]._replace(onto=onto, tree=tree), commit)
             self.check_unchanged(proposal)
             self._step(landing, "moving the trunk")
             if land(branches, commit):
-                return f"{landing.done} {listed([each.label for each in proposal.changes])} of {landing.id}"
+                labels = listed([each.label for each in proposal.changes])
+                return f"{landing.done} {labels}" + ("" if proposal.is_a_pull else f" of {landing.id}")
             self._step(landing, "queued")
         raise ConflictError(f"{printable(branches.trunk_name)} kept moving, {_MOST_TRIES} times")
 
@@ -269,7 +280,7 @@ class Lander(Repeating):
         run = self.new_run(proposal, proposal.changes[0])
         run = replace(run, command=landing.verb, state="refused", output=getattr(error, "output", cause))
         with suppress(OSError):
-            if proposal.why_reverted:  # merged work has no row of its own in Needs me
+            if not landing.is_of_work:  # it has no row of its own in Needs me
                 replace(run, ending=f"did not land: {gist(cause, 300)}").save()
             else:
                 replace(run, ending=gist(cause, 300), commit=proposal.heads[0]).save()

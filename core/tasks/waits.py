@@ -34,8 +34,13 @@ class Holdup(NamedTuple):
 
 def hold(tables: Tables, request: Row, ending_of: Callable[[Row], Ending]) -> Holdup | None:
     """Whether a request still waits, and why. None for one that names nothing to wait for."""
+    return holdup(tables, request, _waits_for(tables, request, ending_of), ending_of)
+
+
+def holdup(tables: Tables, request: Row, ids: list[str], ending_of: Callable[[Row], Ending]) -> Holdup | None:
+    """As `hold`, for the tasks of these ids, whatever the request's state."""
     going_on, ended = [], []
-    for id in _waits_for(tables, request, ending_of):
+    for id in ids:
         if (first := tables.row(REQUESTS, id)) is None:
             if not tables.snapshot.loading:
                 return Holdup(0, f"{id}, which it waits for, is unknown")

@@ -25,17 +25,17 @@ def is_our_format(version: object) -> bool:
     return str(version).strip() in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0")
 
 
-def replace_file(path: Path, text: str, *, synced: bool = True) -> None:
+def replace_file(path: Path, text: str, *, synced: bool = True, mode: int = 0o600) -> None:
     """A reader sees the old file or the new one. A symlink, as dotfile managers make, stays one.
 
-    A new file is for the user alone, and one that is replaced keeps its mode.
+    A new file gets `mode`, and one that is replaced keeps its mode.
     """
     path = Path(os.path.realpath(path))
     make_folder(path.parent)
     temporary = path.with_name(f".tmp-{os.getpid()}-{os.urandom(6).hex()}")
     try:
-        temporary.touch(0o600)
-        with temporary.open("w", encoding="utf-8", newline="") as file:
+        temporary.touch(mode)
+        with temporary.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
             file.write(text)
             file.flush()
             if synced:  # or a power cut could leave it empty

@@ -57,6 +57,8 @@ class Run:
     """The commit to test, where that has been made already."""
     base: str = ""
     """Where the change starts, if it is to be merged whole after a revert."""
+    worktree: list[str] = field(default_factory=list)
+    """For an agent: the parts of its `TaskWorktree`."""
 
     @property
     def path(self) -> Path:

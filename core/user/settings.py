@@ -15,6 +15,9 @@ from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.store.root import Root
 from guildboard.core.user.yaml_files import edit_yaml, read_yaml
 
+_USUAL_BRIEF = (
+    "Commit before you complete, never on the trunk, and put this request's id in your branch's name."
+)
 _ROW_KINDS = (*(kind.noun for kind in KINDS), "finding", *TROUBLES)
 
 
@@ -29,8 +32,10 @@ class UserCommand:
     confirm: bool = False
     checkout: bool = False
     """Whether it runs in a private worktree. Unless it takes the terminal, that makes it a check."""
+    worktree: bool = False
+    """Whether it is an agent, which runs in its task's own worktree."""
     setup: list[str] = field(default_factory=list)
-    """What runs first in that worktree."""
+    """What runs first in either worktree."""
     cwd: Literal["repository", "root"] = "repository"
     timeout: str = ""
 
@@ -47,10 +52,12 @@ class UserCommand:
             raise SettingError(
                 ("timeout",), "must be a span such as 90s or 20m, for a command with no terminal"
             )
-        if self.checkout and self.cwd == "root":
-            raise SettingError(("cwd",), "a command with `checkout` starts in that checkout")
-        if self.setup and not self.checkout:
-            raise SettingError(("setup",), "is for a command with `checkout`")
+        if self.checkout and self.worktree:
+            raise SettingError(("worktree",), "a command has `checkout` or `worktree`, and not both")
+        if self.cwd == "root" and (self.checkout or self.worktree):
+            raise SettingError(("cwd",), "a command with `checkout` or `worktree` starts there")
+        if self.setup and not (self.checkout or self.worktree):
+            raise SettingError(("setup",), "is for a command with `checkout` or `worktree`")
         for name, words in {"run": self.run, "setup": self.setup or self.run}.items():
             if not (words and words[0]) or any("\0" in word for word in words):
                 raise SettingError((name,), "must be a program and its arguments, such as [make, test]")
@@ -95,6 +102,10 @@ class Settings:
     """How long work may show no sign of life before it counts as stalled."""
     undo_seconds: float = 5
     """How long a final action waits before it is written."""
+    at_once: int = 4
+    """How many agents rules keep running together."""
+    fetch_minutes: float = 0
+    """How often the workbench fetches by itself. 0 is never."""
     gate: list[str] = field(default_factory=list)
     """The command that runs guild-cli's `gate`, for what only it can do."""
     gate_seconds: float = 30
@@ -128,6 +139,10 @@ class Settings:
             raise SettingError(("stale_window",), "must be 2 seconds or more")
         if not self.stall_minutes > 0:
             raise SettingError(("stall_minutes",), "must be above 0")
+        if self.at_once < 1:
+            raise SettingError(("at_once",), "must be 1 or more")
+        if not self.fetch_minutes >= 0:
+            raise SettingError(("fetch_minutes",), "must be 0, for never, or more")
         if not 0 <= self.undo_seconds <= 3600:
             raise SettingError(("undo_seconds",), "must be from 0 to 3600")
         if not 0 < self.gate_seconds <= 3600:
@@ -151,6 +166,11 @@ def for_root(by_folder: Mapping[str, str], root: Root) -> str | None:
     return next((text.strip() for folder, text in by_folder.items() if _is_folder_of(root, folder)), None)
 
 
+def standing_brief(settings: Settings, root: Root, *, has_repository: bool) -> str:
+    own = for_root(settings.brief, root)
+    return own if own is not None else _USUAL_BRIEF if has_repository else ""
+
+
 def _is_folder_of(root: Root, folder: str) -> bool:
     ours = map(os.path.realpath, (root.config.content_root, root.config_path.parent))
     return os.path.realpath(os.path.expanduser(folder)) in ours
@@ -165,8 +185,8 @@ def read_settings() -> Settings:
     return read_yaml(settings_path(), Settings) if os.path.exists(settings_path()) else Settings()
 
 
-def save_theme(name: str) -> None:
-    edit_yaml(settings_path(), Settings, lambda stored: stored.update(theme=name))
+def save_settings(**values: object) -> None:
+    edit_yaml(settings_path(), Settings, lambda stored: stored.update(values))
 
 
 def save_steering(name: str, *, steers: bool) -> list[str]:
@@ -189,13 +209,11 @@ def save_filter(name: str, query: str) -> None:
 
 
 def save_for_root(name: str, root: Root, text: str) -> None:
-    """Save this root's value of a setting that is given for each root's folder. An empty one is removed."""
+    """Save this root's value of a setting that is given for each root's folder."""
 
     def change(stored: Any) -> None:
         values = stored[name] = stored.get(name) or {}
         folder = next((each for each in values if _is_folder_of(root, each)), str(root.config_path.parent))
         values[folder] = text
-        if not text:
-            del values[folder]
 
     edit_yaml(settings_path(), Settings, change)

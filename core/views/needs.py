@@ -25,6 +25,7 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.store.contents import Problem
 from guildboard.core.tasks.tables import Tables, by_order
+from guildboard.core.tasks.waits import holdup
 from guildboard.core.user.runs import Run
 from guildboard.core.views.reasons import (
     ANSWER,
@@ -141,7 +142,7 @@ def _queue(tables: WorkTables) -> Queue:
     asking = {each.row.id: each for each in questions(tables) if _is_asked(each, tables)}
     waiting = []
     named = _named_requests(tables)
-    moved = list(_needs_of_work(tables))
+    moved = [*_needs_of_work(tables), *_early_starts(tables)]
     for candidate in _candidates(tables):
         need: Need | None = candidate
         reason = candidate.cause.reason
@@ -195,8 +196,21 @@ def _needs_of_work(tables: WorkTables) -> Iterator[Need]:
     for row in filter(None, (tables.row(REQUESTS, id) for id in tables.code.in_git)):
         work = tables.work(row)
         for cause in (each for each in work.causes if is_for(each, tables.actor, tables.steers)):
+            if tables.code.origin and cause.note and cause.reason == "check" and work.may_be_elsewhere:
+                cause = cause._replace(note=f"{cause.note}; a fetch may bring it")
             if not has_passed(row, cause, tables):
                 yield Need.of(row, cause)._replace(stage=work.stage, has_failed=bool(work.failure))
+
+
+def _early_starts(tables: WorkTables) -> Iterator[Need]:
+    """The work that should still wait, and that someone who does not steer has approved."""
+    for row in tables.live_requests if tables.steers else ():
+        approvals = [each for each in row.events if each.verb == "approved"] if row.values(AFTER) else []
+        if approvals and approvals[-1].by not in (tables.actor, *tables.steerers):
+            held = holdup(tables, row, row.values(AFTER), lambda last: tables.work(last).ending)
+            if held and held.until:
+                note = f"{approvals[-1].by} approved it, though {held.why}"
+                yield Need.of(row, Cause("early", approvals[-1].at, note=note))
 
 
 def _named_requests(tables: WorkTables) -> set[str]:
@@ -267,10 +281,17 @@ def _run_rows(tables: Tables) -> list[Row]:
         _run_row(run)
         for run in tables.viewer.runs
         if run.needs_a_fix and (run.state != "held" or run.entry in running)
+        if not _is_overtaken(tables, run)
         if run.state != "unable" or run is last_check[run.command]
         if tables.now.timestamp() - epoch(run.at) < TROUBLE_SECONDS
         if tables.steers or tables.actor is None or (run.actor == tables.actor and not run.rule)
     ]
+
+
+def _is_overtaken(tables: Tables, run: Run) -> bool:
+    """Whether an agent's request has been closed since it was started on it."""
+    request = tables.row(REQUESTS, run.record) if run.worktree else None
+    return request is not None and request.done and run.values.get("GUILDBOARD_STATE") != request.state
 
 
 def _red_trunk(tables: WorkTables) -> Iterator[Row]:

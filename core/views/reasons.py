@@ -106,6 +106,9 @@ REASONS = {
     "fix": Reason(0, "bad"),
     "failed": Reason(10, "bad", _those_let_down, _followed_up, True, _FOLLOW_UP),
     "stalled": Reason(20, "bad", _those_let_down, None, True, _REASSIGN),
+    "early": Reason(
+        25, "bad", lambda me: me.steers, None, True, {"abort": "abort", "reply": "mail executor"}
+    ),
     "rejected": Reason(30, "bad", lambda me: me.steers or me.nobody, _followed_up, False, _FOLLOW_UP),
     "reverted": Reason(35, "bad", lambda me: me.steers or me.nobody, None, False, _FOLLOW_UP),
     "decide": Reason(40, "warn", lambda me: me.steers or not me.named, None, True),

@@ -20,7 +20,11 @@ def early_warnings(tables: WorkTables, row: Row) -> Iterator[str]:
     if row.kind != "request":
         return
     yield from question_warnings(tables, row)
-    yield from tables.work(row).warnings()
+    work, origin = tables.work(row), tables.code.origin
+    yield from work.warnings()
+    is_unseen = origin and origin.ahead and any(each.is_from_a_clone for each in work.changes)
+    if origin and is_unseen and work.is_open and (work.conflict or work.failure):
+        yield f"its agent works from {origin.name}, and cannot see your {tables.code.trunk}; push first"
     if row.done:
         return
     if rivals := tables.rivals(row):

@@ -147,6 +147,12 @@ class Work(NamedTuple):
         return f"conflicts with {self.known.trunk} in {listed(paths, 20)}" if paths else ""
 
     @property
+    def may_be_elsewhere(self) -> bool:
+        """Whether it is completed with no commit here, and nobody has said that there is none."""
+        is_empty = self.merge in (None, "empty") and self.stage is not Stage.DONE
+        return self.known.request.state == "completed" and is_empty
+
+    @property
     def failure(self) -> Run | None:
         """The check that fails because of its change, or else what stopped its last merge."""
         failed = (each.run for each in self.known.checks if each.result == "failed" and self.is_open)

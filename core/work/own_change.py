@@ -163,6 +163,7 @@ class ChangeFinder:
             conflicts=tuple(found.conflicts),
             note=found.note,
             cautions=tuple(cautions),
+            is_from_a_clone=bool(known and known.fetched and not known.folder),
             onto=branches.trunk_tip,
             tree=found.tree or "".join(branches.commit(id).tree for id in found.landed_as[-1:]),
             landed_as=tuple(found.landed_as),
@@ -295,7 +296,11 @@ class ChangeFinder:
             each.id for each in self._commits[task] if each.id in window.landed and len(each.parents) < 2
         ]
         earlier = self._reverts.of([id for id in landed if id not in change.commits])
-        earlier = {id: revert for id, revert in earlier.items() if branches.fork(id, change.head) == id}
+        # A later round may have been asked to take the earlier one back.
+        by_others = (
+            each for each in earlier.items() if not {each[1], *window.brought_by[each[1]]} & {*landed}
+        )
+        earlier = {id: revert for id, revert in by_others if branches.fork(id, change.head) == id}
         copies = [
             self._copies.get((window.commits.get(id) or branches.commit(id)).likeness, "")
             for id in change.commits

@@ -13,7 +13,7 @@ from guildboard.core.git.standing import Trial, scratch_commit, trial_merge
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.code import request_ids_in
 from guildboard.core.prose.ids import short_id
-from guildboard.core.rows.row import Row
+from guildboard.core.rows.row import Row, new_row
 from guildboard.core.work.evidence import Evidence
 from guildboard.core.work.judge import Acceptance, Stage
 from guildboard.core.work.tables import WorkTables
@@ -32,11 +32,26 @@ class Proposal(NamedTuple):
     why_reverted: str = ""
     """If this is given, the changes are merged, and are to be taken back."""
 
+    @classmethod
+    def to_bring_in(cls, branches: Branches, checks: Sequence[str]) -> "Proposal":
+        """For the commits that the trunk's fetched copy has, and the trunk lacks."""
+        name = f"{branches.remote}/{branches.trunk_name}"
+        row = new_row("origin", printable(name), "", title=printable(name), order=(), cells=[])
+        return cls(
+            row, [CodeChange("", name, "", branches.trunk.fetched, "", merge="unmerged")], checks=checks
+        )
+
+    @property
+    def is_a_pull(self) -> bool:
+        return self.request.kind == "origin"
+
     @property
     def heads(self) -> list[str]:
         return [each.head for each in self.changes]
 
     def joinings(self, *, squashing: bool) -> list[Joining]:
+        if self.is_a_pull:
+            return [Joining(self.heads[0], f"Merge remote-tracking branch '{self.changes[0].branch}'")]
         title = headline(self.request.title, 72)
         for other in request_ids_in(title):  # or the merge would count as the work of that request
             title = title.replace(other, short_id(other))

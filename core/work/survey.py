@@ -16,6 +16,7 @@ from guildboard.core.base.text import listed, printable
 from guildboard.core.base.times import DAY, epoch, stamp_of
 from guildboard.core.git.branches import Branches, list_refs
 from guildboard.core.git.changes import CodeChange, Since
+from guildboard.core.git.origin import origin_of
 from guildboard.core.git.standing import trial_merge
 from guildboard.core.git.worktrees import edit_times
 from guildboard.core.kernel import ReadStatus
@@ -221,7 +222,9 @@ class Surveyor:
 
 
 def _with_trunk(state: CodeState, branches: Branches) -> CodeState:
-    return replace(state, trunk=printable(branches.trunk_name), latest=branches.latest)
+    return replace(
+        state, trunk=printable(branches.trunk_name), latest=branches.latest, origin=origin_of(branches)
+    )
 
 
 def _edits_in(finder: ChangeFinder, folder: str) -> Mapping[str, float]:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from guildboard.core.base.times import MINUTE
 from guildboard.core.git.branches import GitCommit
+from guildboard.core.git.origin import Origin
 from guildboard.core.kernel import DEFAULT_WINDOW, Envelope, ReadStatus
 from guildboard.core.rows.row import Row
 from guildboard.core.store.snapshot import Reading, Snapshot
@@ -28,6 +29,7 @@ class CodeState:
     trunk: str = ""
     latest: Sequence[GitCommit] = ()
     """The trunk's last commits, the newest first."""
+    origin: Origin | None = None
     in_git: Mapping[str, InGit] = field(default_factory=dict)
     """By a request's id. Old closed work is here only once it has been asked for."""
     clashes: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
@@ -63,10 +65,20 @@ class WorkTables(Tables):
         """Take git's answers, before anyone else has been given these tables."""
         self.code, self._memo = code, {}
 
-    def envelope(self, now: datetime, window: int = DEFAULT_WINDOW, git_failed: bool = False) -> Envelope:
+    def envelope(
+        self,
+        now: datetime,
+        window: int = DEFAULT_WINDOW,
+        git_failed: bool = False,
+        follows_origin: bool = False,
+    ) -> Envelope:
+        """Origin is a source only where the user has asked for it to be followed, and that has failed."""
         status = "unreadable" if git_failed else self.code.status
         read_at = self.code.read_at if status == "read" else None
-        return self.snapshot.envelope(now, window, [Reading(status, read_at).source("git")] if status else [])
+        sources = [Reading(status, read_at).source("git")] if status else []
+        if follows_origin and self.code.origin and self.code.origin.failure:
+            sources.append(Reading("unreadable").source("origin"))
+        return self.snapshot.envelope(now, window, sources)
 
     def hold(self, request: Row) -> Holdup | None:
         return hold(self, request, lambda last: self.work(last).ending)

@@ -143,7 +143,7 @@ def completion(shell: str) -> None:
     emit(script + "\n")
 
 
-for each in (*reports.COMMANDS, do.do, roots.init, roots.roots, roots.global_, roots.dispatch):
+for each in (*reports.COMMANDS, do.do, roots.init, roots.agents, roots.roots, roots.global_, roots.dispatch):
     guildboard.add_command(each)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from guildboard.cli.common import Call, complain, emit, formatted, located, reporting, with_call
+from guildboard.cli.common import Call, complain, emit, formatted, located, reporting, with_call, with_code
 from guildboard.core.base import collector
 from guildboard.core.base.errors import RefusedError, UsageError
 from guildboard.core.base.text import as_name, dotted, json_text, literal, printable
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 def init(call: Call, directory: str | None, hosts: tuple[str, ...], members: tuple[str, ...]) -> None:
     """Start a guild: write guild.config.yaml in DIR, or here."""
     from guildboard.core.actions.guild import start_guild
+    from guildboard.core.git.runner import lies_in_repository
 
     if not (hosts or members):
         raise UsageError("say who steers the guild, with --member NAME or --host NAME")
@@ -32,6 +33,35 @@ def init(call: Call, directory: str | None, hosts: tuple[str, ...], members: tup
         raise RefusedError("--read-only disables every write")
     root = start_guild(Path(directory or call.start or "."), hosts, members)
     _done(call, f"wrote {printable(root.config_path)}")
+    if call.form != "json" and lies_in_repository(root.config_path.parent):
+        emit("Next, `guildboard agents` writes into AGENTS.md what your agents need to know.\n")
+
+
+@click.command()
+@click.option("--print", "only_print", is_flag=True, help="Print the block, and write nothing.")
+@click.option("--remove", is_flag=True, help="Take the block out again.")
+@reporting
+@with_code
+@with_call
+def agents(call: Call, only_print: bool, remove: bool) -> None:
+    """Write how to work in this guild into the repository's AGENTS.md."""
+    from guildboard.core.commands.instructions import block_for, changed_words, write_block
+    from guildboard.core.commands.runner import home_of, lead_of
+    from guildboard.core.work.evidence import code_repository
+
+    if only_print and remove:
+        raise UsageError("give --print or --remove, and not both")
+    if call.read_only and not only_print:
+        raise RefusedError("--read-only disables every write")
+    board, _ = call.read()
+    has_code = board.code.has_repository
+    trunk = printable(call.surveyor.branches(call.root).trunk_name) if has_code else ""
+    block = block_for(home_of(call.root), lead_of(board), trunk or "the trunk")
+    if only_print:
+        emit((json_text({"ok": True, "summary": block}) if call.form == "json" else block) + "\n")
+    else:
+        top = code_repository(call.root, call.session).top if has_code else call.root.config_path.parent
+        _done(call, changed_words(write_block(top, "" if remove else block), removed=remove))
 
 
 @click.group()
@@ -133,7 +163,9 @@ def dispatch(call: Call, once: bool, dry_run: bool, existing: bool) -> None:
             "reason": run.values.get("GUILDBOARD_REASON", ""),
             "ending": run.ending or None,
         }
-        words = dotted([f"{what} {run.command} for {run.actor} on {run.record} in {root}", run.ending])
+        words = dotted(
+            [f"{what} {run.command} for {run.actor} on {run.record or 'the trunk'} in {root}", run.ending]
+        )
         emit((json_text(event, None) if call.form == "json" else literal(words)) + "\n")
         troubles += [words] if run.ending and once else []
     sys.exit(1 if troubles else 0)

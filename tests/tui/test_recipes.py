@@ -52,7 +52,8 @@ def team(request, tmp_path, cli, private_machine, monkeypatch):
 
 def test_running_the_tests(team):
     team.use(TESTS)
-    head = team.commit("ada/fix", {"Makefile": "test:\n\ttest -f app.py\n"})
+    team.commit("main", {"Makefile": "test:\n\ttest -f app.py\n"})
+    head = team.commit("ada/fix", {"fix.py": "x\n"})
     team.done("on ada/fix", verdicts=[("ok", f"(at commit {head})", "boss")])
     team.cli("dispatch", "--once", "--existing")
     [item] = team.ask("list", "requests")["items"]
@@ -77,7 +78,12 @@ def test_starting_an_agent_from_a_service(team, system, private_machine):
             [call] = wait_for(lambda: calls(team.guild))
         finally:
             service.terminate()
-    assert (call["GUILD_ACTOR"], call["GUILD_WAVE_ID"], call["folder"]) == ("wren", key, str(team.guild.path))
+    assert (call["GUILD_ACTOR"], call["GUILD_WAVE_ID"], call["GUILDBOARD_BRANCH"]) == (
+        "wren",
+        key,
+        f"wren/{key}",
+    )
+    assert call["arguments"] == ["-p", call["GUILDBOARD_PROMPT"]]
 
 
 def test_pushing_to_a_phone(team):
@@ -160,15 +166,14 @@ async def test_the_palette_adds_a_recipe_and_the_workbench_takes_up_each_saved_c
 
 
 def test_from_approval_to_merge_with_the_real_gate(team, guild_cli, tmp_path):
-    gate, work = shlex.join(guild_cli.program()), tmp_path / "work"
+    gate = f'cd "$GUILDBOARD_ROOT" && {shlex.join(guild_cli.program())}'
     team.commit("main", {"Makefile": "test:\n\t! grep eval app.py\n"})
-    team.git("worktree", "add", work, "-b", "wren/sums")
     (tmp_path / "agent").write_text(f"""#!/bin/sh -e
-        {gate} execute "$GUILD_WAVE_ID"
-        {gate} show "$GUILD_WAVE_ID" | grep -q 'no eval' && call=int || call=eval
-        echo "x = $call(t)" >{work}/app.py
-        git -C {work} commit -qam Sums
-        {gate} complete "$GUILD_WAVE_ID" --note 'on branch wren/sums'
+        ({gate} execute "$GUILD_WAVE_ID")
+        ({gate} show "$GUILD_WAVE_ID") | grep -q 'no eval' && call=int || call=eval
+        echo "x = $call(t)" >app.py
+        git commit -qam Sums
+        ({gate} complete "$GUILD_WAVE_ID" --note Done)
     """)
     (tmp_path / "agent").chmod(0o755)
     settings = {part: parse_yaml(TESTS)[part] for part in ("commands", "rules")}
@@ -182,12 +187,12 @@ def test_from_approval_to_merge_with_the_real_gate(team, guild_cli, tmp_path):
         terminal.send("a\r")
         terminal.shows("✗ tests")
         terminal.send("gvr\tno eval\r")
-        terminal.shows("✓ tests")
+        terminal.shows("✓ tests passed on")
         terminal.send("gDvo\r")
         terminal.shows("reviewed")
         terminal.send("g")
         terminal.shows("I merge")
         terminal.send("I\r")
-        terminal.shows("merged wren/sums")
+        terminal.shows("merged wren/")
     assert (team.path / "app.py").read_text() == "x = int(t)\n"
     assert len(team.guild.records(kinds.REQUESTS)) == 2

@@ -14,14 +14,15 @@ from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 _STEPS = {
-    "Let agents join": "Each runs `gate register --name NAME` in the guild's folder, and then `gate boot`.",
+    "Let agents join": "`guildboard agents` writes into AGENTS.md how they join, start, ask and complete.",
     "Set up": '{palette}, then "Add a recipe", runs the tests or starts an agent for you.',
     "Hand out a task": "{new} makes a request. Fill in `after` if it must wait for another one.",
     "Answer": "A row that reads `asks` is a question, and {reply} answers it.",
     "Read": "On a row that reads `check`, {diff} shows the change. {note} remarks on a line.",
     "Send back, or accept": "{review} gives the verdict. A rejection also makes the next round.",
     "See the tests": "Their result is on the row, and {output} shows what they printed.",
-    "Merge": "On a row that reads `merge`, {merge} merges the commit that you accepted.",
+    "Merge": "On a row that reads `merge`, {merge} merges the commit that you accepted, if it passes.",
+    "Push": "{push} shows the commits that the remote lacks, and pushes them. {fetch} fetches.",
 }
 
 

@@ -13,7 +13,7 @@ from textual.widget import Widget
 
 from guildboard.core.base.doc import Doc, Line, Role
 from guildboard.core.base.errors import GuildboardError
-from guildboard.tui.dialogs.dialog import Dialog, T
+from guildboard.tui.dialogs.dialog import Dialog, ReadingDialog, T
 from guildboard.tui.inputs import HintClicked, Input, in_words, moment
 from guildboard.tui.launch import Shared
 from guildboard.tui.span_styles import SpanStyles
@@ -112,9 +112,9 @@ class DialogStack:
                 await self.surprise()
             return await self.answer(dialog)
 
-    async def during(self, dialog: Dialog[Any], work: Callable[[Callable[[], bool]], T]) -> T:
+    async def during(self, dialog: ReadingDialog[Any], work: Callable[[Callable[[], bool]], T]) -> T:
         """Show a dialog while `work` runs on a thread. Its argument says whether the user has closed it."""
-        closed = threading.Event()
+        closed, dialog.closers = threading.Event(), ()  # only esc, since an enter may have been typed ahead
         async with self.showing(dialog):
             closing = asyncio.create_task(self.answer(dialog))
             closing.add_done_callback(lambda _: closed.set())

@@ -85,7 +85,7 @@ def _next_steps(picture: ListPicture) -> list[Line]:
         return []
     steps = [f"{frame.key('help')} then {frame.key('switch')} shows a whole day, step by step."]
     if not set(board.snapshot.members) - {board.actor, *board.steerers}:
-        steps.insert(0, "No agent has joined yet. Each runs `gate register --name NAME` in this folder.")
+        steps.insert(0, "No agent has joined yet. `guildboard agents` tells them how; + adds one by hand.")
     return [Line(((step, "faint"),)) for step in steps]
 
 

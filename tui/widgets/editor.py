@@ -67,6 +67,8 @@ class Editor(TextArea, inherit_bindings=False):
     async def take_key(self, event: events.Key) -> None:
         if text := typed_text(event):
             self.type(text)
+        elif event.key == "ctrl+u" and self.cursor_location[1]:  # Textual would stop where the line wraps
+            self.delete((self.cursor_location[0], 0), self.cursor_location, maintain_selection_offset=False)
         elif action := _EDITING_KEYS.get(event.key):
             await self.app.run_action(action, self)
 

@@ -24,7 +24,7 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import ambient_actor
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
-from guildboard.core.user.settings import for_root
+from guildboard.core.user.settings import standing_brief
 from guildboard.core.views.needs import queue
 from guildboard.core.views.signs import open_questions
 from guildboard.tui.base_screen import BaseScreen
@@ -146,7 +146,11 @@ class ActionFlow:
                 if each
                 else {},
                 work=self._board.work(each.row) if each and each.row.kind == "request" else None,
-                brief=for_root(self._screen.session.settings.brief, self._snapshot.root) or "",
+                brief=standing_brief(
+                    self._screen.session.settings,
+                    self._snapshot.root,
+                    has_repository=self._board.code.has_repository,
+                ),
             )
             for each in targets
         ]

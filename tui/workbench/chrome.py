@@ -25,7 +25,7 @@ def frame_of(
 ) -> Frame:
     session, past = shared.launch.session, board.snapshot.root.as_of
     now = session.clock()
-    envelope = board.envelope(now, session.window, git_failed)
+    envelope = board.envelope(now, session.window, git_failed, bool(session.settings.fetch_minutes))
     keys, theme = shared.keymap.key, shared.span_styles.name
     return Frame(board, envelope, past.at if past else now, waiting, keys, theme, session.settings.still)
 
@@ -58,13 +58,23 @@ def header_items(
 
 
 def trunk_items(board: Board) -> list[BarItem]:
-    text, role = check_mark(board.trunk_checks)
-    return [BarItem([(f"  {headline(board.code.trunk, 24)}", "accent"), (text, role)])] if text else []
-
-
-def git_items(state: "GitState | None") -> list[BarItem]:
-    if state is None:
+    """The trunk's result, and how it stands to its remote."""
+    origin, parts = board.code.origin, [check_mark(board.trunk_checks)]
+    if origin:
+        parts.append((" · fetch failed" if origin.failure else "", "bad"))
+        parts.append((f" · {origin.words}", "warn" if origin.ahead or origin.behind else "faint"))
+    if not (parts := [part for part in parts if part[0]]):
         return []
+    return [
+        BarItem([part], "sources") for part in [(f"  {headline(board.code.trunk, 24)}", "accent"), *parts]
+    ]
+
+
+def git_items(board: Board, state: "GitState | None") -> list[BarItem]:
+    """The trunk, then the branch that is checked out and its records."""
+    trunk = trunk_items(board)
+    if state is None:
+        return trunk
     noun = "record" if state.uncommitted == 1 and state.whole else "records"
     if not (state.uncommitted or state.whole):
         said = "unknown whether all records are committed"
@@ -74,12 +84,12 @@ def git_items(state: "GitState | None") -> list[BarItem]:
         said = "" if state.ignored else "all records committed"
     said = dotted([said, f"{state.ignored:,} outside git" if state.ignored else None])
     parts: list[Span] = [
-        (f"  {headline(state.branch, 24)}", "accent"),
+        ("" if trunk and state.branch == board.code.trunk else f"  {headline(state.branch, 24)}", "accent"),
         (" · merging" if state.merging else "", "warn"),
         (f" · {said}", "faint"),
         (f" · ▲ {state.alarming:,} altered" if state.alarming else "", "bad"),
     ]
-    return [BarItem([part], "changes") for part in parts if part[0]]
+    return trunk + [BarItem([part], "changes") for part in parts if part[0]]
 
 
 def bar_state(frame: Frame, update: "Update", lock: Lock, *, refreshing: bool) -> BarState:

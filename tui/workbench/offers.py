@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from guildboard.core.kinds import TROUBLES
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
+from guildboard.core.work.judge import Stage
 from guildboard.tui.cells import width_of
 from guildboard.tui.widgets.segment_bar import BarItem
 
@@ -50,7 +51,7 @@ def row_keys(parts: "Parts") -> dict[str, str]:
     deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
     labels = {"undo": "undo"} if parts.root.outbox.waiting or parts.root.lander.queue else {}
     if not (parts.root.read_only_because or pane.departed):
-        labels |= remedies(pane.under_cursor)
+        labels |= _for_origin(parts) | dict(remedies(pane.under_cursor))
     if (code := parts.selection.code) and (code.changes or code.links):
         labels["diff"] = "diff"
     if targets and parts.root.board.runs_on(targets[0].row):
@@ -69,6 +70,21 @@ def row_keys(parts: "Parts") -> dict[str, str]:
     if pane.whole_width and pane.next_view:
         labels["switch"] = pane.next_view
     return labels
+
+
+def _for_origin(parts: "Parts") -> dict[str, str]:
+    """A fetch where the work may be on the remote, and a push once nothing else is to be done."""
+    board, row = parts.root.board, parts.deck.pane.selected
+    if board.code.origin is None:
+        return {}
+    if row is None or row.kind != "request":
+        return {"push": "push"} if row is None and board.code.origin.ahead else {}
+    work, is_merged_there = board.work(row), "merge" in parts.screen.session.settings.commands
+    return (
+        {"fetch": "fetch"}
+        if work.may_be_elsewhere or (is_merged_there and work.stage is Stage.TO_MERGE)
+        else {}
+    )
 
 
 def remedies(row: Listed | None) -> Mapping[str, str]:

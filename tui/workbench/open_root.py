@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.live.dispatching import RuleMonitor
+from guildboard.core.live.fetcher import Fetcher
 from guildboard.core.live.git_monitor import GitMonitor, GitState
 from guildboard.core.live.lander import Lander
 from guildboard.core.live.lookout import Lookout
@@ -47,6 +48,11 @@ class OpenRoot:
         self.rules = RuleMonitor(launch.session, self._live_board)
         self.lander = Lander(
             launch.session, lambda: monitor.latest.board, self.code, self._ask_git_again, changed
+        )
+        self.fetcher = Fetcher(
+            launch.session,
+            lambda: self.code.surveyor.branches(self.location),
+            lambda: self._ask_git_again(""),
         )
         self.last_read: dict[str, Evidence] = {}
         """By a record's id, its changes as the diff last showed them."""
@@ -98,6 +104,7 @@ class OpenRoot:
             self.outbox.recover(self.location)
             self.rules.start()
             self.lander.start()
+            self.fetcher.start()
 
     def stop(self) -> None:
         self.outbox.listeners.remove(self._read_again)
@@ -105,6 +112,7 @@ class OpenRoot:
             self._git.stop()
         self.rules.stop()
         self.lander.stop()
+        self.fetcher.stop()
 
     def poll(self) -> list[Need]:
         """Take what the threads have found. Returns what has entered Needs me."""
@@ -112,8 +120,10 @@ class OpenRoot:
             self._settings = self._session.settings
             self.monitor.tell(Lookout.reload)
             self.code.ask_anew()
+            self.fetcher.wake()
         before = self.board.snapshot
         self.update = self.monitor.latest
+        self.fetcher.paused = self.update.mode == "paused"
         now = self.board.snapshot
         if now is not before:
             self.rules.wake()
@@ -145,7 +155,7 @@ class OpenRoot:
         return None if latest.mode == "paused" else latest.board
 
     def _ask_git_again(self, id: str) -> None:
-        """Runs on the landing thread. A row stays `landing` until it shows how that ended."""
+        """Runs on the landing or fetching thread. A row stays `landing` until it shows how that ended."""
         wait([self.code.answer_now(id)], _REREAD_PATIENCE_SECONDS)
         wait([self.monitor.reread([])], _REREAD_PATIENCE_SECONDS)
 

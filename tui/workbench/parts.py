@@ -9,15 +9,18 @@ from typing import Any
 
 from guildboard.core.actions.catalog import situation
 from guildboard.core.actions.fields import Field
-from guildboard.core.base.doc import Line
+from guildboard.core.base.doc import Doc, Line, Span
+from guildboard.core.base.text import count
 from guildboard.core.live.lander import Landing
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
 from guildboard.core.user.drafts import DraftKey
+from guildboard.core.work.proposal import Proposal
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option
+from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.open_root import OpenRoot
 from guildboard.tui.workbench.selection import Selection
@@ -92,6 +95,22 @@ class CommandGroup:
         draft = self.shared.drafts.newest(DraftKey.of(self.root.location, title, [on.row] if on else []))
         weighed = situation(self.root.snapshot, self.root.board.actor, on)
         return Form(self.shared, title, lambda _: lines(), fields, weighed, draft)
+
+    def land(self, proposals: list[Proposal]) -> None:
+        """Hand them to the lander, which first waits for an undo."""
+        self.root.lander.add(proposals)
+        self.screen.set_timer(self.session.settings.undo_seconds or 0.01, self.screen.tick)
+        what = proposals[0].request.id if len(proposals) == 1 else count(len(proposals), "row")
+        verb = "revert" if proposals[0].why_reverted else "merge"
+        self.dialogs.flash(f"» will {verb} {what} · {self.shared.keymap.key('undo')} takes it back")
+
+    async def confirmed(self, what: str, lines: Sequence[Span], *, unexpected: bool = True) -> bool:
+        """Show these paragraphs, and ask whether to do `what`."""
+        doc = Doc()
+        for text, role in lines:
+            doc.prose(text, role)
+        dialog = TextDialog(self.shared, f"{what.capitalize()}?", lambda: doc.lines, {"open": what})
+        return bool(await self.dialogs.ask(dialog, unexpected=unexpected))
 
     async def caught_up(self, reading: Future[None]) -> None:
         """Hold the next key until the screen shows the result, unless the reader is busy for long."""

@@ -85,7 +85,7 @@ class WorkbenchScreen(BaseScreen):
         self.body.set_class(deck.wide, "-wide")
         self.header.display = not deck.tiny
         read_only = chrome.why_read_only(self.shared, self._root)
-        git = chrome.trunk_items(frame.board) + chrome.git_items(root.git if root else None)
+        git = chrome.git_items(frame.board, root.git if root else None)
         self.header.show(partial(chrome.header_items, frame.board, read_only, git))
         stuck = not self._root.as_of and lock.stuck(frame.now)
         state = chrome.bar_state(frame, update, lock, refreshing=bool(root and root.refreshing))

@@ -8,6 +8,7 @@ from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.commands import (
     act,
+    agents,
     assigning,
     diffs,
     export,
@@ -15,6 +16,7 @@ from guildboard.tui.workbench.commands import (
     history,
     jump,
     merging,
+    origin,
     own_commands,
     preferences,
     reading,
@@ -32,6 +34,8 @@ GROUPS: tuple[type[CommandGroup], ...] = (
     act.Acting,
     merging.Merging,
     reverting.Reverting,
+    origin.Syncing,
+    agents.Agents,
     assigning.Assigning,
     jump.Palette,
     jump.Jumping,

@@ -45,10 +45,7 @@ class Merging(CommandGroup):
         if self._own_command and self._own_command.output == "terminal":
             await self._run_in_terminal(proposals)
         else:
-            self.root.lander.add(proposals)
-            self.screen.set_timer(self.session.settings.undo_seconds or 0.01, self.screen.tick)
-            what = proposals[0].request.id if len(proposals) == 1 else count(len(proposals), "row")
-            self.dialogs.flash(f"» will merge {what} · {self.shared.keymap.key('undo')} takes it back")
+            self.land(proposals)
         for each in proposals:
             pane.marks.pop(each.request.id, None)
         self.triage.taken += 1

@@ -132,7 +132,7 @@ class OwnCommands(CommandGroup):
         new = partial(runner.new_run, self.session, board, name, opened, reason)
         if self.session.settings.commands[name].checkout:
             return [new(each) for each in changes if each.files]
-        return [new(*changes[:1])]
+        return [new(changes[0] if changes else None)]
 
     def _is_the_merge(self, name: str) -> bool:
         """Whether the command stands in for git's merge here, and so runs only through that form."""
@@ -145,6 +145,8 @@ class OwnCommands(CommandGroup):
             return self.root.read_only_because
         if command.kinds and not (targets and all(each.row.kind in command.kinds for each in targets)):
             return f"it is for a {' or a '.join(command.kinds)}"
+        if command.worktree and not (targets and all(each.row.kind == "request" for each in targets)):
+            return "it is for a request"
         if command.checkout and not any(map(self._has_a_change, targets)):
             return "there is no change to check out"
         return None

@@ -11,7 +11,7 @@ from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import StoppedError
 from guildboard.core.base.text import printable, without_colours
 from guildboard.core.commands.proof import Proof, Proposed, propose
-from guildboard.core.commands.recipes import RECIPES, add_recipe, command_of
+from guildboard.core.commands.recipes import AGENTS, RECIPES, add_recipe, command_of
 from guildboard.core.commands.supervisor import end_of
 from guildboard.core.git.branches import Branches
 from guildboard.core.live.lookout import Lookout
@@ -25,11 +25,10 @@ from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import edit_file
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
-_SHOWN_BYTES, _SHOWN_LINES = 8000, 8
-_STARTER = (
-    "Work on a branch of your own, with this request's id in its name. Never commit to the trunk. "
-    "Run the tests, and name the branch and its commit when you complete."
+_WITHOUT_A_WORKTREE = (
+    'Runs when an agent has work. "$GUILD_ACTOR" is its name, and "$GUILD_WAVE_ID" the request.'
 )
+_SHOWN_BYTES, _SHOWN_LINES = 8000, 8
 
 
 class Preferences(CommandGroup):
@@ -66,9 +65,17 @@ class Preferences(CommandGroup):
         agents = [name for name in board.snapshot.members if name not in board.steerers]
         usual = ",".join(agents if recipe.for_agents else filter(None, [board.actor]))
         proposed, branches = Proposed(recipe.example), None
-        if is_a_check := bool(recipe.options.get("checkout")):
+        is_a_check = "checkout" in recipe.options
+        if recipe.for_agents and not board.code.has_repository:
+            recipe = recipe._replace(options={"cwd": "root"}, about=_WITHOUT_A_WORKTREE)
+        elif recipe.options:
             branches = await asyncio.to_thread(self.root.code.surveyor.branches, self.root.location)
             proposed = await asyncio.to_thread(propose, branches)
+        if "worktree" in recipe.options:
+            programs = [Option(name, [line]) for name, line in AGENTS.items()]
+            if not (chosen := await self.dialogs.ask(Picker(self.span_styles, "Which agent?", programs))):
+                return
+            proposed = proposed._replace(command=chosen[0])
         fields = [
             TextField(name="command", initial=lambda _: proposed.command),
             TextField(
@@ -77,12 +84,12 @@ class Preferences(CommandGroup):
             ChoiceField(name="for", choices=actors, many=True, initial=lambda _: usual),
         ]
         title = f"{'try and save' if is_a_check else 'save'} the recipe {recipe.command}"
-        form = self._form(title, recipe.about, fields if is_a_check else fields[::2])
+        form = self._form(title, recipe.about, fields if branches else fields[::2])
         form.shortcut = "save it untried" if is_a_check else ""
         async with self.dialogs.showing(form):
             while answers := await self.dialogs.answer(form):
                 command = command_of(recipe, answers["command"].strip(), answers.get("setup", "").strip())
-                is_tried = branches and branches.trunk_tip and not form.took_shortcut
+                is_tried = is_a_check and branches and branches.trunk_tip and not form.took_shortcut
                 proof = (
                     Proof(self.session, board, branches, recipe.command, command)
                     if branches and is_tried
@@ -129,7 +136,9 @@ class Preferences(CommandGroup):
 
     async def action_brief(self) -> None:
         root = self.root.location
-        text = settings.for_root(self.session.settings.brief, root) or _STARTER
+        text = settings.standing_brief(
+            self.session.settings, root, has_repository=self.root.board.code.has_repository
+        )
         field = TextField(name="brief", required=False, limit=TEXT_LIMIT, initial=lambda _: text)
         about = "It is added to the reason of each new request, where you can still change it."
         if (
@@ -167,4 +176,4 @@ class Preferences(CommandGroup):
 
     def _use_theme(self, name: str) -> None:
         self.shared.set_theme(name)
-        settings.save_theme(name)
+        settings.save_settings(theme=name)

@@ -6,6 +6,7 @@ from guildboard.core.actions.guild import CLEAR
 from guildboard.core.base.doc import Line
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import printable
+from guildboard.core.base.times import duration
 from guildboard.core.live.lookout import Lookout
 from guildboard.tui.dialogs import texts
 from guildboard.tui.dialogs.text_dialog import TextDialog
@@ -43,8 +44,12 @@ class Rereading(CommandGroup):
             f"{printable(copy.config.content_root)}; {palette} opens or registers it"
             for name, copy in (root.git.copies if root.git else ())
         ]
-        remarks = [root.git_trouble, *root.update.notices, *copies]
-        frame = root.frame()
+        remarks, frame = [root.git_trouble, *root.update.notices, *copies], root.frame()
+        if origin := frame.board.code.origin:
+            since = duration(max(0, frame.now.timestamp() - origin.fetched_at))
+            fetched = f"last fetched {since} ago" if origin.fetched_at else "no fetch is known"
+            remarks.append(f"{frame.board.code.trunk} is {origin.words}; {fetched}")
+            remarks.append(origin.failure and f"the last fetch failed: {origin.failure}")
         return texts.source_lines(frame.envelope, frame.board.snapshot.problems, remarks, still=frame.still)
 
     def _lock(self) -> list[Line]:

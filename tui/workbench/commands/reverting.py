@@ -90,11 +90,9 @@ class Reverting(CommandGroup):
         verdict = {"verdict": "reject", "comment": f"Reverted: {why}", "send-back": answers["send-back"]}
         verdict["lense"] = LENSE.initial(situation(root.snapshot, root.board.actor, opened))
         self._verdicts[opened.row.id] = form, on_commits(verdict, shown.in_git)
-        root.lander.add(
+        self.land(
             [Proposal(opened.row, changes, checks=() if form.took_shortcut else checks, why_reverted=why)]
         )
-        self.screen.set_timer(self.session.settings.undo_seconds or 0.01, self.screen.tick)
-        self.dialogs.flash(f"» will revert {opened.row.id} · {self.shared.keymap.key('undo')} takes it back")
         self.triage.taken += 1
         self.screen.tick()
 

@@ -1,0 +1,145 @@
+"""The trunk's remote: how the two stand, when it was last fetched, and fetching and pushing."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from guildboard.core.base import programs
+from guildboard.core.base.errors import StoppedError
+from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.text import printable
+from guildboard.core.git.branches import Branches
+from guildboard.core.git.runner import Repository, as_options, users_environment
+from guildboard.core.user.files import read_state, write_state
+
+FETCH_SECONDS = 120.0
+_WANTS_A_PERSON = re.compile("prompts disabled|could not read|Permission denied|Host key|Authentication")
+_HAS_MOVED = re.compile(r"\[rejected\].*\((?:fetch first|non-fast-forward)\)")
+
+
+class Origin(NamedTuple):
+    name: str
+    ahead: int
+    behind: int
+    has_trunk: bool
+    """Whether a copy of the trunk has ever been fetched from it, or pushed to it."""
+    fetched_at: float = 0
+    failure: str = ""
+    """Why the last fetch failed."""
+
+    @property
+    def words(self) -> str:
+        if not self.has_trunk:
+            return f"not on {self.name}"
+        if self.ahead and self.behind:
+            return f"{self.ahead:,} ahead, {self.behind:,} behind {self.name}"
+        how = (
+            f"{self.ahead:,} ahead of"
+            if self.ahead
+            else f"{self.behind:,} behind"
+            if self.behind
+            else "level with"
+        )
+        return f"{how} {self.name}"
+
+
+def origin_of(branches: Branches) -> Origin | None:
+    """As of the last fetch. It asks no remote."""
+    if not (name := branches.remote):
+        return None
+    trunk, noted = branches.trunk, notes_on(branches.git)
+
+    def apart() -> list[int]:
+        return list(
+            map(
+                int,
+                branches.git.ask(
+                    "rev-list", "--left-right", "--count", f"{trunk.local}...{trunk.fetched}"
+                ).text.split(),
+            )
+        )
+
+    ahead, behind = branches.facts.remember(apart, "apart", *trunk.tips) if len(trunk.tips) > 1 else (0, 0)
+    at, failed_at = noted.get("fetched_at", 0), noted.get("failed_at", 0)
+    # A fetch from a shell leaves this file. One that fails empties it.
+    with suppress(OSError):
+        if (
+            f"branch '{branches.trunk_name}' of".encode()
+            in (path := branches.git.common / "FETCH_HEAD").read_bytes()
+        ):
+            at = max(at, path.stat().st_mtime)
+    return Origin(
+        printable(name),
+        ahead,
+        behind,
+        bool(trunk.fetched),
+        at,
+        noted.get("failure", "") if failed_at > at else "",
+    )
+
+
+def fetch_arguments(branches: Branches) -> list[str]:
+    return ["fetch", "--no-recurse-submodules", "--", branches.remote]
+
+
+def push_arguments(branches: Branches, commit: str) -> list[str]:
+    """That one commit and nothing else, whatever the user's config would add."""
+    only = "--no-force", "--no-follow-tags", "--no-recurse-submodules"
+    settings = as_options({f"remote.{branches.remote}.mirror": "false"})
+    return [*settings, "push", *only, "--", branches.remote, f"{commit}:refs/heads/{branches.trunk_name}"]
+
+
+def fetch(branches: Branches, now: Callable[[], float], stop: Callable[[], bool]) -> str:
+    """Fetch with no prompt, and note how that went. Returns why it failed, if it did."""
+    deadline = time.monotonic() + FETCH_SECONDS
+    try:
+        failure = ask_remote(
+            branches, fetch_arguments(branches), lambda: stop() or time.monotonic() > deadline
+        )
+    except StoppedError:
+        if stop():
+            raise
+        failure = f"it did not finish in {FETCH_SECONDS:g} s, and was stopped"
+    note_fetch(branches.git, now(), failure)
+    return failure
+
+
+def ask_remote(branches: Branches, arguments: list[str], stop: Callable[[], bool]) -> str:
+    """Run git with no way to prompt. Returns what it said, if it failed. Raises `StoppedError`."""
+    quiet = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never", "LANGUAGE": "en"}
+    status, said = programs.run_unattended(
+        ["git", *arguments], branches.git.top, users_environment() | quiet, stop
+    )
+    # A remote's address may hold a token.
+    return re.sub(r"(?<=://)[^/@\s]*@", "", said) or f"git ended with {status}" if status else ""
+
+
+def wants_a_person(failure: str) -> bool:
+    return _WANTS_A_PERSON.search(failure) is not None
+
+
+def has_moved(failure: str) -> bool:
+    return _HAS_MOVED.search(failure) is not None
+
+
+def note_fetch(repository: Repository, at: float, failure: str) -> None:
+    note(
+        repository,
+        **({"failed_at": at, "failure": failure} if failure else {"fetched_at": at, "failed_at": 0}),
+    )
+
+
+def note(repository: Repository, **values: Any) -> None:
+    with suppress(OSError):  # the view then only looks older than it is
+        write_state(_path(repository), notes_on(repository) | values)
+
+
+def notes_on(repository: Repository) -> dict[str, Any]:
+    return read_state(_path(repository), dict) or {}
+
+
+def _path(repository: Repository) -> Path:
+    return FOLDERS.state / "origin" / f"{name_for(repository.common)}.json"
