@@ -10,17 +10,17 @@ from tests.support.guild import Guild, ago
 from tests.support.screen import MIDDLE, NARROW, WIDE, on_terminal
 
 
-@pytest.mark.parametrize("agents", ["our actions", "the real gate"])
-async def test_the_guide_leads_from_an_empty_folder_to_a_merged_branch(tmp_path, request, agents):
-    gate = request.getfixturevalue("guild_cli").program() if agents == "the real gate" else ()
-    await guide.play(tmp_path, gate, NARROW if gate else MIDDLE)
-    assert git(tmp_path / "tide", "rev-parse", "main^2") == git(tmp_path / "tide", "rev-parse", "wren/sums")
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [NARROW, MIDDLE])
+async def test_the_guide_leads_from_an_empty_folder_to_a_pushed_change(tmp_path, size):
+    await guide.play(tmp_path, size)
+    assert "sum(map" in git(tmp_path / "origin.git", "show", "main:tide.py")
 
 
 async def test_an_empty_guild_says_what_to_do_next_and_help_has_the_steps(tmp_path, cli):
     cli("init", tmp_path / "new", "--member", "mika")
     async with on_terminal(Guild(tmp_path / "new"), "mika") as screen:
-        for words in ("hands out the first task", "gate register", "? then t"):
+        for words in ("hands out the first task", "guildboard agents", "? then t"):
             assert words in screen.text
         await screen.press("? t G")
         assert "I merges the commit" in screen.text
