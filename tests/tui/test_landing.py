@@ -196,3 +196,14 @@ async def test_the_pair_of_the_recorded_day_is_stopped(real_habits, cli):
         await screen.until("0004 was not merged: tests failed", 120)
         await screen.until("master ✓ tests")
     assert git(guild.path, "rev-parse", "master") == before
+
+
+async def test_a_failed_check_that_no_rule_requires_still_needs_another_key(coding):
+    write_settings("commands: {lint: {run: [test, '!', -e, fix.py], checkout: true, key: X}}")
+    coding.accepted("ada/fix", {"fix.py": "x\n"})
+    async with on_terminal(coding.guild, "boss") as screen:
+        await screen.press("X")
+        await screen.until("✗ lint")
+        await screen.press("I enter")
+        assert "ctrl+g merges it all the same" in screen.text
+    assert coding.git("rev-parse", "main") == coding.first

@@ -83,7 +83,7 @@ def test_a_red_trunk_is_one_row_blames_no_change_and_can_be_mended(coding):
 
 
 def test_python_imports_the_checkout_and_not_an_editable_install(coding, monkeypatch):
-    coding.commit("main", {"src/tide/__init__.py": "x = 1\n"})
+    coding.commit("main", {"src/tide/__init__.py": "x = 1\n", ".gitignore": "__pycache__"})
     monkeypatch.setenv("PYTHONPATH", str(coding.path / "src"))
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     with_tests(coding, f"touch -t 202601010000 src/tide/*.py; {sys.executable} -c 'import tide'")

@@ -127,6 +127,7 @@ def test_the_stage_the_queue_and_the_wait(given, stage, reason, ending):
     ("given", "obstacle"),
     [
         ({"verdicts": "ok"}, ""),
+        ({"verdicts": "ok", "guessed": True}, "its change is only a guess"),
         ({}, "nobody has accepted it"),
         ({"verdicts": "concern"}, "the latest verdict is boss's concern"),
         ({"verdicts": "ok", "moved": True}, "app.py changed since boss accepted it"),

@@ -144,6 +144,7 @@ def test_it_starts_again_from_a_trunk_that_has_moved(coding, head):
     [
         ("merge --no-ff --no-commit other", "a merge is in progress"),
         ("rebase --exec false other", "a rebase of main is in progress"),
+        ("am --patch-format=mbox app.py", "a rebase is in progress"),
         ("update-ref refs/remotes/origin/main other", "behind its fetched copy"),
     ],
 )
