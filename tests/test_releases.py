@@ -14,6 +14,7 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.keys import BINDINGS
 from tests.support import DATA
+from tests.support.coding import Coding
 from tests.support.git import commit
 from tests.support.guild import Guild
 from tests.support.screen import MIDDLE, on_terminal, opened
@@ -21,7 +22,8 @@ from tests.support.screen import MIDDLE, on_terminal, opened
 first = pytest.mark.parametrize("release", [1])
 second = pytest.mark.parametrize("release", [2])
 third = pytest.mark.parametrize("release", [3])
-every = pytest.mark.parametrize("release", [1, 2, 3])
+fourth = pytest.mark.parametrize("release", [4])
+every = pytest.mark.parametrize("release", [1, 2, 3, 4])
 
 
 def recorded(release, name):
@@ -41,6 +43,8 @@ def names(home):
         file_name(config, root, "mika", 600),
         file_name(config, "wren"),
         file_name(config, "juno"),
+        file_name(config, "boss"),
+        file_name(config, None),
     )
 
 
@@ -141,6 +145,38 @@ async def test_its_outbox_is_shown_and_only_the_missing_step_is_written(tidetabl
     assert after["2026-12-25-0012"].deny_reason == "too risky"
 
 
+@fourth
+async def test_its_marks_drafts_and_outbox_open_whole_and_its_results_do_not_count(
+    cli, tidetable, private_machine
+):
+    coding = Coding(tidetable, cli)
+    coding.commit("ada/fix", {"fix.py": "x\n"})
+    coding.commit("ben/more", {"one.py": "1\n", "two.py": "2\n"})
+
+    def checks():
+        items = cli.json("list", "requests")["items"]
+        return [(each["result"], each["outdated"]) for item in items for each in item["checks"]]
+
+    assert checks() == [("unknown", True)] * 2
+    cli("dispatch", "--once")
+    assert (checks(), (private_machine / "tested").read_text()) == ([("passed", False)] * 2, "\n" * 3)
+    async with on_terminal(tidetable, "boss", MIDDLE) as screen:
+        await screen.until("was not written")
+        shown = screen.app.shared.outbox().unwritten(tidetable.root)
+        assert sorted(each.answers.get("reason", each.action) for each in shown) == [
+            "request.merge",
+            "too risky",
+        ]
+        await screen.command("2026-12-25-0002")
+        await screen.press("D")
+        assert "1 read" in screen.text
+        await screen.press("v")
+        assert "Half a thought" in screen.text
+        await screen.press("escape escape ! d ! d")
+        assert "was not written" not in screen.text
+    assert coding.git("rev-parse", "main") == coding.first
+
+
 @every
 def test_every_command_flag_choice_and_binding_is_still_there(release):
     for path, words in recorded(release, "commands").items():
@@ -157,8 +193,10 @@ def test_every_command_flag_choice_and_binding_is_still_there(release):
 @every
 def test_every_json_field_and_exit_status_is_still_there(cli, tidetable, release):
     """A field that was only ever null may have gained a value."""
+    if release == 4:
+        Coding(tidetable, cli).commit("ada/fix", {"fix.py": "x\n"})
     commit(tidetable.path)
-    if release > 1:
+    if release in (2, 3):
         edited = "issues/i-2026-12-25-0007.yaml"
         tidetable.write(edited, tidetable.text(edited).replace("twice", "thrice"))
     tidetable.write("issues/i-2026-12-25-0099.yaml", "id: [\n")
