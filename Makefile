@@ -1,5 +1,5 @@
 PYTHON ?= python3
-COMMIT ?= 068ed7d
+COMMIT ?= c496552
 BIN := .venv/bin
 
 .PHONY: demo test quick lint package versions bench against fuzz screenshots reference pins

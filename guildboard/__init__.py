@@ -1,3 +1,3 @@
 """A terminal workbench for guild-cli content roots."""
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"

@@ -54,6 +54,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         subprocess.run([sys.executable, "-m", "build", "--quiet", "--outdir", folder, CHECKOUT], check=True)
+        venv.create(folder / "twine", with_pip=True)
+        tool = [folder / "twine/bin/python", "-m"]
+        subprocess.run(
+            [*tool, "pip", "install", "--quiet", "--disable-pip-version-check", "twine"], check=True
+        )
+        subprocess.run([*tool, "twine", "check", "--strict", *folder.glob("guildboard-*")], check=True)
         check(str(next(folder.glob("*.whl"))), folder / "from-wheel")
         check(f"git+{CHECKOUT.as_uri()}", folder / "from-git")
 

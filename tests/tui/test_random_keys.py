@@ -2,7 +2,7 @@
 
 What the app sends goes into an emulated terminal. Once the input is idle, that terminal must equal a whole
 redraw, and every write and command must go to the record under its cursor.
-Nothing is merged that was not shown.
+Nothing is merged, reverted or pushed that was not shown.
 `RANDOM_KEYS=100000 make test ARGS="-k random_keys -s"` plays that many, over as many seeds as it takes.
 """
 
@@ -15,23 +15,26 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 from itertools import islice
 
 import pytest
 
 from guildboard.core.commands import runner
-from guildboard.core.demo.repository import make_repository
+from guildboard.core.demo.repository import make_repository, take_earlier
+from guildboard.core.git import origin
 from guildboard.core.live import outbox
 from guildboard.core.live.lander import Lander
 from guildboard.core.prose.ids import short_id, short_title
 from guildboard.core.store.lock import read_lock
+from guildboard.core.user.registry import add_root
 from guildboard.core.write import locking
 from guildboard.tui.cells import showable
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.inputs import InputQueue, moment
 from guildboard.tui.terminal_input import InputDecoder
 from guildboard.tui.workbench.screen import WorkbenchScreen
-from tests.support.git import git, hook
+from tests.support.git import commit_code, git, hook
 from tests.support.guild import NOW, write_settings
 from tests.support.screen import MIDDLE, NARROW, WIDE, on_terminal, opened
 from tests.support.terminal import pasted
@@ -44,7 +47,15 @@ PHRASES = [
     *("a enter", "d n o enter", "s enter", "c enter", "n x enter", "v o tab x enter", "m", "R x enter"),
     *"jjjkgG00012358tfFDT",
     *("I", "I enter", "I ctrl+g", "D space", "D v r enter", "O", "D > w ="),
-    *["escape 1 / o f f s e t enter", "I enter ctrl+g"] * 2,
+    *["escape 1 / o f f s e t enter", "I enter ctrl+g", "escape escape 0 / l a n d enter I enter"] * 2,
+    *[
+        "U enter",
+        "U ctrl+g",
+        "ctrl+f",
+        "escape escape 1 / l a n d - 2 enter x r e v enter w enter",
+        "space space I enter",
+    ]
+    * 2,
     *("S e enter", "S s u m enter D", "D j n x enter", "D v o enter", "T j enter", "N enter", "? / a enter"),
     *(
         "ctrl+g",
@@ -122,6 +133,8 @@ class Audit:
         self.merges = set()
         """The commits that a form showed when their merge was confirmed."""
         self.follow(monkeypatch, Lander, "add", self.will_merge)
+        self.reverts, self.pushes = set(), set()
+        self.follow(monkeypatch, origin, "push_arguments", self.will_push)
         self.follow(monkeypatch, runner, "new_run", self.ran)
         dismiss = outbox.Outbox.dismiss
         monkeypatch.setattr(
@@ -193,12 +206,21 @@ class Audit:
     def will_merge(self, _, lander, proposals):
         if getattr(self.key, "key", None) not in ("enter", "ctrl+g"):
             self.faults.append(f"a merge was submitted by {self.key!r}")
+        self.reverts |= {each.request.id for each in proposals if each.why_reverted}
         for commit in (head for each in proposals for head in each.heads):
             self.merges.add(commit)
             if commit[:7] not in self.drawn and self.chosen is not None:
                 self.faults.append(f"{commit} was to be merged, and was not shown:\n{self.drawn}")
             if not any(commit[:7] in said for time, said in self.commits_drawn if time <= self.key.time):
                 self.faults.append(f"{commit} was to be merged, and had not been drawn:\n{self.drawn}")
+
+    def will_push(self, _, branches, commit):
+        self.pushes.add(commit)
+        if (
+            getattr(self.key, "key", None) not in ("enter", "ctrl+g")
+            or f"{commit[:7]} to origin" not in self.drawn
+        ):
+            self.faults.append(f"{commit} was pushed by {self.key!r}, and was not shown:\n{self.drawn}")
 
     def unseen(self, intent):
         seen = intent.seen
@@ -215,7 +237,7 @@ class Audit:
 
     def ran(self, run, session, board, command, opened, *_):
         self.counts["commands"] += 1
-        if opened and command != "merge" and self.chosen is not None and opened.row.id not in self.marked:
+        if opened and command == "look" and self.chosen is not None and opened.row.id not in self.marked:
             self.check_cursor(command, opened.row)
 
     def check_cursor(self, name, row):
@@ -255,9 +277,29 @@ def random_keys(chance, screen):
 
 def move_a_branch(guild, chance):
     """By a commit that adds nothing, so that the checkout is left alone."""
-    branch = chance.choice(["wren/offset-sums", "juno/decimal-comma"])
-    new = git(guild.path, "commit-tree", "-p", branch, "-m", "More", f"{branch}^{{tree}}")
-    git(guild.path, "update-ref", f"refs/heads/{branch}", new)
+    branch = chance.choice(["wren/offset-sums", "juno/decimal-comma"] * 3 + ["main"])
+    folder = guild.path.parent / "origin.git" if branch == "main" else guild.path
+    new = git(folder, "commit-tree", "-p", branch, "-m", "More", f"{branch}^{{tree}}")
+    git(folder, "update-ref", f"refs/heads/{branch}", new, f"{new}^", check=False)
+
+
+def add_work_and_an_origin(guild):
+    """Three changes that merge cleanly, of which one has landed. Returns the bare repository."""
+    take = partial(take_earlier, guild.root, NOW)
+    for number in range(3):
+        git(guild.path, "switch", "--create", branch := f"wren/land-{number}")
+        head = commit_code(guild.path, "Work", {f"land-{number}.py": "x\n"})
+        git(guild.path, "switch", "main")
+        key = take(
+            "request.fast-track", "wren", 9, action=f"{number} to land", reason="x", note=f"on {branch}"
+        )
+        take("request.review", "mika", 8, key, lense="devil", verdict="ok", comment=f"(at commit {head})")
+    git(guild.path, "clone", "--bare", "--single-branch", ".", bare := guild.path.parent / "origin.git")
+    git(guild.path, "remote", "add", "origin", bare)
+    git(guild.path, "fetch")
+    git(guild.path, "merge", "wren/land-2")
+    hook(bare, "post-receive", "cut -d' ' -f2 >>pushed", "hooks")
+    return bare
 
 
 async def play(screen, guild, agent, audit, chance):
@@ -310,8 +352,12 @@ async def play(screen, guild, agent, audit, chance):
 async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatch, seed):
     chance = random.Random(seed)
     make_repository(demo.root, "mika", NOW)
+    bare = add_work_and_an_origin(demo)
     hook(demo.path, "pre-merge-commit", f"sleep {seed % 3}; test {seed % 7} != 0")
-    write_settings("commands: {look: {run: ['true'], key: X}}")
+    commands = {"look": {"run": ["true"], "key": "X"}, "tests": {"run": ["true"], "checkout": True}}
+    rule = {"root": "tide", "actors": ["mika"], "filter": "reason:merge", "command": "tests"}
+    write_settings(json.dumps({"commands": commands, "rules": [rule] * (seed % 2)}))
+    add_root("tide", demo.root)
     audit, size = Audit(monkeypatch), (NARROW, MIDDLE, NARROW, WIDE, (60, 20))[seed % 5]
     monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0.03)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
@@ -332,7 +378,11 @@ async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatc
             await screen.until("was not written")
     merged = [line.split()[1] for line in git(demo.path, "log", "--merges", "--format=%P").splitlines()]
     assert set(merged) <= audit.merges
-    audit.counts["merged"] = len(merged)
+    reverted = re.findall(r"(?m)^Revert (\S+):", git(demo.path, "log", "--format=%s"))
+    pushed = (bare / "pushed").read_text().split() if (bare / "pushed").exists() else []
+    assert set(reverted) <= audit.reverts
+    assert set(pushed) <= audit.pushes
+    audit.counts.update(merged=len(merged), reverted=len(reverted), pushed=len(pushed))
     audit.counts["shown at the next start"] = len(audit.open)
     print(f"seed {seed}: {json.dumps(audit.counts)}")
     assert not audit.faults, "\n".join(audit.faults)
