@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from guildboard.core.base.folders import name_for
+from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.standing import parent_of
 from guildboard.core.git.window import Window
 
@@ -15,7 +16,7 @@ _NAMED = re.compile(rf"(?m)^{REVERTS}([0-9a-f]{{7}})")
 
 class Reverts:
     def __init__(self, window: Window) -> None:
-        self._window, self._branches = window, window.branches
+        self.window, self._branches = window, window.branches
         self._order = {id: number for number, id in enumerate(window.commits) if id in window.landed}
         self._naming: dict[str, list[str]] = defaultdict(list)
         for id in window.landed:
@@ -24,7 +25,7 @@ class Reverts:
 
     def of(self, commits: Sequence[str]) -> dict[str, str]:
         """For each of these commits of the trunk that is taken back now, the commit that has done so."""
-        found, landed = {}, self._window.landed
+        found, landed = {}, self.window.landed
         for id in commits:
             merge = landed[id].id if id in landed else id
             if revert := self._undoing(merge, merge) or (merge != id and self._undoing(id, merge)):
@@ -35,10 +36,22 @@ class Reverts:
                 return dict.fromkeys(commits, revert)
         return found
 
+    def copies_of(self, change: CodeChange) -> list[str]:
+        """Its commits as they were picked onto the trunk, if all were, and none has changed since."""
+        commits = self.window.commits
+        found = [
+            self._by_likeness.get(commits[id].likeness, "") if id in commits else "" for id in change.commits
+        ]
+        return found if found and all(found) and change.committed_at <= commits[found[-1]].at else []
+
+    @cached_property
+    def _by_likeness(self) -> dict[object, str]:
+        return {self.window.commits[id].likeness: id for id in self._order}
+
     def _undoing(self, head: str, after: str, base: str = "") -> str:
         """The last commit that takes back one commit, or all from `base`, unless it is undone itself."""
         branches, order = self._branches, self._order
-        if after not in order or not (base or self._window.commits[head].parents):
+        if after not in order or not (base or self.window.commits[head].parents):
             return ""
         paths = self._paths_from(base, head) if base else self._paths[head]
         alike = [id for id in self._touching.get(paths, ()) if order[id] > order[after]]
@@ -63,7 +76,7 @@ class Reverts:
     @cached_property
     def _paths(self) -> dict[str, str]:
         """For each commit, a digest of the paths that it changes. Only equal ones are worth comparing."""
-        facts, commits = self._branches.facts, self._window.commits
+        facts, commits = self._branches.facts, self.window.commits
         known = dict(facts.get("paths") or {})
         if new := {id: commits[id].parents[:1] for id in self._order if id not in known}:
             given = "".join(f"{' '.join([id, *parent])}\n" for id, parent in new.items()).encode()

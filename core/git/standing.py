@@ -13,7 +13,7 @@ from guildboard.core.base.errors import GitError
 from guildboard.core.base.folders import make_folder
 from guildboard.core.base.text import count, printable
 from guildboard.core.git.branches import Branches, BranchTips, GitCommit
-from guildboard.core.git.changes import Merge
+from guildboard.core.git.changes import CodeChange, FileCount, Merge
 from guildboard.core.git.runner import SUBMODULE, Repository, as_options, git_version, temporary_folder
 
 TRIAL_MERGES_FROM = (2, 38)
@@ -261,3 +261,26 @@ def _reflog(branches: Branches, branch: str) -> list[tuple[str, str]]:
     options = "--walk-reflogs", "--no-show-signature", "--format=%H %gs"
     log = branches.git.ask("log", *options, f"refs/heads/{branch}", "--")
     return [(id, why) for id, _, why in (line.partition(" ") for line in log.text.splitlines())]
+
+
+def in_runs(branches: Branches, change: CodeChange, line: Sequence[GitCommit]) -> CodeChange:
+    """For a change with other work between its commits: each run of them, and the files of all."""
+    runs: list[tuple[str, str]] = []
+    for each in line:
+        if len(each.parents) > 1:
+            runs.append(("", each.id))
+        elif runs and runs[-1][0] and each.parents == [runs[-1][1]]:
+            runs[-1] = runs[-1][0], each.id
+        else:
+            runs.append((parent_of(branches, each.id), each.id))
+    sums: dict[str, FileCount] = {}
+    for file in (file for run in runs for file in branches.files(*run)):
+        if before := sums.get(file.path):
+            file = FileCount(
+                file.path,
+                (file.added or 0) + (before.added or 0),
+                (file.removed or 0) + (before.removed or 0),
+            )
+        sums[file.path] = file
+    note = f"{count(len(runs), 'part')}, with other work between them"
+    return change._replace(runs=tuple(runs), files=tuple(sorted(sums.values())), note=note)

@@ -4,18 +4,24 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from guildboard.core.base.errors import GitError
-from guildboard.core.base.text import count, dotted, listed, printable
+from guildboard.core.base.text import dotted, listed
 from guildboard.core.base.times import DAY
 from guildboard.core.git.branches import Branches, GitCommit
-from guildboard.core.git.changes import Certainty, CodeChange, FileCount
+from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.reverts import Reverts
-from guildboard.core.git.standing import SQUASHED_FROM, merge_of_pull, parent_of, standing, standing_anew
+from guildboard.core.git.standing import (
+    SQUASHED_FROM,
+    in_runs,
+    merge_of_pull,
+    parent_of,
+    standing,
+)
 from guildboard.core.git.window import Window
 from guildboard.core.kinds import DAY_AND_NUMBER, REQUESTS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
@@ -23,15 +29,13 @@ from guildboard.core.tasks.tables import Tables
 from guildboard.core.tasks.waits import awaited
 from guildboard.core.user.assignments import Assignment
 from guildboard.core.work.evidence import guild_prefixes
-from guildboard.core.work.owners import Owners
-from guildboard.core.work.pointers import Task, is_named_for, task_of
+from guildboard.core.work.owners import Claim, Owners
+from guildboard.core.work.pointers import Task, task_of
+from guildboard.core.work.reverted import with_reverts
+from guildboard.core.work.uncommitted import Edits, edits_alone, with_edits
 
 _CLAIMS_SECONDS = 30 * DAY
 """How far before a request another one can have made a branch its own."""
-_LATE_SECONDS = 2
-
-Edits = Callable[[str], Mapping[str, float]]
-"""Gives the files that are not committed in a worktree, with their times. Raises `GitError`."""
 
 
 class Head(NamedTuple):
@@ -89,11 +93,6 @@ class ChangeFinder:
         return Reverts(self.window)
 
     @cached_property
-    def _copies(self) -> dict[object, str]:
-        """The trunk's commits by their likeness."""
-        return {self.window.commits[id].likeness: id for id in self.window.landed}
-
-    @cached_property
     def _tasks(self) -> dict[str, Task]:
         """By the id of each of their rounds."""
         found: dict[str, Task] = {}
@@ -122,8 +121,20 @@ class ChangeFinder:
         found = [self._change(task, line) for line in self._lines(task, self._of_the_round(task, request))]
         if not (found or self._commits[task] or task.assignment):
             found = [self._whole(task, head) for head in self._former_heads(task)]
-        found = [self._with_edits(self._with_reverts(task, each), edits) for each in found]
-        return found or list(self._without_commits(task, request, edits))[:1]
+        if found or (task.assignment and not task.assignment.place):
+            return [
+                with_edits(with_reverts(self._reverts, self._commits[task], each), edits) for each in found
+            ]
+        if edited := next(edits_alone(self.branches, task, request, edits), None):
+            return [edited]
+        name, window = request.code.executors[0], self.window
+        empty = [each for each in task.places if each in self.branches.by_name and not window.held_by[each]][
+            :1
+        ]
+        return [
+            self.described(window.tips[each], f"{name} names it", each)._replace(executor=name)
+            for each in empty
+        ]
 
     def missing(self, request: Row) -> list[str]:
         """The branches that its executors name, and that are not here."""
@@ -150,11 +161,7 @@ class ChangeFinder:
         cautions = [parted] if known and branches.tip(known)[1] else []
         if records := [file.path for file in files if file.path.startswith(self.own_files)]:
             cautions.append(f"it changes the guild's own files: {listed(records)}")
-        folders = (
-            [known.folder]
-            if known and known.local == head
-            else [each for each, tip in branches.detached.items() if tip == head]
-        )
+        detached = next((each for each, tip in branches.detached.items() if tip == head), "")
         return change._replace(
             base=found.base,
             subject=commit.subject,
@@ -169,7 +176,7 @@ class ChangeFinder:
             landed_as=tuple(found.landed_as),
             merged_at=max((branches.commit(id).at for id in found.landed_as), default=0),
             committed_at=0 if found.merge == "empty" else commit.at,
-            folder="".join(folders[:1]),
+            folder=known.folder if known and known.local == head else detached,
         )
 
     def of_pull(self, number: int, project: str) -> Head | None:
@@ -204,20 +211,14 @@ class ChangeFinder:
         lines, left = [], {each.id: each for each in commits}
         while left:
             *_, head = left.values()
-            below, waiting = set(), [head.id]
+            below, waiting, oldest = set(), [head.id], self._order[commits[0].id]
             while waiting:
-                if (id := waiting.pop()) not in below and self._order.get(id, -1) >= self._order[
-                    commits[0].id
-                ]:
+                if (id := waiting.pop()) not in below and self._order.get(id, -1) >= oldest:
                     below.add(id)
                     waiting += self.window.commits[id].parents
-            is_merged = self.window.is_on_trunk(head.id)
+            is_merged = self.window.is_on_trunk
             lines.append(
-                [
-                    each
-                    for each in commits
-                    if each.id in below and self.window.is_on_trunk(each.id) == is_merged
-                ]
+                [each for each in commits if each.id in below and is_merged(each.id) == is_merged(head.id)]
             )
             left = {id: each for id, each in left.items() if id not in below}
 
@@ -249,138 +250,49 @@ class ChangeFinder:
             chain.append(own[chain[-1].parents[0]])
         base, has_merges = parent_of(branches, chain[-1].id), any(len(each.parents) > 1 for each in chain)
         is_in_a_row = line[0] in chain
-        is_whole = (
-            is_in_a_row and base not in branches.unmerged and (has_merges or not window.is_on_trunk(head.id))
-        )
-        places = [
-            each
-            for each in window.places_of(head)
-            if not os.path.isabs(each)
-            and (head.id in window.held_by.get(each, ()) or window.once_on.get(head.id) == each)
-        ]
+        is_whole = is_in_a_row and base not in branches.unmerged
+        is_whole &= has_merges or not window.is_on_trunk(head.id)
+        names = (each for each in window.places_of(head) if not os.path.isabs(each))
+        once_on = window.once_on.get(head.id)
+        places = [each for each in names if each == once_on or head.id in window.held_by.get(each, ())]
         branch = next((each for each in task.places if each in places), "".join(places[:1]))
         number = next((number for words in task.words for number, _ in words.pulls), 0)
-        claims = [self.owners.claims[id] for id in own]
-        guess = next((each for each in claims if each.certainty == "guessed"), None)
-        is_confirmed = any(
-            each.verdict == "ok" and each.is_stamped and head.id.startswith(each.commits)
-            for row in task.rounds
-            for each in row.code.verdicts
-        )
-        claim = (
-            guess
-            if guess and not is_confirmed
-            else max(claims, key=lambda each: each.certainty == "declared")
-        )
-        change = self.described(
-            head.id, claim.why, branch, "" if is_whole else parent_of(branches, line[0].id), number
-        )
+        claim = self._claim_on(task, line)
+        start = "" if is_whole else parent_of(branches, line[0].id)
+        change = self.described(head.id, claim.why, branch, start, number)
         if not is_whole and (has_merges or not is_in_a_row) and change.merge != "unknown":
-            change = self._in_runs(change, line)
-        certainty: Certainty = (
-            "observed" if claim.certainty == "guessed" and is_confirmed else claim.certainty
-        )
+            change = in_runs(branches, change, line)
         landing = window.landed.get(head.id)
         commits = tuple(id for id, each in own.items() if len(each.parents) < 2)
-        change = change._replace(executor=claim.executor, commits=commits, certainty=certainty)
+        change = change._replace(executor=claim.executor, commits=commits, certainty=claim.certainty)
         if landing:
             is_all_of_it = len(landing.parents) > 1 and {*window.brought_by[landing.id]} <= {*commits}
             landed_as = (landing.id,) if is_all_of_it else commits
             change = change._replace(merged_at=landing.at, tree=landing.tree, landed_as=landed_as)
         return self._with_others(change)
 
-    def _with_reverts(self, task: Task, change: CodeChange) -> CodeChange:
-        """Merged work that was taken back is `reverted`. Later work on top of it has it in again."""
-        branches, window = self.branches, self.window
-        landed = [
-            each.id for each in self._commits[task] if each.id in window.landed and len(each.parents) < 2
-        ]
-        earlier = self._reverts.of([id for id in landed if id not in change.commits])
-        # A later round may have been asked to take the earlier one back.
-        by_others = (
-            each for each in earlier.items() if not {each[1], *window.brought_by[each[1]]} & {*landed}
-        )
-        earlier = {id: revert for id, revert in by_others if branches.fork(id, change.head) == id}
-        copies = [
-            self._copies.get((window.commits.get(id) or branches.commit(id)).likeness, "")
-            for id in change.commits
-        ]
-        was_copied = (
-            change.is_open and copies and all(copies) and len(self._reverts.of(copies)) == len(copies)
-        )
-        if change.merge == "merged" or (was_copied and change.committed_at <= window.commits[copies[-1]].at):
-            own = change.commits if change.head in window.landed else change.landed_as or copies
-            if not (undone := self._reverts.of(own) or earlier):
-                return change
-            reverts, trunk = tuple(dict.fromkeys(undone.values())), printable(branches.trunk_name)
-            note = f"reverted on {trunk} by {listed([id[:7] for id in reverts])}"
-            if undone is earlier:
-                note = f"only its later commits landed; the earlier ones are still {note}"
-            elif len(undone) < len(own):
-                return change._replace(cautions=(*change.cautions, f"a part of it was {note}"))
-            at = max(window.landed[id].at for id in reverts)
-            return change._replace(merge="reverted", note=note, reverts=reverts, tree="", merged_at=at)
-        if not (earlier and change.is_open):
-            return change
-        if known := [id for id in earlier.values() if branches.fork(id, change.head) == id]:
-            lost = {file.path for id in known for file in branches.files(parent_of(branches, id), id)}
-            lost -= {file.path for file in change.files}
-            caution = (
-                f"it builds on the revert {known[0][:7]}, and does not bring back {listed(sorted(lost))}"
-            )
-            return change._replace(cautions=(*change.cautions, *[caution] * bool(lost)))
-        line = [each for each in self._commits[task] if each.id in earlier or each.id in change.commits]
-        base = parent_of(branches, line[0].id)
-        found = standing_anew(branches, base, change.head)
-        if len(branches.between(base, change.head)) > len(line):
-            change = self._in_runs(change, line)
-        return change._replace(
-            base=base,
-            files=change.files if change.runs else branches.files(base, change.head),
-            merge=found.merge,
-            note=found.note,
-            conflicts=tuple(found.conflicts),
-            tree=found.tree,
-            reverts=tuple(dict.fromkeys(earlier.values())),
-        )
-
-    def _in_runs(self, change: CodeChange, line: list[GitCommit]) -> CodeChange:
-        runs: list[tuple[str, str]] = []
-        for each in line:
-            if len(each.parents) > 1:
-                runs.append(("", each.id))
-            elif runs and runs[-1][0] and each.parents == [runs[-1][1]]:
-                runs[-1] = runs[-1][0], each.id
-            else:
-                runs.append((parent_of(self.branches, each.id), each.id))
-        sums: dict[str, FileCount] = {}
-        for path, added, removed in (file for run in runs for file in self.branches.files(*run)):
-            _, more, fewer = sums.get(path, (path, 0, 0))
-            sums[path] = FileCount(
-                path, (added and added + (more or 0)) or more, (removed and removed + (fewer or 0)) or fewer
-            )
-        return change._replace(
-            runs=tuple(runs),
-            files=tuple(sorted(sums.values())),
-            note=f"{count(len(runs), 'part')}, with other work between them",
-        )
+    def _claim_on(self, task: Task, line: list[GitCommit]) -> Claim:
+        """One guessed commit makes the whole change a guess, until an ok has confirmed it."""
+        claims = [self.owners.claims[each.id] for each in line]
+        oks = (each for row in task.rounds for each in row.code.verdicts if each.verdict == "ok")
+        if not any(each.is_stamped and line[-1].id.startswith(each.commits) for each in oks):
+            claims = [each for each in claims if each.certainty == "guessed"] or claims
+        elif all(each.certainty != "declared" for each in claims):
+            return claims[0]._replace(certainty="observed")
+        return max(claims, key=lambda each: each.certainty == "declared")
 
     def _with_others(self, change: CodeChange) -> CodeChange:
         """With the commits that would come in beside its own."""
         if not change.is_open:
             return change
-        fork = self.branches.fork(change.head, *self.branches.trunk.tips)
-        unmerged = self.branches.unmerged_below(change.head)[0][::-1] or self.branches.between(
-            fork, change.head
-        )
-        below = tuple(
-            (each.id, self.request_of(each.id))
-            for each in unmerged
-            if len(each.parents) < 2 and each.id not in change.commits
-        )
+        branches, head = self.branches, change.head
+        found = branches.unmerged_below(head)[0][::-1]
+        found = found or branches.between(branches.fork(head, *branches.trunk.tips), head)
+        others = (each.id for each in found if len(each.parents) < 2 and each.id not in change.commits)
+        below = tuple((id, self.request_of(id)) for id in others)
         names = [id or "commits of no task" for id in dict.fromkeys(id for _, id in below)]
         return change._replace(
-            below=below, note=dotted([change.note, f"below it: {listed(names)}" if names else None])
+            below=below, note=dotted([change.note, listed(names) and f"below it: {listed(names)}"])
         )
 
     def _former_heads(self, task: Task) -> list[Head]:
@@ -389,23 +301,16 @@ class ChangeFinder:
         if head := next(filter(None, pulls), None):
             return [head]
         ids, branches = "|".join(row.id for row in task.rounds), self.branches
-        for merge in branches.saying(DAY_AND_NUMBER):
-            if (
-                found := re.match(rf"Merge (?:branch (\S+)|commit \w+) for (?:{ids}):", merge.subject)
-            ) and merge.parents[1:]:
+        for merge in (each for each in branches.saying(DAY_AND_NUMBER) if each.parents[1:]):
+            if found := re.match(rf"Merge (?:branch (\S+)|commit \w+) for (?:{ids}):", merge.subject):
                 return [Head(merge.parents[1], "it was merged for this request", found[1] or "")]
-        stamps = [each.commits for row in task.rounds for each in row.code.verdicts if each.is_stamped][-1:]
+        verdicts = [each for row in task.rounds for each in row.code.verdicts if each.is_stamped]
+        judged = verdicts[-1].commits if verdicts else ()
         why, name = "a verdict names it; its branch is gone", "".join(task.missing[:1])
-        heads = [
-            Head(id, why, name)
-            for id in branches.resolve(stamps[0] if stamps else (), remembered=True).values()
-        ]
-        squashes = (
-            each
-            for each in branches.saying(f"^{SQUASHED_FROM}")
-            if stamps and any(SQUASHED_FROM + id in each.message for id in stamps[0])
-        )
-        heads = heads or [Head(each.id, why, name, parent_of(branches, each.id)) for each in squashes]
+        heads = [Head(id, why, name) for id in branches.resolve(judged, remembered=True).values()]
+        for squash in branches.saying(f"^{SQUASHED_FROM}") if judged and not heads else ():
+            if any(SQUASHED_FROM + id in squash.message for id in judged):
+                heads.append(Head(squash.id, why, name, parent_of(branches, squash.id)))
         return [each for each in heads if each.commit not in self.owners.claims]
 
     def _whole(self, task: Task, head: Head) -> CodeChange:
@@ -415,57 +320,8 @@ class ChangeFinder:
         if others := [n for n, each in enumerate(found[:-1], 1) if each.id in self.owners.claims]:
             change, found = self.described(*head._replace(base=found[others[-1] - 1].id)), found[others[-1] :]
         commits = tuple(each.id for each in found if len(each.parents) < 2)
-        return self._with_others(
-            change._replace(executor=task.executors[0], commits=commits, certainty="observed")
-        )
-
-    def _with_edits(
-        self, change: CodeChange, edits: Edits, start: float = 0, end: float = math.inf
-    ) -> CodeChange:
-        if not change.folder or change.merge == "merged":
-            return change
-        try:
-            times = {
-                path: at for path, at in edits(change.folder).items() if start - 1 < at <= end + _LATE_SECONDS
-            }
-        except GitError as error:  # such as another user's folder; the commits can still be read
-            return change._replace(note=dotted([change.note, f"edits in its worktree are unknown: {error}"]))
-        return change._replace(uncommitted=tuple(times), edited_at=max(times.values(), default=0))
-
-    def _without_commits(self, task: Task, request: Row, edits: Edits) -> Iterator[CodeChange]:
-        """The edits that were made for it, and then a branch of its own that is still empty."""
-        branches, steps, name = self.branches, request.milestones, request.code.executors[0]
-        if task.assignment and not task.assignment.place:
-            return
-        for folder, (place, tip) in sorted(
-            branches.worktrees.items(),
-            key=lambda each: (each[1][0] not in task.places, each[0] == str(branches.git.top)),
-        ):
-            is_named = place in task.places
-            is_theirs = not task.places and (is_named_for(place, name) or is_named_for(folder, name))
-            if is_named or is_theirs or (folder == str(branches.git.top) and request.state == "completed"):
-                certainty: Certainty = "observed" if is_named or is_theirs else "guessed"
-                why = f"edited in {printable(folder)} while {name} worked on this"
-                change = CodeChange(
-                    name,
-                    None if place in (folder, branches.trunk_name) else place,
-                    tip,
-                    tip,
-                    why,
-                    merge="empty",
-                    folder=folder,
-                    certainty=certainty,
-                    note="nothing is committed",
-                )
-                times = (
-                    (0, math.inf) if is_named else (steps.started or steps.decided, steps.closed or math.inf)
-                )
-                if (change := self._with_edits(change, edits, *times)).uncommitted:
-                    yield change
-        for place in (
-            each for each in task.places if each in branches.by_name and not self.window.held_by[each]
-        ):
-            yield self.described(self.window.tips[place], f"{name} names it", place)._replace(executor=name)
+        change = change._replace(executor=task.executors[0], commits=commits, certainty="observed")
+        return self._with_others(change)
 
     @cached_property
     def _projects(self) -> list[str]:

@@ -18,6 +18,11 @@ from guildboard.core.work.evidence import Evidence
 from guildboard.core.work.judge import Acceptance, Stage
 from guildboard.core.work.tables import WorkTables
 
+_NOTHING_TO_MERGE: dict[str | None, str] = {
+    "merged": "it is merged already",
+    "reverted": "it was reverted; a next round brings it back",
+}
+
 
 class Proposal(NamedTuple):
     request: Row
@@ -99,11 +104,8 @@ class Proposer:
         changes = [each for each in shown.changes if each.is_open]
         work = self._tables.work(request, shown.in_git)
         doubts = [*work.obstacles(), *unaccepted_below(self._tables, changes)]
-        checks = list(
-            dict.fromkeys(
-                [*self._required, *(each.run.command for each in work.known.checks if each.run.recipe)]
-            )
-        )
+        tried = (each.run.command for each in work.known.checks if each.run.recipe)
+        checks = list(dict.fromkeys([*self._required, *tried]))
         # After other rows it lands as another tree, of which nothing is known yet.
         is_next = alone and self._tip == self._branches.trunk_tip
         failed = [each.words[0][2:] for each in work.known.checks if each.has_failed and is_next]
@@ -111,14 +113,8 @@ class Proposer:
             if request.state != "completed":
                 raise RefusedError(f"it is {request.state}, not completed")
             if not changes:
-                merged = (
-                    "it is merged already"
-                    if shown.in_git.merge == "merged"
-                    else "it was reverted; a next round brings it back"
-                    if shown.in_git.merge == "reverted"
-                    else shown.in_git.lacks or "it has no change"
-                )
-                raise RefusedError(shown.trouble or merged)
+                why = _NOTHING_TO_MERGE.get(shown.in_git.merge) or shown.in_git.lacks or "it has no change"
+                raise RefusedError(shown.trouble or why)
             if shown.in_git.is_guessed:
                 raise RefusedError("its change is only a guess; give it an ok, or assign the change")
             if self._by_us:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from guildboard.core.base.errors import GitError, NotFoundError
 from guildboard.core.base.text import listed, printable
@@ -31,9 +31,10 @@ from guildboard.core.user.assignments import read_assignments
 from guildboard.core.work.evidence import Evidence, code_repository, may_have_code
 from guildboard.core.work.judge import InGit
 from guildboard.core.work.linker import Linker
-from guildboard.core.work.own_change import ChangeFinder, Edits, watched_requests
+from guildboard.core.work.own_change import ChangeFinder, watched_requests
 from guildboard.core.work.replay import since_verdict
 from guildboard.core.work.tables import CodeState, WorkTables
+from guildboard.core.work.uncommitted import Edits
 
 MOST_PAIRS = 300
 _MOST_UNCLAIMED = 200
@@ -187,25 +188,15 @@ class Surveyor:
             found[row.id] = _in_git(finder, tables, row, partial(self._edits_in, finder, is_asking))
             self._compared.add(row.id)
             if (left := max(0, len(due) - number)) == 0 or time.monotonic() - told_at > _TELL_SECONDS:
-                status: ReadStatus = (
-                    "unreadable"
-                    if finder.trouble
-                    else "not_read"
-                    if left and before.status != "read"
-                    else "read"
-                )
-                self._state = replace(
-                    self._state, status=status, trouble=finder.trouble, in_git=found, comparing=left
-                )
+                status: ReadStatus = "not_read" if left and before.status != "read" else "read"
+                state = replace(self._state, in_git=found, comparing=left, trouble=finder.trouble)
+                self._state = replace(state, status="unreadable" if finder.trouble else status)
             if number == len(due) or time.monotonic() - told_at > _TELL_SECONDS:
                 found = dict(found)
                 yield self._state
                 told_at = time.monotonic()
-        lost = (
-            _unclaimed(finder, tables, found, partial(self._edits_in, finder, True))
-            if wanted.unclaimed
-            else None
-        )
+        edits = partial(self._edits_in, finder, True)
+        lost = _unclaimed(finder, tables, found, edits) if wanted.unclaimed else None
         self._state = replace(self._state, status="unreadable" if finder.trouble else "read", unclaimed=lost)
         if thorough:
             yield self._state
@@ -248,61 +239,37 @@ def _unmoved(old: Branches, new: Branches) -> set[str]:
 def _in_git(finder: ChangeFinder, tables: Tables, request: Row, edits: Edits) -> InGit:
     changes = finder.changes(request, edits)
     since = since_verdict(finder.branches, tables, request, changes) if changes else []
-    return InGit(
-        tuple(changes),
-        tuple(since),
-        request.state,
-        len(request.code.verdicts),
-        tuple(finder.missing(request)),
-    )
+    missing = tuple(finder.missing(request))
+    return InGit(tuple(changes), tuple(since), request.state, len(request.code.verdicts), missing)
 
 
 def _unclaimed(finder: ChangeFinder, tables: Tables, found: Mapping[str, InGit], edits: Edits) -> list[Row]:
     """The last week's commits and edited worktrees that no task has, the newest first."""
-
-    def row(kind: str, id: str, title: str, at: float, by: str, place: str) -> Row:
-        order, cells = (0, -at, id), [Cell(kind, "faint", 8)]
-        return new_row(
-            kind,
-            id,
-            "unclaimed",
-            title=title,
-            at=stamp_of(at),
-            order=order,
-            cells=cells,
-            fields={"by": by, "place": printable(place)},
-        )
-
     since, owners, branches = tables.now.timestamp() - TROUBLE_SECONDS, finder.owners, finder.branches
-    changes = [each for one in found.values() for each in one.changes]
+    changes, rows = [each for one in found.values() for each in one.changes], []
+
+    def add(kind: str, id: str, title: str, at: float, by: str, place: str) -> None:
+        shown: dict[str, Any] = {
+            "cells": [Cell(kind, "faint", 8)],
+            "fields": {"by": by, "place": printable(place)},
+        }
+        rows.append(new_row(kind, id, "unclaimed", title=title, at=stamp_of(at), order=(0, -at, id), **shown))
+
     taken = {id for each in changes for id in each.commits}
-    commits = [each for each in owners.unclaimed if each.authored >= since and each.id not in taken][
-        -_MOST_UNCLAIMED:
-    ]
-    rows = [
-        row(
-            "commit",
-            each.id,
-            each.subject,
-            each.authored,
-            owners.member_of(each) or each.author,
-            [*finder.window.places_of(each), branches.trunk_name][0],
-        )
-        for each in commits
-        if not finder.is_bookkeeping(each.id)
-    ]
+    commits = [each for each in owners.unclaimed if each.authored >= since and each.id not in taken]
+    for each in (each for each in commits[-_MOST_UNCLAIMED:] if not finder.is_bookkeeping(each.id)):
+        place = [*finder.window.places_of(each), branches.trunk_name][0]
+        add("commit", each.id, each.subject, each.authored, owners.member_of(each) or each.author, place)
     for folder in branches.worktrees.keys() - {each.folder for each in changes if each.uncommitted}:
         with suppress(GitError):  # the folder of another user
             if times := {path: at for path, at in edits(folder).items() if at >= since}:
-                rows.append(
-                    row(
-                        "worktree",
-                        printable(folder),
-                        f"edits of {listed(list(times))}",
-                        max(times.values()),
-                        "",
-                        folder,
-                    )
+                add(
+                    "worktree",
+                    printable(folder),
+                    f"edits of {listed(list(times))}",
+                    max(times.values()),
+                    "",
+                    folder,
                 )
     return sorted(rows, key=by_order)
 

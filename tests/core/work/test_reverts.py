@@ -99,3 +99,5 @@ def test_a_later_round_on_top_of_the_revert_says_what_it_lacks(coding, key):
     play(coding, f"{MERGE}; revert --no-edit -m1 HEAD; branch --force ada/fix main")
     second = next_round(coding, key, 2, {"feature.py": "anew\n"})
     assert "does not bring back app.py" in coding.cli("evidence", second, "--root", coding.path)
+    coding.git(*MERGE.split(), at=ago(minutes=1))
+    assert coding.stage(second) == "merged"

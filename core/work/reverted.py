@@ -1,0 +1,63 @@
+"""What reverts do to a task's change: merged work is taken back, and later work on it has it in again."""
+
+from collections.abc import Mapping, Sequence
+
+from guildboard.core.base.text import listed, printable
+from guildboard.core.git.branches import Branches, GitCommit
+from guildboard.core.git.changes import CodeChange
+from guildboard.core.git.reverts import Reverts
+from guildboard.core.git.standing import in_runs, parent_of, standing_anew
+from guildboard.core.git.window import Window
+
+
+def with_reverts(reverts: Reverts, commits: Sequence[GitCommit], change: CodeChange) -> CodeChange:
+    """`commits` are all of its task's, the oldest first."""
+    window, branches = reverts.window, reverts.window.branches
+    landed = [each.id for each in commits if each.id in window.landed and len(each.parents) < 2]
+    earlier, known = {}, []
+    for id, revert in reverts.of([id for id in landed if id not in change.commits]).items():
+        # A later round may have been asked to take the earlier one back.
+        if {revert, *window.brought_by[revert]}.isdisjoint(landed) and branches.fork(id, change.head) == id:
+            if branches.fork(revert, change.head) == revert:
+                known.append(revert)
+            else:
+                earlier[id] = revert
+    if change.merge == "merged":
+        own = change.commits if change.head in window.landed else change.landed_as
+        if undone := reverts.of(own or reverts.copies_of(change)):
+            return _taken_back(window, change, undone, is_whole=len(undone) >= len(own))
+        return _taken_back(window, change, earlier, "its earlier part is still ") if earlier else change
+    if not change.is_open:
+        return change
+    if (copies := reverts.copies_of(change)) and len(undone := reverts.of(copies)) == len(copies):
+        return _taken_back(window, change, undone)
+    if earlier:
+        line = [each for each in commits if each.id in earlier or each.id in change.commits]
+        return _whole_again(branches, change, line)._replace(reverts=tuple(dict.fromkeys(earlier.values())))
+    lost = {file.path for id in known for file in branches.files(parent_of(branches, id), id)}
+    if lost := lost - {file.path for file in change.files}:
+        caution = f"it builds on the revert {known[0][:7]}, and does not bring back {listed(sorted(lost))}"
+        return change._replace(cautions=(*change.cautions, caution))
+    return change
+
+
+def _taken_back(
+    window: Window, change: CodeChange, undone: Mapping[str, str], what: str = "", *, is_whole: bool = True
+) -> CodeChange:
+    by, trunk = tuple(dict.fromkeys(undone.values())), printable(window.branches.trunk_name)
+    note = f"{what}reverted on {trunk} by {listed([id[:7] for id in by])}"
+    if not is_whole:
+        return change._replace(cautions=(*change.cautions, f"a part of it was {note}"))
+    at = max(window.landed[id].at for id in by)
+    return change._replace(merge="reverted", note=note, reverts=by, tree="", merged_at=at)
+
+
+def _whole_again(branches: Branches, change: CodeChange, line: Sequence[GitCommit]) -> CodeChange:
+    base, merge, note, conflicts, _, tree = standing_anew(
+        branches, parent_of(branches, line[0].id), change.head
+    )
+    if len(branches.between(base, change.head)) > len(line):
+        change = in_runs(branches, change, line)
+    else:
+        change = change._replace(files=branches.files(base, change.head))
+    return change._replace(base=base, merge=merge, note=note, conflicts=tuple(conflicts), tree=tree)
