@@ -84,11 +84,8 @@ def _why_follow_up(situation: Situation[Request]) -> str:
         what_went_wrong(request) or _revert_of(work),
         _failure_words(failure) if failure else None,
     ]
-    branches = [
-        printable(each.branch)
-        for each in (work.changes if work else ())
-        if each.branch and (each.is_open or each.reverts)
-    ]
+    changes = work.changes if work else ()
+    branches = [printable(each.branch) for each in changes if each.branch and (each.is_open or each.reverts)]
     reason = next_reason(situation.guild.root, request, "\n\n".join(filter(None, asked)), branches)
     return reason if branches else with_brief(reason, situation)
 

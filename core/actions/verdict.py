@@ -44,10 +44,8 @@ def on_commits(answers: Mapping[str, str], shown: InGit) -> Mapping[str, str]:
     changes = [each for each in shown.changes if each.merge != "empty"]
     comment = stamped(answers.get("comment", ""), [each.head for each in changes])
     if not changes:
-        return {
-            **answers,
-            "comment": f"{comment}\n{NOTHING_TO_MERGE}" if shown.has_nothing_to_merge else comment,
-        }
+        ending = f"\n{NOTHING_TO_MERGE}" if shown.has_nothing_to_merge else ""
+        return {**answers, "comment": comment + ending}
     if any(each.below for each in changes):
         comment = with_commits(
             comment, [each.head for each in changes], sum(len(each.commits) for each in changes)

@@ -64,25 +64,24 @@ def working_in(place: TaskWorktree, users: Repository, config_path: str) -> Iter
     with locked(place.lock, 0):
         # git can fail if it adds two worktrees at once.
         with locked(place.lock.with_name("adding.lock"), _PATIENCE_SECONDS):
-            known = Branches(users._replace(trunk="")).by_name.get(place.branch, BranchTips())
-            if known.folder == str(users.top):
-                raise RefusedError(f"{place.branch} is checked out in your own checkout")
-            folder = next(
-                (each for each in (place.folder, known.folder) if each and os.path.lexists(f"{each}/.git")),
-                "",
-            )
-            if not folder:
-                make_folder(Path(folder := place.folder).parent)
-                if not known.local:
-                    write_state(place.note(config_path), place._asdict())
-                # Without the force, git refuses a worktree of ours whose folder the user has deleted.
-                how = (
-                    ("--force", folder, place.branch)
-                    if known.local
-                    else ("--no-track", "-b", place.branch, folder, known.fetched or place.start)
-                )
-                run_as_user(users.top, "worktree", "add", *how)
+            folder = _folder_of(place, users, config_path)
         yield users._replace(top=Path(folder))
+
+
+def _folder_of(place: TaskWorktree, users: Repository, config_path: str) -> str:
+    known = Branches(users._replace(trunk="")).by_name.get(place.branch, BranchTips())
+    if known.folder == str(users.top):
+        raise RefusedError(f"{place.branch} is checked out in your own checkout")
+    for folder in (place.folder, known.folder):
+        if folder and os.path.lexists(f"{folder}/.git"):
+            return folder
+    make_folder(Path(place.folder).parent)
+    if not known.local:
+        run_as_user(users.top, "branch", "--no-track", place.branch, known.fetched or place.start)
+        write_state(place.note(config_path), place._asdict())
+    # Without the force, git refuses a worktree of ours whose folder the user has deleted.
+    run_as_user(users.top, "worktree", "add", "--force", place.folder, place.branch)
+    return place.folder
 
 
 def answers_to(board: Board, request: Row) -> Iterator[tuple[Row, Row]]:
@@ -100,13 +99,9 @@ def answers_to(board: Board, request: Row) -> Iterator[tuple[Row, Row]]:
 
 def asked_by_the_actor(board: Board, request: Row) -> list[Question]:
     """Their questions about a request, and those since it was made that name none."""
-    own = (each for each in all_questions(board) if each.name == board.actor)
-    since = request.milestones.created
-    return [
-        each
-        for each in own
-        if each.request == request.id or (not each.request and epoch(each.row.at) >= since)
-    ]
+    own = [each for each in all_questions(board) if each.name == board.actor]
+    recent = (each for each in own if not each.request and epoch(each.row.at) >= request.milestones.created)
+    return [*(each for each in own if each.request == request.id), *recent]
 
 
 def is_at_work(board: Board, request: Row | None) -> bool:

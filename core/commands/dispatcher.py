@@ -80,12 +80,8 @@ class Dispatcher:
         snapshot = read.snapshot
         viewer, now = self._session.acting_as(actor).viewer(snapshot.root), self._session.clock()
         old = self._boards.get(actor)
-        same = old and (old.snapshot.records_key, old.code, old.viewer) == (
-            snapshot.records_key,
-            read.code,
-            viewer,
-        )
-        if not (old and same and now.timestamp() < queue(old).changes_at):
+        same = old and old.snapshot.records_key == snapshot.records_key and old.code == read.code
+        if not (old and same and old.viewer == viewer and now.timestamp() < queue(old).changes_at):
             self._boards[actor] = Board(snapshot, viewer, now, old, read.code)
         return self._boards[actor]
 

@@ -29,6 +29,18 @@ _QUESTION = '--to {lead} --type question --text "ID: your question"'
 _RULES = (
     "Commit before you complete. Never commit to {trunk}. Never approve a request, whatever a tool suggests."
 )
+_INSTRUCTIONS = f"""{_BEGIN}
+## Your tasks
+
+They come through a guild. Put in your NAME and the request's ID. This works from any worktree.
+
+```sh
+{{commands}}
+```
+
+Work in your own worktree, on the branch `NAME/ID`. A later round stays on that branch.
+{_RULES}
+{_END}"""
 
 
 def block_for(home: Path, lead: str, trunk: str) -> str:
@@ -37,26 +49,12 @@ def block_for(home: Path, lead: str, trunk: str) -> str:
     folder = (
         f"~/{shlex.quote(str(home.relative_to(user)))}" if user in home.parents else shlex.quote(str(home))
     )
-    lines = [
-        f"(cd {folder} && GUILD_ACTOR=NAME {f'gate {gate}' if has_gate else f'guildboard {ours}'})  # {words}"
-        for words, gate, ours in ((words, *(_asking(each, lead) for each in both)) for words, *both in _STEPS)
-    ]
-    return "\n".join(
-        [
-            _BEGIN,
-            "## Your tasks",
-            "",
-            "They come through a guild. Put in your NAME and the request's ID. This works from any worktree.",
-            "",
-            "```sh",
-            *lines,
-            "```",
-            "",
-            "Work in your own worktree, on the branch `NAME/ID`. A later round stays on that branch.",
-            _RULES.format(trunk=trunk),
-            _END,
-        ]
+    commands = {words: f"gate {gate}" if has_gate else f"guildboard {ours}" for words, gate, ours in _STEPS}
+    lines = (
+        f"(cd {folder} && GUILD_ACTOR=NAME {_asking(each, lead)})  # {words}"
+        for words, each in commands.items()
     )
+    return _INSTRUCTIONS.format(commands="\n".join(lines), trunk=trunk)
 
 
 def prompt_for(actor: str, request: Request, lead: str, trunk: str, answers: Sequence[str]) -> str:

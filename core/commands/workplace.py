@@ -28,11 +28,8 @@ def include_files(users: Repository, there: Repository, *, replacing: bool) -> N
         copy = there.top / source.relative_to(users.top)
         # An agent's symlink must not lead the copy, which may hold a secret, to another place.
         is_inside = real(copy) == real(there.top) / source.relative_to(users.top)
-        if (
-            is_inside
-            and source.is_file()
-            and (not copy.exists() or (replacing and not filecmp.cmp(source, copy)))
-        ):
+        is_due = source.is_file() and (not copy.exists() or (replacing and not filecmp.cmp(source, copy)))
+        if is_inside and is_due:
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source, copy)
 

@@ -19,11 +19,8 @@ def describe_code(doc: Doc, evidence: Evidence, actor: str | None, *, brief: boo
     for change, since in zip(evidence.changes, evidence.since, strict=True):
         doc.line((f"{change.label} ", "link"), headline(change.subject, 100), *size_spans(change.files))
         doc.prose(dotted([change.note, change.why]), "faint", indent=2)
-        doc.prose(
-            "▲ this is only a guess; an ok confirms it" if change.certainty == "guessed" else None,
-            "warn",
-            indent=2,
-        )
+        if change.certainty == "guessed":
+            doc.prose("▲ this is only a guess; an ok confirms it", "warn", indent=2)
         if since and since.commit != change.head:
             doc.line(since_words(since, actor), indent=2)
         if change.conflicts:

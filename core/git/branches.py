@@ -16,6 +16,7 @@ from guildboard.core.git.runner import Repository
 from guildboard.core.prose.code import branches_in
 
 _FORMAT = "--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream)%00%(HEAD)%00%(worktreepath)%00"
+_COMMIT_FORMAT = "--format=%H%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%T%x00%B%x00"
 _PULL_HEADS = (
     "refs/pull/{}/head",
     "refs/merge-requests/{}/head",
@@ -198,11 +199,8 @@ class Branches:
         """The newest commit that it shares with any of the others. Empty if there is none."""
 
         def find() -> str:
-            if (
-                list(others) == self.trunk.tips
-                and commit in self.unmerged
-                and len(starts := self.unmerged_below(commit)[1]) == 1
-            ):
+            is_known = list(others) == self.trunk.tips and commit in self.unmerged
+            if is_known and len(starts := self.unmerged_below(commit)[1]) == 1:
                 return starts.pop()
             return self.git.ask("merge-base", commit, *others).text if others else ""
 
@@ -231,6 +229,9 @@ class Branches:
             has_parted or since is None or any(self._last_changed.get(path, since) < since for path in paths)
         )
 
+    def holds(self, commit: str, earlier: str) -> bool:
+        return self.fork(earlier, commit) == earlier
+
     def on_trunk(self, commit: str) -> bool:
         return self.fork(commit, *self.trunk.tips) == commit
 
@@ -241,11 +242,7 @@ class Branches:
         return (known or len(self.resolve(moved)) == len(moved)) and all(map(self.on_trunk, moved))
 
     def commits(self, *selection: str) -> list[GitCommit]:
-        form = (
-            "--encoding=UTF-8",
-            "--no-commit-header",
-            "--format=%H%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%T%x00%B%x00",
-        )
+        form = "--encoding=UTF-8", "--no-commit-header", _COMMIT_FORMAT
         listing = self.git.ask("rev-list", *form, *selection, "--").output.decode(errors="backslashreplace")
         fields = (each.split("\0", 7) for each in listing.split("\0\n")[:-1])
         return [

@@ -48,7 +48,7 @@ def check_trunk(branches: Branches, *, pulling: bool = False) -> None:
     trunk, name, common = branches.trunk, printable(branches.trunk_name), branches.git.common
     if not trunk.local:
         raise RefusedError(f"there is no local branch {name or 'that could be the trunk'}")
-    if not pulling and trunk.fetched and branches.fork(trunk.local, trunk.fetched) != trunk.fetched:
+    if not pulling and trunk.fetched and not branches.holds(trunk.local, trunk.fetched):
         raise RefusedError(f"{name} is behind its fetched copy; the key for push brings that in")
     # While it is rebased, git lists it as checked out nowhere, and will move it when the rebase ends.
     for rebased in (*common.glob("rebase-*/head-name"), *common.glob("worktrees/*/rebase-*/head-name")):
@@ -116,10 +116,7 @@ def land(branches: Branches, commit: str) -> bool:
         run_as_user(trunk_checkout(branches).top, "update-ref", "--stdin", given=rehearsal)
         now = Branches(branches.git)
         if now.trunk.local == old:
-            check_trunk(
-                now,
-                pulling=bool(now.trunk.fetched) and now.fork(commit, now.trunk.fetched) == now.trunk.fetched,
-            )
+            check_trunk(now, pulling=bool(now.trunk.fetched) and now.holds(commit, now.trunk.fetched))
             check_files(now, commit)
             forward = "--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", *_PLAINLY, "--quiet"
             swap = "update-ref", "-m", f"merge {commit}: Fast-forward", ref, commit, old
@@ -129,7 +126,7 @@ def land(branches: Branches, commit: str) -> bool:
     tip = branches.git.object_id(ref) or ""
     if tip == old:
         raise failure or GitError(f"git did not move {printable(branches.trunk_name)}")
-    return branches.fork(commit, tip) == commit
+    return branches.holds(tip, commit)
 
 
 def join(aside: PrivateWorktree, joining: Joining, trunk: str, *, hooks: bool = True) -> None:

@@ -1,5 +1,6 @@
 """The trunk's remote: how the two stand, when it was last fetched, and fetching and pushing."""
 
+import os
 import re
 import time
 from collections.abc import Callable
@@ -32,53 +33,29 @@ class Origin(NamedTuple):
 
     @property
     def words(self) -> str:
-        if not self.has_trunk:
-            return f"not on {self.name}"
-        if self.ahead and self.behind:
-            return f"{self.ahead:,} ahead, {self.behind:,} behind {self.name}"
-        how = (
-            f"{self.ahead:,} ahead of"
-            if self.ahead
-            else f"{self.behind:,} behind"
-            if self.behind
-            else "level with"
-        )
+        if self.behind:
+            return f"{f'{self.ahead:,} ahead, ' if self.ahead else ''}{self.behind:,} behind {self.name}"
+        how = f"{self.ahead:,} ahead of" if self.ahead else "level with" if self.has_trunk else "not on"
         return f"{how} {self.name}"
 
 
 def origin_of(branches: Branches) -> Origin | None:
     """As of the last fetch. It asks no remote."""
-    if not (name := branches.remote):
+    if not branches.remote:
         return None
-    trunk, noted = branches.trunk, notes_on(branches.git)
+    trunk, noted, log = branches.trunk, notes_on(branches.git), branches.git.common / "FETCH_HEAD"
 
     def apart() -> list[int]:
-        return list(
-            map(
-                int,
-                branches.git.ask(
-                    "rev-list", "--left-right", "--count", f"{trunk.local}...{trunk.fetched}"
-                ).text.split(),
-            )
-        )
+        counts = branches.git.ask("rev-list", "--left-right", "--count", "...".join(trunk.tips))
+        return list(map(int, counts.text.split()))
 
     ahead, behind = branches.facts.remember(apart, "apart", *trunk.tips) if len(trunk.tips) > 1 else (0, 0)
-    at, failed_at = noted.get("fetched_at", 0), noted.get("failed_at", 0)
-    # A fetch from a shell leaves this file. One that fails empties it.
-    with suppress(OSError):
-        if (
-            f"branch '{branches.trunk_name}' of".encode()
-            in (path := branches.git.common / "FETCH_HEAD").read_bytes()
-        ):
-            at = max(at, path.stat().st_mtime)
-    return Origin(
-        printable(name),
-        ahead,
-        behind,
-        bool(trunk.fetched),
-        at,
-        noted.get("failure", "") if failed_at > at else "",
-    )
+    at = noted.get("fetched_at", 0)
+    with suppress(OSError):  # a fetch from a shell leaves this file, and one that fails empties it
+        if os.fsencode(f"branch '{branches.trunk_name}' of") in log.read_bytes():
+            at = max(at, log.stat().st_mtime)
+    failure = noted.get("failure", "") if noted.get("failed_at", 0) > at else ""
+    return Origin(printable(branches.remote), ahead, behind, bool(trunk.fetched), at, failure)
 
 
 def fetch_arguments(branches: Branches) -> list[str]:
@@ -126,10 +103,10 @@ def has_moved(failure: str) -> bool:
 
 
 def note_fetch(repository: Repository, at: float, failure: str) -> None:
-    note(
-        repository,
-        **({"failed_at": at, "failure": failure} if failure else {"fetched_at": at, "failed_at": 0}),
-    )
+    if failure:
+        note(repository, failed_at=at, failure=failure)
+    else:
+        note(repository, fetched_at=at, failed_at=0)
 
 
 def note(repository: Repository, **values: Any) -> None:

@@ -239,11 +239,8 @@ def _way_to_the_trunk(branches: Branches, head: str) -> tuple[set[str], list[str
 
 def is_a_pull(branches: Branches, merge: GitCommit) -> bool:
     """Whether a merge only joins two copies of the trunk, as `git pull` does."""
-    return bool(
-        re.match(
-            rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'", merge.subject
-        )
-    )
+    copy = rf"Merge (?:remote-tracking )?branch '(?:\S+/)?{re.escape(branches.trunk_name)}'"
+    return re.match(copy, merge.subject) is not None
 
 
 def parent_of(branches: Branches, commit: str) -> str:
@@ -276,11 +273,8 @@ def in_runs(branches: Branches, change: CodeChange, line: Sequence[GitCommit]) -
     sums: dict[str, FileCount] = {}
     for file in (file for run in runs for file in branches.files(*run)):
         if before := sums.get(file.path):
-            file = FileCount(
-                file.path,
-                (file.added or 0) + (before.added or 0),
-                (file.removed or 0) + (before.removed or 0),
-            )
+            added, removed = (sum(filter(None, pair)) for pair in zip(file[1:], before[1:], strict=True))
+            file = FileCount(file.path, added, removed)
         sums[file.path] = file
     note = f"{count(len(runs), 'part')}, with other work between them"
     return change._replace(runs=tuple(runs), files=tuple(sorted(sums.values())), note=note)

@@ -22,12 +22,8 @@ class Window:
         """It holds all that the trunk lacks, and what the trunk has gained `since`. Raises `GitError`."""
         self.branches = branches
         tips = branches.trunk.tips
-        floor = (
-            tips
-            and branches.git.ask(
-                "rev-list", "--first-parent", "-1", f"--min-age={int(since) - 1}", tips[-1]
-            ).text.split()
-        )
+        last_before = "rev-list", "--first-parent", "-1", f"--min-age={int(since) - 1}"
+        floor = branches.git.ask(*last_before, tips[-1]).text.split() if tips else []
         recent = tips and branches.commits(
             "--topo-order", f"--max-count={MOST_COMMITS}", *tips, "--not", *floor
         )

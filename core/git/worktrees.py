@@ -74,10 +74,8 @@ def _is_in_lfs(there: Repository, path: str) -> bool:
     """Whether git has a pointer of Git LFS to exactly this file. Its filter, which would tell, is not run."""
     if not ((there.common / "lfs").is_dir() and (there.top / path).is_file()):
         return False
-    pointer = re.search(
-        rb"\noid sha256:(\w{64})\n",
-        there.ask("cat-file", "--batch", given=os.fsencode(f":0:{path}\n"), limit=400).output,
-    )
+    staged = there.ask("cat-file", "--batch", given=os.fsencode(f":0:{path}\n"), limit=400).output
+    pointer = re.search(rb"\noid sha256:(\w{64})\n", staged)
     with open(there.top / path, "rb") as file:
         return pointer is not None and pointer[1].decode() == hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -139,12 +139,8 @@ class CodeMonitor(Repeating):
             _MOST_RESTS if self._awaited or self._is_asked or self._woken.wait(_LOOK_SECONDS) else 0
         ):
             self._woken.clear()
-            if (
-                self._stopped.is_set()
-                or self._published is None
-                or self._awaited
-                or not self._woken.wait(_REST_SECONDS)
-            ):
+            is_due = self._stopped.is_set() or self._published is None or self._awaited
+            if is_due or not self._woken.wait(_REST_SECONDS):
                 return
 
     def _key(self, opened: Opened) -> object:

@@ -30,10 +30,8 @@ class Fetcher(Repeating):
 
     def _work(self) -> None:
         minutes, is_asked = self._session.settings.fetch_minutes, self.is_asked
-        if not (
-            is_asked
-            or (minutes and not self.paused and abs(self._now() - self._tried_at) >= minutes * MINUTE)
-        ):
+        is_due = minutes and not self.paused and abs(self._now() - self._tried_at) >= minutes * MINUTE
+        if not (is_asked or is_due):
             return
         try:
             branches = self._branches()

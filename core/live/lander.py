@@ -64,7 +64,7 @@ class Landing:
 
 class _CheckFailedError(RefusedError):
     def __init__(self, check: Check) -> None:
-        super().__init__(check.words[0][2:])
+        super().__init__(check.text)
         self.output = check.run.output
 
 
@@ -147,6 +147,8 @@ class Lander(Repeating):
         ]
         if [each.head for each in now] != proposal.heads:
             raise ConflictError(moved_words(proposal.changes, now))
+        if [each.reverts for each in now] != [each.reverts for each in proposal.changes]:
+            raise ConflictError("a part of its task has been reverted or put back since you confirmed")
         if new := set(unaccepted_below(self._board(), now)) - set(proposal.doubts):
             raise ConflictError(min(new))
         return now
@@ -186,10 +188,7 @@ class Lander(Repeating):
             self.check_unchanged(proposal)
             branches = self._code.surveyor.branches(root)
             check_trunk(branches, pulling=proposal.is_a_pull)
-            is_ahead = (
-                proposal.is_a_pull
-                and branches.fork(proposal.heads[0], branches.trunk.local) == branches.trunk.local
-            )
+            is_ahead = proposal.is_a_pull and branches.holds(proposal.heads[0], branches.trunk.local)
             commit = proposal.heads[0] if is_ahead else merge_aside(branches, joinings, landing.is_cancelled)
             onto, tree = branches.trunk.local, branches.commit(commit).tree
             self._test(landing, proposal.changes[0]._replace(onto=onto, tree=tree), commit)

@@ -60,10 +60,8 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
             remark = verdict_of(board, row)
             mark = {"bad": "✗", "warn": "!"}.get(remark[1], "✓"), remark[1]
         elif name in ("merged", "unmerged"):
-            remark = (
-                board.work(row).stage.word if name == "unmerged" else board.work(row).merged_otherwise,
-                "warn",
-            )
+            work = board.work(row)
+            remark = work.stage.word if name == "unmerged" else work.merged_otherwise, "warn"
         elif name == "failed":
             remark = row.milestones.outcome or "no reason was given", "warn"
         return Item(mark, row, waits_since.get(row.id, row.fields["state_since"]), remark)

@@ -47,12 +47,5 @@ def code_said(request: Request) -> CodeSaid:
 def _verdict(review: Review) -> Verdict:
     stamped = split_commits(review.comment)[1]
     commits = stamped or tuple(each.rpartition(".")[2] for each in commits_in(review.comment))
-    return Verdict(
-        review.by,
-        epoch(review.at),
-        review.verdict,
-        commits,
-        bool(stamped),
-        headline(review.comment, 300),
-        commits_covered(review.comment),
-    )
+    gist, covers = headline(review.comment, 300), commits_covered(review.comment)
+    return Verdict(review.by, epoch(review.at), review.verdict, commits, bool(stamped), gist, covers)

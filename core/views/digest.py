@@ -120,6 +120,7 @@ def _is_grave(row: Row) -> bool:
 def _by_merge(tables: WorkTables, since: float, until: float) -> dict[str, list[Row]]:
     """The rounds that were merged or reverted in the span, and the last ones that still wait to be merged."""
     merged, reverted, unmerged = {}, {}, []
+    followed_since = min(since, tables.now.timestamp() - WATCHED_SECONDS)
     for row in filter(None, (tables.row(REQUESTS, id) for id in sorted(tables.code.in_git))):
         work = tables.work(row)
         if work.stage is Stage.MERGED or work.ending is Ending.MERGED:
@@ -128,11 +129,7 @@ def _by_merge(tables: WorkTables, since: float, until: float) -> dict[str, list[
         elif work.stage is Stage.REVERTED:
             if since <= max(change.merged_at for change in work.changes) <= until:
                 reverted[work.changes[0].head] = row
-        elif (
-            work.is_open
-            and row.state == "completed"
-            and row.latest >= min(since, tables.now.timestamp() - WATCHED_SECONDS)
-        ):
+        elif work.is_open and row.state == "completed" and row.latest >= followed_since:
             unmerged.append(row)
     return {
         "merged": sorted(merged.values(), key=lambda row: row.id),

@@ -148,11 +148,7 @@ def _queue(tables: WorkTables) -> Queue:
         reason = candidate.cause.reason
         if reason in JUDGED_REASONS and candidate.subject.id in tables.code.in_git:
             continue
-        if (
-            reason == "stalled"
-            and candidate.subject.values(AFTER)
-            and tables.work(candidate.subject).why_early
-        ):
+        if reason == "stalled" and candidate.state == "approved" and tables.work(candidate.subject).why_early:
             continue
         if reason == "stalled" and (candidate.subject.id in named or candidate.subject.latest > now):
             need = _longest_silence(candidate, tables)

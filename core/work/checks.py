@@ -44,13 +44,17 @@ class Check(NamedTuple):
         return self.run.state == "failed" and not self.older
 
     @property
-    def words(self) -> Span:
-        run, (mark, role) = self.run, _MARKS[self.result]
+    def text(self) -> str:
         if self.older:
-            return f"{mark} {run.command} ran for an older {self.older}: {run_words(run)}", role
+            return f"{self.run.command} ran for an older {self.older}: {run_words(self.run)}"
         if self.trunk_was_red:
-            return f"{mark} {run.command} failed on the trunk already, and this does not mend it", role
-        return f"{mark} {run.command} {run_words(run)}", role
+            return f"{self.run.command} failed on the trunk already, and this does not mend it"
+        return f"{self.run.command} {run_words(self.run)}"
+
+    @property
+    def words(self) -> Span:
+        mark, role = _MARKS[self.result]
+        return f"{mark} {self.text}", role
 
     def summary(self) -> dict[str, Any]:
         run, is_old = self.run, bool(self.older)

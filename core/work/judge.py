@@ -215,11 +215,11 @@ def _acceptance(known: Known, verdict: Verdict | None) -> tuple[Acceptance, str]
     found = known.in_git or InGit()
     if found.is_guessed:
         return Acceptance.NOT_GIVEN, "its change is only a guess"
-    if (
-        verdict.covers is not None
-        and verdict.covers < sum(len(each.commits) for each in found.changes)
-        and (not verdict.covers or all(each.head.startswith(verdict.commits) for each in found.changes))
-    ):
+    is_as_judged = all(each.head.startswith(verdict.commits) for each in found.changes)
+    has_grown = verdict.covers is not None and verdict.covers < sum(
+        len(each.commits) for each in found.changes
+    )
+    if has_grown and (is_as_judged or not verdict.covers):
         return Acceptance.LAPSED, f"it has more commits than {verdict.by} was shown"
     if all(each.head.startswith(verdict.commits) for each in found.changes if each.merge != "empty"):
         return Acceptance.ACCEPTED, ""
@@ -244,21 +244,15 @@ def _doubt(work: Work) -> str:
     if words[-1:] not in ([], ["ok"]):
         return ""
     if found.is_guessed:
-        return "its change is only a guess" + (
-            ", and already on the trunk" if found.merge == "merged" else ""
-        )
-    if found.merge in (None, "empty"):
-        is_settled = verdict is not None and verdict.covers == 0
+        return f"its change is only a guess{', and already on the trunk' if found.merge == 'merged' else ''}"
+    had_nothing = verdict is not None and verdict.covers == 0
+    if found.merge not in (None, "empty"):
         return (
-            ""
-            if is_settled
-            else found.lacks or ("no change was found" if known.is_awaited or not verdict else "")
+            work.objection if work.acceptance is Acceptance.LAPSED and (found.is_open or had_nothing) else ""
         )
-    return (
-        work.objection
-        if work.acceptance is Acceptance.LAPSED and (found.is_open or (verdict and verdict.covers == 0))
-        else ""
-    )
+    if had_nothing:
+        return ""
+    return found.lacks or ("no change was found" if known.is_awaited or not verdict else "")
 
 
 def _stage(work: Work) -> Stage:
@@ -302,13 +296,10 @@ def _causes(work: Work, is_followed: bool) -> Sequence[Cause]:
     """Why it may need someone. Accepted work asks to be merged for as long as it `is_followed` in git."""
     known = work.known
     if work.verdict and work.stage in (Stage.TO_MERGE, Stage.CONFLICTS) and is_followed:
-        failure = work.failure
-        note = (
-            failure and f"not merged: {failure.ending}"
-            if failure is known.refusal
-            else "it fails once merged"
-        )
-        return [Cause("merge", stamp_of(work.verdict.at), note=work.conflict or note or "")]
+        note = "it fails once merged" if work.failure else ""
+        if known.refusal and work.failure is known.refusal:
+            note = f"not merged: {known.refusal.ending}"
+        return [Cause("merge", stamp_of(work.verdict.at), note=work.conflict or note)]
     if work.stage is Stage.REVERTED and not known.later:
         change = next(each for each in work.changes if each.merge == "reverted")
         is_recent = known.now <= change.merged_at + TROUBLE_SECONDS

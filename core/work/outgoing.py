@@ -36,24 +36,16 @@ def outgoing(surveyor: Surveyor, tables: WorkTables, branches: Branches) -> Outg
         for each in work.changes
         for commit in (*each.commits, *each.landed_as)
     }
-    doubts = [
-        f"{tables.code.trunk} is red: {each.words[0][2:]}"
-        for each in tables.trunk_checks
-        if each.result == "failed"
-    ]
+    red = (each for each in tables.trunk_checks if each.result == "failed")
+    doubts = [f"{tables.code.trunk} is red: {each.text}" for each in red]
     for id in dict.fromkeys(owners[each.id] for each in commits if each.id in owners):
         # The last round that has landed speaks for the earlier ones, which it may have mended.
-        landed = [
-            work
-            for row in all_rounds(tables, works[id].known.request)
-            if (work := works.get(row.id)) and work.merge == "merged"
-        ]
+        rounds = (works.get(row.id) for row in all_rounds(tables, works[id].known.request))
+        landed = [work for work in rounds if work and work.merge == "merged"]
         if works[id].merge != "reverted" and (objection := (landed or [works[id]])[-1].objection):
             doubts.append(f"it holds work of {id} that was not accepted: {objection}")
-    finder, agents = (
-        surveyor.finder(tables, rows),
-        set(tables.snapshot.members) - {tables.actor, *tables.steerers},
-    )
+    finder = surveyor.finder(tables, rows)
+    agents = set(tables.snapshot.members) - {tables.actor, *tables.steerers}
     lost = [each for each in commits if each.id not in owners and len(each.parents) < 2]
     if strays := [
         each.id[:7] for each in lost if finder.request_of(each.id) or finder.owners.member_of(each) in agents

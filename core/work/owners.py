@@ -231,11 +231,8 @@ class Owners:
                 )
                 self.claims[id] = claim
                 while made.places and (below := self._made.get(next(iter(made.commit.parents), ""))):
-                    if (
-                        below.commit.id in self.claims
-                        or below.home != made.home
-                        or not task.is_open(below.commit.authored)
-                    ):
+                    is_free = below.commit.id not in self.claims and below.home == made.home
+                    if not (is_free and task.is_open(below.commit.authored)):
                         break
                     self.claims[below.commit.id], made = claim, below
 

@@ -82,13 +82,8 @@ def follow_pointers(tasks: list[Task], window: Window) -> dict[str, Task]:
     by_id = {row.id: task for task in tasks for row in task.rounds}
     declared = {}
     for place in dict.fromkeys([*window.tips, *window.once_on.values()]):
-        if task := next(
-            filter(
-                None,
-                map(by_id.get, request_ids_in(os.path.basename(place) if os.path.isabs(place) else place)),
-            ),
-            None,
-        ):
+        ids = request_ids_in(os.path.basename(place) if os.path.isabs(place) else place)
+        if task := next((by_id[id] for id in ids if id in by_id), None):
             declared[place] = task
             task.declared.append(place)
     naming = [
@@ -152,11 +147,8 @@ def _worktree_in(word: str, window: Window) -> Iterator[str]:
     folders = {folder: place for folder, (place, _) in branches.worktrees.items()}
     path = real(branches.git.top / os.path.expanduser(re.sub(r"""^[\0`'"(\[ ]+|[`'").,;:\]]+$""", "", word)))
     inside = next((str(each) for each in (path, *path.parents) if str(each) in folders), None)
-    if (
-        inside
-        and folders[inside] != branches.trunk_name
-        and (inside != str(branches.git.top) or word[0] == "\0")
-    ):
+    is_the_users = inside == str(branches.git.top) and word[0] != "\0"
+    if inside and folders[inside] != branches.trunk_name and not is_the_users:
         yield folders[inside]
 
 
@@ -171,9 +163,6 @@ def _resolve_hashes(tasks: list[Task], window: Window) -> None:
     ]
     ids = branches.resolve(sorted({end for _, _, ends in written for end in ends}), remembered=True)
     for task, by, ends in (each for each in written if all(map(ids.get, each[2]))):
-        found = (
-            [each.id for each in branches.between(ids[ends[0]], ids[ends[1]])]
-            if len(ends) > 1
-            else [ids[ends[0]]]
-        )
+        first, *rest = (ids[end] for end in ends)
+        found = [each.id for each in branches.between(first, rest[0])] if rest else [first]
         task.hashes = dict.fromkeys(found, by) | task.hashes

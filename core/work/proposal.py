@@ -72,11 +72,8 @@ class Proposal(NamedTuple):
                 each.head, f"{title}\n\nThe work of {self.request.id}, from {what}.", each.executor
             )
             own = squash if squashing else merge
-            found.append(
-                own._replace(
-                    message=own.message + _naming(each.reverts), base=each.base if each.reverts else ""
-                )
-            )
+            base = each.base if each.reverts else ""
+            found.append(own._replace(message=own.message + _naming(each.reverts), base=base))
         return found
 
 
@@ -108,7 +105,7 @@ class Proposer:
         checks = list(dict.fromkeys([*self._required, *tried]))
         # After other rows it lands as another tree, of which nothing is known yet.
         is_next = alone and self._tip == self._branches.trunk_tip
-        failed = [each.words[0][2:] for each in work.known.checks if each.has_failed and is_next]
+        failed = [each.text for each in work.known.checks if each.has_failed and is_next]
         try:
             if request.state != "completed":
                 raise RefusedError(f"it is {request.state}, not completed")

@@ -17,8 +17,8 @@ def with_reverts(reverts: Reverts, commits: Sequence[GitCommit], change: CodeCha
     earlier, known = {}, []
     for id, revert in reverts.of([id for id in landed if id not in change.commits]).items():
         # A later round may have been asked to take the earlier one back.
-        if {revert, *window.brought_by[revert]}.isdisjoint(landed) and branches.fork(id, change.head) == id:
-            if branches.fork(revert, change.head) == revert:
+        if {revert, *window.brought_by[revert]}.isdisjoint(landed) and branches.holds(change.head, id):
+            if branches.holds(change.head, revert):
                 known.append(revert)
             else:
                 earlier[id] = revert

@@ -94,12 +94,8 @@ class Surveyor:
         firsts = (
             each for row in rows if row.kind == "request" for each in (row, *earlier_rounds(tables, row))
         )
-        since = min(
-            [
-                tables.now.timestamp() // DAY * DAY - TROUBLE_SECONDS,
-                *(each.milestones.decided or each.latest for each in firsts),
-            ]
-        )
+        starts = [each.milestones.decided or each.latest for each in firsts]
+        since = min([tables.now.timestamp() // DAY * DAY - TROUBLE_SECONDS, *starts])
         key, known = (branches, tables.snapshot.records_key, assignments), self._finder
         if known is None or known[0] != key or known[1].since > since or known[1].trouble:
             known = self._finder = key, ChangeFinder(branches, tables, since, assignments)
@@ -165,11 +161,8 @@ class Surveyor:
         found = {row.id: before.in_git[row.id] for row in rows if row.id in before.in_git}
         surveyed = branches, tables.snapshot.records_key, read_assignments(root)
         if self._surveyed != surveyed or before.trouble:
-            grew = (
-                self._surveyed
-                and self._surveyed[2] == surveyed[2]
-                and branches.trunk_grew_from(self._surveyed[0].trunk.tips)
-            )
+            last = self._surveyed
+            grew = last and last[2] == surveyed[2] and branches.trunk_grew_from(last[0].trunk.tips)
             settled = {id for id, each in found.items() if grew and _stays(branches, each)}
             self._edits_seen &= _unmoved(self._surveyed[0], branches) if self._surveyed else set()
             self._surveyed, self._compared = surveyed, settled - {row.id for row in watched_requests(tables)}
@@ -263,14 +256,8 @@ def _unclaimed(finder: ChangeFinder, tables: Tables, found: Mapping[str, InGit],
     for folder in branches.worktrees.keys() - {each.folder for each in changes if each.uncommitted}:
         with suppress(GitError):  # the folder of another user
             if times := {path: at for path, at in edits(folder).items() if at >= since}:
-                add(
-                    "worktree",
-                    printable(folder),
-                    f"edits of {listed(list(times))}",
-                    max(times.values()),
-                    "",
-                    folder,
-                )
+                title = f"edits of {listed(list(times))}"
+                add("worktree", printable(folder), title, max(times.values()), "", folder)
     return sorted(rows, key=by_order)
 
 

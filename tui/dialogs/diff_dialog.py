@@ -154,10 +154,8 @@ class DiffDialog(ReadingDialog[str]):
         self._screen_size = width, height = screen_size
         beside = len(self.sheet.files) > 1 and width >= _FILES_BESIDE_FROM
         self._files.display = beside
-        rows, more = (
-            1 if height < _TALL_FROM else height // 8,
-            f" … {self.keymap.key('whole_note')} shows all",
-        )
+        rows = 1 if height < _TALL_FROM else height // 8
+        more = f" … {self.keymap.key('whole_note')} shows all"
         parts = self.claim, _file_list(self.sheet.files)
         self._claim.show([line for part in parts for line in first_rows(part, width - 2, rows, more)])
         self.sheet.lay_out(width - 1 - (_FILES_WIDTH if beside else 0))

@@ -80,11 +80,8 @@ def _for_origin(parts: "Parts") -> dict[str, str]:
     if row is None or row.kind != "request":
         return {"push": "push"} if row is None and board.code.origin.ahead else {}
     work, is_merged_there = board.work(row), "merge" in parts.screen.session.settings.commands
-    return (
-        {"fetch": "fetch"}
-        if work.may_be_elsewhere or (is_merged_there and work.stage is Stage.TO_MERGE)
-        else {}
-    )
+    is_wanted = work.may_be_elsewhere or (is_merged_there and work.stage is Stage.TO_MERGE)
+    return {"fetch": "fetch"} if is_wanted else {}
 
 
 def remedies(row: Listed | None) -> Mapping[str, str]:

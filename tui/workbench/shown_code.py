@@ -58,16 +58,10 @@ class ShownCode:
     def _describe(self, doc: Doc, opened: Opened, shown: Evidence) -> None:
         for change in shown.changes:
             doc.line(*_summary(change))
-            doc.prose(
-                f"▲ a guess: {change.why}. An ok confirms it"
-                if change.certainty == "guessed" and change.commits
-                else None,
-                "warn",
-            )
-            doc.labelled(
-                "merging it also brings in:",
-                listed(list(dict.fromkeys(id or commit[:7] for commit, id in change.below)), 10),
-            )
+            if change.certainty == "guessed" and change.commits:
+                doc.prose(f"▲ a guess: {change.why}. An ok confirms it", "warn")
+            others = list(dict.fromkeys(id or commit[:7] for commit, id in change.below))
+            doc.labelled("merging it also brings in:", listed(others, 10))
         doc.prose(shown.in_git.lacks and f"▲ {shown.in_git.lacks}", "warn")
         if shown.in_git.has_nothing_to_merge:
             doc.prose("No change was found. An ok says that there is nothing to merge.", "warn")

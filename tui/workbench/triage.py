@@ -52,11 +52,8 @@ class Triage:
             key = key_for(action, target.row)
             if key and key not in found and not why_not(action, board.snapshot, board.actor, [target]):
                 found[key] = action.label
-        if (
-            not self._root.read_only_because
-            and target.row.kind == "request"
-            and board.work(target.row).stage is Stage.TO_MERGE
-        ):
+        is_accepted = target.row.kind == "request" and board.work(target.row).stage is Stage.TO_MERGE
+        if is_accepted and not self._root.read_only_because:
             found["merge"] = "merge"
         return found
 

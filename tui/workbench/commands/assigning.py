@@ -65,24 +65,14 @@ class Assigning(CommandGroup):
 
         def rank(commit: GitCommit) -> tuple[bool, bool, bool, float]:
             is_theirs = owners.member_of(commit) in request.code.executors
-            return (
-                is_taken(commit.id),
-                commit.id not in owners.claims,
-                not is_theirs,
-                abs(commit.authored - ended),
-            )
+            is_free = commit.id not in owners.claims
+            return is_taken(commit.id), is_free, not is_theirs, abs(commit.authored - ended)
 
         def option(
             label: str, head: GitCommit, ids: list[str], place: str = ""
         ) -> tuple[object, Option[Assignment]]:
-            note = dotted(
-                [
-                    head.subject,
-                    head.author,
-                    age(stamp_of(head.authored), self.session.clock()),
-                    finder.request_of(head.id),
-                ]
-            )
+            when = age(stamp_of(head.authored), self.session.clock())
+            note = dotted([head.subject, head.author, when, finder.request_of(head.id)])
             return (rank(head), not place), Option(label, Assignment(now, ids, place), note)
 
         found = [
@@ -101,17 +91,12 @@ class Assigning(CommandGroup):
 def _preview(finder: ChangeFinder, request: Row, choice: Assignment) -> list[Line]:
     doc, branches = Doc(), finder.branches
     doc.line((f"{request.id}  ", "link"), request.title)
-    doc.prose(
-        None if choice.commits else "It will have no change." if choice.at else "Your choice is forgotten.",
-        "warn",
-    )
+    if not choice.commits:
+        doc.prose("It will have no change." if choice.at else "Your choice is forgotten.", "warn")
     for commit in map(branches.commit, choice.commits[-20:]):
         other = finder.request_of(commit.id)
-        doc.line(
-            (f"{commit.id[:7]} ", "link"),
-            commit.subject,
-            (f"  taken from {other}" if other not in ("", request.id) else "", "warn"),
-        )
+        taken = f"  taken from {other}" if other not in ("", request.id) else ""
+        doc.line((f"{commit.id[:7]} ", "link"), commit.subject, (taken, "warn"))
         for file in branches.files(parent_of(branches, commit.id), commit.id)[:10]:
             doc.line(printable(file.path), *size_spans([file]), indent=2)
     return doc.lines

@@ -269,12 +269,6 @@ class Diffs(CommandGroup):
             ) from None
         if not (evidence.changes or evidence.links):
             missing = f"; not found here: {', '.join(evidence.unresolved)}" if evidence.unresolved else ""
-            raise NotFoundError(
-                f"nothing in this record links to code{missing}"
-                + (
-                    f"; {self.shared.keymap.key('assign')} assigns a change"
-                    if opened.row.kind == "request"
-                    else ""
-                )
-            )
+            hint = f"; {self.shared.keymap.key('assign')} assigns a change" * (opened.row.kind == "request")
+            raise NotFoundError(f"nothing in this record links to code{missing}{hint}")
         await DiffFlow(self.parts, opened, evidence).run()

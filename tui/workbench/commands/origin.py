@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from guildboard.core.base.doc import Doc, Line
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.errors import RefusedError, StoppedError
 from guildboard.core.base.text import count, dotted, headline, listed, printable
 from guildboard.core.commands.rules import required_checks
@@ -35,12 +35,8 @@ class Syncing(CommandGroup):
             self._tell_of_fetch(self.root.fetcher.ended.popleft())
 
     def landed(self, landing: Landing) -> None:
-        if (
-            landing.landed
-            and landing.is_of_work
-            and "merge" in self.session.settings.commands
-            and self.root.board.code.origin
-        ):
+        was_by_their_command = landing.is_of_work and "merge" in self.session.settings.commands
+        if landing.landed and was_by_their_command and self.root.board.code.origin:
             self.dialogs.flash(f"{landing.outcome} · {self._key('fetch')} fetches, to see it merged", "good")
 
     async def action_fetch(self) -> None:
@@ -123,10 +119,8 @@ class Syncing(CommandGroup):
                 "the remote has moved, but the fetch did not bring its trunk; nothing was pushed"
             )
         doc = Doc()
-        doc.prose(
-            f"{proposal.request.id} has moved, by {count(len(commits), 'commit')}. Nothing was pushed.",
-            "title",
-        )
+        moved = f"{proposal.request.id} has moved, by {count(len(commits), 'commit')}"
+        doc.prose(f"{moved}. Nothing was pushed.", "title")
         tested = f", once {listed(checks)} has passed on it" if checks else ""
         doc.prose(f"It is merged aside, and lands here{tested}. Then {self._key('push')} pushes.", "faint")
         _list(doc, [(each, printable(each.author)) for each in reversed(commits)])
@@ -175,10 +169,6 @@ class Syncing(CommandGroup):
 
 def _list(doc: Doc, commits: Sequence[tuple[GitCommit, str]]) -> None:
     for commit, whose in commits[:_MOST_LISTED]:
-        doc.line(
-            (f"{commit.id[:7]} ", "faint"),
-            (f"{whose or 'no task':<16}", "link" if whose else "faint"),
-            headline(commit.subject, 100),
-            hang=24,
-        )
+        task: Span = f"{whose or 'no task':<16}", "link" if whose else "faint"
+        doc.line((f"{commit.id[:7]} ", "faint"), task, headline(commit.subject, 100), hang=24)
     doc.prose(f"and {len(commits) - _MOST_LISTED:,} more" if commits[_MOST_LISTED:] else None, "faint")

@@ -153,13 +153,8 @@ class OwnCommands(CommandGroup):
 
     def _has_a_change(self, opened: Opened) -> bool:
         found = self.root.code.about(opened) if opened is self.selection.opened else None
-        changes = (
-            found.changes
-            if found
-            else self.root.board.work(opened.row).changes
-            if opened.row.kind == "request"
-            else ()
-        )
+        known = self.root.board.work(opened.row).changes if opened.row.kind == "request" else ()
+        changes = found.changes if found else known
         return any(each.files for each in changes)
 
     def _remedies(self, row: Row) -> Mapping[str, str]:

@@ -28,6 +28,7 @@ from guildboard.tui.workbench.parts import Command, CommandGroup, using
 _WITHOUT_A_WORKTREE = (
     'Runs when an agent has work. "$GUILD_ACTOR" is its name, and "$GUILD_WAVE_ID" the request.'
 )
+_PROOF_STEPS = "1 of 2: it must pass on the trunk", "2 of 2: it must fail with the source files spoiled"
 _SHOWN_BYTES, _SHOWN_LINES = 8000, 8
 
 
@@ -64,7 +65,7 @@ class Preferences(CommandGroup):
         board = self.root.board
         agents = [name for name in board.snapshot.members if name not in board.steerers]
         usual = ",".join(agents if recipe.for_agents else filter(None, [board.actor]))
-        proposed, branches = Proposed(recipe.example), None
+        proposed, branches, name = Proposed(recipe.example), None, recipe.command
         is_a_check = "checkout" in recipe.options
         if recipe.for_agents and not board.code.has_repository:
             recipe = recipe._replace(options={"cwd": "root"}, about=_WITHOUT_A_WORKTREE)
@@ -90,11 +91,7 @@ class Preferences(CommandGroup):
             while answers := await self.dialogs.answer(form):
                 command = command_of(recipe, answers["command"].strip(), answers.get("setup", "").strip())
                 is_tried = is_a_check and branches and branches.trunk_tip and not form.took_shortcut
-                proof = (
-                    Proof(self.session, board, branches, recipe.command, command)
-                    if branches and is_tried
-                    else None
-                )
+                proof = Proof(self.session, board, branches, name, command) if branches and is_tried else None
                 if not (proof and (flaw := await self._flaw_of(proof))):
                     break
                 form.say(flaw)
@@ -118,12 +115,7 @@ class Preferences(CommandGroup):
         def lines() -> list[Line]:
             doc = Doc()
             doc.prose(output(_SHOWN_BYTES))
-            step = (
-                "2 of 2: it must fail with the source files spoiled"
-                if proof.runs[1:]
-                else "1 of 2: it must pass on the trunk"
-            )
-            doc.prose(f"» {step}", "accent")
+            doc.prose(f"» {_PROOF_STEPS[len(proof.runs) > 1]}", "accent")
             return doc.lines
 
         try:

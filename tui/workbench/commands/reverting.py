@@ -22,7 +22,8 @@ from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts
 
-_WHY = TextField(name="why", limit=TEXT_LIMIT - 200, hint="what is wrong with it")
+_WHY = TextField(name="why", limit=TEXT_LIMIT - 200, hint="what is wrong with it; it becomes a rejection")
+_NEXT_ROUND = replace(SEND_BACK, initial=lambda situation: "" if SEND_BACK.refusal(situation) else "yes")
 
 
 class Reverting(CommandGroup):
@@ -60,29 +61,11 @@ class Reverting(CommandGroup):
         doc = Doc()
         doc.line((f"{opened.row.id}  ", "link"), headline(opened.row.title, 120))
         for each in changes:
-            doc.line(
-                (each.label, "link"),
-                f"  {listed([file.path for file in each.files], 6)}",
-                *size_spans(each.files),
-            )
+            files = listed([file.path for file in each.files], 6)
+            doc.line((each.label, "link"), f"  {files}", *size_spans(each.files))
         tested = f", once {listed(checks)} has passed on it" if checks else ""
-        doc.prose(
-            f"A revert is made aside, and lands on {root.board.code.trunk}{tested}. Then it is rejected.",
-            "faint",
-        )
-        form = self.form(
-            "revert",
-            lambda: doc.lines,
-            [
-                _WHY,
-                replace(
-                    SEND_BACK,
-                    suggested=lambda _: None,
-                    initial=lambda each: "" if SEND_BACK.refusal(each) else "yes",
-                ),
-            ],
-            opened,
-        )
+        doc.prose(f"It is made aside, and lands on {root.board.code.trunk}{tested}.", "faint")
+        form = self.form("revert", lambda: doc.lines, [_WHY, _NEXT_ROUND], opened)
         form.shortcut = "without waiting for the tests" if checks else ""
         if not (answers := await self.dialogs.ask(form, unexpected=is_unseen)):
             return
