@@ -11,6 +11,7 @@ from pathlib import Path
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.base.errors import GuildboardError
+from guildboard.core.base.times import utc_now
 from guildboard.core.demo.repository import commit_files, git
 from guildboard.core.demo.seed import ASKER, OPERATOR
 from guildboard.core.facets import WORKS
@@ -93,7 +94,7 @@ class Agents:
         with suppress(OSError, subprocess.CalledProcessError):
             git(folder, "rev-parse", "HEAD")
             files = {f"tide/work_{request.id[-4:]}.py": f"TITLE = {request.title!r}\nENABLED = True\n"}
-            commit = commit_files(folder, author, f"{request.title}\n\nFor {request.id}.", files)
+            commit = commit_files(folder, author, f"{request.title}\n\nFor {request.id}.", files, utc_now())
             return {"note": f"Done in commit {commit}."}
         return {}
 

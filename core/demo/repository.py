@@ -8,6 +8,7 @@ from pathlib import Path
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
+from guildboard.core.base.times import stamp
 from guildboard.core.store.root import Root
 
 _HEIGHTS = '''"""Heights above chart datum."""
@@ -55,12 +56,12 @@ def git(folder: Path, *arguments: str, author: str = "mika") -> str:
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.strip()
 
 
-def commit_files(folder: Path, author: str, message: str, files: dict[str, str]) -> str:
+def commit_files(folder: Path, author: str, message: str, files: dict[str, str], at: datetime) -> str:
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
     git(folder, "add", "--", *files)
-    git(folder, "commit", "--quiet", "--message", message, author=author)
+    git(folder, "commit", "--quiet", "--message", message, f"--date={stamp(at)}", author=author)
     return git(folder, "rev-parse", "--short", "HEAD")
 
 
@@ -88,10 +89,10 @@ def make_repository(root: Root, operator: str, now: datetime) -> None:
         ".gitignore": ".guild-lock\n.tmp-*\n",
     }
     git(folder, "add", "--all")
-    commit_files(folder, operator, "Start the tide table and its guild", files)
+    commit_files(folder, operator, "Start the tide table and its guild", files, now - timedelta(days=9))
     git(folder, "switch", "--quiet", "--create", _BRANCH)
     files = {"tide/heights.py": _HEIGHTS_WITH_SUMS, "tests/test_heights.py": _TEST_OF_SUMS}
-    commit = commit_files(folder, "wren", "Let an offset be a sum", files)
+    commit = commit_files(folder, "wren", "Let an offset be a sum", files, now - timedelta(minutes=30))
     git(folder, "switch", "--quiet", "main")
 
     wanted = {
@@ -103,7 +104,8 @@ def make_repository(root: Root, operator: str, now: datetime) -> None:
     take("request.complete", "wren", 20, key, note=f"Tests pass. Branch {_BRANCH}, commit {commit}.")
 
     git(folder, "switch", "--quiet", "--create", _RIVAL)
-    commit = commit_files(folder, "juno", "Take a decimal comma", {"tide/heights.py": _HEIGHTS_WITH_COMMAS})
+    files = {"tide/heights.py": _HEIGHTS_WITH_COMMAS}
+    commit = commit_files(folder, "juno", "Take a decimal comma", files, now - timedelta(minutes=30))
     git(folder, "switch", "--quiet", "main")
     wanted = {"action": "Take a comma in the height offset", "reason": "French skippers type 0,3."}
     key = take("request.create", operator, 48, executors="juno", approve="yes", **wanted)

@@ -138,6 +138,11 @@ class Owners:
         ):
             if task.may_have(at) and (task.is_open(at) or not likeliest):
                 yield self._claim(made, task, "its message has the request's id", "declared")
+        for task in (
+            self._of.get(made.home, ()) if not any(commit.id in each.hashes for each in begun) else ()
+        ):
+            if task.may_have(at) and task.hashes.get(commit.id) and task not in likeliest:
+                yield self._claim(made, task, f"{task.hashes[commit.id]} names it and its branch")
         below = self.claims.get(commit.parents[0]) if commit.parents else None
         is_on_top = below and made.home == self._made[commit.parents[0]].home
         is_on_top = is_on_top and not (commit.id in window.mainline and REVERTS in commit.message)

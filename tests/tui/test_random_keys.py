@@ -386,4 +386,6 @@ async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatc
     audit.counts["shown at the next start"] = len(audit.open)
     print(f"seed {seed}: {json.dumps(audit.counts)}")
     assert not audit.faults, "\n".join(audit.faults)
-    assert audit.counts["written"] + audit.counts["shown"] + len(audit.open)
+    assert (
+        audit.counts["written"] + audit.counts["shown"] + len(audit.open) + len(audit.merges | audit.pushes)
+    )

@@ -239,3 +239,10 @@ def test_what_no_task_has_is_listed_and_needs_nobody(coding, tmp_path):
     (tmp_path / "cy-1/draft.py").write_text("x\n")
     found = {item["id"]: item["by"] for item in coding.ask("list", "unclaimed")["items"]}
     assert (found, coding.needs()) == ({stray: "ben", coding.first: "test", str(tmp_path / "cy-1"): ""}, [])
+
+
+def test_a_commit_that_is_named_with_its_branch_is_not_that_of_other_work_in_progress(coding):
+    head = coding.commit("ada/fix", {"fix.py": "x\n"}, at=ago(minutes=1), by="ada")
+    key = coding.done(f"Branch ada/fix, commit {head[:7]}.")
+    other = coding.done(None, 2, state="executing", minutes=50)
+    assert (coding.change(key)["commits"], coding.changes(other)) == ([head], [])
