@@ -120,7 +120,10 @@ def _watch(job: Invocation, command: Sequence[str], run: Run) -> Run:
     copying.join(_LAST_WORDS_SECONDS)
     if not status:
         return replace(run, state="passed")
-    run = replace(run, state="failed", ending=ending, output=end_of(run.log, _END_BYTES))
+    output = end_of(run.log, _END_BYTES)
+    if run.commit:  # an agent who is sent this must look in its own worktree
+        output = output.replace(job.folder + os.sep, "")
+    run = replace(run, state="failed", ending=ending, output=output)
     if run.commit and status in (126, 127):
         return replace(run, state="unable", ending=f"could not run: {_last_line(run) or ending}")
     return replace(run, state="unknown") if run.commit and -status in _FROM_OUTSIDE else run

@@ -42,7 +42,7 @@ async def test_of_two_that_break_each_other_one_comes_back_and_n_sends_the_outpu
     second = coding.accepted("ben/needs", {"needs-1": "notes.md"}, 2, "ben")
     async with on_terminal(coding.guild, "boss", WIDE) as screen:
         await screen.press("space space I")
-        assert "only once tests has passed" in screen.text
+        assert "only once that very tree has passed tests" in screen.text
         await screen.press("enter")
         await screen.until(lambda: screen.list.count("» landing ·") == 2)
         hold.unlink()
@@ -52,7 +52,7 @@ async def test_of_two_that_break_each_other_one_comes_back_and_n_sends_the_outpu
         await screen.until("main ✓ tests")
         assert "N send the failure" in screen.text
         await screen.press("N enter")
-    assert "needs-1 is not met" in newest(coding).reason
+    assert "\nneeds-1 is not met" in newest(coding).reason
     assert not (coding.path / "needs-1").exists()
 
 

@@ -159,7 +159,7 @@ class Merging(CommandGroup):
         if any(each.is_failing for each in proposals):
             doc.prose(f"{RECONFIRM} merges it all the same.", "warn")
         elif checks := list(dict.fromkeys(name for each in proposals for name in each.checks)):
-            doc.prose(f"It lands only once {listed(checks)} has passed on the very tree that lands.")
+            doc.prose(f"It lands only once that very tree has passed {listed(checks)}.")
         own, how = self._own_command, for_root(settings.merge_by, self.root.location) or "merge"
         doc.labelled("runs:", shlex.join(own.run) if own else None)
         effect = (

@@ -121,7 +121,7 @@ class Syncing(CommandGroup):
         doc = Doc()
         moved = f"{proposal.request.id} has moved, by {count(len(commits), 'commit')}"
         doc.prose(f"{moved}. Nothing was pushed.", "title")
-        tested = f", once {listed(checks)} has passed on it" if checks else ""
+        tested = f", once it has passed {listed(checks)}" if checks else ""
         doc.prose(f"It is merged aside, and lands here{tested}. Then {self._key('push')} pushes.", "faint")
         _list(doc, [(each, printable(each.author)) for each in reversed(commits)])
         form = self.form("bring it in", lambda: doc.lines)

@@ -63,7 +63,7 @@ class Reverting(CommandGroup):
         for each in changes:
             files = listed([file.path for file in each.files], 6)
             doc.line((each.label, "link"), f"  {files}", *size_spans(each.files))
-        tested = f", once {listed(checks)} has passed on it" if checks else ""
+        tested = f", once it has passed {listed(checks)}" if checks else ""
         doc.prose(f"It is made aside, and lands on {root.board.code.trunk}{tested}.", "faint")
         form = self.form("revert", lambda: doc.lines, [_WHY, _NEXT_ROUND], opened)
         form.shortcut = "without waiting for the tests" if checks else ""
