@@ -1,6 +1,6 @@
 """Writes to the terminal only what it does not show already, with as few style codes as will do."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -41,6 +41,7 @@ class Painter:
         self._shown: dict[int, tuple[list[Segment], dict[int, _Stretch]]] = {}
         """Each line as it was given, and its runs by column."""
         self._cursor: tuple[int, int] | None = None
+        self._size = 0, 0
         self.narrow_symbols = False
 
     def forget(self) -> None:
@@ -48,8 +49,11 @@ class Painter:
         self._shown = {}
         self._cursor = None
 
-    def paint(self, lines: Iterable[list[Segment]], cursor: tuple[int, int] | None = None) -> str:
+    def paint(self, lines: Sequence[list[Segment]], cursor: tuple[int, int] | None = None) -> str:
         """What turns the terminal's screen into these lines, with its cursor at that column and line."""
+        size = len(lines), sum(segment.cell_length for line in lines[:1] for segment in line)
+        if size != self._size:  # a frame of the old size may have been sent after the terminal was resized
+            self._size, self._shown = size, {}
         changes = "".join(self._line(y, segments) for y, segments in enumerate(lines))
         if not changes and cursor == self._cursor:
             return ""

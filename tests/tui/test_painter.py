@@ -48,3 +48,9 @@ def test_a_key_sends_only_the_lines_that_changed_and_a_full_repaint_changes_noth
         terminal.shows("x actions")
         terminal.resize(160, 48)
         terminal.until(lambda: terminal.display.split("\n")[:-2] == before)
+
+
+def test_a_frame_of_another_size_is_sent_whole():
+    painter, line = Painter(ColorSystem.TRUECOLOR), [Segment("same")]
+    painter.paint([line, line])
+    assert "same" in painter.paint([line])
