@@ -166,7 +166,8 @@ class Work(NamedTuple):
     @property
     def merged_otherwise(self) -> str:
         """How merged work departs from what was accepted. Its last round speaks for the task."""
-        if self.merge != "merged" or self.known.later or not self.objection:
+        is_guessed = self.known.in_git and self.known.in_git.is_guessed
+        if self.merge != "merged" or self.known.later or is_guessed or not self.objection:
             return ""
         if self.acceptance is Acceptance.LAPSED:
             return f"what was merged differs from what was accepted: {self.objection}"

@@ -15,7 +15,10 @@ from guildboard.core.work.proposal import Proposer
 from tests.support.guild import FakeClock, Guild, wait_for, write_settings
 
 RULE = {"root": "crew", "actors": ["boss"], "filter": "reason:check,merge", "command": "tests"}
-NEEDS_ARE_MET = 'for f in needs-*; do test ! -e "$f" || test -e "$(cat "$f")" || { echo "$PWD/$f is not met"; exit 1; }; done'
+NEEDS_ARE_MET = (
+    'for f in needs-*; do test ! -e "$f" || test -e "$(cat "$f")" '
+    '|| { echo "$PWD/$f is not met"; exit 1; }; done'
+)
 """A change with a file `needs-x` fails once another one has removed the file that it names."""
 
 

@@ -71,6 +71,16 @@ async def test_a_push_that_may_do_harm_needs_another_key(coding, bare, doubt):
         await screen.until("level with origin")
 
 
+async def test_a_push_says_that_the_trunk_has_no_result(coding, bare):
+    with_tests(coding)
+    hold = coding.guild.write("../hold", "")
+    coding.commit("main", {"fix.py": "x\n"})
+    async with on_terminal(coding.guild, "boss", MIDDLE) as screen:
+        await screen.press("U")
+        hold.unlink()
+        assert "tests has no result for this commit yet" in screen.text
+
+
 @pytest.mark.parametrize("own", [True, False])
 async def test_a_remote_that_has_moved_is_brought_in_by_a_tested_landing(coding, bare, own):
     with_tests(coding)

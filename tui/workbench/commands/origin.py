@@ -77,6 +77,9 @@ class Syncing(CommandGroup):
         doc.line((f"{what}: {count(len(found.commits), 'commit')}", "title"), check_mark(tables.trunk_checks))
         for doubt in found.doubts:
             doc.prose(f"▲ {doubt}", "bad")
+        known = {each.run.command for each in tables.trunk_checks if each.result in ("passed", "failed")}
+        for name in required_checks(self.session.settings, self.root.location.config_path):
+            doc.prose(None if name in known else f"▲ {name} has no result for this commit yet", "warn")
         doc.prose("It never forces. Final.", "warn")
         _list(doc, found.commits)
         form = self.form("push", lambda: doc.lines)
