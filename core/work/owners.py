@@ -150,6 +150,9 @@ class Owners:
             yield self._claim(
                 made, below.task, below.why, "guessed" if below.certainty == "guessed" else "observed"
             )
+        for task in self._naming_it_later(made, likeliest):
+            certainty: Certainty = "guessed" if begun else "observed"
+            yield self._claim(made, task, f"{task.named[made.home]} names it", certainty)
         if likeliest:
             claim = self._claim(made, likeliest[0], f"{member} made it while working on this")
             yield claim._replace(rivals=likeliest[1:]) if claim.certainty == "observed" else claim
@@ -180,6 +183,17 @@ class Owners:
         placed = [each for each in here if made.home in each.places] or [each for each in here if each.places]
         found = naming or [each for each in placed if each in executing] or placed or executing or here
         return [*sorted(found, key=lambda each: each.closes_after(at)), *silent]
+
+    def _naming_it_later(self, made: _Made, likeliest: list[Task]) -> Iterator[Task]:
+        """The tasks that record this work afterwards, as a fast-track does, while a silent one is open."""
+        if not likeliest or any(made.home in each.places for each in likeliest):
+            return
+        at, window = made.commit.authored, self._window
+        times = [window.commits[id].authored for id in window.held_by.get(made.home, ())]
+        for task in self._of.get(made.home, ()):
+            is_meanwhile = at < task.times[0][0] < likeliest[0].closes_after(at)
+            if is_meanwhile and task.may_have(at) and not any(map(task.is_open, times)):
+                yield task
 
     def _has_worked(self, task: Task, made: _Made) -> bool:
         """Whether the member has committed while the task was executing."""

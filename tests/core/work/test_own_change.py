@@ -246,3 +246,16 @@ def test_a_commit_that_is_named_with_its_branch_is_not_that_of_other_work_in_pro
     key = coding.done(f"Branch ada/fix, commit {head[:7]}.")
     other = coding.done(None, 2, state="executing", minutes=50)
     assert (coding.change(key)["commits"], coding.changes(other)) == ([head], [])
+
+
+@pytest.mark.parametrize(
+    ("silent", "whose", "certainty"),
+    [("approved", 2, "observed"), ("executing", 2, "guessed"), ("completed", 1, "observed")],
+)
+def test_a_branch_that_is_recorded_afterwards_while_another_task_is_open(coding, silent, whose, certainty):
+    keys = {1: coding.done(None, 1, state=silent, minutes=20)}
+    coding.commit("ada/quick", {"quick.py": "x\n"}, at=DURING)
+    keys[2] = coding.done("on ada/quick", 2, minutes=10)
+    change = coding.change(keys[whose])
+    assert (paths(change), change["certainty"]) == (["quick.py"], certainty)
+    assert not any(each["files"] for each in coding.changes(keys[3 - whose]))
