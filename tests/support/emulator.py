@@ -61,7 +61,8 @@ def has_painted(app):
     widgets = list(app.screen.walk_children(with_self=True))
     told = any(each.message_queue_size or each._pending_message for each in widgets)
     dirty = any(each._repaint_required or each._layout_required for each in widgets)
-    return not (told or dirty or app.screen._dirty_widgets or app.screen._scroll_required)
+    going = any(each._pruning or not each.is_attached for each in app.screen._compositor.visible_widgets)
+    return not (told or dirty or going or app.screen._dirty_widgets or app.screen._scroll_required)
 
 
 def whole_redraw(app):

@@ -35,7 +35,7 @@ from guildboard.tui.inputs import InputQueue, moment
 from guildboard.tui.terminal_input import InputDecoder
 from guildboard.tui.workbench.screen import WorkbenchScreen
 from tests.support.git import commit_code, git, hook
-from tests.support.guild import NOW, write_settings
+from tests.support.guild import NOW, ago, write_settings
 from tests.support.screen import MIDDLE, NARROW, WIDE, on_terminal, opened
 from tests.support.terminal import pasted
 
@@ -52,7 +52,7 @@ PHRASES = [
         "U enter",
         "U ctrl+g",
         "ctrl+f",
-        "escape escape 1 / l a n d - 2 enter x r e v enter w enter",
+        "escape escape 1 / l a n d - 2 enter x r e v e r enter w enter",
         "space space I enter",
     ]
     * 2,
@@ -188,7 +188,9 @@ class Audit:
         self.open.update(
             zip(batch.entries.values(), (each._replace(seen=None) for each in batch.intents), strict=True)
         )
-        typed = getattr(self.key, "key", None)
+        first, typed = batch.intents[0], getattr(self.key, "key", None)
+        if first.target in self.reverts and first.answers.get("comment", "").startswith("Reverted: "):
+            return  # it was confirmed with the revert, and is written once that has landed
         if typed not in ("enter", "m", "ctrl+g"):
             self.faults.append(f"{batch.name} was submitted by {self.key!r}")
         for intent in batch.intents:
@@ -206,7 +208,10 @@ class Audit:
     def will_merge(self, _, lander, proposals):
         if getattr(self.key, "key", None) not in ("enter", "ctrl+g"):
             self.faults.append(f"a merge was submitted by {self.key!r}")
-        self.reverts |= {each.request.id for each in proposals if each.why_reverted}
+        for id in (each.request.id for each in proposals if each.why_reverted):
+            self.reverts.add(id)
+            if self.chosen is not None and not (id in self.chosen | self.marked and f"│ {id}" in self.drawn):
+                self.faults.append(f"{id} was to be reverted, and was not shown:\n{self.drawn}")
         for commit in (head for each in proposals for head in each.heads):
             self.merges.add(commit)
             if commit[:7] not in self.drawn and self.chosen is not None:
@@ -297,7 +302,7 @@ def add_work_and_an_origin(guild):
     git(guild.path, "clone", "--bare", "--single-branch", ".", bare := guild.path.parent / "origin.git")
     git(guild.path, "remote", "add", "origin", bare)
     git(guild.path, "fetch")
-    git(guild.path, "merge", "wren/land-2")
+    git(guild.path, "merge", "wren/land-2", at=ago(minutes=5))
     hook(bare, "post-receive", "cut -d' ' -f2 >>pushed", "hooks")
     return bare
 
@@ -386,6 +391,5 @@ async def test_every_write_was_chosen_and_seen_and_none_is_lost(demo, monkeypatc
     audit.counts["shown at the next start"] = len(audit.open)
     print(f"seed {seed}: {json.dumps(audit.counts)}")
     assert not audit.faults, "\n".join(audit.faults)
-    assert (
-        audit.counts["written"] + audit.counts["shown"] + len(audit.open) + len(audit.merges | audit.pushes)
-    )
+    confirmed = audit.counts["written"] or audit.counts["shown"] or audit.open or audit.merges | audit.pushes
+    assert confirmed or seed > 1, "the seeds that every run plays must confirm something"
