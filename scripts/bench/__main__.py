@@ -3,7 +3,6 @@
 import json
 import os
 import platform
-import shutil
 import subprocess
 import sys
 import time
@@ -15,12 +14,11 @@ from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.guild import start_guild
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.demo.seed import seed
-from guildboard.core.store.root import find_root
 from guildboard.core.user.registry import add_root
 from scripts.bench import code, headless, screen
 from scripts.bench.generate import END, Generator
 from scripts.bench.headless import side_by_side
-from scripts.bench.roots import HOME, guild, root
+from scripts.bench.roots import HOME, guild, root, with_and_without_code
 from scripts.bench.screen import Session, launch_until, p95
 
 
@@ -77,12 +75,9 @@ def comparing() -> None:
 
 
 def judging() -> None:
-    folder, plain = Path(HOME.name, "code"), Path(HOME.name, "plain")
-    usual, huge = code.repository(folder)
-    records = shutil.copytree(root(2500), folder / "guild")
-    (records / "guild.config.yaml").write_text("host_names: [boss, ada]\n")
-    code.open_changes(folder, find_root(records), 50)
-    shutil.copytree(records, plain)
+    records, plain = with_and_without_code()
+    folder = records.parent
+    usual, huge = code.git(folder, "rev-parse", "HEAD~1", "HEAD").split()
     beside = "beside 40,000 commits and 50 open changes"
     statuses = [partial(headless.command, each, "status") for each in (records, plain)]
     row(f"The first `status` {beside}", "none", ms(statuses[0]()), f"no repository: {ms(statuses[1]())}")

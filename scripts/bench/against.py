@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from scripts.bench import headless, screen
-from scripts.bench.roots import HOME, guild, root
+from scripts.bench.roots import HOME, guild, root, with_and_without_code
 from scripts.bench.screen import LOADED, Session, p95
 
 CHECKOUT = Path(__file__).parents[2]
@@ -56,6 +56,20 @@ def reading() -> Figures:
 
 def starting() -> Figures:
     yield "Launch to first frame (ms)", screen.launch_until(screen.workbench(root(1000)), "0 Needs me")
+
+
+def daily() -> Figures:
+    for where, folder in zip(("in a repository", "in none"), with_and_without_code(), strict=True):
+        headless.command(folder, "status")
+        yield f"`status`, 2,500, {where} (ms)", median(headless.command(folder, "status") for _ in range(3))
+        launches = (screen.launch_until(screen.workbench(folder), "actions") for _ in range(3))
+        yield f"Launch to the first key, {where} (ms)", median(launches)
+        with screen.workbench(folder) as terminal:
+            session = Session(terminal)
+            session.loaded()
+            yield f"Key to paint, p95, {where} (ms)", p95([session.key() for _ in range(60)])
+            session.rest()
+            yield f"Idle for 10 s, processor time, {where} (ms)", session.idle_share(10) * 10
 
 
 def loading() -> Figures:
@@ -99,7 +113,7 @@ def working() -> Figures:
         yield "Slowest key in that burst (ms)", slowest
 
 
-_ROUNDS: dict[Callable[[], Figures], int] = {reading: 9, starting: 31, loading: 3, idling: 3, working: 5}
+_ROUNDS = {reading: 9, starting: 31, daily: 3, loading: 3, idling: 3, working: 5}
 
 
 def compare(part: Callable[[], Figures], earlier: Path) -> None:

@@ -45,14 +45,12 @@ def _stream(size: int, huge: bool) -> Iterator[bytes]:
     )
 
 
-def repository(folder: Path, size: int = _COMMITS, *, huge: bool = True) -> tuple[str, str]:
-    """Returns its commit of 2,000 lines, and that of 100 MB."""
+def repository(folder: Path, size: int = _COMMITS, *, huge: bool = True) -> None:
+    """Its last commits are one of 2,000 lines and, if `huge`, one of 100 MB."""
     git = ["git", "-C", str(folder)]
     folder.mkdir()
     subprocess.run([*git, "init", "--quiet", "--initial-branch=main"], check=True)
     subprocess.run([*git, "fast-import", "--quiet"], input=b"".join(_stream(size, huge)), check=True)
-    usual, last = subprocess.check_output([*git, "rev-parse", "HEAD~1", "HEAD"], text=True).split()
-    return usual, last
 
 
 def git_show(folder: Path, commit: str) -> float:
