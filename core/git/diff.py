@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from itertools import pairwise
 from typing import NamedTuple
 
 from guildboard.core.base.folders import name_for
@@ -19,8 +18,11 @@ MOST_BYTES = 4 * 2**20
 """Of one link. The files beyond it are read one at a time, when the user asks."""
 _MANY_LINES = 5000
 _NEARBY = sorted(range(-12, 13), key=abs)
+_LONGEST_SEARCHED = 400
+"""In a longer run of changed lines, a line is compared only with the one that takes its place."""
 _LOCK_FILE = re.compile(r"(?:\.lockb?|[-.]lock\.(?:json|yaml|hcl)|/go\.sum|shrinkwrap\.json)$")
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_CONTEXT_OR_RUN = re.compile(rb"(?m)^([@ ].*)|^[-+].*(?:\n[-+\\].*)*+")
 _STATUSES = {"A": "new", "D": "deleted", "T": "type changed"}
 _MODES = {"120000": "a symlink", "160000": "a submodule"}
 
@@ -77,7 +79,8 @@ class DiffFile:
         for change in re.finditer(r"(-+)(\++)", "".join([line.sign for line in self.lines])):
             words = {n: set(re.findall(r"\w+|\S", self.lines[n].text[:500])) for n in range(*change.span())}
             offset, added = len(change[1]), range(*change.span(2))
-            near = ((n, n + offset + step) for n in range(*change.span(1)) for step in _NEARBY)
+            steps = _NEARBY if len(change[0]) <= _LONGEST_SEARCHED else [0]
+            near = ((n, n + offset + step) for n in range(*change.span(1)) for step in steps)
             pairs = [(n, other) for n, other in near if other in added and words[n] & words[other]]
             pairs.sort(
                 key=lambda two: -len(words[two[0]] & words[two[1]]) / len(words[two[0]] | words[two[1]])
@@ -103,11 +106,14 @@ class DiffFile:
         changed = re.findall(rb"(?:\n .*)?(?:\n[-+].*)+", self.hunks or b"")
         name = os.fsencode(f"{self.path} {'' if changed else self.blobs}")
         functions, function = [], ""
-        for before, line in pairwise([DiffLine("@", 0, 0, ""), *self.lines]):
-            if line.sign == "@" or (line.sign == " " and re.match(DEFINITION, line.text)):
-                function = line.text.split("@@", 2)[-1] if line.sign == "@" else line.text
-            elif line.sign in "+-" and before.sign in "@ ":
+        for part in _CONTEXT_OR_RUN.finditer(self.hunks or b""):
+            line = (part[1] or b"").decode(errors="backslashreplace")
+            if not line:
                 functions.append(function.strip().encode()[:50].strip())
+            elif line.startswith("@"):
+                function = line.split("@@", 2)[-1]
+            elif re.match(DEFINITION, line[1:]):
+                function = line
         return sha256(b"".join([name, *changed])).hexdigest()[:20] + name_for(self.blobs[-6:], *functions)[:8]
 
     def why_folded(self, own: tuple[str, ...]) -> str:
