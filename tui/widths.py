@@ -26,7 +26,7 @@ ASK_FOR_WIDTH = "\x1b[2;1H·●─▲\x1b[6n\x1b[2K"
 _POSITION = re.compile(r"\x1b\[2;(\d{1,2})R")
 _COLUMN_IF_NARROW = 5
 
-_SYMBOLS = "".join(_STAND_INS.values()) + "»‹›↳↻░▸▾✎✓✗"
+_SYMBOLS = "".join(_STAND_INS.values()) + "»‹›↳↺↻░▸▾✎✓✗"
 _ALWAYS_WIDE = "\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fa5\uac00-\ud7a3\uff01-\uff5e"
 _UNSURE = re.compile(f"[^ -~{_SYMBOLS}{_ALWAYS_WIDE}]")
 

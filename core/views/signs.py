@@ -49,7 +49,7 @@ def signs_of_life(tables: WorkTables, request: Row) -> dict[str, float]:
         for first in mention.source.events[:1]:
             if first.by in signs and epoch(first.at) <= latest:
                 signs[first.by] = max(signs[first.by], epoch(first.at))
-    for change in tables.work(request).changes:
+    for change in tables.work(request).changes if request.id in tables.code.in_git else ():
         times = [at for at in (change.committed_at, change.edited_at) if at <= latest]
         for name in signs.keys() & {change.executor} if request.values("executor") else signs:
             signs[name] = max([signs[name], *times])

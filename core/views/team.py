@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from guildboard.core.base.times import DAY, HOUR, MINUTE, UNKNOWN_TIME, epoch
-from guildboard.core.facets import AWAITS, UNREVIEWED, WORKS
+from guildboard.core.facets import AFTER, AWAITS, UNREVIEWED, WORKS
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Row
 from guildboard.core.user.runs import Run
@@ -95,9 +95,7 @@ def _lane(tables: WorkTables, name: str, hours: list[int]) -> Lane:
     last = last_acts(tables)[name]
     for relation in ("executing", "to_start"):
         duties[relation] = [_with_signs(tables, duty) for duty in duties[relation]]
-    duties["to_decide"] = [
-        duty for duty in duties["to_decide"] if tables.work(duty.request).stage is not Stage.WAITING
-    ]
+    duties["to_decide"] = [duty for duty in duties["to_decide"] if not _is_waiting(tables, duty.request)]
     duties["waiting"] = list(_waits(tables, name, duties["waiting"]))
     now, limit = tables.now.timestamp(), tables.viewer.stall_seconds
     # Work that waits for an answer is not stale, however long that takes.
@@ -123,6 +121,11 @@ def _lane(tables: WorkTables, name: str, hours: list[int]) -> Lane:
         hours,
         running,
     )
+
+
+def _is_waiting(tables: WorkTables, request: Row) -> bool:
+    """Only what names a prerequisite is judged, since a large guild has thousands of pending requests."""
+    return bool(request.values(AFTER)) and tables.work(request).stage is Stage.WAITING
 
 
 def _with_signs(tables: WorkTables, duty: Duty) -> Duty:

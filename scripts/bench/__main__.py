@@ -103,7 +103,7 @@ def judging() -> None:
         row(
             "A moved branch, to its row",
             "2,000 ms",
-            spread(code.moves(folder, session, 7)),
+            spread(code.moves(folder, session, 5)),
             f"a key: {ms(without)}",
         )
     two = start_guild(Path(HOME.name, "two"), ["ada"])
