@@ -163,3 +163,16 @@ async def test_all_state_and_caches_are_for_the_user_alone_old_files_too(guild, 
     FOLDERS.state.chmod(0o755)
     await asyncio.to_thread(cli, "lock", "--root", guild.path)
     assert open_to_others() == []
+
+
+async def test_keys_typed_ahead_dismiss_no_failure_that_was_not_shown(guild, impatient):
+    async with on_terminal(guild, "boss", undo=5) as screen:
+        for brief in ("first brief", "second brief"):
+            await fill_in(screen, brief)
+            await screen.press("enter")
+        guild.lock()
+        await screen.later(6)
+        await screen.until("(and 1 more)")
+        await screen.burst("! d ! d")
+        assert len(screen.app.shared.outbox().unwritten(guild.root)) == 1
+        await screen.until("second brief")

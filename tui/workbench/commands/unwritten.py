@@ -1,5 +1,6 @@
 """Actions that were confirmed and are not in their files."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -15,16 +16,23 @@ from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.links import dead_end
 from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.workbench.parts import CommandGroup
+from guildboard.tui.inputs import moment
+from guildboard.tui.workbench.parts import CommandGroup, Parts
 
 _OFFERS = {"open": "write it again", "copy_id": "copy the text", "deny": "dismiss"}
 
 
 class UnwrittenActions(CommandGroup):
+    def __init__(self, parts: Parts) -> None:
+        super().__init__(parts)
+        self._shown_at: dict[Confirmed, float] = {}
+        """When the banner first named each. A key from before then cannot dismiss it."""
+
     def banner(self) -> Sequence[Line]:
         unwritten = self._unwritten()
         if not unwritten:
             return []
+        self._shown_at.setdefault(unwritten[0], moment())
         more = f" (and {len(unwritten) - 1:,} more)" if len(unwritten) > 1 else ""
         first: Span = (f"✗ {headline(unwritten[0].headline, 140)}{more}  ", "bad")
         key = self.shared.keymap.key("unwritten") or "ctrl+p"
@@ -50,7 +58,9 @@ class UnwrittenActions(CommandGroup):
             doc.labelled(f"{name}:", text)
         offers = {name: label for name, label in _OFFERS.items() if not (gone and name == "open")}
         offers |= {"open": "write what is missing"} if oldest.done and not gone else {}
-        choice = await self.dialogs.ask(TextDialog(self.shared, "Not written", lambda: doc.lines, offers))
+        is_unseen = self._shown_at.get(oldest, math.inf) > self.shared.inputs.latest_time
+        dialog = TextDialog(self.shared, "Not written", lambda: doc.lines, offers)
+        choice = await self.dialogs.ask(dialog, unexpected=is_unseen)
 
         if choice == "copy_id":
             self.screen.copy(oldest.text, "the text")
