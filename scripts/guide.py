@@ -42,7 +42,7 @@ async def play(folder: Path, size: tuple[int, int] = (100, 28)) -> dict[str, str
                 raise RuntimeError(f"this failed:\n{lines}")
 
         run(f'guildboard() {{ {shlex.quote(sys.executable)} -m guildboard "$@"; }}')
-        for step in _STEP.finditer(GUIDE.read_text(encoding="utf-8")):
+        for step in _STEP.finditer(GUIDE.read_text(encoding="utf-8").partition("\n## ")[2]):
             if step["shell"]:
                 await asyncio.to_thread(run, step["shell"])
                 continue

@@ -54,7 +54,7 @@ def actions() -> str:
     return (
         f"# Actions\n\n{_GENERATED}\n\n"
         "To approve a request from a script, run `guildboard do request.approve 2026-12-29-0007`.\n\n"
-        "Each action is a form in the workbench, and all but the merge are commands:\n"
+        "Each action is a form in the workbench, and a command:\n"
         "`guildboard do ACTION [TARGET] --FIELD VALUE`.\n"
         "`?` marks an optional field; a finding needs `severity` and `severity-rationale`. Lists are\n"
         "separated by commas. [compatibility.md](compatibility.md) has the rules and the refusals.\n\n"
