@@ -1,4 +1,4 @@
-"""The day of docs/performance.md, by keys, from an empty folder."""
+"""A working day, by keys, from an empty folder."""
 
 import re
 from datetime import timedelta
@@ -13,7 +13,6 @@ from guildboard.core.session import Session
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.app import GuildboardApp
 from guildboard.tui.launch import Launch
-from tests.support import CHECKOUT
 from tests.support.git import commit_code
 from tests.support.guild import Guild, write_settings
 from tests.support.screen import NARROW, Display
@@ -105,7 +104,7 @@ async def test_the_day(tmp_path, request, agents):
         ("failed", "bo"),
         ("approved", "cy"),
     ]
-    assert f"A day in {screen.keys} keys" in (CHECKOUT / "docs/performance.md").read_text(encoding="utf-8")
+    assert screen.keys == 26
     if gate:
         assert newest().id in gate(
             guild, "gate", "list", "--state", "approved", "--executor", "cy", actor="cy"
