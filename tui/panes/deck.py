@@ -65,7 +65,7 @@ def _width(items: Sequence[BarItem]) -> int:
     return sum(width_of(item.spans) for item in items)
 
 
-class _Origin(NamedTuple):
+class _Departure(NamedTuple):
     """Where the user was before following a link."""
 
     pane: Pane
@@ -96,7 +96,7 @@ class PaneDeck(Container):
         self.pane = self.panes[0]
         self.in_detail = False
         self.zoomed = False
-        self.trail: list[_Origin] = []
+        self.trail: list[_Departure] = []
         self._arranged: _Arrangement | None = None
 
     def compose(self) -> ComposeResult:
@@ -175,7 +175,7 @@ class PaneDeck(Container):
         for pane in self.panes:
             restore = [pane.bookmark(), self.pane.bookmark()]
             if pane.reveal(row):
-                self.trail.append(_Origin(self.pane, self.in_detail, self.detail.top, restore))
+                self.trail.append(_Departure(self.pane, self.in_detail, self.detail.top, restore))
                 self.enter(pane)
                 return
         raise NotFoundError(f"{row.id} is no longer there")

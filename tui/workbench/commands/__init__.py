@@ -35,7 +35,7 @@ GROUPS: tuple[type[CommandGroup], ...] = (
     merging.Merging,
     reverting.Reverting,
     origin.Syncing,
-    agents.Agents,
+    agents.AgentCommands,
     assigning.Assigning,
     jump.Palette,
     jump.Jumping,

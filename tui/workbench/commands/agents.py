@@ -16,7 +16,7 @@ from guildboard.core.work.survey import Surveyor, Wanted
 from guildboard.tui.workbench.parts import CommandGroup
 
 
-class Agents(CommandGroup):
+class AgentCommands(CommandGroup):
     async def action_agents(self) -> None:
         self.root.refuse_if_read_only()
         board, root = self.root.board, self.root.location
