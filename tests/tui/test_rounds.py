@@ -61,9 +61,9 @@ async def test_the_brief_is_edited_in_the_palette_and_waiting_work_rings_when_it
     first = guild.request(1, "executing", at=ago(minutes=1))
     async with on_terminal(guild, "boss", WIDE) as screen:
         await screen.command("standing brief")
+        await screen.type(brief := "Keep it short.")
         await screen.press("enter")
-        [brief] = read_settings().brief.values()
-        assert "request's id in its name" in brief
+        assert list(read_settings().brief.values()) == [brief]
         await screen.press("1 + a tab w tab tab")
         await screen.type(first)
         await screen.press("enter")

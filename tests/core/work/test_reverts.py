@@ -58,7 +58,7 @@ def test_it_is_seen_however_it_was_made(coding, key, steps, merge):
 
 @pytest.mark.parametrize("state", ["pending", "approved"])
 def test_unstarted_work_waits_again(coding, key, state):
-    later = coding.guild.request(2, state, reason=f"After {key}.", executor="ben")
+    later = coding.guild.request(2, state, by="boss", reason=f"After {key}.", executor="ben")
     play(coding, MERGE)
     assert coding.stage(later) != "waiting"
     play(coding, "revert --no-edit -m1 HEAD")
