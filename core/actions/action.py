@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal
+from typing import Any, Generic
 
 from guildboard.core.actions.context import R, Result, WriteContext
 from guildboard.core.actions.fields import Field, Situation
@@ -16,18 +16,17 @@ Step = Callable[[WriteContext[R]], Result]
 Steps = Mapping[str, Step[R]]
 """In order, each under the words by which the user is told that it is written or missing."""
 Refusal = Callable[[Situation[R]], str | None]
+_PROGRAMS = {"play": "agora", "game": "agora", "lock": "guildboard"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Action(Generic[R]):
     id: str
-    label: str
-    """A word or two, for the footer and the menu."""
+    label: str = ""
+    """A word or two, for the footer and the menu. By default its verb."""
     effect: str
     steps: Callable[[WriteContext[R]], Steps[R]]
     fields: tuple[Field, ...] = ()
-    program: Literal["gate", "agora", "devil", "ctx", "delta", "guildboard"] = "gate"
-    """The program that has this verb. Only `gate` insists on a member or a host."""
 
     target: Kind | None = None
     """None for an action that has no target."""
@@ -75,6 +74,14 @@ class Action(Generic[R]):
     """Whether the later steps still run when one fails."""
     takes_lock: bool = True
     needs_actor: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or self.verb)
+
+    @property
+    def program(self) -> str:
+        """The program that has this verb. Only `gate` insists on a member or a host."""
+        return self.noun if self.noun in ("devil", "ctx", "delta") else _PROGRAMS.get(self.noun, "gate")
 
     @property
     def noun(self) -> str:

@@ -174,7 +174,6 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="devil.open",
         label="new review",
         effect="Opens a devil review.",
-        program="devil",
         creates=(REVIEWS,),
         reads=(),
         fields=(
@@ -191,7 +190,6 @@ ACTIONS: tuple[Action[Any], ...] = (
         key_rows=("review", "finding"),
         reads=(LENSES,),
         effect="Adds an entry, which covers its lense.",
-        program="devil",
         target=REVIEWS,
         fields=(
             ChoiceField(
@@ -224,7 +222,6 @@ ACTIONS: tuple[Action[Any], ...] = (
         id="devil.skip",
         label="skip the rest",
         effect="Adds a skip for each lense that has no entry.",
-        program="devil",
         target=REVIEWS,
         reads=(LENSES,),
         fields=(
@@ -239,14 +236,12 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="devil.dismiss",
-        label="dismiss",
         key="deny",
         key_rows=("finding",),
         part_field="entry",
         final=True,
         quotes=_quote_finding,
         effect="Dismisses a finding.",
-        program="devil",
         target=REVIEWS,
         fields=(
             _OPEN_FINDING,
@@ -258,14 +253,12 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="devil.resolve",
-        label="resolve",
         key="close",
         key_rows=("finding",),
         part_field="entry",
         final=True,
         quotes=_quote_finding,
         effect="Resolves a finding.",
-        program="devil",
         target=REVIEWS,
         fields=(
             _OPEN_FINDING,
@@ -278,11 +271,9 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="devil.suspend",
-        label="suspend",
         key="deny",
         moves_on=True,
         effect="Pauses the review until someone resumes it.",
-        program="devil",
         target=REVIEWS,
         fields=CLIFF_AND_INVITATION,
         refusal=_while_open(lambda situation: "it is already paused" if situation.record.paused else None),
@@ -290,11 +281,9 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="devil.resume",
-        label="resume",
         key="start",
         quotes=quote_cliff,
         effect="Answers the open cliff.",
-        program="devil",
         target=REVIEWS,
         fields=(NOTE,),
         refusal=_while_open(_cannot_resume),
@@ -302,12 +291,10 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="devil.conclude",
-        label="conclude",
         key="close",
         final=True,
         reads=(LENSES,),
         effect="Concludes the review. Open findings stay open.",
-        program="devil",
         target=REVIEWS,
         fields=(
             TextField(name="synthesis", trimmed=False),

@@ -4,8 +4,6 @@ import json
 import os
 import re
 import shlex
-import subprocess
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +11,7 @@ from threading import Event
 from typing import NamedTuple
 
 from guildboard.core.base import programs
-from guildboard.core.base.errors import GuildboardError, LockBusyError, RefusedError
+from guildboard.core.base.errors import GuildboardError, LockBusyError, RefusedError, StoppedError
 from guildboard.core.base.text import headline, literal_lines
 from guildboard.core.store.root import Root
 
@@ -22,7 +20,6 @@ NEWEST: Version = (0, 8)
 WITH_SLICES: Version = (0, 6)
 WITH_CLIFF: Version = (0, 5)
 _MOST_OUTPUT = 64 * 1024
-_LOOK_SECONDS = 0.01
 
 
 class GateCall(NamedTuple):
@@ -67,29 +64,19 @@ class Gate:
 
     def _run(self, root: Root, arguments: list[str], invoker: str, cancelled: Event) -> tuple[int, str]:
         environment = {name: value for name, value in os.environ.items() if name != "GUILD_CONFIG"}
-        with tempfile.TemporaryFile() as output:  # 0.4 cuts short what it prints into a pipe
-            try:
-                process = subprocess.Popen(
-                    programs.command_line(self.program, arguments),
-                    cwd=root.config_path.parent,
-                    env=environment | _pins(root, invoker),
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    start_new_session=True,
-                )
-            except (OSError, ValueError) as error:
-                raise GuildboardError(f"`gate` in your settings cannot be run: {error}") from None
-            deadline = time.monotonic() + self._seconds
-            try:
-                while (status := process.poll()) is None:
-                    if cancelled.wait(_LOOK_SECONDS) or time.monotonic() > deadline:
-                        raise GuildboardError(f"gate did not finish in {self._seconds:g} s, and was stopped")
-            except BaseException:  # ctrl+c too, which does not reach its session
-                programs.end(process)
-                raise
-            output.seek(0)
-            return status, output.read(_MOST_OUTPUT).decode(errors="replace")
+        deadline = time.monotonic() + self._seconds
+        try:
+            return programs.run_unattended(
+                programs.command_line(self.program, arguments),
+                root.config_path.parent,
+                environment | _pins(root, invoker),
+                lambda: cancelled.is_set() or time.monotonic() > deadline,
+                most_bytes=_MOST_OUTPUT,
+            )
+        except (OSError, ValueError) as error:
+            raise GuildboardError(f"`gate` in your settings cannot be run: {error}") from None
+        except StoppedError:
+            raise GuildboardError(f"gate did not finish in {self._seconds:g} s, and was stopped") from None
 
 
 def shell_command(program: Sequence[str], root: Root, calls: Sequence[GateCall]) -> str:

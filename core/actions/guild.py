@@ -107,7 +107,6 @@ CLEAR: Action[Any] = Action(
     effect="Removes the lock file, if the reclaim rules still call it stale.",
     refusal=_not_stale,
     steps=only(_clear),
-    program="guildboard",
     takes_lock=False,
     needs_actor=False,
     quotes=lambda situation, _: {"held by": situation.guild.lock.describe(situation.guild.lock.read_at)},

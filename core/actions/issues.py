@@ -65,7 +65,6 @@ def _state_action(verb: str, state: str, summary: str, key: str) -> Action[Issue
 
     return Action(
         id=f"issue.{verb}",
-        label=verb,
         key=key,
         moves_on=True,
         fields=(TextField(name="note", required=False, limit=2048),),
@@ -173,7 +172,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     _state_action("reopen", "open", "reopened", key="start"),
     Action(
         id="issue.note",
-        label="note",
         key="note",
         effect="Adds a note. The state stays as it is.",
         target=ISSUES,
@@ -182,7 +180,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="issue.answer",
-        label="answer",
         key="reply",
         effect="Mails its author, and keeps the answer as a note.",
         target=ISSUES,
@@ -195,7 +192,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="issue.promote",
-        label="promote",
         key="promote",
         final=True,
         cautions=new_requests.several_executors,

@@ -186,7 +186,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     MARK_READ,
     Action(
         id="inbox.reply",
-        label="reply",
         key="reply",
         on_messages=True,
         quotes=_quote_message,
@@ -222,7 +221,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="inbox.broadcast",
-        label="broadcast",
         effect="Adds a message to the inbox of every other active member.",
         fields=(_TEXT, _TYPE, FlagField(name="expects-response", place="folded")),
         steps=_broadcast,

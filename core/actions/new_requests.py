@@ -253,7 +253,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.fast-track",
         rare=True,
-        label="fast-track",
         effect="Records work that is done: a request that is approved, executed and completed at once.",
         fields=(
             ACTION,

@@ -47,7 +47,6 @@ ACTIONS: tuple[Action[Any], ...] = (
         rare=True,
         label="new fact",
         effect="Records a fact. It is corrected only by a later one that supersedes it.",
-        program="ctx",
         creates=(CTX,),
         reads=(),
         fields=(
@@ -67,7 +66,6 @@ ACTIONS: tuple[Action[Any], ...] = (
         rare=True,
         label="new delta",
         effect="Parks a conclusion until someone delivers it.",
-        program="delta",
         creates=(DELTA,),
         reads=(),
         fields=(
@@ -80,10 +78,8 @@ ACTIONS: tuple[Action[Any], ...] = (
     ),
     Action(
         id="delta.deliver",
-        label="deliver",
         key="close",
         effect="Says where the conclusion went.",
-        program="delta",
         target=DELTA,
         reads=(),
         final=True,

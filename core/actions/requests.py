@@ -137,7 +137,7 @@ def _whom_to_thank(situation: Situation[Request]) -> str:
 
 def _decision(verb: str, **declared: Any) -> Action[Request]:
     declared.setdefault("hand_over", hooked)
-    return Action(id=f"request.{verb}", label=verb, target=REQUESTS, final=True, **declared)
+    return Action(id=f"request.{verb}", target=REQUESTS, final=True, **declared)
 
 
 ACTIONS: tuple[Action[Any], ...] = (
@@ -201,7 +201,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.thank",
         rare=True,
-        label="thank",
         effect="Adds a thank. The state stays as it is.",
         target=REQUESTS,
         fields=(

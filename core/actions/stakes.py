@@ -75,7 +75,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.claim",
         rare=True,
-        label="claim",
         effect="Says that you are taking it on. There is no way to release a claim.",
         target=REQUESTS,
         fields=(_NOTE,),
@@ -85,7 +84,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.witness",
         rare=True,
-        label="witness",
         effect="Says that you are watching it.",
         target=REQUESTS,
         fields=(_NOTE,),
@@ -95,7 +93,6 @@ ACTIONS: tuple[Action[Any], ...] = (
     Action(
         id="request.unwitness",
         rare=True,
-        label="unwitness",
         effect="Takes you off its witnesses.",
         target=REQUESTS,
         refusal=_not_a_witness,

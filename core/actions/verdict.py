@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from guildboard.core.actions.action import Action, needs_state
-from guildboard.core.actions.carried import next_reason
 from guildboard.core.actions.context import Result, WriteContext, appended, present
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, fixed
+from guildboard.core.actions.follow_ups import next_reason
 from guildboard.core.actions.gate import GateCall, Version
 from guildboard.core.actions.new_requests import APPROVE, create
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
@@ -94,7 +94,6 @@ SEND_BACK = FlagField(
 LENSE = ChoiceField(name="lense", choices=_lenses, initial=lambda each: _lenses(each)[0], place="folded")
 REVIEW: Action[Request] = Action(
     id="request.review",
-    label="review",
     key="review",
     effect="Adds a review. The state stays as it is.",
     target=REQUESTS,

@@ -19,7 +19,6 @@ _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP
 UNATTENDED = {"GPG_TTY": "", "GIT_TERMINAL_PROMPT": "0"}
 """gpg's prompt opens the terminal by its name, and would share the keyboard with the workbench."""
 _DYING_SECONDS = 1
-_OUTPUT_BYTES = 4000
 
 
 def command_line(program: Sequence[str], arguments: Sequence[str] = ()) -> list[str]:
@@ -40,12 +39,13 @@ def run_unattended(
     environment: Mapping[str, str],
     stop: Callable[[], bool] = lambda: False,
     given: str = "",
+    most_bytes: int = 4000,
 ) -> tuple[int, str]:
     """Run a program with no terminal, and return its status and the end of its output.
 
     It outlives us, so that a kill never leaves it half done. Raises `StoppedError` once `stop` says so.
     """
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output:  # gate 0.4 cuts short what it prints into a pipe
         process = subprocess.Popen(
             command,
             cwd=folder,
@@ -58,13 +58,16 @@ def run_unattended(
         assert process.stdin
         with suppress(BrokenPipeError), process.stdin as pipe:
             pipe.write(os.fsencode(given))
-        while process.poll() is None:
-            if stop():
-                end(process)
-                raise StoppedError("it was stopped")
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.02)
-        output.seek(max(0, output.tell() - _OUTPUT_BYTES))
+        try:
+            while process.poll() is None:
+                if stop():
+                    raise StoppedError("it was stopped")
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.02)
+        except BaseException:  # ctrl+c too, which does not reach its session
+            end(process)
+            raise
+        output.seek(max(0, output.tell() - most_bytes))
         return process.returncode, without_colours(output.read().decode(errors="replace")).strip()
 
 

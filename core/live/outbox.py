@@ -20,8 +20,7 @@ from guildboard.core.actions.perform import (
     perform,
     rehearse,
 )
-from guildboard.core.actions.receipts import Receipt
-from guildboard.core.actions.survival import Trace, is_gone, traces
+from guildboard.core.actions.receipts import Receipt, Trace, is_gone, traces
 from guildboard.core.base.errors import GuildboardError, LockBusyError
 from guildboard.core.base.programs import uninterrupted
 from guildboard.core.base.text import count, dotted
@@ -88,7 +87,7 @@ class _RecentWrite:
 
     @cached_property
     def traces(self) -> list[Trace]:
-        return traces(self.outcome)
+        return traces(self.outcome.changes)
 
 
 class Outbox:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from guildboard.core.kinds import GAMES, PLAYS, Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Identified, Raw, Record, Warn, entry
 
 _IN_A_MOVE = ("id", "at", "by", "text")
 STATES = f.Vocabulary(PLAYS.states)
@@ -65,7 +65,7 @@ def open_cliff(suspensions: tuple[Suspension, ...], resumes: tuple[Resume, ...])
     return suspensions[len(resumes)] if len(suspensions) > len(resumes) else None
 
 
-class Play(Record):
+class Play(Identified):
     id: Annotated[str, f.identifier()]
     game: f.Text
     state: Annotated[str, STATES]
@@ -92,10 +92,6 @@ class Play(Record):
                 warn(f"guild-cli drops move {number}, which lacks `{'`, `'.join(lacking)}`")
         raw["game"] = place.folder or raw.get("game", "unknown")
         raw["state"] = raw.get("state") or "playing"
-
-    def doubts(self, place: Place) -> Iterator[str]:
-        if self.id != place.stem:
-            yield f"`id` is {self.id}, unlike the file's name"
 
     @property
     def key(self) -> str:

@@ -71,14 +71,10 @@ class Record(BaseModel):
         return 0
 
 
-class Dated(Record):
-    """One that is written once, and whose id is its file's name unless it says otherwise."""
+class Identified(Record):
+    """One that is known by its `id`, which should be its file's name."""
 
     id: str
-
-    @classmethod
-    def lift(cls, raw: Raw, place: Place, warn: Warn) -> None:
-        raw["id"] = raw.get("id") or place.stem
 
     def doubts(self, place: Place) -> Iterator[str]:
         if self.id != place.stem:
@@ -87,6 +83,14 @@ class Dated(Record):
     @property
     def key(self) -> str:
         return self.id
+
+
+class Dated(Identified):
+    """One that is written once, and whose id is its file's name unless it says otherwise."""
+
+    @classmethod
+    def lift(cls, raw: Raw, place: Place, warn: Warn) -> None:
+        raw["id"] = raw.get("id") or place.stem
 
 
 def filled(mapping: Mapping[Any, Any]) -> Raw:

@@ -6,7 +6,7 @@ from typing import Annotated
 from guildboard.core.kinds import BUNDLED_LENSES, REVIEWS, Place
 from guildboard.core.records import fields as f
 from guildboard.core.records.agora import Resumes, Suspension, Suspensions, open_cliff
-from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Identified, Raw, Record, Warn, entry
 
 TARGET_TYPES = ("pr", "file", "function", "commit", "system")
 HAND_PERSONAS = ("red-team", "author-defender", "mirror")
@@ -85,7 +85,7 @@ class Conclusion(Entry):
     unresolved: f.Texts = ()
 
 
-class DevilReview(Record):
+class DevilReview(Identified):
     id: Annotated[str, f.identifier("rev-")]
     target: Annotated[ReviewTarget, f.one(ReviewTarget)]
     state: Annotated[str, STATES]
@@ -108,8 +108,7 @@ class DevilReview(Record):
         raw["state"] = raw.get("state") or "open"
 
     def doubts(self, place: Place) -> Iterator[str]:
-        if self.id != place.stem:
-            yield f"`id` is {self.id}, unlike the file's name"
+        yield from super().doubts(place)
         if len({each.id for each in self.entries}) != len(self.entries):
             yield "two entries share an id; guild-cli would hide the review"
         if len(self.resumes) > len(self.suspensions):
@@ -118,10 +117,6 @@ class DevilReview(Record):
             yield "`state` and `conclusion` disagree; guild-cli would hide the review"
         for each in self.entries:
             yield from each.doubts()
-
-    @property
-    def key(self) -> str:
-        return self.id
 
     @property
     def revision(self) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from guildboard.core.kinds import ISSUES, SEVERITY_ALIASES, SEVERITY_WORDS, Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Identified, Raw, Warn, entry
 
 STATES = f.Vocabulary(ISSUES.states, tolerated=ISSUES.tolerated)
 SEVERITIES = f.Vocabulary(SEVERITY_WORDS, SEVERITY_ALIASES)
@@ -30,7 +30,7 @@ class StateChange(Entry):
     note: f.MaybeText = None
 
 
-class Issue(Record):
+class Issue(Identified):
     id: Annotated[str, f.identifier("i-")]
     from_: f.Name = Field(alias="from")
     severity: Annotated[str, SEVERITIES]
@@ -47,16 +47,11 @@ class Issue(Record):
         raw["state"] = raw.get("state") or "open"
 
     def doubts(self, place: Place) -> Iterator[str]:
-        if self.id != place.stem:
-            yield f"`id` is {self.id}, unlike the file's name"
+        yield from super().doubts(place)
         if not self.area:
             yield "`area` is missing; shown empty"
         if not self.text:
             yield "`text` is missing; shown empty"
-
-    @property
-    def key(self) -> str:
-        return self.id
 
     @property
     def revision(self) -> int:

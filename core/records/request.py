@@ -8,7 +8,7 @@ from pydantic import Field
 from guildboard.core.base.text import trim
 from guildboard.core.kinds import REQUESTS, VERDICT_ALIASES, VERDICT_WORDS, Place
 from guildboard.core.records import fields as f
-from guildboard.core.records.base import Entry, Raw, Record, Warn, entry
+from guildboard.core.records.base import Entry, Identified, Raw, Warn, entry
 
 STATES = f.Vocabulary(REQUESTS.states, tolerated=REQUESTS.tolerated)
 LIVE_STATES = REQUESTS.live
@@ -64,7 +64,7 @@ class Executor(Entry):
         return self.status in ("pending", "unknown")
 
 
-class Request(Record):
+class Request(Identified):
     id: Annotated[str, f.identifier()]
     from_: f.Name = Field(alias="from")
     action: f.Text
@@ -126,16 +126,11 @@ class Request(Record):
             _lift_stakes(raw)
 
     def doubts(self, place: Place) -> Iterator[str]:
-        if self.id != place.stem:
-            yield f"`id` is {self.id}, unlike the file's name"
+        yield from super().doubts(place)
         if place.folder not in STATES.words:
             yield f"guild-cli does not list requests in {place.folder or 'the top of the store'}"
         elif self.state != place.folder:
             yield f"`state` is {self.state}, but the file is in {place.folder}/"
-
-    @property
-    def key(self) -> str:
-        return self.id
 
     @property
     def revision(self) -> int:
@@ -172,6 +167,12 @@ class Request(Record):
         reasons = [each.note for each in self.executors if each.status == "failed" and each.note]
         last_note = self.status_log[-1].note if self.status_log else None
         return "; ".join(reasons) or last_note or self.failure_reason or ""
+
+    @property
+    def objections(self) -> list[Review]:
+        """The concerns and rejections that no later ok of the same reviewer has taken back."""
+        last_ok = {each.by: n for n, each in enumerate(self.reviews) if each.verdict == "ok"}
+        return [each for n, each in enumerate(self.reviews) if n > last_ok.get(each.by, -1)]
 
     def slice_of(self, name: str | None) -> Executor | None:
         return next((executor for executor in self.executors if executor.name == name), None)
