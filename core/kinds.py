@@ -3,8 +3,10 @@
 import re
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
+from pkgutil import resolve_name
 from types import ModuleType
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from guildboard.core.base.text import NAME
 
@@ -53,10 +55,10 @@ class Kind(NamedTuple):
     """Its name in an envelope."""
     directory: str
     """Under the content root."""
-    module: str
-    """The name of its modules in `core/rows` and `core/details`."""
+    model_name: str
+    """Within `core/records`."""
     noun: str
-    """The `kind` of its rows."""
+    """The `kind` of its rows, and the name of its modules in `core/rows` and `core/details`."""
     listed_as: str
     """Its name for `list`, and in `counts`."""
     ids: Numbering | str
@@ -104,12 +106,22 @@ class Kind(NamedTuple):
         """The names that guild-cli lists."""
         return _file_name(self.ids, self.suffix)
 
+    @property
+    def model(self) -> Any:
+        """Imported on first use: a read that parses nothing needs none."""
+        return _model(f"guildboard.core.records.{self.model_name}")
+
     def code(self, package: Literal["rows", "details"]) -> ModuleType:
-        """Imported on first use: a read that parses nothing needs no model."""
-        return _imported(f"guildboard.core.{package}.{self.module}")
+        return _module(f"guildboard.core.{package}", self.noun)
 
 
-_imported = cache(import_module)
+_model = cache(resolve_name)
+
+
+@cache
+def _module(package: str, noun: str) -> ModuleType:
+    """The kinds that take only a few lines share the module `short`."""
+    return import_module(f"{package}.{noun if find_spec(f'{package}.{noun}') else 'short'}")
 
 
 @cache
@@ -122,7 +134,7 @@ KINDS: tuple[Kind, ...] = (
     MEMBERS := Kind(
         "members",
         directory="members",
-        module="member",
+        model_name="member.Member",
         noun="member",
         listed_as="members",
         ids=NAME.pattern,
@@ -134,7 +146,7 @@ KINDS: tuple[Kind, ...] = (
     REQUESTS := Kind(
         "requests",
         directory="requests",
-        module="request",
+        model_name="request.Request",
         noun="request",
         listed_as="requests",
         ids=Numbering(),
@@ -151,7 +163,7 @@ KINDS: tuple[Kind, ...] = (
     ISSUES := Kind(
         "issues",
         directory="issues",
-        module="issue",
+        model_name="issue.Issue",
         noun="issue",
         listed_as="issues",
         ids=Numbering("i-"),
@@ -166,7 +178,7 @@ KINDS: tuple[Kind, ...] = (
     INBOXES := Kind(
         "inbox",
         directory="inbox",
-        module="inbox",
+        model_name="inbox.Inbox",
         noun="message",
         listed_as="all-mail",
         ids=NAME.pattern,
@@ -178,7 +190,7 @@ KINDS: tuple[Kind, ...] = (
     GAMES := Kind(
         "agora_games",
         directory="agora/games",
-        module="game",
+        model_name="agora.Game",
         noun="game",
         listed_as="games",
         ids=SLUG,
@@ -188,7 +200,7 @@ KINDS: tuple[Kind, ...] = (
     PLAYS := Kind(
         "agora_plays",
         directory="agora/plays",
-        module="play",
+        model_name="agora.Play",
         noun="play",
         listed_as="plays",
         ids=Numbering(digits=3),
@@ -201,7 +213,7 @@ KINDS: tuple[Kind, ...] = (
     REVIEWS := Kind(
         "devil_reviews",
         directory="devil/reviews",
-        module="review",
+        model_name="devil.DevilReview",
         noun="review",
         listed_as="reviews",
         ids=Numbering("rev-", digits=3),
@@ -214,7 +226,7 @@ KINDS: tuple[Kind, ...] = (
     LENSES := Kind(
         "devil_lenses",
         directory="devil/lenses",
-        module="lense",
+        model_name="devil.Lense",
         noun="lense",
         listed_as="lenses",
         ids=SLUG,
@@ -225,7 +237,7 @@ KINDS: tuple[Kind, ...] = (
     CTX := Kind(
         "ctx",
         directory="ctx",
-        module="ctx",
+        model_name="notes.Ctx",
         noun="ctx",
         listed_as="ctx",
         ids=Numbering("ctx-", digits=3, lowest_free=True),
@@ -235,7 +247,7 @@ KINDS: tuple[Kind, ...] = (
     SESSIONS := Kind(
         "sessions",
         directory="sessions",
-        module="session",
+        model_name="notes.SessionEvent",
         noun="session",
         listed_as="sessions",
         ids=Numbering(digits=3),
@@ -247,7 +259,7 @@ KINDS: tuple[Kind, ...] = (
     OBSERVATIONS := Kind(
         "observations",
         directory="observations",
-        module="observation",
+        model_name="notes.Observation",
         noun="observation",
         listed_as="observations",
         ids=Numbering("o-"),
@@ -258,7 +270,7 @@ KINDS: tuple[Kind, ...] = (
     DELTA := Kind(
         "delta",
         directory="delta",
-        module="delta",
+        model_name="notes.Delta",
         noun="delta",
         listed_as="delta",
         ids=Numbering("delta-", digits=3, lowest_free=True),
@@ -280,7 +292,7 @@ class Trouble(NamedTuple):
 
     @property
     def details(self) -> ModuleType:
-        return _imported(f"guildboard.core.details.{self.noun}")
+        return _module("guildboard.core.details", self.noun)
 
 
 TROUBLES = {

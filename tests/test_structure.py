@@ -8,7 +8,6 @@ from collections import Counter
 
 import pytest
 
-from guildboard.core.details.short import DESCRIBERS
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.views.board import HOME_VIEWS, VIEWS
 from tests.support import CHECKOUT
@@ -23,9 +22,9 @@ SOURCES = {
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.source_id)
 def test_a_kind_has_its_modules(kind):
-    assert kind.code("rows").MODEL
+    assert kind.model.parse
     assert callable(kind.code("rows").rows)
-    assert callable(DESCRIBERS.get(kind.module) or kind.code("details").describe)
+    assert callable(kind.code("details").describe)
 
 
 def test_every_kind_is_in_a_pane_and_in_the_jump():

@@ -7,7 +7,7 @@ from guildboard.core.base.errors import NotFoundError
 from guildboard.core.base.text import gist, headline, without_colours
 from guildboard.core.details.code import describe_code
 from guildboard.core.details.page import Page
-from guildboard.core.details.short import DESCRIBERS, describe_member
+from guildboard.core.details.short import describe_member
 from guildboard.core.kinds import TROUBLES
 from guildboard.core.records.base import plain
 from guildboard.core.store.opened import Opened
@@ -30,11 +30,11 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
         page.prose(row.title, "title")
         page.prose(f"▲ {opened.absence}", "bad")
     elif parsed:
-        (DESCRIBERS.get(parsed.kind.module) or parsed.kind.code("details").describe)(page, parsed.record)
+        parsed.kind.code("details").describe(parsed.record, page)
     elif row.kind in TROUBLES:
         TROUBLES[row.kind].details.describe(page)
     elif row.kind == "member":
-        describe_member(page, None)
+        describe_member(None, page)
     else:
         page.prose(row.id, "title")
         page.prose(f"A {row.kind} {row.title}.")

@@ -12,7 +12,7 @@ from guildboard.core.work.checks import last_lines
 _SUMMARY_LENGTH = 160
 
 
-def describe(page: Page, request: Request) -> None:
+def describe(request: Request, page: Page) -> None:
     page.prose(request.action, "title")
     asked, brief = "", request.reason
     if earlier := earlier_rounds(page.board, page.row):
@@ -56,23 +56,17 @@ def describe(page: Page, request: Request) -> None:
 
 
 def _trouble(page: Page, request: Request) -> None:
-    """A concern is settled only by a later ok from its own reviewer."""
+    """Say why it failed, and what its reviewers object to."""
     if is_handed_on(request):
         page.prose(f"↳ {request.failure}", "faint")
     elif request.state == "failed":
         page.line(("✗ failed: ", "bad"), headline(request.failure, _SUMMARY_LENGTH) or "no reason was given")
-    last_ok = {review.by: number for number, review in enumerate(request.reviews) if review.verdict == "ok"}
-    settled = []
-    for number, review in enumerate(request.reviews):
-        if review.verdict not in ("concern", "reject"):
-            continue
-        if number < last_ok.get(review.by, 0):
-            settled.append(review.by)
-        else:
-            mark, role = symbol(review.verdict)
-            said = f"{mark} {review.verdict} from {review.by}: "
-            page.line((said, role), headline(review.comment, _SUMMARY_LENGTH))
-    if settled:
+    doubts = [each for each in request.reviews if each.verdict in ("concern", "reject")]
+    for review in (each for each in request.objections if each in doubts):
+        mark, role = symbol(review.verdict)
+        said = f"{mark} {review.verdict} from {review.by}: "
+        page.line((said, role), headline(review.comment, _SUMMARY_LENGTH))
+    if settled := [each.by for each in doubts if each not in request.objections]:
         names = ", ".join(dict.fromkeys(settled))
         page.prose(f"✓ {count(len(settled), 'concern')} from {names}, later ok", "faint")
 

@@ -7,7 +7,7 @@ from guildboard.core.records.devil import DevilReview, ReviewEntry
 from guildboard.core.rows.review import entry_event, full_events, severity_rank
 
 
-def describe(page: Page, review: DevilReview) -> None:
+def describe(review: DevilReview, page: Page) -> None:
     page.prose(f"{review.target.type} {review.target.ref}".strip(), "title")
     if entry := review.part(page.row.part):
         _describe_entry(page, review, entry)

@@ -1,7 +1,6 @@
 """The details of the kinds of record that take only a few lines."""
 
-from collections.abc import Callable
-from typing import Any
+from functools import singledispatch
 
 from guildboard.core.base.text import count, dotted
 from guildboard.core.base.times import age
@@ -12,36 +11,41 @@ from guildboard.core.records.agora import Game, Play, Suspension
 from guildboard.core.records.devil import Lense
 from guildboard.core.records.issue import Issue
 from guildboard.core.records.member import Member
-from guildboard.core.records.notes import Ctx, Delta, Observation, SessionEvent
+from guildboard.core.records.notes import Ctx, Delta, Observation
 from guildboard.core.views.directory import last_acts, person
 
 
-def _session(page: Page, event: SessionEvent) -> None:
-    page.story(event)
+@singledispatch
+def describe(record: object, page: Page) -> None:
+    page.story(record)
 
 
-def _delta(page: Page, delta: Delta) -> None:
+@describe.register
+def _delta(delta: Delta, page: Page) -> None:
     page.prose(delta.text)
     page.gap()
     page.facts(source=delta.source, candidate=delta.candidate)
     page.story(delta)
 
 
-def _issue(page: Page, issue: Issue) -> None:
+@describe.register
+def _issue(issue: Issue, page: Page) -> None:
     page.facts(severity=issue.severity, area=issue.area, from_=issue.from_, invoked_by=issue.invoked_by)
     page.gap()
     page.prose(issue.text)
     page.story(issue)
 
 
-def _observation(page: Page, seen: Observation) -> None:
+@describe.register
+def _observation(seen: Observation, page: Page) -> None:
     page.facts(kind=seen.kind, source=seen.source, for_=seen.subject)
     page.story(seen)
     page.heading("Report")
     page.unknown_keys(seen.envelope if isinstance(seen.envelope, dict) else {"envelope": seen.envelope})
 
 
-def _lense(page: Page, lense: Lense) -> None:
+@describe.register
+def _lense(lense: Lense, page: Page) -> None:
     page.prose(lense.title or lense.name, "title")
     page.facts(delegate=lense.delegate, ingests=", ".join(lense.ingest_sources))
     page.gap()
@@ -50,7 +54,8 @@ def _lense(page: Page, lense: Lense) -> None:
         page.labelled("example:", example)
 
 
-def _ctx(page: Page, ctx: Ctx) -> None:
+@describe.register
+def _ctx(ctx: Ctx, page: Page) -> None:
     successors = (each.source for each in page.board.mentions(page.row))
     if newer := [row.id for row in successors if f"{SUPERSEDES}:{ctx.id}" in row.facets]:
         page.prose(f"▲ superseded by {', '.join(newer)}", "warn")
@@ -60,7 +65,8 @@ def _ctx(page: Page, ctx: Ctx) -> None:
     page.story(ctx)
 
 
-def _game(page: Page, game: Game) -> None:
+@describe.register
+def _game(game: Game, page: Page) -> None:
     plays = [play for play in page.board.records(PLAYS) if play.id.startswith(f"{game.slug}/")]
     open_plays = sum(not play.done for play in plays)
     page.prose(game.title or game.slug, "title")
@@ -70,7 +76,8 @@ def _game(page: Page, game: Game) -> None:
     page.story(game)
 
 
-def _play(page: Page, play: Play) -> None:
+@describe.register
+def _play(play: Play, page: Page) -> None:
     describe_cliff(page, play.cliff)
     game = page.board.row(GAMES, play.game)
     page.prose(game.title if game and game.title else play.game, "title")
@@ -87,7 +94,8 @@ def describe_cliff(page: Page, cliff: Suspension | None) -> None:
         page.gap()
 
 
-def describe_member(page: Page, member: Member | None) -> None:
+@describe.register(Member)
+def describe_member(member: Member | None, page: Page) -> None:
     row = person(page.board, page.row.id)
     fields = row.fields
     load = count(fields["open_requests"], "open request")
@@ -107,17 +115,3 @@ def describe_member(page: Page, member: Member | None) -> None:
     else:
         page.prose("None in the records that were read.", "faint")
     page.gap()
-
-
-DESCRIBERS: dict[str, Callable[[Page, Any], None]] = {
-    "ctx": _ctx,
-    "delta": _delta,
-    "game": _game,
-    "issue": _issue,
-    "lense": _lense,
-    "member": describe_member,
-    "observation": _observation,
-    "play": _play,
-    "session": _session,
-}
-"""By a kind's `module`. Any other kind has a module of that name here."""

@@ -21,7 +21,6 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 
-MODEL = Issue
 _CLOSED_RANK = 100
 _SYMBOLS: dict[str, tuple[str, Role]] = {
     "open": ("●", "warn"),

@@ -20,7 +20,6 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 
-MODEL = Play
 _SYMBOLS: dict[str, tuple[str, Role]] = {
     "suspended": ("‖", "warn"),
     "playing": ("▶", "accent"),

@@ -48,7 +48,6 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 
-MODEL = Request
 _NOTE_LENGTH = 300
 _BY = attrgetter("by")
 _NOTE = attrgetter("note")

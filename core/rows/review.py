@@ -26,8 +26,6 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 
-MODEL = DevilReview
-
 
 def severity_rank(entry: ReviewEntry) -> int:
     """An unknown severity comes first: nothing says that it is mild."""

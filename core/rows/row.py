@@ -324,6 +324,15 @@ def directory_cells(label: str, role: Role, name: str) -> list[Cell]:
     return [Cell(label, role, 8), Cell(name, "actor", 14)]
 
 
+def lense_row(name: str, state: str, rank: int, title: str, texts: Iterable[str] | None = None) -> Row:
+    order, cells, facets = (
+        by_name(rank, name),
+        directory_cells("lense", "warn", name),
+        {"lense": [name.lower()]},
+    )
+    return new_row("lense", name, state, title=title, order=order, cells=cells, facets=facets, texts=texts)
+
+
 def row_text(texts: Iterable[str], events: Sequence[tuple[str, Sequence[str]]] = ()) -> str:
     """Each event is its actor and verb, with its own texts. Those are not repeated among the record's."""
     told = {text for _, own in events for text in own}

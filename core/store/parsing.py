@@ -52,7 +52,7 @@ def _record(kind: Kind, name: str, data: bytes, value: Any) -> tuple[Any, tuple[
     shown = name if name.isascii() else printable(name)
     folder, _, file_name = shown.rpartition("/")
     try:
-        record, warnings = kind.code("rows").MODEL.parse(value, Place(folder, file_name.rpartition(".")[0]))
+        record, warnings = kind.model.parse(value, Place(folder, file_name.rpartition(".")[0]))
     except UnreadableError as error:
         error.line = line_of_key(data, error.key)
         raise

@@ -8,12 +8,16 @@ from guildboard.core.rows.row import (
     Row,
     by_name,
     directory_cells,
+    lense_row,
     new_row,
 )
 from guildboard.core.tasks.tables import Tables, by_order
 from guildboard.core.views.activity import Activity, ActivityRow
 
-LENSE_TITLES = {"bundled": "for devil reviews, bundled with guild-cli", "config": "for reviews of requests"}
+_WITHOUT_A_FILE = {
+    "bundled": (Rank.BUNDLED_LENSE, "for devil reviews, bundled with guild-cli"),
+    "config": (Rank.CONFIG_LENSE, "for reviews of requests"),
+}
 _MOST_REFERENCES = 50
 
 LastActs = dict[str, ActivityRow | None]
@@ -111,17 +115,7 @@ def lenses(tables: Tables) -> list[Row]:
     named = dict.fromkeys(() if config.strict_lenses else config.lenses, "config")
     named.update(dict.fromkeys(BUNDLED_LENSES, "bundled"))
     custom = tables.snapshot.records(LENSES)
-    without_file = (_named_lense(name, state) for name, state in named.items() if name not in custom)
-    return [*tables.records(LENSES), *sorted(without_file, key=by_order)]
-
-
-def _named_lense(name: str, state: str) -> Row:
-    return new_row(
-        "lense",
-        name,
-        state,
-        title=LENSE_TITLES[state],
-        order=by_name(Rank.BUNDLED_LENSE if state == "bundled" else Rank.CONFIG_LENSE, name),
-        cells=directory_cells("lense", "warn", name),
-        facets={"lense": [name]},
+    without_file = (
+        lense_row(name, state, *_WITHOUT_A_FILE[state]) for name, state in named.items() if name not in custom
     )
+    return [*tables.records(LENSES), *sorted(without_file, key=by_order)]

@@ -23,7 +23,6 @@ from guildboard.core.rows.row import (
 )
 from guildboard.core.rows.timeline import references_in
 
-MODEL = Inbox
 _ASKS = re.compile(r"""\uff1f|\S\?["')*`]*(?:\s|$)""")
 
 

@@ -10,7 +10,7 @@ from guildboard.core.records.inbox import Inbox
 _AROUND = 3
 
 
-def describe(page: Page, inbox: Inbox) -> None:
+def describe(inbox: Inbox, page: Page) -> None:
     message = inbox.part(page.row.part)
     assert message
     page.facts(
