@@ -28,14 +28,8 @@ from guildboard.tui.internals.driver import write_to_terminal
 _ONE_BURST = timedelta(seconds=5)
 _AT_ONCE_SECONDS = 1.0
 _UNREAD_SECONDS = 0.5
-_LINE_AFTER_PATH = {
-    "code": ["--goto"],
-    "codium": ["--goto"],
-    "cursor": ["--goto"],
-    "subl": [],
-    "zed": [],
-    "hx": [],
-}
+_GOTO_EDITORS = ("code", "codium", "cursor")
+_LINE_AFTER_PATH = (*_GOTO_EDITORS, "subl", "zed", "hx")
 
 
 class Announcer:
@@ -117,8 +111,11 @@ def _command(path: str, line: int | None) -> list[str]:
     editor = oslex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
     if line is None:
         return command_line(editor, [path])
-    flags = _LINE_AFTER_PATH.get(Path(editor[0]).stem)
-    return command_line(editor, [f"+{line}", path] if flags is None else [*flags, f"{path}:{line}"])
+    name = Path(editor[0]).stem
+    flags = ["--goto"] if name in _GOTO_EDITORS else []
+    return command_line(
+        editor, [*flags, f"{path}:{line}"] if name in _LINE_AFTER_PATH else [f"+{line}", path]
+    )
 
 
 def _fingerprint(path: Path) -> int | None:

@@ -36,18 +36,7 @@ _ALT_ARROW_BEGUN = ("\x1b\x1b", "\x1b\x1b[", "\x1b\x1bO")
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
 # For a terminal that does not say which key of the Latin layout was pressed.
 _LATIN = dict(zip("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm", strict=True))
-_LATIN |= {
-    "ψ": "c",
-    "ζ": "z",
-    "ב": "c",
-    "ז": "z",
-    "ؤ": "c",
-    "ئ": "z",
-    "ㅊ": "c",
-    "ㅋ": "z",
-    "แ": "c",
-    "ผ": "z",
-}
+_LATIN |= dict.fromkeys("ψבؤㅊแ", "c") | dict.fromkeys("ζזئㅋผ", "z")
 
 _BURST_SECONDS = 0.03
 _LINE_SECONDS = 1.0

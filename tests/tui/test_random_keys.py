@@ -346,7 +346,7 @@ async def play(screen, guild, agent, audit, chance):
             audit.counts.update(keys=len(sent), bursts=len(sent) > 1)
             await screen.burst(" ".join(sent))
             if "space" in sent:
-                audit.marked |= {id for pane in screen.bench.deck.panes for id in pane.marks}
+                audit.marked |= {id for pane in screen.bench.deck.panes for id in pane.state.marks}
         audit.counts["conflicts"] += "changed since" in audit.drawn
         audit.counts["busy locks"] += "lock is held" in audit.drawn
         if not dialogs.open:

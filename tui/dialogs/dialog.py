@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual import events
+from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widget import Widget
 
@@ -53,6 +54,10 @@ class Dialog(VerticalGroup, Generic[T]):
         """Set by a key that it did not accept, where the dialog itself says why."""
         self.answer: T | None = None
         """None if the user backed out."""
+        self.parts: list[Widget] = []
+
+    def compose(self) -> ComposeResult:
+        yield from self.parts
 
     @property
     def editor(self) -> "Editor | None":

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from textual.app import ComposeResult
 from textual.containers import Container
 from textual.geometry import Size
 
@@ -56,17 +55,12 @@ class DiffDialog(ReadingDialog[str]):
         self._files.styles.width = _FILES_WIDTH
         self._files.active = self._lines.active = True
         self._files.aim = lambda index: partial(self.go_to, self.sheet.files[index])
-        self._both = Container(self._files, self._lines)
+        self.parts = [self._claim, self._status, Container(self._files, self._lines)]
         self._screen_size = Size()
 
     @property
     def row(self) -> SheetRow:
         return self.sheet.rows[self._lines.cursor.index]
-
-    def compose(self) -> ComposeResult:
-        yield self._claim
-        yield self._status
-        yield self._both
 
     def show(self, sheet: DiffSheet, screen_size: Size) -> None:
         self.sheet = sheet

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic
 
-from textual.app import ComposeResult
-
 from guildboard.core.base.doc import Line, Span
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import fold
@@ -32,6 +30,10 @@ class Option(Generic[T]):
     """It is listed only once the user types."""
 
 
+Options = Sequence[Option[T]] | Callable[[str], Sequence[Option[T]]]
+"""A function gives those for the text that is typed."""
+
+
 def matching(options: Iterable[Option[T]], text: str) -> list[Option[T]]:
     """Those with every word in their label come before those that need their note too."""
     words = fold(text).split()
@@ -47,26 +49,23 @@ class Picker(LineDialog[T]):
         self,
         span_styles: SpanStyles,
         title: str,
-        options: Sequence[Option[T]] | Callable[[str], Sequence[Option[T]]],
-        prompt: str = "type to narrow",
+        options: Options[T],
+        prompt: str = "",
         *,
         preselected: bool = True,
     ) -> None:
         """Unless the first option is `preselected`, enter chooses nothing until the user types or moves."""
-        super().__init__(span_styles, title, hint=prompt)
+        super().__init__(span_styles, title, hint=prompt or "type to narrow")
         self._source = options if callable(options) else partial(matching, options)
         self._options: Sequence[Option[T]] = ()
         self._asked: str | None = None
         self._rows = RowList(span_styles, "surface")
         self._rows.aim = self._aim
+        self.parts.append(self._rows)
         self._rows.opening_clicks = 1  # the second of a double click would submit the form that this opens
         self.text_changed()
         self._rows.active = preselected
         self._rows.styles.height = max(2, min(len(self._options), 16))
-
-    def compose(self) -> ComposeResult:
-        yield self._text
-        yield self._rows
 
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "choose", "enter"), hint("↑ ↓", "move"), *super().hints()]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from textual import events
-from textual.app import ComposeResult
 
 from guildboard.tui.cells import width_of
 from guildboard.tui.dialogs.dialog import Dialog, T
@@ -25,18 +24,15 @@ class LineDialog(Dialog[T]):
     def __init__(self, span_styles: SpanStyles, title: str, text: str = "", hint: str = "") -> None:
         super().__init__(span_styles, title)
         self._text = Editor(text, hint, one_line=True)
-        self._label = SegmentBar(span_styles)
+        self.parts = [self._text]
 
     def inline(self, label: str) -> None:
         """One line above the bar, which covers nothing."""
         self.add_class("-inline")
-        self._label.styles.width = width_of([(label, "")]) + 2
-        self._label.show(lambda width: [BarItem([(f" {label} ", "heading")])])
-
-    def compose(self) -> ComposeResult:
-        if self.has_class("-inline"):
-            yield self._label
-        yield self._text
+        bar = SegmentBar(self.span_styles)
+        bar.styles.width = width_of([(label, "")]) + 2
+        bar.show(lambda width: [BarItem([(f" {label} ", "heading")])])
+        self.parts.insert(0, bar)
 
     @property
     def editor(self) -> Editor:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
-from textual.app import ComposeResult
-
 from guildboard.core.base.doc import Span
 from guildboard.core.base.text import count
 from guildboard.core.base.times import age
@@ -16,8 +14,7 @@ from guildboard.tui.cells import titled
 from guildboard.tui.dialogs.prompt import LineDialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes import wording
-from guildboard.tui.panes.list_state import ListPicture, ListState
-from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.list_state import Frame, ListPicture, ListState
 from guildboard.tui.widgets.row_list import RowList, distance
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 
@@ -36,6 +33,7 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         self._frame = frame
         self._rows = RowList(shared.span_styles, "surface")
         self._rows.active = True
+        self.parts.append(self._rows)
         self._state = state = ListState("everything", self._rows.cursor)
         self._rows.aim = lambda index: partial(state.keep, state.row_at(index))
         self._state.show(frame().board)
@@ -43,10 +41,6 @@ class SearchDialog(LineDialog[tuple[Row, Hit]]):
         self._lines_of = lru_cache(_MOST_PARSED_RECORDS)(lambda row: lines_of(frame().board.snapshot, row))
         """The same records stay in sight as the query grows, and each costs the parsing of a file."""
         self.text_changed()
-
-    def compose(self) -> ComposeResult:
-        yield self._text
-        yield self._rows
 
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "go there", "enter"), hint("↑ ↓", "move"), *super().hints()]

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from textual import events
-from textual.app import ComposeResult
 from textual.timer import Timer
 from textual.widget import Widget
 
@@ -38,9 +37,7 @@ class Notice(Dialog[bool]):
         doc.prose(text, "warn")
         self._text = TextView(span_styles, "surface")
         self._text.show(doc.lines)
-
-    def compose(self) -> ComposeResult:
-        yield self._text
+        self.parts = [self._text]
 
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter esc", "close; other keys do nothing", "escape")]

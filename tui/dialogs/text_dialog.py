@@ -3,8 +3,6 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 
-from textual.app import ComposeResult
-
 from guildboard.core.base.doc import Line
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.launch import Shared
@@ -35,10 +33,8 @@ class TextDialog(ReadingDialog[str]):
         self._follows = follows
         self._text = TextView(shared.span_styles, "surface", id="text")
         self._text.bordered = self
+        self.parts = [self._text]
         self.tick()
-
-    def compose(self) -> ComposeResult:
-        yield self._text
 
     def hints(self) -> Sequence[BarItem]:
         return [*super().hints(), *self.hints_for({"down up": "scroll", **self._offers})]

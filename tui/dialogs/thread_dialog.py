@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textual.app import ComposeResult
-
 from guildboard.core.base.doc import Span
 from guildboard.core.base.text import count
 from guildboard.core.details.conversation import conversation
@@ -59,11 +57,9 @@ class ThreadDialog(ReadingDialog[Destination | str]):
             self._lines += [_ThreadLine(row.spans, place, number == 0) for number, row in rows]
         self._rows = RowList(shared.span_styles, "surface")
         self._rows.active = True
+        self.parts = [self._rows]
         self._rows.styles.height = len(self._lines)
         self._rows.show_rows(len(self._lines), lambda index, _: self._lines[index].spans)
-
-    def compose(self) -> ComposeResult:
-        yield self._rows
 
     def hints(self) -> Sequence[BarItem]:
         legend = BarItem([("  → named by the one above  ← names it", "faint")])

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
-from textual.geometry import Size
 from textual.widget import Widget
 
 from guildboard.core.base.doc import Span
 from guildboard.core.base.errors import NotFoundError, RefusedError
 from guildboard.core.rows.row import Row
 from guildboard.tui.cells import width_of
-from guildboard.tui.panes.pane import Frame, Pane
+from guildboard.tui.panes.list_state import Frame
+from guildboard.tui.panes.pane import Pane
 from guildboard.tui.panes.table import PANES
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.detail_view import DetailView
@@ -74,14 +74,6 @@ class _Departure(NamedTuple):
     restore: list[Callable[[], None]]
 
 
-class _Arrangement(NamedTuple):
-    size: Size
-    pane: Pane
-    in_detail: bool
-    zoomed: bool
-    heights: list[int]
-
-
 class PaneDeck(Container):
     def __init__(self, span_styles: SpanStyles) -> None:
         super().__init__()
@@ -97,7 +89,7 @@ class PaneDeck(Container):
         self.in_detail = False
         self.zoomed = False
         self.trail: list[_Departure] = []
-        self._arranged: _Arrangement | None = None
+        self._arranged: object = None
 
     def compose(self) -> ComposeResult:
         self.lay_out()
@@ -132,8 +124,8 @@ class PaneDeck(Container):
         return ids, min(pane.looks_back_to for pane in shown), self.pane.shows_unclaimed
 
     def lay_out(self) -> None:
-        height = self.app.size.height
-        state = _Arrangement(self.app.size, self.pane, self.in_detail, self.zoomed, self._idle_heights())
+        height, idle_heights = self.app.size.height, self._idle_heights()
+        state = self.app.size, self.pane, self.in_detail, self.zoomed, idle_heights
         if state == self._arranged:
             return
         self._arranged = state
@@ -145,7 +137,7 @@ class PaneDeck(Container):
         self._list.display = not (alone and self.in_detail)
         self.detail.display = not alone or self.in_detail
         _set_classes(self.detail, {"-focused": self.in_detail})
-        for pane, entry, idle_height in zip(self.panes, PANES, state.heights, strict=True):
+        for pane, entry, idle_height in zip(self.panes, PANES, idle_heights, strict=True):
             pane.active = pane is self.pane
             pane.folded = entry.folds and not pane.active
             pane.display = pane.active or (stacked and not pane.folded)
@@ -215,9 +207,9 @@ class PaneDeck(Container):
             self.in_detail = False
         elif self.zoomed:
             self.zoomed = False
-        elif self.pane.marks:
-            self.pane.marks.clear()
-        elif self.pane.filter:
+        elif self.pane.state.marks:
+            self.pane.state.marks.clear()
+        elif self.pane.state.query:
             self.pane.set_filter("")
 
     def action_detail_down(self) -> None:

@@ -1,7 +1,7 @@
 """A pane that lists one of the board's views."""
 
 import math
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from guildboard.core.base.doc import Span
@@ -11,11 +11,11 @@ from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.tasks.tables import OTHER_ORDERS
-from guildboard.core.views.board import VIEWS, Board, Listed, View
+from guildboard.core.views.board import VIEWS, Board, View
 from guildboard.core.views.query import needs_git
 from guildboard.tui.panes import row_wording, wording
-from guildboard.tui.panes.list_state import ListPicture, ListState
-from guildboard.tui.panes.pane import Frame, Pane
+from guildboard.tui.panes.list_state import Frame, ListPicture, ListState
+from guildboard.tui.panes.pane import Pane
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList, distance
 
@@ -36,34 +36,6 @@ class ListPane(RowList, Pane):
     @property
     def view_name(self) -> str:
         return self.state.view
-
-    @property
-    def listed(self) -> Sequence[Listed]:
-        return self.state.rows
-
-    @property
-    def under_cursor(self) -> Listed | None:
-        return self.state.under_cursor
-
-    @property
-    def departed(self) -> bool:
-        return self.state.departed is not None
-
-    @property
-    def marks(self) -> dict[str, Opened]:
-        return self.state.marks
-
-    @property
-    def hidden_marks(self) -> set[str]:
-        return self.state.hidden_marks
-
-    @property
-    def filter(self) -> str:
-        return self.state.query
-
-    @property
-    def selected(self) -> Row | None:
-        return self.state.selected
 
     @property
     def next_view(self) -> str:
@@ -113,14 +85,8 @@ class ListPane(RowList, Pane):
         if query != self.state.query:
             self.state.set_query(query)
 
-    def keep(self, row: Listed) -> None:
-        self.state.keep(row)
-
     def step(self, direction: str) -> None:
         self.action_move(direction)
-
-    def prepare_cursor_advance(self, dealt_with: Set[str]) -> Callable[[], None]:
-        return partial(self.state.move_on, self.state.next_after(dealt_with))
 
     def _catch_up(self) -> None:
         if self._board and self._board is not self.state.board:
@@ -137,9 +103,6 @@ class ListPane(RowList, Pane):
             self.state.keep(row)
 
         return select
-
-    def bookmark(self) -> Callable[[], None]:
-        return partial(self.state.restore, self.state.bookmark())
 
     def reveal(self, row: Row) -> bool:
         state = self.state

@@ -1,10 +1,13 @@
 """One list's view, filter, marks and selection. A change on disk moves none of them."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import NamedTuple
 
 from guildboard.core.base.errors import UsageError
+from guildboard.core.base.times import MINUTE
+from guildboard.core.kernel import Envelope
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.tasks.tables import OTHER_ORDERS, position
@@ -12,8 +15,30 @@ from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.news import current
 from guildboard.core.views.query import Filter, matching_rows, narrows
-from guildboard.tui.panes.pane import Frame
 from guildboard.tui.widgets.row_list import Cursor
+
+_AGES_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All that the screen hands down for one drawing. Two frames that look the same are equal."""
+
+    board: Board = field(compare=False)
+    envelope: Envelope = field(compare=False)
+    now: datetime = field(compare=False)
+    waiting: Mapping[str, str]
+    """For a row's id, what is about to be done to it."""
+    key: Callable[[str], str]
+    """The key that a command has."""
+    theme: str
+    still: bool = False
+    change_key: object = field(init=False)
+    """Stands for the first three, which are made anew far more often than they change."""
+
+    def __post_init__(self) -> None:
+        ages = int(self.now.timestamp()) // (MINUTE if self.still else _AGES_SECONDS)
+        object.__setattr__(self, "change_key", (self.board.change_key, self.envelope.alert_reasons, ages))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A pane of composed lines across the whole width, some of which lead to a record."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +11,8 @@ from guildboard.core.reports.envelope_text import judgement
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
 from guildboard.tui.cells import leaves_room, titled, width_of
-from guildboard.tui.panes.pane import Frame, Pane
+from guildboard.tui.panes.list_state import Frame
+from guildboard.tui.panes.pane import Pane
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList, distance
 
@@ -27,16 +27,6 @@ class OutlineLine(NamedTuple):
     spans: Sequence[Span] | Callable[[], Sequence[Span]] = ()
     """A function, for a line that is worked out only if it is scrolled to."""
     row: Row | None = None
-
-
-@dataclass(frozen=True)
-class OutlinePicture:
-    frame: Frame
-    width: int
-    height: int
-    active: bool
-    turns: int
-    """How often the user has switched the pane."""
 
 
 def record_lines(
@@ -55,8 +45,9 @@ def record_lines(
 class OutlinePane(RowList, Pane):
     whole_width = True
     _lines: Sequence[OutlineLine] = ()
-    _picture: OutlinePicture | None = None
+    _shown: object = None
     _turns = 0
+    """How often the user has switched the pane."""
 
     def __init__(self, span_styles: SpanStyles) -> None:
         super().__init__(span_styles)
@@ -68,7 +59,7 @@ class OutlinePane(RowList, Pane):
 
     def with_room_for(self, lines: list[OutlineLine], extra: Iterable[OutlineLine]) -> list[OutlineLine]:
         """`extra` is added only on a tall screen, and only if the pane then needs no scrolling."""
-        whole, room = [*lines, *extra], self._picture.height if self._picture else 0
+        whole, room = [*lines, *extra], self.app.size.height - _CHROME_LINES
         return whole if room >= max(len(whole), _LEAST_SPARE_HEIGHT) else lines
 
     @property
@@ -77,16 +68,13 @@ class OutlinePane(RowList, Pane):
 
     def show(self, frame: Frame) -> None:
         """It is worked out only while it is in use."""
-        picture = OutlinePicture(
-            frame, self.app.size.width - 4, self.app.size.height - _CHROME_LINES, self.active, self._turns
-        )
-        if picture == self._picture:
-            return
-        self._picture = picture
-        if not picture.active:
+        before, self._shown = self._shown, (frame, self.app.size, self.active, self._turns)
+        if self._shown == before or not self.active:
             return
         kept = self.selected
-        said, lines = ("", []) if frame.board.snapshot.loading else self.outline(frame, picture.width)
+        said, lines = (
+            ("", []) if frame.board.snapshot.loading else self.outline(frame, self.app.size.width - 4)
+        )
         if frame.envelope.alert:  # before any conclusion
             alerts = separated(span for span in judgement(frame.envelope) if span[1] != "good")
             lines.insert(0, OutlineLine([("▲ ", "bad"), *alerts, (": this is what could be read", "faint")]))

@@ -2,42 +2,18 @@
 
 import math
 import sys
-from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Callable, Sequence, Set
+from functools import cached_property, partial
 
 from textual.widget import Widget
 
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.times import MINUTE
-from guildboard.core.kernel import Envelope
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
-from guildboard.core.views.board import Board, Listed, View
-
-_AGES_SECONDS = 20
-
-
-@dataclass(frozen=True)
-class Frame:
-    """All that the screen hands down for one drawing. Two frames that look the same are equal."""
-
-    board: Board = field(compare=False)
-    envelope: Envelope = field(compare=False)
-    now: datetime = field(compare=False)
-    waiting: Mapping[str, str]
-    """For a row's id, what is about to be done to it."""
-    key: Callable[[str], str]
-    """The key that a command has."""
-    theme: str
-    still: bool = False
-    change_key: object = field(init=False)
-    """Stands for the first three, which are made anew far more often than they change."""
-
-    def __post_init__(self) -> None:
-        ages = int(self.now.timestamp()) // (MINUTE if self.still else _AGES_SECONDS)
-        object.__setattr__(self, "change_key", (self.board.change_key, self.envelope.alert_reasons, ages))
+from guildboard.core.views.board import Listed, View
+from guildboard.tui.panes.list_state import Frame, ListState
+from guildboard.tui.widgets.row_list import Cursor
 
 
 class Pane(Widget):
@@ -59,6 +35,11 @@ class Pane(Widget):
     def show(self, frame: Frame) -> None:
         raise NotImplementedError
 
+    @cached_property
+    def state(self) -> ListState:
+        """Its rows, marks and filter. A pane that is no list has none of those."""
+        return ListState("", Cursor())
+
     @property
     def key_widget(self) -> Widget | None:
         return next((each for each in self.walk_children(Widget, with_self=True) if each.can_focus), None)
@@ -77,42 +58,21 @@ class Pane(Widget):
         return ""
 
     @property
-    def listed(self) -> Sequence[Listed]:
-        return ()
-
-    @property
     def under_cursor(self) -> Listed | None:
-        return self.selected
+        return self.state.under_cursor or self.selected
 
     @property
     def selected(self) -> Row | None:
-        return None
+        return self.state.selected
 
     @property
     def row_count(self) -> int:
         """How many rows it would show, given the room."""
         return sys.maxsize
 
-    @property
-    def departed(self) -> bool:
-        """Whether the selected row has left the list, and stays only until the user moves."""
-        return False
-
-    @property
-    def marks(self) -> dict[str, Opened]:
-        return {}
-
-    @property
-    def hidden_marks(self) -> Set[str]:
-        return frozenset()
-
-    @property
-    def filter(self) -> str:
-        return ""
-
     def targets(self, in_view: Opened | None) -> list[Opened]:
         """What an action would apply to: the marked rows, or else the record in view."""
-        return list(self.marks.values()) or ([in_view] if in_view else [])
+        return list(self.state.marks.values()) or ([in_view] if in_view else [])
 
     def set_filter(self, query: str) -> None:
         raise RefusedError("this pane has no filter")
@@ -120,15 +80,12 @@ class Pane(Widget):
     def toggle_mark(self, opened: Opened) -> None:
         raise RefusedError("this pane has no marks")
 
-    def keep(self, row: Listed) -> None:
-        """Select it, even if it has left the list."""
-
     def step(self, direction: str) -> None:
         """Move the cursor while a filter is being typed."""
 
     def prepare_cursor_advance(self, dealt_with: Set[str]) -> Callable[[], None]:
         """Returns what moves the cursor past these ids, to the row that comes next as the list is now."""
-        return lambda: None
+        return partial(self.state.move_on, self.state.next_after(dealt_with))
 
     def report(self, frame: Frame) -> Report:
         """What copying or saving the view gives."""
@@ -140,7 +97,7 @@ class Pane(Widget):
 
     def bookmark(self) -> Callable[[], None]:
         """Returns what puts the pane back as it is now."""
-        return lambda: None
+        return partial(self.state.restore, self.state.bookmark())
 
     def reveal(self, row: Row) -> bool:
         """Select the row, if this is the pane where its kind is at home."""

@@ -9,8 +9,8 @@ from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
 from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes
 from guildboard.tui.cells import fit
+from guildboard.tui.panes.list_state import Frame
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
-from guildboard.tui.panes.pane import Frame
 
 _BANDS: dict[str, tuple[str, Role]] = {
     "fresh": ("●", "good"),

@@ -1,6 +1,6 @@
 """`--all`: each registered root with its counts, alert and lock."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -44,7 +44,7 @@ class OverviewScreen(BaseScreen):
         self._update = self._monitor.latest
         self.roots = RowList(shared.span_styles)
         self.roots.active = True
-        self.roots.aim = self._aim
+        self.roots.aim = lambda index: partial(self._select, self._statuses[index].name)
         self._recovered: set[Path] = set()
         self.roots.add_class("-focused")
         self.facts = TextView(shared.span_styles, id="facts")
@@ -127,11 +127,8 @@ class OverviewScreen(BaseScreen):
     def _show_queue(self, status: RootStatus | None) -> None:
         """Among the worktrees of one root, an identical record is listed once."""
         kept = self._needs[self.queue.cursor.index] if self._needs and self.queue.active else None
-        copies = [
-            each
-            for each in self._statuses
-            if status and each is not status and each.family and each.family == status.family
-        ]
+        family = status and status.family
+        copies = [each for each in self._statuses if family and each.family == family and each is not status]
         found: dict[object, _Waiting] = {}
         for each in [status, *copies] if status else ():
             for need in queue(each.available_board).needs if each.available_board else ():
@@ -166,9 +163,6 @@ class OverviewScreen(BaseScreen):
 
     action_previous_pane = action_next_pane
 
-    def _aim(self, index: int) -> Callable[[], None]:
-        return partial(self._select, self._statuses[index].name)
-
     async def action_open(self) -> None:
         waiting = self._needs[self.queue.cursor.index] if self.queue.active and self._needs else None
         status = waiting.roots[0] if waiting else self._selected
@@ -178,14 +172,8 @@ class OverviewScreen(BaseScreen):
             raise RefusedError(f"{status.name} is unavailable: {status.cause}")
         was_paused = self._monitor.paused
         self._monitor.paused = True
-        await self.visit(
-            WorkbenchScreen(
-                self.shared,
-                status.available_board.snapshot.root,
-                nested=True,
-                start_at=waiting and waiting.need,
-            )
-        )
+        root, start_at = status.available_board.snapshot.root, waiting and waiting.need
+        await self.visit(WorkbenchScreen(self.shared, root, nested=True, start_at=start_at))
         self._monitor.was_away = True
         self._monitor.paused = was_paused
         self._monitor.wake()

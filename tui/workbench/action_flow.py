@@ -15,9 +15,9 @@ from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
 from guildboard.core.actions.perform import Intent, Outcome
-from guildboard.core.base.doc import Line
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.errors import ConflictError, GuildboardError, HandOverError
-from guildboard.core.base.text import count
+from guildboard.core.base.text import count, headline
 from guildboard.core.live.outbox import Batch, Results
 from guildboard.core.prose.code import split_commits
 from guildboard.core.store.opened import Opened
@@ -38,6 +38,7 @@ from guildboard.tui.workbench.shown_code import ShownCode
 T = TypeVar("T")
 
 _QUICK_SECONDS = 1.0
+_QUOTED_LENGTH = 400
 
 
 class ActionFlow:
@@ -136,24 +137,17 @@ class ActionFlow:
         return not all(self._sightings.had_shown(each, time) for each in self._targets)
 
     def _situations(self) -> list[Situation[Any]]:
-        targets: list[Opened | None] = [*self._targets] or [None]
-        return [
-            replace(
-                situation(self._snapshot, self._board.actor, each),
-                steers=self._board.steers,
-                stalled=each is not None and each.row.id in self._stalled,
-                questions={one.row.id: one.row.title for one in open_questions(self._board, each.row)}
-                if each
-                else {},
-                work=self._board.work(each.row) if each and each.row.kind == "request" else None,
-                brief=standing_brief(
-                    self._screen.session.settings,
-                    self._snapshot.root,
-                    has_repository=self._board.code.has_repository,
-                ),
-            )
-            for each in targets
-        ]
+        board, settings = self._board, self._screen.session.settings
+        brief = standing_brief(settings, self._snapshot.root, has_repository=board.code.has_repository)
+
+        def of(opened: Opened | None) -> Situation[Any]:
+            found = replace(situation(self._snapshot, board.actor, opened), steers=board.steers, brief=brief)
+            if opened is None or (row := opened.row).kind != "request":
+                return found
+            questions = {each.row.id: each.row.title for each in open_questions(board, row)}
+            return replace(found, stalled=row.id in self._stalled, questions=questions, work=board.work(row))
+
+        return [of(each) for each in self._targets] or [of(None)]
 
     def _waits(self, batch: Batch) -> bool:
         return bool(self._undo_seconds) and self._action.is_final(batch.intents[0].answers)
@@ -173,18 +167,8 @@ class ActionFlow:
         def about(answers: Mapping[str, str]) -> list[Line]:
             now, first = [each.row for each in self._targets], self._situations()[0]
             answers = self._with_code(answers, now[0].id if now else None)
-            lines = action_texts.preamble(
-                action,
-                self._board,
-                now,
-                hidden,
-                first,
-                self._undo_seconds,
-                self._command,
-                answers,
-                self._code.lines(),
-            )
-            return [*action_texts.steps_written(self._done), *lines]
+            lines = action_texts.subjects(action, now, hidden, self._done) + self._code.lines()
+            return lines + action_texts.warnings(action, self._board, now) + self._effects(first, answers)
 
         self._targets = [each.as_it_is() for each in self._targets]
         if len(rows) == 1 and fields:
@@ -193,6 +177,21 @@ class ActionFlow:
         form.ask = self._dialogs.ask
         form.appendix.show(action_texts.appendix(rows, hidden))
         return form
+
+    def _effects(self, first: Situation[Any], answers: Mapping[str, str]) -> list[Line]:
+        """What is being decided on, and what confirming these answers would do."""
+        doc, action, several = Doc(), self._action, len(self._targets) > 1
+        for label, text in () if several else action.quotes(first, answers).items():
+            doc.labelled(f"{label}:", headline(text, _QUOTED_LENGTH))
+        for caution in action.cautions(answers):
+            doc.prose(f"▲ {caution}", "warn")
+        doc.labelled("runs, for the first:" if several else "runs:", self._command(answers))
+        who: list[Span] = [("as ", "faint"), (f"{first.actor}  ", "actor")] if first.actor else []
+        wait = f", after {self._undo_seconds:g} s to undo" if self._undo_seconds else ""
+        doc.line(*who, (action.effect, "faint"), (f" Final{wait}." * action.is_final(answers), "warn"))
+        if any(field.place != "command" for field in action.fields):
+            doc.gap()
+        return doc.lines
 
     def _with_code(self, answers: Mapping[str, str], id: str | None) -> Mapping[str, str]:
         """The answers for one request, with its changes as they were shown."""

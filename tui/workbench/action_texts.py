@@ -1,12 +1,11 @@
 """What a form says that it is about, and how each row of a bulk action fared."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from guildboard.core.actions.action import Action
-from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.perform import Outcome
-from guildboard.core.base.doc import Doc, Line, Span
+from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.live.outbox import Results
 from guildboard.core.rows.row import Row
@@ -14,44 +13,28 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.warnings import early_warnings, question_warnings
 
 _LISTED_ABOVE = 6
-_QUOTED_LENGTH = 400
 
 
-def preamble(
-    action: Action[Any],
-    board: Board,
-    rows: Sequence[Row],
-    hidden: Collection[str],
-    situation: Situation[Any],
-    undo_seconds: float,
-    command: Callable[[Mapping[str, str]], str],
-    answers: Mapping[str, str],
-    code: Sequence[Line],
+def subjects(
+    action: Action[Any], rows: Sequence[Row], hidden: Collection[str], done: Iterable[str]
 ) -> list[Line]:
+    """What a form is about. `done` are the steps that an earlier try has written."""
     doc = Doc()
-    if heading := _heading(action, rows, hidden):
-        doc.prose(heading, "title")
+    doc.labelled("already written, and not written again:", ", ".join(done), "warn")
+    doc.prose(_heading(action, rows, hidden), "title")
     _list(doc, _hidden_first(rows, hidden)[:_LISTED_ABOVE], hidden, 120 if len(rows) == 1 else 50)
     if len(rows) > _LISTED_ABOVE:
         doc.prose(f"and {len(rows) - _LISTED_ABOVE:,} more, listed below (pagedown)", "faint")
-    doc.lines += code
+    return doc.lines
+
+
+def warnings(action: Action[Any], board: Board, rows: Sequence[Row]) -> list[Line]:
+    doc = Doc()
     for row in rows:
         early = board.work(row).why_early if action.verb == "approve" else []
         whose = f"{row.id}: " if len(rows) > 1 else ""
-        others = question_warnings(board, row) if whose else early_warnings(board, row)
-        for warning in [*early, *others]:
+        for warning in [*early, *(question_warnings if whose else early_warnings)(board, row)]:
             doc.prose(f"▲ {whose}{warning}", "warn")
-    if len(rows) <= 1:
-        for label, text in action.quotes(situation, answers).items():
-            doc.labelled(f"{label}:", headline(text, _QUOTED_LENGTH))
-    for caution in action.cautions(answers):
-        doc.prose(f"▲ {caution}", "warn")
-    doc.labelled("runs:" if len(rows) <= 1 else "runs, for the first:", command(answers))
-    who: list[Span] = [("as ", "faint"), (f"{situation.actor}  ", "actor")] if situation.actor else []
-    wait = f", after {undo_seconds:g} s to undo" if undo_seconds else ""
-    doc.line(*who, (action.effect, "faint"), (f" Final{wait}." if action.is_final(answers) else "", "warn"))
-    if any(field.place != "command" for field in action.fields):
-        doc.gap()
     return doc.lines
 
 
@@ -60,12 +43,6 @@ def appendix(rows: Sequence[Row], hidden: Collection[str]) -> list[Line]:
     if rest := _hidden_first(rows, hidden)[_LISTED_ABOVE:]:
         doc.line()
         _list(doc, rest, hidden, 50)
-    return doc.lines
-
-
-def steps_written(done: Mapping[str, str]) -> list[Line]:
-    doc = Doc()
-    doc.labelled("already written, and not written again:", ", ".join(done), "warn")
     return doc.lines
 
 

@@ -10,7 +10,7 @@ from guildboard.core.store.root import Root
 from guildboard.core.views.board import Board
 from guildboard.core.work.checks import check_mark
 from guildboard.tui.launch import Shared
-from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.list_state import Frame
 from guildboard.tui.panes.wording import certainty
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.segment_bar import BarItem, spread

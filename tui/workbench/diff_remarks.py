@@ -50,7 +50,7 @@ class DiffRemarks(CommandGroup):
         comment = stamped(draft.fields.get("comment", ""), heads, without=old, adding=adding)
         comment = comment if split_commits(comment)[0] else ""
         self.shared.drafts.keep(draft, {**draft.fields, "comment": comment})
-        said = f"added to your review; {self.shared.keymap.key('review')} gives the verdict"
+        said = f"added to your review; {self.key('review')} gives the verdict"
         self.dialogs.flash(said if new.text else "the remark is removed", "good")
 
     def start_note(self, row: SheetRow) -> None:

@@ -50,7 +50,7 @@ def row_keys(parts: "Parts") -> dict[str, str]:
     """Each command that would do something here, with a word for what. The remedy is first."""
     deck, pane, targets = parts.deck, parts.deck.pane, parts.selection.targets
     labels = {"undo": "undo"} if parts.root.outbox.waiting or parts.root.lander.queue else {}
-    if not (parts.root.read_only_because or pane.departed):
+    if not (parts.root.read_only_because or pane.state.departed):
         labels |= _for_origin(parts) | dict(remedies(pane.under_cursor))
     if (code := parts.selection.code) and (code.changes or code.links):
         labels["diff"] = "diff"

@@ -20,7 +20,7 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need
 from guildboard.core.work.evidence import Evidence
 from guildboard.tui.launch import Shared
-from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.list_state import Frame
 from guildboard.tui.workbench.chrome import frame_of, why_read_only
 from guildboard.tui.workbench.sightings import Sightings
 

@@ -1,11 +1,11 @@
 """What the workbench is made of, and what a group of commands is."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from inspect import isawaitable
-from typing import Any
+from typing import Any, TypeVar
 
 from guildboard.core.actions.catalog import situation
 from guildboard.core.actions.fields import Field
@@ -19,7 +19,7 @@ from guildboard.core.user.drafts import DraftKey
 from guildboard.core.work.proposal import Proposal
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.form import Form
-from guildboard.tui.dialogs.picker import Option
+from guildboard.tui.dialogs.picker import Option, Options, Picker
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.open_root import OpenRoot
@@ -28,6 +28,7 @@ from guildboard.tui.workbench.triage import Triage
 
 Command = Callable[[], Awaitable[object]]
 
+T = TypeVar("T")
 _PATIENCE_SECONDS = 1.0
 
 
@@ -57,6 +58,7 @@ class CommandGroup:
         self.deck = parts.deck
         self.selection = parts.selection
         self.triage = parts.triage
+        self.key = parts.screen.shared.keymap.key
 
     def palette(self) -> Sequence[Option[Command]]:
         """What it adds to the palette, beside its bindings."""
@@ -102,15 +104,30 @@ class CommandGroup:
         self.screen.set_timer(self.session.settings.undo_seconds or 0.01, self.screen.tick)
         what = proposals[0].request.id if len(proposals) == 1 else count(len(proposals), "row")
         verb = "revert" if proposals[0].why_reverted else "merge"
-        self.dialogs.flash(f"» will {verb} {what} · {self.shared.keymap.key('undo')} takes it back")
+        self.dialogs.flash(f"» will {verb} {what} · {self.key('undo')} takes it back")
 
-    async def confirmed(self, what: str, lines: Sequence[Span], *, unexpected: bool = True) -> bool:
-        """Show these paragraphs, and ask whether to do `what`."""
+    def offer_on_requests(self, name: str, about: str, refusal: str | None) -> list[Option[Command]]:
+        """The menu's entry for a binding that is for requests."""
+        on_requests = any(each.row.kind == "request" for each in self.selection.targets)
+        return [Option(name, getattr(self, f"action_{name}"), about, self.key(name), refusal)] * on_requests
+
+    async def pick(self, title: str, options: Options[T], prompt: str = "") -> T | None:
+        return await self.dialogs.ask(Picker(self.span_styles, title, options, prompt))
+
+    async def show(
+        self, title: str, lines: Sequence[Line], offers: Mapping[str, str], *, unexpected: bool = False
+    ) -> str | None:
+        """Show a text, and return the command that the user chose among `offers`."""
+        return await self.dialogs.ask(
+            TextDialog(self.shared, title, lambda: lines, offers), unexpected=unexpected
+        )
+
+    async def confirmed(self, what: str, paragraphs: Sequence[Span]) -> bool:
+        """Show these, and ask whether to do `what`."""
         doc = Doc()
-        for text, role in lines:
+        for text, role in paragraphs:
             doc.prose(text, role)
-        dialog = TextDialog(self.shared, f"{what.capitalize()}?", lambda: doc.lines, {"open": what})
-        return bool(await self.dialogs.ask(dialog, unexpected=unexpected))
+        return bool(await self.show(f"{what.capitalize()}?", doc.lines, {"open": what}, unexpected=True))
 
     async def caught_up(self, reading: Future[None]) -> None:
         """Hold the next key until the screen shows the result, unless the reader is busy for long."""

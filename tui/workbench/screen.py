@@ -93,7 +93,7 @@ class WorkbenchScreen(BaseScreen):
         set_terminal_title(self.app, chrome.terminal_title(frame.board))
         deck.show(frame)
         if self._start_at and frame.board.settled:
-            deck.panes[0].keep(self._start_at)
+            deck.panes[0].state.keep(self._start_at)
             self._start_at = None
             deck.show(frame)
         self._monitor.code.want(*deck.requests_in_sight())

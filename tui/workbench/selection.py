@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from guildboard.core.base.doc import Span, separated
 from guildboard.core.base.errors import RefusedError
@@ -14,16 +13,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.work.evidence import Evidence
 from guildboard.tui.panes.deck import PaneDeck
-from guildboard.tui.panes.pane import Frame
-
-
-@dataclass(frozen=True)
-class DetailPicture:
-    frame: Frame
-    opened: Opened
-    focused: bool
-    code: Evidence | None
-    landings: int
+from guildboard.tui.panes.list_state import Frame
 
 
 class Selection:
@@ -32,7 +22,10 @@ class Selection:
         self._pinned: Opened | None = None
         self._deck = deck
         self._open_key = open_key
-        self._picture: DetailPicture | None = None
+        self._frame: Frame | None = None
+        self._drawn: object = None
+        self.code: Evidence | None = None
+        """What the record in view links to, once git has said."""
         self.opened: Opened | None = None
         """The selected row's record, as the detail shows it."""
         self.opened_at_first: Opened | None = None
@@ -47,11 +40,6 @@ class Selection:
     @property
     def targets(self) -> list[Opened]:
         return [self._pinned] if self._pinned else self._deck.pane.targets(self.opened)
-
-    @property
-    def code(self) -> Evidence | None:
-        """What the record in view links to, once git has said."""
-        return self._picture.code if self._picture else None
 
     @contextmanager
     def pinned(self, opened: Opened) -> Iterator[None]:
@@ -73,34 +61,29 @@ class Selection:
         pane, before = self._deck.pane, self.opened
         row = None if pane.whole_width else pane.selected
         if row is None:
-            self.opened = self.opened_at_first = self._picture = None
+            self.opened = self.opened_at_first = self.code = self._drawn = None
             self._deck.detail.show_record(None, [], [])
             return
 
         # The row of a record that has left the list, or that cannot be read, does not change with its file.
-        unsettled = before is not None and (pane.departed or bool(before.trouble))
-        may_differ = unsettled and self._picture is not None and frame != self._picture.frame
+        unsettled = before is not None and (pane.state.departed or bool(before.trouble))
+        may_differ = unsettled and frame != self._frame
         is_known = before is not None and before.row == row and not may_differ
         opened = self.opened = before if before and is_known else open_row(frame.board.snapshot, row)
         if before is None or before.row.id != row.id:
             self.opened_at_first = opened
-        picture = DetailPicture(
-            frame,
-            opened,
-            self._deck.in_detail,
-            self._code.about(opened),
-            self._deck.detail.landings,
-        )
-        if picture != self._picture:
-            self._picture = picture
-            self._draw(picture)
+        self._frame, self.code = frame, self._code.about(opened)
+        picture = frame, opened, self._deck.in_detail, self.code, self._deck.detail.landings
+        if picture != self._drawn:
+            self._drawn = picture
+            self._draw(frame, opened)
 
-    def _draw(self, picture: DetailPicture) -> None:
-        row = picture.opened.row
+    def _draw(self, frame: Frame, opened: Opened) -> None:
+        row, focused = opened.row, self._deck.in_detail
         title: list[Span] = [
-            (row.id, "heading" if picture.focused else "title"),
+            (row.id, "heading" if focused else "title"),
             ("handed on" if HANDED in row.facets else row.state, ""),
-            (age(row.at, picture.frame.now) if row.at else "", "faint"),
+            (age(row.at, frame.now) if row.at else "", "faint"),
         ]
-        lines = detail(picture.frame.board, picture.opened, unfolded=picture.focused, code=picture.code).lines
+        lines = detail(frame.board, opened, unfolded=focused, code=self.code).lines
         self._deck.detail.show_record(row.id, separated(title), lines)

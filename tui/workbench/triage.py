@@ -62,21 +62,15 @@ class Triage:
         row = targets[0].row if targets else None
         own = actions_on(row) if row else []
         groups = [list(ACTIONS.values())] if every_action else [own, actions_on(None)]
-        options = [
-            [
-                Option(
-                    f"{action.noun}: {action.label}" if every_action else action.label,
-                    action,
-                    action.effect,
-                    self._shared.keymap.key(key_for(action, row if action in own else None)),
-                    self.refusal(action, targets),
-                    action.rare,
-                )
-                for action in group
-            ]
-            for group in groups
+
+        def option(action: Action[Any]) -> Option[Action[Any]]:
+            label = f"{action.noun}: {action.label}" if every_action else action.label
+            key = self._shared.keymap.key(key_for(action, row if action in own else None))
+            return Option(label, action, action.effect, key, self.refusal(action, targets), action.rare)
+
+        return [
+            each for group in groups for each in sorted(map(option, group), key=lambda one: bool(one.refusal))
         ]
-        return [each for group in options for each in sorted(group, key=lambda one: one.refusal is not None)]
 
     def action_for(self, key: str, targets: Sequence[Opened], at_first: Opened | None) -> Action[Any]:
         """`at_first` is the selected record as it was when the cursor came to it."""

@@ -8,15 +8,15 @@ from weakref import WeakKeyDictionary
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.catalog import actions_on
 from guildboard.core.actions.mail import MARK_READ
-from guildboard.core.base.doc import Doc
+from guildboard.core.base.doc import Line, Span
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import fold, listed
 from guildboard.core.details.problem import file_of, problem_of
 from guildboard.core.kinds import KINDS
 from guildboard.core.live.outbox import Batch
 from guildboard.core.store.opened import Opened, open_row
-from guildboard.tui.dialogs.picker import Option, Picker, matching
-from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.dialogs.picker import Option, matching
+from guildboard.tui.keys import BINDINGS
 from guildboard.tui.outside import edit_file
 from guildboard.tui.workbench.offers import remedies, row_keys
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts, using
@@ -43,7 +43,7 @@ class Acting(CommandGroup):
         for group in self.parts.groups if len(targets) == 1 else ():
             if await group.act_on(key, targets[0].row):
                 return
-        at_first = None if self.deck.pane.marks else selection.opened_at_first
+        at_first = None if self.deck.pane.state.marks else selection.opened_at_first
         selection.opened_at_first = selection.opened
         await self._take(self.triage.action_for(key, targets, at_first), targets)
 
@@ -55,7 +55,7 @@ class Acting(CommandGroup):
         own = len(actions_on(targets[0].row)) if targets else 0
         others = [option for group in self.parts.groups for option in group.menu()]
         others += self._other_keys_of_the_row([*actions[:own], *others])
-        remedy_keys = [self.shared.keymap.key(name) for name in remedies(self.deck.pane.under_cursor)]
+        remedy_keys = [self.key(name) for name in remedies(self.deck.pane.under_cursor)]
         ranks = {key: rank for rank, key in enumerate(remedy_keys) if key}
         offers = sorted([*actions[:own], *others], key=lambda each: ranks.get(each.key, len(ranks)))
         offers += actions[own:]
@@ -66,8 +66,7 @@ class Acting(CommandGroup):
             found = matching(offers, text) if text.strip() or not possible else possible
             return sorted(found, key=lambda each: bool(each.refusal) and fold(text).strip() != each.label)
 
-        picker = Picker(self.span_styles, f"Actions for {about}", options, _MORE_BY_NAME)
-        if command := await self.dialogs.ask(picker):
+        if command := await self.pick(f"Actions for {about}", options, _MORE_BY_NAME):
             await command()
 
     async def action_new(self) -> None:
@@ -80,7 +79,7 @@ class Acting(CommandGroup):
             raise RefusedError(f"{kinds[0].listed_as} are not made here")
         if len(kinds) == 1:
             await self._take(options[0].value, [])
-        elif action := await self.dialogs.ask(Picker(self.span_styles, "New", options, _MORE_BY_NAME)):
+        elif action := await self.pick("New", options, _MORE_BY_NAME):
             await self._take(action, [])
 
     def action_mark(self) -> None:
@@ -92,9 +91,8 @@ class Acting(CommandGroup):
         selected = self.selection.row
         if selected.kind != "message":
             raise RefusedError("select a message of the inbox that you want to mark")
-        shown = {
-            row.subject.id: row.subject for row in self.deck.pane.listed if row.subject.key == selected.key
-        }
+        rows = (row.subject for row in self.deck.pane.state.rows)
+        shown = {row.id: row for row in rows if row.key == selected.key}
         unread = [row for row in shown.values() if row.state == "unread"] or [selected]
         opened = open_row(self.root.board.snapshot, selected)
         await self._take(MARK_READ, [opened._replace(row=row) for row in unread], confirm=True)
@@ -114,16 +112,14 @@ class Acting(CommandGroup):
     def action_undo(self) -> None:
         """A merge is cancelled if its row is selected, or no write has been confirmed after it."""
         landings, writes = self.root.lander.queue, self.root.outbox.waiting
-        here = [
-            each for each in landings if self.deck.pane.selected and each.id == self.deck.pane.selected.id
-        ]
+        selected = self.deck.pane.selected
+        here = [each for each in landings if selected and each.id == selected.id]
         last = [each for each in landings if each.due == landings[-1].due]
         if here or (last and not (writes and (writes[-1].due or last[0].due) >= last[0].due)):
             if not (stopped := self.root.lander.cancel((here or last).__contains__)):
                 raise RefusedError("it is too late: the trunk is being moved")
-            self.dialogs.flash(
-                f"took back: {stopped[0].verb} {listed([each.id for each in stopped])}", "good"
-            )
+            ids = listed([each.id for each in stopped])
+            self.dialogs.flash(f"took back: {stopped[0].verb} {ids}", "good")
         elif return_to_it := self._ways_back.pop(self.triage.take_back(), None):
             return_to_it()
 
@@ -132,10 +128,8 @@ class Acting(CommandGroup):
 
     async def action_quit(self) -> None:
         if landings := [each.id for each in self.root.lander.queue]:
-            doc = Doc()
-            doc.prose(f"Not landed yet: {listed(landings, 10)}. Nothing lands once you have quit.", "warn")
-            dialog = TextDialog(self.shared, "Quit?", lambda: doc.lines, {"quit": "quit all the same"})
-            if not await self.dialogs.ask(dialog, unexpected=True):
+            said: Span = f"Not landed yet: {listed(landings, 10)}. Nothing lands once you have quit.", "warn"
+            if not await self.show("Quit?", [Line((said,))], {"quit": "quit all the same"}, unexpected=True):
                 return
             self.root.lander.cancel()
         await self.shared.before_pause()
@@ -143,14 +137,11 @@ class Acting(CommandGroup):
 
     def _other_keys_of_the_row(self, listed: Sequence[Option[Command]]) -> list[Option[Command]]:
         """Such as the editor for a broken file, which is a remedy but no action."""
-        keymap, taken = self.shared.keymap, {each.key for each in listed if not each.refusal}
+        taken, run = {each.key for each in listed if not each.refusal} - {""}, self.screen.run_command
         return [
-            using(
-                Option(label, name, keymap.bindings[name].description, keymap.key(name)),
-                self.screen.run_command,
-            )
+            Option(label, partial(run, name), BINDINGS[name].description, self.key(name))
             for name, label in row_keys(self.parts).items()
-            if name in ("edit", "snooze", "diff", "output") and keymap.key(name) not in taken - {""}
+            if name in ("edit", "snooze", "diff", "output") and self.key(name) not in taken
         ]
 
     async def _settle(self) -> None:
@@ -158,7 +149,7 @@ class Acting(CommandGroup):
         if await self.triage.settle([each.row for each in self.selection.targets]):
             self.screen.tick()
             self.selection.opened_at_first = self.selection.opened
-            marks = self.deck.pane.marks
+            marks = self.deck.pane.state.marks
             marks.update({id: open_row(self.root.board.snapshot, each.row) for id, each in marks.items()})
 
     async def _take_chosen(self, action: Action[Any]) -> None:
@@ -171,13 +162,13 @@ class Acting(CommandGroup):
         restore = pane.bookmark()
         ids = {each.row.id for each in targets}
         move_on = pane.prepare_cursor_advance(ids | self.root.about_to_happen().keys())
-        batch = await self.triage.take(action, targets, pane.hidden_marks & ids, confirm=confirm)
+        batch = await self.triage.take(action, targets, pane.state.hidden_marks & ids, confirm=confirm)
         if not (batch and batch.rows):
             return
 
         for row in batch.rows:
-            pane.marks.pop(row.id, None)
-        if batch.held or action.final or action.moves_on or pane.departed:
+            pane.state.marks.pop(row.id, None)
+        if batch.held or action.final or action.moves_on or pane.state.departed:
             move_on()
             self.selection.opened = None
 

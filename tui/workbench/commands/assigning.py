@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from functools import partial
 from operator import itemgetter
 
 from guildboard.core.base.doc import Doc, Line
@@ -15,8 +14,7 @@ from guildboard.core.git.standing import parent_of
 from guildboard.core.rows.row import Row
 from guildboard.core.user.assignments import Assignment, assign
 from guildboard.core.work.own_change import ChangeFinder
-from guildboard.tui.dialogs.picker import Option, Picker
-from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.workbench.parts import Command, CommandGroup
 
 _MOST_OFFERED = 300
@@ -24,7 +22,7 @@ _MOST_OFFERED = 300
 
 class Assigning(CommandGroup):
     def menu(self) -> Sequence[Option[Command]]:
-        about, key = "Says which change is this request's.", self.shared.keymap.key("assign")
+        about, key = "Says which change is this request's.", self.key("assign")
         return [] if self._refusal() else [Option("assign", self.action_assign, about, key)]
 
     async def action_assign(self) -> None:
@@ -33,13 +31,9 @@ class Assigning(CommandGroup):
         request = self.selection.targets[0].row
         finder = await asyncio.to_thread(self.root.code.surveyor.finder, self.root.board, [request])
         options = await asyncio.to_thread(lambda: list(self._options(finder, request)))
-        while choice := await self.dialogs.ask(
-            Picker(self.span_styles, f"The change of {request.id}", options)
-        ):
+        while choice := await self.pick(f"The change of {request.id}", options):
             lines = await asyncio.to_thread(_preview, finder, request, choice)
-            if await self.dialogs.ask(
-                TextDialog(self.shared, "assign", partial(list, lines), {"open": "assign it"})
-            ):
+            if await self.show("assign", lines, {"open": "assign it"}):
                 assign(self.root.location, request.id, choice if choice.at else None)
                 self.triage.taken += 1
                 await self.caught_up(self.root.code.answer_now(request.id))

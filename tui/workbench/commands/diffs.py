@@ -17,7 +17,7 @@ from guildboard.core.work.reading import DiffReading
 from guildboard.tui.dialogs.code_spans import lexer_for
 from guildboard.tui.dialogs.diff_dialog import DiffDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.dialogs.prompt import FilterLine
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import page
@@ -28,7 +28,7 @@ _VERDICT_KEYS = ("review", "merge", "close", "deny")
 _CLAIM_LENGTH = 400
 _MOST_LANGUAGES = 20
 _MORE_CONTEXT = 10
-_ON_THE_RECORD = ("act(", "user_command(", "merge", "output", "actions", "help")
+_ON_THE_RECORD = ("act(", "user_command(", "merge", "assign", "output", "actions", "help")
 """The bindings that work in the diff as they do behind it."""
 
 
@@ -65,10 +65,9 @@ class DiffFlow(CommandGroup):
 
     def _offers(self) -> dict[str, str]:
         """The commands that lead the footer, each with its label."""
+        offered = self.triage.offered(self._opened)
         offers = {
-            **{
-                key: label for key, label in self.triage.offered(self._opened).items() if key in _VERDICT_KEYS
-            },
+            **{key: label for key, label in offered.items() if key in _VERDICT_KEYS},
             "note": "" if self.root.read_only_because else "remark",
             "mark": "read",
             "assign": "not its change" if self._evidence.in_git.is_guessed else "",
@@ -98,9 +97,6 @@ class DiffFlow(CommandGroup):
             await self.dialogs.ask(
                 TextDialog(self.shared, "The note and the files", lambda: lines, opener=command)
             )
-        elif command == "assign":
-            with self.selection.pinned(self._opened):
-                await self.screen.run_command(command)
         elif command == "pager":
             await self.shared.before_pause()
             page(self.screen.app, self._evidence.repository, patch_text(dialog.sheet.files))
@@ -158,7 +154,7 @@ class DiffFlow(CommandGroup):
         own = [Option("its own change", -1)] if self._evidence.changes else []
         links = self._evidence.other_links
         options = [Option(each.label, n, dotted([each.subject, each.why])) for n, each in enumerate(links)]
-        chosen = await self.dialogs.ask(Picker(self.span_styles, title, [*options, *own]))
+        chosen = await self.pick(title, [*options, *own])
         if chosen is not None:
             await self._show_link(links[chosen] if chosen >= 0 else None)
         return chosen is not None
@@ -214,7 +210,7 @@ class DiffFlow(CommandGroup):
         reading = self._reading
         now = self.root.code.about(self._opened)
         if now and now.heads != self._evidence.heads:
-            key = self.shared.keymap.key("refresh")
+            key = self.key("refresh")
             return [(f"▲ {moved_words(self._evidence.changes, now.changes)}; {key} shows it", "bad")]
         hidden: Span = ("white space hidden · " if reading.hides_white_space else "", "warn")
         if reading.step is None and not reading.link:
@@ -269,6 +265,6 @@ class Diffs(CommandGroup):
             ) from None
         if not (evidence.changes or evidence.links):
             missing = f"; not found here: {', '.join(evidence.unresolved)}" if evidence.unresolved else ""
-            hint = f"; {self.shared.keymap.key('assign')} assigns a change" * (opened.row.kind == "request")
+            hint = f"; {self.key('assign')} assigns a change" * (opened.row.kind == "request")
             raise NotFoundError(f"nothing in this record links to code{missing}{hint}")
         await DiffFlow(self.parts, opened, evidence).run()

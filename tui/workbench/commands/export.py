@@ -13,7 +13,7 @@ from guildboard.tui.workbench.parts import CommandGroup
 
 class Exporting(CommandGroup):
     def action_copy_id(self) -> None:
-        ids = list(self.deck.pane.marks) or [self.selection.row.id]
+        ids = list(self.deck.pane.state.marks) or [self.selection.row.id]
         self.screen.copy("\n".join(ids), headline(", ".join(ids), 200))
 
     def action_copy_markdown(self) -> None:

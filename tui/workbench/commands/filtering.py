@@ -24,12 +24,12 @@ class Filtering(CommandGroup):
         if self.deck.in_detail:
             line = FilterLine(self.span_styles, detail.search, "text", detail.find, detail.jump)
         else:
-            self._apply(pane.filter)  # a pane that has no filter refuses here
-            line = FilterLine(self.span_styles, pane.filter, _EXAMPLE, self._apply, pane.step)
+            self._apply(pane.state.query)  # a pane that has no filter refuses here
+            line = FilterLine(self.span_styles, pane.state.query, _EXAMPLE, self._apply, pane.step)
         await self.dialogs.ask(line)
 
     async def action_save_filter(self) -> None:
-        query = self.deck.pane.filter
+        query = self.deck.pane.state.query
 
         def save(name: str) -> str:
             if len(name.split()) != 1:

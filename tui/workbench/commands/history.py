@@ -13,7 +13,7 @@ from guildboard.core.reports import envelope_text
 from guildboard.core.reports.changes import changes_report, outline
 from guildboard.core.store.root import Root
 from guildboard.core.user.registry import add_root
-from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.picker import Option, matching
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
@@ -74,7 +74,7 @@ class History(CommandGroup):
         ]
         if not options:
             raise NotFoundError("none of them is a record that could be shown")
-        if row := await self.dialogs.ask(Picker(self.span_styles, "Go to", options)):
+        if row := await self.pick("Go to", options):
             self.deck.go_to(row)
 
     def _commits(self, prefix: str = "") -> list[Option[str]]:
@@ -88,9 +88,7 @@ class History(CommandGroup):
             typed = [Option(text.strip(), text.strip(), "as git understands it")] if text.strip() else []
             return [*matching(recent, text), *typed]
 
-        return await self.dialogs.ask(
-            Picker(self.span_styles, title, options, "a recent commit, a branch or a tag")
-        )
+        return await self.pick(title, options, "a recent commit, a branch or a tag")
 
     async def _open_past(self, revision: str) -> None:
         await self.parts.visit(await asyncio.to_thread(root_at, self.root.location, revision))

@@ -1,6 +1,7 @@
 """Getting to a command or a record: the palette, links, the thread and the search."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from guildboard.core.base.errors import NotFoundError, RefusedError
@@ -9,7 +10,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.views.board import HOME_VIEWS, Board
 from guildboard.core.views.links import Link, dead_end, links
 from guildboard.core.views.thread import thread
-from guildboard.tui.dialogs.picker import Option, Picker, matching
+from guildboard.tui.dialogs.picker import Option, matching
 from guildboard.tui.dialogs.search_dialog import SearchDialog
 from guildboard.tui.dialogs.thread_dialog import ThreadDialog
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
@@ -26,9 +27,7 @@ class Jumping(CommandGroup):
         found = list(islice(_matches(self.root.board, fold(text).split()), _MOST_FOUND))
         found.sort(key=lambda row: not row.id.endswith(text.strip()))
         options = (Option(row.id, row, f"{row.state} · {headline(row.title, 120)}") for row in found)
-        search = Option(
-            f"Search for {text.strip()}", text, "in every record", self.shared.keymap.key("search")
-        )
+        search = Option(f"Search for {text.strip()}", text, "in every record", self.key("search"))
         return [*(using(each, self.deck.go_to) for each in options), using(search, self.action_search)]
 
     async def action_search(self, query: str = "") -> None:
@@ -50,15 +49,13 @@ class Jumping(CommandGroup):
         options = [self._option(link) for link in links(self.root.board, self.selection.row)]
         if not options:
             raise RefusedError("this row names no record, and none names it")
-        if row := await self.dialogs.ask(Picker(self.span_styles, "Follow", options)):
+        if row := await self.pick("Follow", options):
             self.deck.go_to(row)
 
     async def action_thread(self) -> None:
         board = self.root.board
-        dialog = ThreadDialog(
-            self.shared, thread(board, self.selection.row), board, self.screen.app.size.width
-        )
-        answer = await self.dialogs.ask(dialog)
+        found, width = thread(board, self.selection.row), self.screen.app.size.width
+        answer = await self.dialogs.ask(ThreadDialog(self.shared, found, board, width))
         if isinstance(answer, str):
             await self.screen.run_command(answer)
         elif answer:
@@ -88,9 +85,7 @@ def _matches(board: Board, words: list[str]) -> Iterator[Row]:
 class Palette(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
         return [
-            using(
-                Option(binding.description, name, key=self.shared.keymap.key(name)), self.screen.run_command
-            )
+            Option(binding.description, partial(self.screen.run_command, name), key=self.key(name))
             for name, binding in self.shared.keymap.bindings.items()
             if self.screen.target_of(name) and not binding.action.startswith(_LEFT_OUT)
         ]
@@ -107,6 +102,5 @@ class Palette(CommandGroup):
                 *(each for each in found if each.refusal),
             ]
 
-        picker = Picker(self.span_styles, "Commands", options, "a command, or a part of an id or title")
-        if command := await self.dialogs.ask(picker):
+        if command := await self.pick("Commands", options, "a command, or a part of an id or title"):
             await command()

@@ -26,9 +26,8 @@ _QUOTED_LENGTH = 400
 
 class Merging(CommandGroup):
     def menu(self) -> Sequence[Option[Command]]:
-        about, key = "Merges the commit that is shown into the trunk.", self.shared.keymap.key("merge")
-        on_requests = any(each.row.kind == "request" for each in self.selection.targets)
-        return [Option("merge", self.action_merge, about, key, self._refusal())] if on_requests else []
+        about = "Merges the commit that is shown into the trunk."
+        return self.offer_on_requests("merge", about, self._refusal())
 
     async def action_merge(self) -> None:
         targets, pane = self.selection.some_targets(), self.deck.pane
@@ -47,7 +46,7 @@ class Merging(CommandGroup):
         else:
             self.land(proposals)
         for each in proposals:
-            pane.marks.pop(each.request.id, None)
+            pane.state.marks.pop(each.request.id, None)
         self.triage.taken += 1
         self.screen.tick()
         move_on()
@@ -143,7 +142,7 @@ class Merging(CommandGroup):
         doc, board, settings, several = Doc(), self.root.board, self.session.settings, len(targets) > 1
         doc.prose(count(len(targets), "marked row") if several else None, "title")
         for request, _, doubts, refusal, *_ in proposals:
-            hidden = "hidden  " if request.id in self.deck.pane.hidden_marks else ""
+            hidden = "hidden  " if request.id in self.deck.pane.state.hidden_marks else ""
             doc.line(
                 (f"{request.id}  ", "link"), (hidden, "warn"), headline(request.title, 50 if several else 120)
             )

@@ -37,7 +37,7 @@ class Syncing(CommandGroup):
     def landed(self, landing: Landing) -> None:
         was_by_their_command = landing.is_of_work and "merge" in self.session.settings.commands
         if landing.landed and was_by_their_command and self.root.board.code.origin:
-            self.dialogs.flash(f"{landing.outcome} · {self._key('fetch')} fetches, to see it merged", "good")
+            self.dialogs.flash(f"{landing.outcome} · {self.key('fetch')} fetches, to see it merged", "good")
 
     async def action_fetch(self) -> None:
         branches, state, row = await self._branches(), self.root.board.code.origin, self.deck.pane.selected
@@ -125,7 +125,7 @@ class Syncing(CommandGroup):
         moved = f"{proposal.request.id} has moved, by {count(len(commits), 'commit')}"
         doc.prose(f"{moved}. Nothing was pushed.", "title")
         tested = f", once it has passed {listed(checks)}" if checks else ""
-        doc.prose(f"It is merged aside, and lands here{tested}. Then {self._key('push')} pushes.", "faint")
+        doc.prose(f"It is merged aside, and lands here{tested}. Then {self.key('push')} pushes.", "faint")
         _list(doc, [(each, printable(each.author)) for each in reversed(commits)])
         form = self.form("bring it in", lambda: doc.lines)
         form.shortcut = "without waiting for the tests" if checks else ""
@@ -159,15 +159,12 @@ class Syncing(CommandGroup):
         state = self.root.monitor.latest.board.code.origin
         if failure:
             again = (
-                f" · {self._key('fetch')} tries it in the terminal" if origin.wants_a_person(failure) else ""
+                f" · {self.key('fetch')} tries it in the terminal" if origin.wants_a_person(failure) else ""
             )
             self.dialogs.flash(f"the fetch failed: {headline(failure, 200)}{again}", "bad")
         else:
-            behind = f" · {self._key('push')} brings that in" if state and state.behind else ""
+            behind = f" · {self.key('push')} brings that in" if state and state.behind else ""
             self.dialogs.flash(dotted(["fetched", state and state.words]) + behind, "good")
-
-    def _key(self, command: str) -> str:
-        return self.shared.keymap.key(command)
 
 
 def _list(doc: Doc, commits: Sequence[tuple[GitCommit, str]]) -> None:

@@ -22,7 +22,7 @@ from guildboard.core.user.runs import Run, read_run
 from guildboard.core.views.needs import queue
 from guildboard.core.views.reasons import NOTICE_REMEDIES
 from guildboard.core.work.checks import run_words
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to
 from guildboard.tui.workbench.offers import remedies
@@ -35,17 +35,11 @@ _FOLLOW_SECONDS = 0.2
 class OwnCommands(CommandGroup):
     def menu(self) -> Sequence[Option[Command]]:
         key, targets = self.shared.keymap.key, self.selection.targets
-        options: list[Option[Command]] = [
-            Option(
-                name,
-                partial(self.action_user_command, name),
-                shlex.join(each.run),
-                key(f"command:{name}"),
-                self._refusal(name, targets),
-            )
-            for name, each in self.session.settings.commands.items()
-            if not self._is_the_merge(name)
-        ]
+        options: list[Option[Command]] = []
+        for name, each in self.session.settings.commands.items():
+            if not self._is_the_merge(name):
+                run, refusal = partial(self.action_user_command, name), self._refusal(name, targets)
+                options.append(Option(name, run, shlex.join(each.run), key(f"command:{name}"), refusal))
         if len(targets) == 1 and (row := targets[0].row).kind == "run":
             named = self._remedies(row).items()
             options[:0] = (Option(label, partial(self.act_on, id, row), key=key(id)) for id, label in named)
@@ -87,8 +81,9 @@ class OwnCommands(CommandGroup):
             raise RefusedError(f"cannot run {name}: {reason}")
         arrived = self.shared.inputs.latest_time
         unseen = not all(self.root.sightings.had_shown(each, arrived) for each in targets)
-        asks = command.confirm or unseen or self.deck.pane.marks or self.deck.pane.departed
-        if asks and not await self._confirmed(name, targets, unexpected=unseen or self.deck.pane.departed):
+        unexpected = unseen or self.deck.pane.state.departed is not None
+        asks = command.confirm or unexpected or self.deck.pane.state.marks
+        if asks and not await self._confirmed(name, targets, unexpected=unexpected):
             return
         if await self.triage.settle([each.row for each in targets]):
             self.screen.tick()
@@ -111,18 +106,14 @@ class OwnCommands(CommandGroup):
         options = [
             Option(run.command, run, f"{run_words(run)} · {age(run.at, self.root.board.now)}") for run in runs
         ]
-        picker = Picker(self.span_styles, "Output", options)
-        if run := runs[0] if len(runs) == 1 else await self.dialogs.ask(picker):
+        if run := runs[0] if len(runs) == 1 else await self.pick("Output", options):
             await self._follow(run)
 
     async def _ask_to_mend(self, red_trunk: Row) -> None:
         action, fields = ACTIONS["request.create"], red_trunk.fields
         reason = f"{red_trunk.title}. The output ends:\n{without_colours(fields['output']).strip()}"
-        answers = {
-            "action": f"Make {fields['command']} pass on {self.root.board.code.trunk} again",
-            "reason": reason,
-        }
-        await self.triage.take(action, [], starting_with=answers)
+        wanted = f"Make {fields['command']} pass on {self.root.board.code.trunk} again"
+        await self.triage.take(action, [], starting_with={"action": wanted, "reason": reason})
 
     def _new_runs(self, name: str, opened: Opened | None) -> list[Run]:
         """A check runs on each of the record's changes. It asks git, so it is slow."""
@@ -166,8 +157,7 @@ class OwnCommands(CommandGroup):
         for each in targets:
             row = each.as_it_is().row
             doc.line((f"{row.id}  ", "link"), headline(row.title, 120))
-        dialog = TextDialog(self.shared, name, lambda: doc.lines, {"open": "run it"})
-        return bool(await self.dialogs.ask(dialog, unexpected=unexpected))
+        return bool(await self.show(name, doc.lines, {"open": "run it"}, unexpected=unexpected))
 
     async def _in_background(self, run: Run) -> None:
         try:

@@ -41,7 +41,7 @@ class Preferences(CommandGroup):
         return [using(steers, self._steer), *(using(each, self._use_theme) for each in themes)]
 
     async def action_theme(self) -> None:
-        if name := await self.dialogs.ask(Picker(self.span_styles, "Theme", self._themes())):
+        if name := await self.pick("Theme", self._themes()):
             self._use_theme(name)
 
     def banner(self) -> Sequence[Line]:
@@ -60,7 +60,7 @@ class Preferences(CommandGroup):
     async def action_recipe(self) -> None:
         self.root.refuse_if_read_only()
         options = [Option(each.label, each, each.about) for each in RECIPES]
-        if not (recipe := await self.dialogs.ask(Picker(self.span_styles, "Add a recipe", options))):
+        if not (recipe := await self.pick("Add a recipe", options)):
             return
         board = self.root.board
         agents = [name for name in board.snapshot.members if name not in board.steerers]
@@ -74,7 +74,7 @@ class Preferences(CommandGroup):
             proposed = await asyncio.to_thread(propose, branches)
         if "worktree" in recipe.options:
             programs = [Option(name, [line]) for name, line in AGENTS.items()]
-            if not (chosen := await self.dialogs.ask(Picker(self.span_styles, "Which agent?", programs))):
+            if not (chosen := await self.pick("Which agent?", programs)):
                 return
             proposed = proposed._replace(command=chosen[0])
         fields = [

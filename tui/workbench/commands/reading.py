@@ -38,7 +38,7 @@ class Rereading(CommandGroup):
                 await self.screen.attempt(partial(self.triage.take, CLEAR, []), acting=True)
 
     def _sources(self) -> list[Line]:
-        root, palette = self.root, self.shared.keymap.key("palette")
+        root, palette = self.root, self.key("palette")
         copies = [
             f"the worktree {printable(name)} has its own copy of this root, in "
             f"{printable(copy.config.content_root)}; {palette} opens or registers it"

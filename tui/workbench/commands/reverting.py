@@ -33,9 +33,8 @@ class Reverting(CommandGroup):
         """By a request's id, the form of its revert and the rejection that is to follow."""
 
     def menu(self) -> Sequence[Option[Command]]:
-        about, key = "Takes the change off the trunk again, and rejects it.", self.shared.keymap.key("revert")
-        on_requests = any(each.row.kind == "request" for each in self.selection.targets)
-        return [Option("revert", self.action_revert, about, key, self._refusal())] if on_requests else []
+        about = "Takes the change off the trunk again, and rejects it."
+        return self.offer_on_requests("revert", about, self._refusal())
 
     def landed(self, landing: Landing) -> None:
         if landing.landed and landing.verb == "revert":

@@ -9,7 +9,7 @@ from guildboard.core.base.times import local_time, parse_future, stamp_of
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.user.snoozes import Snooze, fingerprint, save_snoozes
 from guildboard.core.views.needs import queue
-from guildboard.tui.dialogs.picker import Option, Picker
+from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.workbench.parts import CommandGroup
 
 _USUAL = {"an hour": "1h", "four hours": "4h", "tomorrow": "tomorrow", "a week": "1w"}
@@ -42,10 +42,7 @@ class Snoozing(CommandGroup):
             named = [each for each in offered if each.label == text.strip().lower()]
             return named or [_option(text.strip(), text, now)] if text.strip() else offered
 
-        picker = Picker(
-            self.span_styles, f"Snooze {about}", options, "or type 2 hours, 14:00, monday, a date"
-        )
-        until = await self.dialogs.ask(picker)
+        until = await self.pick(f"Snooze {about}", options, "or type 2 hours, 14:00, monday, a date")
         if until is None:
             return
         changes = {row.id: None if until.wakes else Snooze(until.moment, fingerprint(row)) for row in rows}
@@ -57,7 +54,7 @@ class Snoozing(CommandGroup):
         )
         self.dialogs.flash(said, "good")
         await self.caught_up(self.root.monitor.tell(Lookout.reload))
-        pane.marks.clear()
+        pane.state.marks.clear()
         move_on()
 
 

@@ -15,7 +15,6 @@ from guildboard.core.store.opened import open_row
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.links import dead_end
-from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import moment
 from guildboard.tui.workbench.parts import CommandGroup, Parts
 
@@ -35,7 +34,7 @@ class UnwrittenActions(CommandGroup):
         self._shown_at.setdefault(unwritten[0], moment())
         more = f" (and {len(unwritten) - 1:,} more)" if len(unwritten) > 1 else ""
         first: Span = (f"✗ {headline(unwritten[0].headline, 140)}{more}  ", "bad")
-        key = self.shared.keymap.key("unwritten") or "ctrl+p"
+        key = self.key("unwritten") or "ctrl+p"
         return [Line((first, (key, "heading"), (" write it again, or dismiss", "faint")), hang=2)]
 
     async def action_unwritten(self) -> None:
@@ -59,15 +58,13 @@ class UnwrittenActions(CommandGroup):
         offers = {name: label for name, label in _OFFERS.items() if not (gone and name == "open")}
         offers |= {"open": "write what is missing"} if oldest.done and not gone else {}
         is_unseen = self._shown_at.get(oldest, math.inf) > self.shared.inputs.latest_time
-        dialog = TextDialog(self.shared, "Not written", lambda: doc.lines, offers)
-        choice = await self.dialogs.ask(dialog, unexpected=is_unseen)
+        choice = await self.show("Not written", doc.lines, offers, unexpected=is_unseen)
 
         if choice == "copy_id":
             self.screen.copy(oldest.text, "the text")
         elif choice:
-            draft = self.shared.drafts.put_back(
-                DraftKey.of(board.snapshot.root, oldest.action, rows), oldest.answers
-            )
+            key = DraftKey.of(board.snapshot.root, oldest.action, rows)
+            draft = self.shared.drafts.put_back(key, oldest.answers)
             targets = [open_row(self.root.board.snapshot, row) for row in rows]
             take = partial(self.triage.take, confirm=True, done=oldest.done)
             if choice == "deny" or await take(ACTIONS[oldest.action], targets):
