@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 STRICT_ALERT = 3
+ANY_PATH = click.Path(readable=False)
+"""For a shell to complete. Whoever opens it says what is wrong with it."""
 
 
 class OutputError(GuildboardError):
@@ -147,14 +149,14 @@ def complain(text: str) -> None:
         click.echo(f"guildboard: {literal_lines(text)}", err=True)
 
 
-def _kept(*names: str, attribute: str, **details: Any) -> Callable[[F], F]:
+def _kept(name: str, attribute: str, **details: Any) -> Callable[[F], F]:
     """An option that lands on the `Call`, so it works before the command's name as well as after."""
 
     def keep(context: click.Context, _: click.Parameter, value: object) -> None:
         if value is not None and value is not False:
             setattr(context.ensure_object(Call), attribute, value)
 
-    return click.option(*names, expose_value=False, callback=keep, **details)
+    return click.option(name, expose_value=False, callback=keep, **details)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -166,35 +168,18 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-read_only = together(_kept("--read-only", attribute="read_only", is_flag=True, help="Refuse every write."))
+read_only = _kept("--read-only", "read_only", is_flag=True, help="Refuse every write.")
 located = together(
-    _kept(
-        "--root",
-        attribute="start",
-        metavar="DIR",
-        type=click.Path(readable=False),
-        help="Look for the content root from DIR.",
-    ),
-    _kept(
-        "--actor",
-        attribute="named_actor",
-        metavar="NAME",
-        help="Who you are (default: GUILD_ACTOR, .guild-actor).",
-    ),
-    _kept("--no-index", attribute="no_index", is_flag=True, help="Parse every file, and keep nothing."),
+    _kept("--root", "start", metavar="DIR", type=ANY_PATH, help="Look for the content root from DIR."),
+    _kept("--actor", "named_actor", metavar="NAME", help="Who you are (default: GUILD_ACTOR, .guild-actor)."),
+    _kept("--no-index", "no_index", is_flag=True, help="Parse every file, and keep nothing."),
 )
 formatted = together(
     located,
-    _kept("--format", attribute="form", type=click.Choice(["markdown", "json"]), help="Default: markdown."),
+    _kept("--format", "form", type=click.Choice(["markdown", "json"]), help="Default: markdown."),
 )
-reporting = together(
-    formatted, _kept("--strict", attribute="strict", is_flag=True, help="Exit 3 on an alert.")
-)
-at_revision = together(
-    _kept("--at", attribute="revision", metavar="REV", help="The root as of this git revision.")
-)
-with_code = together(
-    _kept("--code", attribute="code", metavar="DIR", help="The repository that the records speak of.")
-)
+reporting = together(formatted, _kept("--strict", "strict", is_flag=True, help="Exit 3 on an alert."))
+at_revision = _kept("--at", "revision", metavar="REV", help="The root as of this git revision.")
+with_code = _kept("--code", "code", metavar="DIR", help="The repository that the records speak of.")
 dated = together(reporting, at_revision)
 with_call = click.make_pass_decorator(Call, ensure=True)

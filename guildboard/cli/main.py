@@ -14,6 +14,7 @@ import click
 from guildboard import __version__
 from guildboard.cli import do, reports, roots
 from guildboard.cli.common import (
+    ANY_PATH,
     Call,
     OutputError,
     at_revision,
@@ -102,9 +103,7 @@ def guildboard(context: click.Context, /, **options: Any) -> None:
 
 
 @guildboard.command()
-@click.option(
-    "--keep", metavar="DIR", type=click.Path(readable=False), help="Make the guild in DIR and leave it."
-)
+@click.option("--keep", metavar="DIR", type=ANY_PATH, help="Make the guild in DIR and leave it.")
 @_screen_options
 @with_call
 def demo(call: Call, /, keep: str | None, **options: Any) -> None:
@@ -143,8 +142,7 @@ def completion(shell: str) -> None:
     emit(script + "\n")
 
 
-for each in (*reports.COMMANDS, do.do, roots.init, roots.agents, roots.roots, roots.global_, roots.dispatch):
-    guildboard.add_command(each)
+guildboard.commands.update(reports.group.commands, **roots.group.commands, do=do.do)
 
 
 def run(arguments: Sequence[str], call: Call) -> NoReturn:

@@ -16,6 +16,7 @@ from guildboard.cli.common import (
     located,
     reader_has_gone,
     reporting,
+    together,
     with_call,
     with_code,
 )
@@ -30,15 +31,13 @@ if TYPE_CHECKING:
     from guildboard.core.rows.row import Row
     from guildboard.core.views.board import Board
 
-LISTS = (
-    "needs-me",
-    *(kind.listed_as for kind in KINDS),
-    "inbox",
-    "sent",
-    "findings",
-    "activity",
-    "unclaimed",
+_OF_STORES = (kind.listed_as for kind in KINDS)
+LISTS = ("needs-me", *_OF_STORES, "inbox", "sent", "findings", "activity", "unclaimed")
+_one_list = together(
+    click.argument("kind", type=click.Choice(LISTS, case_sensitive=False)),
+    click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved."),
 )
+group = click.Group()
 
 
 def read_status(call: Call) -> "Report":
@@ -47,7 +46,7 @@ def read_status(call: Call) -> "Report":
     return status.read_status(*call.read())
 
 
-@click.command()
+@group.command()
 @dated
 @click.option(
     "--use-projection-cache", "cached", is_flag=True, help="Reuse a recent result, with its true age."
@@ -82,9 +81,8 @@ def _find(call: Call, board: "Board", text: str) -> "Row":
         raise NotFoundError(f"{error} ({words})" if status.alert else str(error)) from None
 
 
-@click.command("list")
-@click.argument("kind", type=click.Choice(LISTS, case_sensitive=False))
-@click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved.")
+@group.command("list")
+@_one_list
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N rows.")
 @click.option("--cursor", metavar="C", help="Go on from the page that gave this cursor.")
 @dated
@@ -103,7 +101,7 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
     call.show(list_report(*read, kind, query, limit, cursor))
 
 
-@click.command()
+@group.command()
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N hits.")
 @dated
@@ -120,7 +118,7 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     call.show(search_report(*read, query, limit))
 
 
-@click.command()
+@group.command()
 @click.argument("record_id", metavar="ID")
 @dated
 @with_call
@@ -132,7 +130,7 @@ def show(call: Call, record_id: str) -> None:
     call.show(show_report(board, status, _find(call, board, record_id)))
 
 
-@click.command()
+@group.command()
 @dated
 @with_call
 def team(call: Call) -> None:
@@ -142,7 +140,7 @@ def team(call: Call) -> None:
     call.show(team_report(*call.read(unclaimed=True)))
 
 
-@click.command()
+@group.command()
 @click.argument("record_id", metavar="ID")
 @dated
 @with_call
@@ -157,7 +155,7 @@ def thread(call: Call, record_id: str) -> None:
     call.show(thread_report(board, status, _find(call, board, record_id)))
 
 
-@click.command()
+@group.command()
 @click.option("--since", default="7d", metavar="T", help="A span before --until, or a date. Default: 7d.")
 @click.option("--until", default="0s", metavar="T", help="A span ago, or a date or time. Default: now.")
 @dated
@@ -175,7 +173,7 @@ def digest(call: Call, since: str, until: str) -> None:
     call.show(digest_report(*call.read(since=start), start, end))
 
 
-@click.command()
+@group.command()
 @click.argument("since", metavar="[REV]", default="HEAD")
 @dated
 @with_call
@@ -186,7 +184,7 @@ def changes(call: Call, since: str) -> None:
     call.show(read_changes(call.root, since, call.session))
 
 
-@click.command()
+@group.command()
 @click.argument("record_id", metavar="ID")
 @click.option("--patch", is_flag=True, help="With the diff of each.")
 @reporting
@@ -200,9 +198,8 @@ def evidence(call: Call, record_id: str, patch: bool) -> None:
     call.show(evidence_report(board, envelope, _find(call, board, record_id), call.surveyor, patch=patch))
 
 
-@click.command()
-@click.argument("kind", type=click.Choice(LISTS, case_sensitive=False))
-@click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved.")
+@group.command()
+@_one_list
 @click.option("--once", is_flag=True, help="Exit 0 after the first row.")
 @click.option("--existing", is_flag=True, help="Count the rows that are there at the start as entering.")
 @click.option("--timeout", type=click.FloatRange(0), metavar="S", help="Exit 1 after S seconds.")
@@ -230,7 +227,7 @@ def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout
         sys.exit(1)
 
 
-@click.command()
+@group.command()
 @click.option("--watch", is_flag=True, help="Print a line for each change, until interrupted.")
 @reporting
 @with_call
@@ -252,7 +249,7 @@ def lock(call: Call, watch: bool) -> None:
                 return
 
 
-@click.command()
+@group.command()
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
 @reporting
 @with_call
@@ -270,27 +267,10 @@ def envelope(call: Call, file: str) -> None:
     call.show(saved_report(name, data, call.clock()))
 
 
-@click.command()
+@group.command()
 @located
 def schema() -> None:
     """The JSON Schema of every report."""
     from guildboard.core.reports.schema import schema
 
     emit(json_text(schema()) + "\n")
-
-
-COMMANDS = (
-    status,
-    list_,
-    search,
-    show,
-    team,
-    thread,
-    digest,
-    changes,
-    evidence,
-    watch,
-    lock,
-    envelope,
-    schema,
-)

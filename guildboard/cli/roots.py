@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from guildboard.cli.common import Call, complain, emit, formatted, located, reporting, with_call, with_code
+from guildboard.cli.common import (
+    ANY_PATH,
+    Call,
+    complain,
+    emit,
+    formatted,
+    located,
+    reporting,
+    with_call,
+    with_code,
+)
 from guildboard.core.base import collector
 from guildboard.core.base.errors import RefusedError, UsageError
 from guildboard.core.base.text import as_name, dotted, json_text, literal, printable
@@ -15,9 +25,11 @@ from guildboard.core.store.root import find_root
 if TYPE_CHECKING:
     from guildboard.core.reports.shapes import DispatchedJson
 
+group = click.Group()
 
-@click.command()
-@click.argument("directory", metavar="[DIR]", type=click.Path(readable=False), required=False)
+
+@group.command()
+@click.argument("directory", metavar="[DIR]", type=ANY_PATH, required=False)
 @click.option("--member", "members", metavar="NAME", multiple=True, help="Who steers, and gets mail.")
 @click.option("--host", "hosts", metavar="NAME", multiple=True, help="Who steers, with no inbox.")
 @formatted
@@ -37,7 +49,7 @@ def init(call: Call, directory: str | None, hosts: tuple[str, ...], members: tup
         emit("Next, `guildboard agents` writes into AGENTS.md what your agents need to know.\n")
 
 
-@click.command()
+@group.command()
 @click.option("--print", "only_print", is_flag=True, help="Print the block, and write nothing.")
 @click.option("--remove", is_flag=True, help="Take the block out again.")
 @reporting
@@ -64,7 +76,7 @@ def agents(call: Call, only_print: bool, remove: bool) -> None:
         _done(call, changed_words(write_block(top, "" if remove else block), removed=remove))
 
 
-@click.group()
+@group.group()
 @located
 def roots() -> None:
     """The registry of roots that `global` and --all read."""
@@ -72,7 +84,7 @@ def roots() -> None:
 
 @roots.command()
 @click.argument("name")
-@click.argument("directory", metavar="DIR", type=click.Path(readable=False))
+@click.argument("directory", metavar="DIR", type=ANY_PATH)
 @formatted
 @with_call
 def add(call: Call, name: str, directory: str) -> None:
@@ -111,7 +123,7 @@ def list_(call: Call) -> None:
     call.show(roots_report(RegistryReader(call.session).read(stores=()), call.clock(), call.window))
 
 
-@click.command("global")
+@group.command("global")
 @click.argument("kind", type=click.Choice(["summary", "needs-me", "decisions", "risks"]), default="summary")
 @reporting
 @with_call
@@ -127,7 +139,7 @@ def print_global(call: Call, kind: str = "summary") -> None:
     call.show(global_report(RegistryReader(call.session).read(), kind, call.clock(), call.window))
 
 
-@click.command()
+@group.command()
 @click.option("--once", is_flag=True, help="Start what is due, wait for it, and exit.")
 @click.option("--dry-run", is_flag=True, help="Only list what is due.")
 @click.option("--existing", is_flag=True, help="Rows that were there when a rule was first seen are due too.")
