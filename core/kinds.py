@@ -53,14 +53,10 @@ class Place(NamedTuple):
 class Kind(NamedTuple):
     source_id: str
     """Its name in an envelope."""
-    directory: str
-    """Under the content root."""
     model_name: str
     """Within `core/records`."""
     noun: str
     """The `kind` of its rows, and the name of its modules in `core/rows` and `core/details`."""
-    listed_as: str
-    """Its name for `list`, and in `counts`."""
     ids: Numbering | str
     """How ids are numbered, or the pattern of a name."""
     states: tuple[str, ...] = ()
@@ -87,6 +83,16 @@ class Kind(NamedTuple):
 
     def __hash__(self) -> int:
         return hash(self.source_id)
+
+    @property
+    def directory(self) -> str:
+        """Under the content root."""
+        return self.source_id.replace("_", "/")
+
+    @property
+    def listed_as(self) -> str:
+        """Its name for `list`, and in `counts`. There, `inbox` is only the actor's own."""
+        return "all-mail" if self.source_id == "inbox" else self.source_id.rpartition("_")[2]
 
     @property
     def nested(self) -> bool:
@@ -133,10 +139,8 @@ def _file_name(ids: Numbering | str, suffix: str) -> re.Pattern[str]:
 KINDS: tuple[Kind, ...] = (
     MEMBERS := Kind(
         "members",
-        directory="members",
         model_name="member.Member",
         noun="member",
-        listed_as="members",
         ids=NAME.pattern,
         states=("active", "inactive", "host"),
         tolerated=("rejected",),
@@ -145,10 +149,8 @@ KINDS: tuple[Kind, ...] = (
     ),
     REQUESTS := Kind(
         "requests",
-        directory="requests",
         model_name="request.Request",
         noun="request",
-        listed_as="requests",
         ids=Numbering(),
         states=("pending", "approved", "executing", "completed", "failed", "denied"),
         tolerated=("cancelled",),
@@ -162,10 +164,8 @@ KINDS: tuple[Kind, ...] = (
     ),
     ISSUES := Kind(
         "issues",
-        directory="issues",
         model_name="issue.Issue",
         noun="issue",
-        listed_as="issues",
         ids=Numbering("i-"),
         states=("open", "in_progress", "deferred", "resolved"),
         tolerated=("wontfix",),
@@ -177,10 +177,8 @@ KINDS: tuple[Kind, ...] = (
     ),
     INBOXES := Kind(
         "inbox",
-        directory="inbox",
         model_name="inbox.Inbox",
         noun="message",
-        listed_as="all-mail",
         ids=NAME.pattern,
         states=("unread", "read"),
         filter_keys=("to",),
@@ -189,20 +187,16 @@ KINDS: tuple[Kind, ...] = (
     ),
     GAMES := Kind(
         "agora_games",
-        directory="agora/games",
         model_name="agora.Game",
         noun="game",
-        listed_as="games",
         ids=SLUG,
         states=("quest", "sandbox"),
         filter_keys=("game",),
     ),
     PLAYS := Kind(
         "agora_plays",
-        directory="agora/plays",
         model_name="agora.Play",
         noun="play",
-        listed_as="plays",
         ids=Numbering(digits=3),
         states=("playing", "suspended", "concluded"),
         filter_keys=("game",),
@@ -212,10 +206,8 @@ KINDS: tuple[Kind, ...] = (
     ),
     REVIEWS := Kind(
         "devil_reviews",
-        directory="devil/reviews",
         model_name="devil.DevilReview",
         noun="review",
-        listed_as="reviews",
         ids=Numbering("rev-", digits=3),
         states=("open", "concluded"),
         tolerated=("suspended", "paused"),
@@ -225,10 +217,8 @@ KINDS: tuple[Kind, ...] = (
     ),
     LENSES := Kind(
         "devil_lenses",
-        directory="devil/lenses",
         model_name="devil.Lense",
         noun="lense",
-        listed_as="lenses",
         ids=SLUG,
         states=("custom", "bundled", "config"),
         filter_keys=("lense",),
@@ -236,20 +226,16 @@ KINDS: tuple[Kind, ...] = (
     ),
     CTX := Kind(
         "ctx",
-        directory="ctx",
         model_name="notes.Ctx",
         noun="ctx",
-        listed_as="ctx",
         ids=Numbering("ctx-", digits=3, lowest_free=True),
         states=("fact", "superseded"),
         filter_keys=("tag",),
     ),
     SESSIONS := Kind(
         "sessions",
-        directory="sessions",
         model_name="notes.SessionEvent",
         noun="session",
-        listed_as="sessions",
         ids=Numbering(digits=3),
         states=("rest", "wake", "farewell"),
         movable=True,
@@ -258,10 +244,8 @@ KINDS: tuple[Kind, ...] = (
     ),
     OBSERVATIONS := Kind(
         "observations",
-        directory="observations",
         model_name="notes.Observation",
         noun="observation",
-        listed_as="observations",
         ids=Numbering("o-"),
         states=("rom",),
         movable=True,
@@ -269,10 +253,8 @@ KINDS: tuple[Kind, ...] = (
     ),
     DELTA := Kind(
         "delta",
-        directory="delta",
         model_name="notes.Delta",
         noun="delta",
-        listed_as="delta",
         ids=Numbering("delta-", digits=3, lowest_free=True),
         states=("pending", "delivered"),
         filter_keys=("to",),

@@ -17,8 +17,7 @@ from guildboard.core.views.board import VIEWS
 from guildboard.core.views.query import matching_rows
 from guildboard.tui.cells import wrapped
 from guildboard.tui.panes import row_wording, wording
-from guildboard.tui.panes.list_state import ListState
-from guildboard.tui.panes.pane import Frame
+from guildboard.tui.panes.list_state import Frame, ListState
 from guildboard.tui.widgets.row_list import Cursor
 from tests.support.guild import NASTY, NOW, FakeClock
 

@@ -30,7 +30,7 @@ def test_a_kind_has_its_modules(kind):
 def test_every_kind_is_in_a_pane_and_in_the_jump():
     shown = {kind for view in HOME_VIEWS for kind in VIEWS[view].kinds}
     assert shown == set(KINDS)
-    assert Kind("new", "new", "new", "new", "new", "new").in_directory
+    assert Kind("new", "new", "new", "new").in_directory
 
 
 def test_the_workbench_imports_late_in_one_place():

@@ -19,6 +19,7 @@ from guildboard.core.actions import (
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.fields import Situation
 from guildboard.core.actions.perform import Intent
+from guildboard.core.base.groups import grouped
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.snapshot import Snapshot
@@ -95,11 +96,8 @@ def intents(
 ) -> list[Intent]:
     if action.target is None:
         return [Intent(action, actor, None, answers)]
-    groups: dict[object, list[Opened]] = {}
-    for opened in rows:
-        groups.setdefault(opened.row.key if action.one_write else opened.row.id, []).append(opened)
     found = []
-    for group in groups.values():
+    for group in grouped(rows, lambda each: each.row.key if action.one_write else each.row.id).values():
         parts = tuple(each.row.part for each in group if each.row.part)
         found.append(Intent(action, actor, group[0].row.key, answers, group[0].parsed, parts))
     return found

@@ -55,14 +55,8 @@ class Doc:
         return "\n".join(" " * line.indent + unstyled(line.spans) for line in self.lines)
 
     def line(self, *spans: Span | str, indent: int = 0, hang: int = 2, starts_entry: bool = False) -> None:
-        self.lines.append(
-            Line(
-                tuple((span, "") if isinstance(span, str) else span for span in spans),
-                indent,
-                hang,
-                starts_entry,
-            )
-        )
+        with_roles: list[Span] = [(span, "") if isinstance(span, str) else span for span in spans]
+        self.lines.append(Line(tuple(with_roles), indent, hang, starts_entry))
 
     def prose(self, text: str | None, role: Role = "", indent: int = 0) -> None:
         if text:

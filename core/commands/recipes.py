@@ -25,14 +25,8 @@ class Recipe(NamedTuple):
     """Whether its rules follow the agents' queues, and not the user's own."""
 
 
-_OURS = (
-    "show",
-    "list",
-    *(
-        f"do {each}"
-        for each in ("request.execute", "request.complete", "request.fail", "request.review", "inbox.send")
-    ),
-)
+_WRITES = ("request.execute", "request.complete", "request.fail", "request.review", "inbox.send")
+_OURS = ("show", "list", *(f"do {each}" for each in _WRITES))
 _OF_GIT = ("status", "diff", "log", "show", "add", "rm", "mv", "commit", "rebase")
 _ALLOWED = [*(f"Bash(guildboard {each} *)" for each in _OURS), *(f"Bash(git {each} *)" for each in _OF_GIT)]
 AGENTS = {

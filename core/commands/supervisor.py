@@ -47,12 +47,9 @@ class Invocation(NamedTuple):
             return
         users = Repository.around(Path(self.folder))
         if run.worktree:
-            from guildboard.core.commands.agents import (
-                TaskWorktree,
-                working_in,
-            )  # a check has no use for the Board
+            from guildboard.core.commands import agents  # a check has no use for the Board
 
-            with working_in(TaskWorktree(*run.worktree), users, run.root) as there:
+            with agents.working_in(agents.TaskWorktree(*run.worktree), users, run.root) as there:
                 include_files(users, there, replacing=False)
                 own = there.ask("rev-parse", "--absolute-git-dir").text
                 places = {"GUILDBOARD_GIT_DIR": own, "GUILDBOARD_GIT_COMMON_DIR": str(users.common)}

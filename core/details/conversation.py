@@ -23,14 +23,8 @@ class Said(NamedTuple):
         event, doc = self.event, Doc()
         where = f" in {short_id(self.row.id)}" if self.row.kind != "message" else ""
         when: Span = (f"  {local_time(event.at, board.now)}", "faint")
-        doc.line(
-            (f"{event.mark} ", event.role),
-            (f"{event.by} ", "actor"),
-            (plain_verb(event.verb), event.role),
-            (where, "link"),
-            when,
-            starts_entry=True,
-        )
+        who: list[Span] = [(f"{event.mark} ", event.role), (f"{event.by} ", "actor")]
+        doc.line(*who, (plain_verb(event.verb), event.role), (where, "link"), when, starts_entry=True)
         doc.prose(event.text, indent=2)
         doc.labelled("invitation:", getattr(event.entry, "invitation", None), indent=2)
         return doc.lines

@@ -211,19 +211,14 @@ class Branches:
         tip, has_parted = self.tip(self.trunk)
         with self._guard:
             if fork not in self._depths and fork != tip:
-                line = self.git.ask(
-                    "rev-list", "--first-parent", "--parents", next(reversed(self._depths), tip), f"^{fork}"
-                )
+                ends = next(reversed(self._depths), tip), f"^{fork}"
+                line = self.git.ask("rev-list", "--first-parent", "--parents", *ends)
                 steps = [step.split()[:2] for step in line.text.splitlines()]
-                given = "".join(f"{' '.join(step)}\n" for step in steps).encode()
                 self._depths.setdefault(tip, 0)
                 self._depths |= {step[-1]: number for number, step in enumerate(steps, len(self._depths))}
-                depth = 0
-                for name in self.git.scratch(
-                    "diff-tree", "--stdin", "-r", "-z", "--name-only", given=given
-                ).names:
-                    depth = self._depths.get(name, depth)
-                    self._last_changed.setdefault(name, depth)
+                for id, changed in self.git.changed_by({id: parent for id, *parent in steps}).items():
+                    for path in changed:
+                        self._last_changed.setdefault(path, self._depths[id])
         since = 0 if fork == tip else self._depths.get(fork)
         return (
             has_parted or since is None or any(self._last_changed.get(path, since) < since for path in paths)

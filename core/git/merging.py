@@ -140,18 +140,15 @@ def join(aside: PrivateWorktree, joining: Joining, trunk: str, *, hooks: bool = 
         if reverting:
             run("revert", "--no-commit", "--mainline", "1", *reversed(reverting))
         elif agent or base:
-            run(
-                "merge", "--ff", "--squash", "--no-commit", "--no-verify-signatures" if base else "-q", merged
-            )
+            unsigned = ["--no-verify-signatures"] if base else []
+            run("merge", "--quiet", "--ff", "--squash", "--no-commit", *unsigned, merged)
         else:
             return run("merge", "--no-ff", *_PLAINLY, "--message", message, commit)
         if agent:
-            name, address = aside.git.ask("log", "--max-count=1", "--format=%an%n%ae", commit).text.split(
-                "\n"
-            )[-2:]
-            as_author = [
-                f"--author={agent if address == aside.git.config().get('user.email') else name} <{address}>"
-            ]
+            author = aside.git.ask("log", "--max-count=1", "--format=%an%n%ae", commit).text
+            *_, name, address = author.split("\n")
+            is_the_users = address == aside.git.config().get("user.email")
+            as_author = [f"--author={agent if is_the_users else name} <{address}>"]
             message += f"\n\n{SQUASHED_FROM}{commit}"
         elif base:
             (aside.folder / ".git/MERGE_HEAD").write_text(f"{commit}\n")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from guildboard.core.base.folders import name_for
+from guildboard.core.base.groups import grouped
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.standing import parent_of
 from guildboard.core.git.window import Window
@@ -79,23 +80,10 @@ class Reverts:
         facts, commits = self._branches.facts, self.window.commits
         known = dict(facts.get("paths") or {})
         if new := {id: commits[id].parents[:1] for id in self._order if id not in known}:
-            given = "".join(f"{' '.join([id, *parent])}\n" for id, parent in new.items()).encode()
-            names: dict[str, list[str]] = {id: [] for id in new}
-            own: list[str] = []
-            for name in self._branches.git.scratch(
-                "diff-tree", "--stdin", "-r", "-z", "--name-only", given=given
-            ).names:
-                if name in names:
-                    own = names[name]
-                else:
-                    own.append(name)
-            known |= {id: name_for(*paths) for id, paths in names.items()}
+            known |= {id: name_for(*paths) for id, paths in self._branches.git.changed_by(new).items()}
             facts.put({id: known[id] for id in self._order}, "paths")
         return known
 
     @cached_property
     def _touching(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for id in self._order:
-            found[self._paths[id]].append(id)
-        return found
+        return grouped(self._order, self._paths.__getitem__)

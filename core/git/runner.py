@@ -116,6 +116,18 @@ class Repository(NamedTuple):
     def compare(self, *arguments: str, limit: int | None = None) -> Answer:
         return self.scratch("diff-tree", "-r", "-z", "-M", *arguments, limit=limit)
 
+    def changed_by(self, parents: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        """The paths in which each of these commits differs from the parent that is given for it."""
+        given = "".join(f"{' '.join([id, *parent])}\n" for id, parent in parents.items()).encode()
+        found: dict[str, list[str]] = {id: [] for id in parents}
+        paths: list[str] = []
+        for name in self.scratch("diff-tree", "--stdin", "-r", "-z", "--name-only", given=given).names:
+            if name in found:
+                paths = found[name]
+            else:
+                paths.append(name)
+        return found
+
     def config(self) -> dict[str, str]:
         """The settings that the user's config files give in this worktree."""
         parts = iter(self.ask("config", "--list", "--show-scope", "-z").names)

@@ -72,9 +72,8 @@ def trial_merge(branches: Branches, one: str, other: str, *, remembered: bool = 
         )
     options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
     folder = _merge_rules(branches.git, branches.trunk.local or branches.trunk.fetched or one)
-    tree, *paths = branches.git.scratch("merge-tree", *options, one, other, GIT_WORK_TREE=folder).names or [
-        ""
-    ]
+    answer = branches.git.scratch("merge-tree", *options, one, other, GIT_WORK_TREE=folder)
+    tree, *paths = answer.names or [""]
     if not tree:
         raise GitError(f"git could not try to merge {one[:7]} and {other[:7]}")
     return Trial(tree, list(dict.fromkeys(filter(None, paths))))

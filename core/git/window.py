@@ -106,22 +106,15 @@ class Window:
     @cached_property
     def _births(self) -> dict[object, list[str]]:
         """Where the reflogs say that each commit was made: by its id and, for copies, by its likeness."""
-        form = (
-            "--no-show-signature",
-            f"--max-count={_MOST_REFLOG_ENTRIES}",
-            "--format=%gD%x00%H%x00%gs%x00%ae%x00%at%x00%s",
-        )
-        log = self.branches.git.ask("log", "--walk-reflogs", "--all", *form).output.decode(
-            errors="backslashreplace"
-        )
+        form = f"--max-count={_MOST_REFLOG_ENTRIES}", "--format=%gD%x00%H%x00%gs%x00%ae%x00%at%x00%s"
+        answer = self.branches.git.ask("log", "--walk-reflogs", "--all", "--no-show-signature", *form)
+        entries = answer.output.decode(errors="backslashreplace").split("\n")
         worktrees = {
             f"worktrees/{os.path.basename(folder)}/HEAD": folder for folder in self.branches.worktrees
         }
         found: dict[object, list[str]] = defaultdict(list)
         likenesses = {}
-        for ref, id, what, address, authored, subject in (
-            line.split("\0", 5) for line in log.split("\n") if line
-        ):
+        for ref, id, what, address, authored, subject in (each.split("\0", 5) for each in entries if each):
             ref = ref.rpartition("@{")[0]
             if re.match(r"commit(?: \((?:merge|initial)\))?:|revert:", what):
                 likenesses[id] = address, int(authored or 0), subject

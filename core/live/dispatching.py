@@ -39,9 +39,6 @@ class RuleMonitor(Repeating):
         except Exception as error:
             self.trouble = f"rules failed: {error!r}"
 
-    def _wait_until_next_run(self, cooldown_seconds: float) -> None:
-        self._woken.wait(_LOOK_SECONDS)
-
 
 def dispatch_all(
     session: Session, complain: Callable[[str], None], *, once: bool, existing: bool, dry_run: bool

@@ -178,9 +178,6 @@ class Lander(Repeating):
                 self.ended.append(landing)
                 self._changed()
 
-    def _wait_until_next_run(self, cooldown_seconds: float) -> None:
-        self._woken.wait(1)
-
     def _merge(self, landing: Landing) -> str:
         proposal, root = landing.proposal, self._root
         joinings = proposal.joinings(squashing=for_root(self._session.settings.merge_by, root) == "squash")

@@ -29,7 +29,7 @@ class Repeating:
 
     def _wait_until_next_run(self, cooldown_seconds: float) -> None:
         """Returns when the work is due again, and soon after `stop`."""
-        raise NotImplementedError
+        self._woken.wait(1)
 
     def _run(self) -> None:
         while not self._stopped.is_set():

@@ -13,11 +13,10 @@ from typing import Literal
 from guildboard.core.base.text import count
 from guildboard.core.base.times import duration
 from guildboard.core.live.code_monitor import CodeMonitor
-from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
-from guildboard.core.live.watcher import Hints, Places
+from guildboard.core.live.watcher import EventSource, Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot

@@ -12,9 +12,9 @@ from typing import Any, Literal, NamedTuple
 from guildboard.core.base.text import dotted, json_text
 from guildboard.core.base.times import Clock
 from guildboard.core.kernel import Envelope
-from guildboard.core.live.event_source import EventSource
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.root_monitor import RootMonitor
+from guildboard.core.live.watcher import EventSource
 from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.rows.row import Row
 from guildboard.core.session import Session

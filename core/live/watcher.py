@@ -1,4 +1,4 @@
-"""File system events for a root. They say what to read, never that nothing else changed."""
+"""Keeping a root watched. Events say what to read, never that nothing else changed."""
 
 import errno
 import os
@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from watchdog import events
@@ -19,6 +20,7 @@ from guildboard.core.store.lock import LOCK_NAME
 from guildboard.core.store.root import Root
 from guildboard.core.store.scan import is_record_name
 
+_RETRY_SECONDS = 30
 # Without a filter, opening a file is an event too, and every read of ours would ask for another.
 _WANTED: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
@@ -117,6 +119,54 @@ class Watcher(events.FileSystemEventHandler):
                 self._on_hints(Hints(config=True))
             elif hints := self._places.hints(path, is_directory=event.is_directory):
                 self._on_hints(hints)
+
+
+class EventSource:
+    def __init__(
+        self, poll: bool, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]
+    ) -> None:
+        self._poll = poll
+        self._callbacks = (on_hints, on_lock)
+        self._watcher: Watcher | None = None
+        self._failed_at: datetime | None = None
+        self.trouble = ""
+        """Why there are no events, when that was not asked for."""
+
+    @property
+    def watching(self) -> bool:
+        return self._watcher is not None
+
+    def arm(self, root: Root, now: datetime, *, again: bool = False) -> bool:
+        """Watch what is there now. True if a directory came, went or was replaced, or watching resumed."""
+        if self._poll or (self._failed_at and abs((now - self._failed_at).total_seconds()) < _RETRY_SECONDS):
+            return False
+        old = self._watcher
+        changed = old is None or old.directories != directories_to_watch(root)
+        if changed or again:
+            try:
+                self._watcher = Watcher(root, *self._callbacks)
+            except FileNotFoundError:  # went away just now; the next tick sees what is left
+                return True
+            except OSError as error:
+                limit = error.errno in (errno.ENOSPC, errno.EMFILE)
+                self.fail("the inotify limit is reached" if limit else f"cannot watch: {error.strerror}", now)
+                return True
+            self._failed_at = None
+            self.trouble = ""
+            if old:
+                old.stop()
+        return changed
+
+    def fail(self, trouble: str, now: datetime) -> None:
+        self.stop()
+        self.trouble = trouble
+        self._failed_at = now
+
+    def stop(self) -> None:
+        watcher, self._watcher = self._watcher, None
+        if watcher:
+            with suppress(OSError):
+                watcher.stop()
 
 
 def _has_two_spellings(path: str) -> bool:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from pathlib import Path
 
 from guildboard.core.base.errors import BadConfigError
+from guildboard.core.base.groups import grouped
 from guildboard.core.base.times import stamp
 from guildboard.core.history.worktrees import Family, family_of
 from guildboard.core.kernel import MAX_REFS, Coverage, Envelope, Omission, ReadStatus, Source, judge
@@ -46,9 +48,9 @@ class AllRoots:
         each = {one.name: one.board.envelope(now, window) for one in self.statuses if one.board}
         unavailable = [one.name for one in self.statuses if one.cause]
         incomplete = [name for name in each if name not in unavailable and not each[name].complete]
-        by_source: dict[str, list[Source]] = {}
-        for source in (source for envelope in each.values() for source in envelope.sources):
-            by_source.setdefault(source.source_id, []).append(source)
+        by_source = grouped(
+            (source for one in each.values() for source in one.sources), attrgetter("source_id")
+        )
         without_config = len(self.statuses) - len(each)
         if without_config:
             by_source.setdefault("config", [])
@@ -90,12 +92,13 @@ class RegistryReader:
         statuses = [self._visit(name, roots[name], stores) for name in sorted(roots)]
         return AllRoots(self._clock(), Reading("read", started), None, statuses)
 
-    def _reader(self, path: Path) -> Reader:
-        return self._session.reader(Root.at(path))
-
     def _visit(self, name: str, path: Path, stores: tuple[Kind, ...]) -> RootStatus:
         try:
-            known = self._known.get(path) or (self._reader(path), Surveyor(self._session), None)
+            known = self._known.get(path) or (
+                self._session.reader(Root.at(path)),
+                Surveyor(self._session),
+                None,
+            )
         except BadConfigError as error:
             return RootStatus(name, path, None, f"its config is broken: {error.__cause__}")
         reader, surveyor, previous = known

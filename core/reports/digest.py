@@ -12,23 +12,14 @@ from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
 from guildboard.core.views.digest import Digest, digest, verdict_of
 
-_HEADINGS = {
-    "merged": "What was merged",
-    "reverted": "What was reverted",
-    "unmerged": "What still waits to be merged",
-    "failed": "What failed, and why",
-    "completed": "What was finished",
-    "unchecked": "What went through with no second person",
-    "denied": "What was denied",
-}
-_MARKS: dict[str, Span] = {
-    "merged": ("✓", "good"),
-    "reverted": ("↺", "bad"),
-    "unmerged": ("→", "warn"),
-    "failed": ("✗", "bad"),
-    "completed": ("✓", "good"),
-    "unchecked": ("!", "warn"),
-    "denied": ("✗", "faint"),
+_OUTCOMES: dict[str, tuple[str, Span]] = {
+    "merged": ("What was merged", ("✓", "good")),
+    "reverted": ("What was reverted", ("↺", "bad")),
+    "unmerged": ("What still waits to be merged", ("→", "warn")),
+    "failed": ("What failed, and why", ("✗", "bad")),
+    "completed": ("What was finished", ("✓", "good")),
+    "unchecked": ("What went through with no second person", ("!", "warn")),
+    "denied": ("What was denied", ("✗", "faint")),
 }
 _MOST_NEEDS = 8
 _MOST_LISTED = 50
@@ -54,7 +45,7 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
     waits_since = {need.id: need.at for need in reversed(found.needs)}
 
     def of_request(name: str, row: Row) -> Item:
-        mark = _MARKS[name]
+        _, mark = _OUTCOMES[name]
         remark: Span = ("", "")
         if name == "completed":
             remark = verdict_of(board, row)
@@ -79,7 +70,7 @@ def sections(board: Board, found: Digest, most: int) -> list[Section]:
         Section("New high and critical issues and findings", grave, len(found.grave)),
     ]
     told = {row.id for name in ("merged", "reverted", "unmerged") for row in found.requests[name]}
-    for name, heading in _HEADINGS.items():
+    for name, (heading, _) in _OUTCOMES.items():
         rows = [row for row in found.requests[name][::-1] if name != "completed" or row.id not in told]
         items = [of_request(name, row) for row in rows[: None if name == "failed" else most]]
         listed.append(Section(heading, items, len(rows)))
@@ -93,12 +84,8 @@ def digest_report(board: Board, status: Envelope, since: float, until: float) ->
         "until": stamp_of(until),
         **{name: [row.id for row in rows] for name, rows in found.requests.items()},
         "waits": {
-            name: {
-                "count": wait.number,
-                "median_seconds": wait.median_seconds,
-                "p90_seconds": wait.p90_seconds,
-            }
-            for name, wait in found.waits.items()
+            name: {"count": number, "median_seconds": median, "p90_seconds": p90}
+            for name, (number, median, p90) in found.waits.items()
         },
         "days": [{**day._asdict(), "date": str(day.date)} for day in found.days],
         "needs_me": list(dict.fromkeys(need.id for need in found.needs)),

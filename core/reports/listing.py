@@ -97,14 +97,9 @@ def page_of(
 
 
 def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:
-    rows: list[dict[str, Any]] = [
-        {
-            **item,
-            "age": item["at"] and age(item["at"], now),
-            "executors": ", ".join(item.get("executors", ())),
-        }
-        for item in items
-    ]
+    rows: list[dict[str, Any]] = [dict(item) for item in items]
+    for row in rows:
+        row.update(age=row["at"] and age(row["at"], now), executors=", ".join(row.get("executors", ())))
     used = [name for name in _COLUMNS if any(row.get(name) for row in rows)]
     return markdown.table(
         [name.capitalize() for name in used], ([row.get(name) for name in used] for row in rows)

@@ -40,16 +40,10 @@ def saved_report(name: str, data: bytes, now: datetime) -> Report:
         )
 
     def body() -> list[str]:
-        rows = [
-            (
-                each.label,
-                each.status,
-                None if each.staleness_seconds is None else duration(each.staleness_seconds),
-                each.item_count,
-                ", ".join(each.alert_reasons),
-            )
-            for each in envelope.sources
-        ]
+        rows = []
+        for each in envelope.sources:
+            age = None if each.staleness_seconds is None else duration(each.staleness_seconds)
+            rows.append((each.label, each.status, age, each.item_count, ", ".join(each.alert_reasons)))
         return markdown.table(["Source", "Status", "Age", "Items", "Alerts"], rows) if rows else []
 
     return Report(title, {}, envelope, body, as_of=past)

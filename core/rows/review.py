@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.groups import grouped
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.base.times import epoch
 from guildboard.core.facets import JOINED
@@ -77,10 +78,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
 
 def _with_skips_folded(events: list[EventWithTexts]) -> list[EventWithTexts]:
     """All the lenses that one member skipped are one act, at the time of the last."""
-    skips: dict[str, list[EventWithTexts]] = {}
-    for each in events:
-        if each[0].verb.startswith("skip · "):
-            skips.setdefault(each[0].by, []).append(each)
+    skips = grouped((each for each in events if each[0].verb.startswith("skip · ")), lambda each: each[0].by)
     for group in (each for each in skips.values() if len(each) > 1):
         lenses = ", ".join(event.verb.removeprefix("skip · ") for event, _ in group)
         act = group[-1][0]._replace(verb=f"skipped {len(group)} lenses", gist=lenses)

@@ -5,6 +5,7 @@ which covers its key, is right.
 """
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -14,8 +15,7 @@ from zlib import crc32
 
 from guildboard.core.base.folders import FOLDERS, make_folder, name_for
 from guildboard.core.kinds import KINDS, Kind
-from guildboard.core.store.code_version import code_version
-from guildboard.core.store.packing import Packed
+from guildboard.core.store.packing import Packed, code_version
 
 Table = list[tuple[object, ...]]
 
@@ -45,8 +45,13 @@ class Index:
     ) -> dict[bytes, bytes]:
         """The packed rows of the files that are in the index."""
         version = code_version()
-        found = self._entries(f"{kind.source_id}_{part}", [version + digest for digest in digests])
-        return {key[len(version) :]: packed for key, packed in found.items()}
+        keys, table = [version + digest for digest in digests], f"{kind.source_id}_{part}"
+        query = f"SELECT key, checksum, value FROM {table} WHERE key IN ({', '.join('?' * len(keys))})"
+        return {
+            key[len(version) :]: value
+            for key, checksum, value in self._select(query, *keys)
+            if type(key) is bytes and type(value) is bytes and crc32(value, crc32(key)) == checksum
+        }
 
     def size(self, kind: Kind) -> int:
         """Entries of other versions count too."""
@@ -74,12 +79,6 @@ class Index:
         self._connection = None
         self._failed = False
 
-    def _entries(self, table: str, keys: list[bytes]) -> dict[bytes, bytes]:
-        places = ", ".join("?" * len(keys))
-        return _sound(
-            self._select(f"SELECT key, checksum, value FROM {table} WHERE key IN ({places})", *keys)
-        )
-
     def _select(self, query: str, *values: bytes) -> Table:
         with self._surviving():
             if not self._failed:
@@ -103,7 +102,7 @@ class Index:
             self._failed = True
             cause = getattr(error, "sqlite_errorname", "")
             if cause.startswith(_DAMAGE) or not (cause or isinstance(error, OSError)):
-                _empty(self._folder)
+                shutil.rmtree(self._folder, ignore_errors=True)
 
     def _database(self) -> sqlite3.Connection:
         if self._connection:
@@ -113,7 +112,8 @@ class Index:
             _forget_gone_roots(self._folder.parent)
         if not self._path.exists():
             make_folder(self._folder)
-            _write_privately(self._folder / "root", os.fsencode(self._config_path.parent))
+            (self._folder / "root").touch(0o600)
+            (self._folder / "root").write_bytes(os.fsencode(self._config_path.parent))
             self._path.touch(0o600)
         database = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, check_same_thread=False)
         self._connection = database
@@ -141,29 +141,9 @@ def _entry(digest: bytes, value: bytes) -> tuple[object, ...]:
     return key, crc32(value, crc32(key)), value
 
 
-def _sound(entries: Table) -> dict[bytes, bytes]:
-    return {
-        key: value
-        for key, checksum, value in entries
-        if type(key) is bytes and type(value) is bytes and crc32(value, crc32(key)) == checksum
-    }
-
-
-def _write_privately(path: Path, data: bytes) -> None:
-    path.touch(0o600)
-    path.write_bytes(data)
-
-
 def _forget_gone_roots(indexes: Path) -> None:
     for marker in indexes.glob("*/root"):
         with suppress(OSError, ValueError):
             root = marker.read_bytes()
             if root and not os.path.exists(root):
-                _empty(marker.parent)
-
-
-def _empty(folder: Path) -> None:
-    with suppress(OSError):
-        for path in folder.iterdir():
-            path.unlink()
-        folder.rmdir()
+                shutil.rmtree(marker.parent)

@@ -1,12 +1,21 @@
-"""A parsed file as bytes, which is how it lies in the index and comes back from a worker."""
+"""A parsed file as bytes, as it lies in the index and comes back from a worker, and the code that made it."""
 
 import marshal
+import os
+import sys
 from collections.abc import Sequence
+from functools import cache
+from hashlib import blake2b
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import BrokenFile, RecordFile
 
+_CORE = Path(__file__).parents[1]
+_PACKAGES = ("", "base", "prose", "records", "rows", "store")
+_LIBRARIES = {"pydantic": "pydantic", "yaml12": "py_yaml12"}
 FileResult = RecordFile | BrokenFile
 Packed = tuple[bytes, bytes]
 """Its rows, and their texts: those are half of the size, and stay in the index until a filter needs them."""
@@ -53,3 +62,20 @@ def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts
         rows = tuple([_new(Row, (*own, *shared, text.decode("latin-1"))) for own, text in pairs])
     file: RecordFile = _new(RecordFile, (name, digest, key, revision, warnings, rows))
     return file
+
+
+@cache
+def code_version() -> bytes:
+    """All that a row depends on, apart from its file: our source, our parsers and Python."""
+    version = blake2b(sys.version.encode(), digest_size=8)
+    for package in _PACKAGES:
+        for name in sorted(os.listdir(_CORE / package)):
+            if name.endswith(".py"):
+                version.update((_CORE / package / name).read_bytes())
+    for module, distribution in _LIBRARIES.items():
+        # The folder's name has the version, and `importlib.metadata` would cost more than a small read.
+        spec = find_spec(module)
+        assert spec and spec.origin
+        installed = sorted(os.listdir(Path(spec.origin).parents[1]))
+        version.update(ascii([name for name in installed if name.startswith(distribution)]).encode())
+    return version.digest()

@@ -7,6 +7,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from guildboard.core.base.groups import grouped
 from guildboard.core.base.times import MINUTE, epoch
 from guildboard.core.facets import TARGET
 from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
@@ -218,13 +219,7 @@ class Tables:
     def plays_by_id(self) -> Mapping[str, list[Row]]:
         """The plays that have each bare id, since each game numbers its own."""
 
-        def group() -> dict[str, list[Row]]:
-            groups: dict[str, list[Row]] = {}
-            for row in self.records(PLAYS):
-                groups.setdefault(bare(row.id), []).append(row)
-            return groups
-
-        return self.once("plays by id", group)
+        return self.once("plays by id", lambda: grouped(self.records(PLAYS), lambda row: bare(row.id)))
 
 
 def recency(row: Row) -> tuple[float, str, str]:

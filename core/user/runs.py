@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -118,14 +119,8 @@ class Run:
 
 def all_runs(config_path: Path) -> tuple[Run, ...]:
     """The oldest first."""
-    try:
-        paths = [
-            each.path
-            for each in os.scandir(root_state("runs", os.path.realpath(config_path)))
-            if each.name.endswith(".json")
-        ]
-    except OSError:
-        return ()
+    folder = root_state("runs", os.path.realpath(config_path))
+    paths = (os.path.join(folder, name) for name in glob("*.json", root_dir=folder))
     return tuple(sorted(filter(None, map(read_run, paths)), key=lambda run: (run.at, run.name)))
 
 

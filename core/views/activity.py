@@ -4,8 +4,10 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple, overload
 
+from guildboard.core.base.groups import grouped
 from guildboard.core.base.text import bars
 from guildboard.core.base.times import DAY, HOUR, duration
 from guildboard.core.kinds import INBOXES, KINDS
@@ -176,19 +178,12 @@ def activity(tables: Tables) -> Activity:
 
 def _mail(tables: Tables) -> set[Row]:
     """Every message, with the copies of a broadcast folded into one act of sending."""
-    by_time: dict[str | None, list[Row]] = {}
-    for row in tables.unsorted(INBOXES):
-        by_time.setdefault(row.at, []).append(row)
     found = set()
-    for rows in by_time.values():
+    for rows in grouped(tables.unsorted(INBOXES), attrgetter("at")).values():
         if len(rows) == 1:
             found.add(rows[0])
             continue
-        by_words: dict[object, list[Row]] = {}
-        for row in rows:
-            facts = row.facts
-            by_words.setdefault((facts.title, facts.fields["from"]), []).append(row)
-        for copies in by_words.values():
+        for copies in grouped(rows, lambda row: (row.title, *row.values("from"))).values():
             found.update(_folded(sorted(copies, key=_identity)))
     return found
 

@@ -89,17 +89,8 @@ def digest(tables: WorkTables, since: float, until: float) -> Digest:
     days = [Period(day, opened[day], closed[day]) for day in dates]
     fitting: list[Unit] = [unit for unit, longest in _LONGEST_SPANS.items() if span <= longest]
     unit = fitting[0] if fitting else "year"
-    return Digest(
-        since,
-        until,
-        requests,
-        summed,
-        days,
-        unit,
-        _summed(days, unit),
-        queue(tables).needs,
-        _grave(tables, since, until),
-    )
+    needs, grave = queue(tables).needs, _grave(tables, since, until)
+    return Digest(since, until, requests, summed, days, unit, _summed(days, unit), needs, grave)
 
 
 def verdict_of(tables: WorkTables, request: Row) -> tuple[str, Role]:

@@ -1,10 +1,12 @@
 """From an id to its row, and from a row to the rows that it names or that name it."""
 
 import re
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from guildboard.core.base.errors import AmbiguousError, NotFoundError
+from guildboard.core.base.groups import grouped
 from guildboard.core.base.text import headline
 from guildboard.core.kinds import BY_SOURCE, INBOXES, KINDS, PLAYS, REVIEWS
 from guildboard.core.prose.ids import ANY_GAME, bare, shown_as
@@ -49,14 +51,11 @@ def resolve(board: Board, reference: str) -> list[Row]:
 
 def links(board: Board, row: Row) -> list[Link]:
     """Outgoing links in the order of the text, then backlinks by id."""
-    written: dict[str, list[Row]] = {}
-    for mention in board.mentions(row):
-        written.setdefault(mention.written, []).append(mention.source)
     incoming = {
-        source.id: source
-        for reference, sources in written.items()
+        mention.source.id: mention.source
+        for reference, mentions in grouped(board.mentions(row), attrgetter("written")).items()
         if any((target.id, target.kind) == (row.id, row.kind) for target in resolve(board, reference))
-        for source in sources
+        for mention in mentions
     }
     found: dict[str, Link] = {}
     for reference in row.references:

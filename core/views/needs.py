@@ -302,13 +302,7 @@ def _red_trunk(tables: WorkTables) -> Iterator[Row]:
 
 def _run_row(run: Run, red_trunk: str = "", log: Path | None = None) -> Row:
     about = dotted([run.actor and f"for {run.actor}", run.record])
-    fields = {
-        "command": run.command,
-        "actor": run.actor,
-        "record": run.record,
-        "output": run.output,
-        "log": str(log or run.log),
-    }
+    fields = {name: getattr(run, name) for name in ("command", "actor", "record", "output")}
     return new_row(
         "run",
         f"run-{run.name}",
@@ -317,7 +311,7 @@ def _run_row(run: Run, red_trunk: str = "", log: Path | None = None) -> Row:
         at=run.at,
         order=oldest_first(Rank.PROBLEM, run.at, run.name),
         cells=[Cell("✗ command", "bad", 9)],
-        fields=fields,
+        fields={**fields, "log": str(log or run.log)},
         references=ids_in(run.record),
     )
 

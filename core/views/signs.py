@@ -2,8 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
+from guildboard.core.base.groups import grouped
 from guildboard.core.base.times import MINUTE, UNKNOWN_TIME, epoch
 from guildboard.core.facets import HAS_QUESTION, QUESTION, WORKS
 from guildboard.core.kinds import INBOXES, REQUESTS
@@ -84,13 +86,7 @@ def open_questions(tables: WorkTables, request: Row) -> list[Question]:
 
 
 def _by_request(tables: WorkTables) -> dict[str, list[Question]]:
-    def group() -> dict[str, list[Question]]:
-        groups: dict[str, list[Question]] = {}
-        for each in all_questions(tables):
-            groups.setdefault(each.request, []).append(each)
-        return groups
-
-    return tables.once("questions by request", group)
+    return tables.once("questions by request", lambda: grouped(all_questions(tables), attrgetter("request")))
 
 
 def _asking_mail(tables: WorkTables) -> Iterator[Question]:
@@ -98,9 +94,7 @@ def _asking_mail(tables: WorkTables) -> Iterator[Question]:
         return [row for row in rows if QUESTION in row.facets or HAS_QUESTION in row.facets]
 
     mail = tables.derived("asking mail", [INBOXES], pick)
-    by_time: dict[object, list[Row]] = {}
-    for row in mail:
-        by_time.setdefault((row.at, *row.values("from")), []).append(row)
+    by_time = grouped(mail, lambda row: (row.at, *row.values("from")))
     for row in mail:
         sender = row.fields["from"]
         named = next((id for id in row.references if tables.row(REQUESTS, id)), "")

@@ -111,16 +111,8 @@ def _lane(tables: WorkTables, name: str, hours: list[int]) -> Lane:
         band = "fresh" if silence < FRESH_SECONDS else "in-progress"
     resting = last is not None and last.subject.kind == "session" and last.subject.state != "wake"
     running = [run for run in tables.viewer.runs if (run.state, run.actor) == ("running", name)]
-    return Lane(
-        name,
-        tables.snapshot.role(name) or "",
-        last.at if last else None,
-        band,
-        resting,
-        duties,
-        hours,
-        running,
-    )
+    role, last_seen = tables.snapshot.role(name) or "", last.at if last else None
+    return Lane(name, role, last_seen, band, resting, duties, hours, running)
 
 
 def _is_waiting(tables: WorkTables, request: Row) -> bool:

@@ -128,13 +128,10 @@ class ChangeFinder:
         if edited := next(edits_alone(self.branches, task, request, edits), None):
             return [edited]
         name, window = request.code.executors[0], self.window
-        empty = [each for each in task.places if each in self.branches.by_name and not window.held_by[each]][
-            :1
-        ]
-        return [
-            self.described(window.tips[each], f"{name} names it", each)._replace(executor=name)
-            for each in empty
-        ]
+        for place in task.places:
+            if place in self.branches.by_name and not window.held_by[place]:
+                return [self.described(window.tips[place], f"{name} names it", place)._replace(executor=name)]
+        return []
 
     def missing(self, request: Row) -> list[str]:
         """The branches that its executors name, and that are not here."""

@@ -75,7 +75,8 @@ class Change:
             share_like_folder(path)
             return
         try:
-            copy_access(self.source, path)
+            _copy_owner(facts := self.source.stat(), path)
+            path.chmod(stat.S_IMODE(facts.st_mode))
         except FileNotFoundError:
             raise RacedError from None
 
@@ -148,13 +149,6 @@ def _sync_directory(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-def copy_access(source: Path, path: Path) -> None:
-    """For a file that takes the place of `source`."""
-    facts = source.stat()
-    _copy_owner(facts, path)
-    path.chmod(stat.S_IMODE(facts.st_mode))
 
 
 def share_like_folder(path: Path) -> None:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from guildboard.core import kinds
-from guildboard.core.live.event_source import EventSource
+from guildboard.core.live.watcher import EventSource
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import find_root
 from guildboard.core.store.yaml_load import load
