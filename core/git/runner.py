@@ -306,15 +306,19 @@ def lend_objects(common: Path, borrower: Path) -> None:
     (borrower / "objects/info/alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
 
 
-@cache
-def temporary_folder(*key: object) -> "tempfile.TemporaryDirectory[str]":
+def temporary_folder(*key: object) -> Path:
     """The temporary folder for a key, which is removed when we exit. The system may empty it sooner."""
-    return tempfile.TemporaryDirectory(prefix="guildboard-git-")
+    # Of two threads that made one at once, the second would have it removed while git works in it.
+    with _SCRATCH_GUARD:
+        return Path(_temporary(*key).name)
+
+
+_temporary = cache(lambda *key: tempfile.TemporaryDirectory(prefix="guildboard-git-"))
 
 
 def _scratch_folder(common: Path, hash_name: str) -> Path:
     """Made again if a part is missing, since systems clear out old temporary files."""
-    folder = Path(temporary_folder(common).name)
+    folder = temporary_folder(common)
     with _SCRATCH_GUARD:
         if not all(
             (folder / name).exists() for name in ("HEAD", "refs", "objects/info/alternates", "config")

@@ -84,7 +84,7 @@ def _merge_rules(git: Repository, trunk: str) -> str:
 
     A driver that an attribute names is not run, since the scratch directory has no config.
     """
-    folder = Path(temporary_folder(git.common, "rules").name, trunk)
+    folder = temporary_folder(git.common, "rules") / trunk
     with _RULES_GUARD:
         if not folder.is_dir():
             make_folder(folder.parent)

@@ -7,6 +7,8 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -284,8 +286,24 @@ def test_a_converted_file_is_no_edit(coding, kind):
 def test_a_removed_scratch_folder_is_made_again(coding, head):
     branches = branches_of(coding.path)
     assert branches.git.compare("--name-only", coding.first, head).names == ["fix.py"]
-    shutil.rmtree(temporary_folder(branches.git.common).name)
+    shutil.rmtree(temporary_folder(branches.git.common))
     assert branches.git.compare("--name-only", coding.first, head).names == ["fix.py"]
+
+
+def test_threads_that_ask_at_once_share_one_scratch_folder(tmp_path):
+    together = threading.Barrier(8)
+
+    def ask(_):
+        found = []
+        for key in range(30):
+            together.wait()
+            found.append(temporary_folder(tmp_path, key))
+        return found
+
+    with ThreadPoolExecutor(8) as threads:
+        first, *others = threads.map(ask, range(8))
+    assert others == [first] * 7
+    assert all(each.is_dir() for each in first)
 
 
 def test_a_worktree_that_cannot_be_read_hides_no_commit(coding, head, tmp_path):
