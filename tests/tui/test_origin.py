@@ -13,8 +13,16 @@ from tests.support.git import commit_code, git, needs_trial_merges
 from tests.support.guild import write_settings
 from tests.support.landing import trees_tested, with_tests
 from tests.support.screen import MIDDLE, WIDE, on_terminal
+from tests.support.terminal import workbench
 
 pytestmark = needs_trial_merges
+_TAKING_KEYS_AT_ONCE = """
+from functools import partial
+from guildboard.cli.main import main
+from guildboard.tui import launch
+launch.Launch = partial(launch.Launch, reading_seconds=0)
+main()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -146,6 +154,39 @@ async def test_a_fetch_that_hangs_is_stopped_holds_up_no_key_and_cannot_prompt(
         assert "no fetch is known" in screen.text
         await screen.until("the last fetch failed: it did not finish in 2 s")
     assert (tmp_path / "asked").read_text() == "0 never\n"
+
+
+def test_a_remote_that_asks_for_a_password_gets_the_terminal_to_itself(coding, bare, tmp_path):
+    asking = tmp_path / "asking"
+    asking.write_text(
+        "{ printf 'Password: ' >/dev/tty && read -r typed </dev/tty; } 2>/dev/null\n"
+        'test "$typed" = "open sesame" && exec git "$@"\n'
+        "echo 'Permission denied' >&2; exit 1\n"
+    )
+    coding.git("config", "remote.origin.uploadpack", f"sh {asking} upload-pack")
+    coding.git("config", "remote.origin.receivepack", f"sh {asking} receive-pack")
+    head = coding.commit("main", {"mine.py": "x\n"})
+
+    def answer(terminal, then):
+        terminal.shows("Password: ")
+        terminal.send("open sesame\r")
+        terminal.until(lambda: "Press enter" in terminal.display or then in terminal.display)
+        terminal.send("\r" if "Press enter" in terminal.display else "")
+        terminal.shows(then)
+        assert "dropped" not in terminal.display
+
+    with workbench(coding.guild, start=("-c", _TAKING_KEYS_AT_ONCE)) as terminal:
+        terminal.shows("1 ahead of origin")
+        terminal.send("\x06")
+        terminal.shows("tries it in the terminal")
+        terminal.send("\x06")
+        answer(terminal, "✓ fetched")
+        terminal.send("U")
+        for asked in ("It never forces", "Try again in the terminal?"):
+            terminal.shows(asked)
+            terminal.send("\r")
+        answer(terminal, "✓ pushed")
+    assert git(bare, "rev-parse", "main") == head
 
 
 async def test_asking_for_a_rebase_onto_what_was_never_pushed_warns(coding, bare):
