@@ -258,9 +258,13 @@ class Branches:
         return self.tip(self.trunk)[0] if self.trunk.tips else ""
 
     @cached_property
+    def config(self) -> dict[str, str]:
+        return self.git.config()
+
+    @cached_property
     def remote(self) -> str:
         """The trunk's upstream, else origin, else the only one. Empty if there is none."""
-        config = self.git.config()
+        config = self.config
         names = [found[1] for key in config if (found := re.fullmatch(r"remote\.(.+)\.url", key))]
         wanted = config.get(f"branch.{self.trunk_name}.remote", ""), "origin", *names[: len(names) == 1]
         return next((name for name in wanted if name in names and self.trunk.tips), "")

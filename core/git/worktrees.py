@@ -82,7 +82,6 @@ def _is_in_lfs(there: Repository, path: str) -> bool:
 
 def _facts(folder: str, path: str) -> os.stat_result:
     """For a file that was removed, those of its folder."""
-    for each in (Path(folder, path), *Path(folder, path).parents):
-        with suppress(OSError):
-            return each.lstat()
-    return os.stat_result((0,) * 10)
+    with suppress(OSError):
+        return os.lstat(os.path.join(folder, path))
+    return _facts(folder, os.path.dirname(path)) if path else os.stat_result((0,) * 10)

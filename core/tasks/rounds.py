@@ -68,8 +68,7 @@ def shown_title(tables: Tables, row: Row) -> str:
 
 
 def _round_before(tables: Tables, request: Row) -> Row | None:
-    ids = request.values(FOLLOWS)
-    return tables.row(REQUESTS, ids[0]) if ids else None
+    return tables.row(REQUESTS, request.values(FOLLOWS)[0]) if A_ROUND in request.facets else None
 
 
 def _folded(tables: Tables) -> dict[str, Row]:

@@ -54,7 +54,7 @@ class Owners:
         self._is_record = is_record
         self._by_id = {row.id: task for task in tasks for row in task.rounds}
         self._declared = follow_pointers(tasks, window)
-        self._user = window.branches.git.config().get("user.name", "").lower()
+        self._user = window.branches.config.get("user.name", "").lower()
         chosen = sorted((task for task in tasks if task.assignment), key=lambda task: task.assignment or ())
         self._assigned = {id: task for task in chosen if task.assignment for id in task.assignment.commits}
         self._of: dict[str, list[Task]] = defaultdict(list)

@@ -176,9 +176,11 @@ class Surveyor:
         # Worktrees are slow to look at, so they come after every comparison.
         again = list(dict.fromkeys([*due, *watched_requests(tables)]))
         finder, told_at = self.finder(tables, again), time.monotonic()
+        just_compared = {row.id for row in due}
         for number, row in enumerate([*due, *again], 1):
             is_asking = number > len(due) and (thorough or _hangs_on_edits(tables, row, found[row.id]))
-            found[row.id] = _in_git(finder, tables, row, partial(self._edits_in, finder, is_asking))
+            if number <= len(due) or is_asking or row.id not in just_compared:
+                found[row.id] = _in_git(finder, tables, row, partial(self._edits_in, finder, is_asking))
             self._compared.add(row.id)
             if (left := max(0, len(due) - number)) == 0 or time.monotonic() - told_at > _TELL_SECONDS:
                 status: ReadStatus = "not_read" if left and before.status != "read" else "read"
