@@ -84,6 +84,13 @@ def dispatch_all(
         if dry_run or (once and not ours):
             return
         rest = min(REST_PER_SECOND_OF_WORK * (time.monotonic() - started), _LONGEST_REST_SECONDS)
-        if rest < _LOOK_SECONDS:
-            rest = _ONCE_LOOK_SECONDS if once else _LOOK_SECONDS
-        time.sleep(rest)
+        _rest(max(rest, _ONCE_LOOK_SECONDS if once else _LOOK_SECONDS), [run for _, run in ours])
+
+
+def _rest(seconds: float, runs: list[Run]) -> None:
+    """Sleep, but only until one of these runs ends, since the next may be waiting for that."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and all(
+        getattr(read_run(run.path), "state", "") == "running" for run in runs
+    ):
+        time.sleep(_ONCE_LOOK_SECONDS if runs else seconds)

@@ -11,6 +11,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from guildboard.core.live import dispatching
 from guildboard.core.live.dispatching import dispatch_all
 from guildboard.core.session import Session
 from guildboard.core.user.runs import all_runs, running_checks, start_time
@@ -32,6 +33,14 @@ def dispatch(coding):
     session = Session(None, read_settings(), coding.cli.clock)
     list(dispatch_all(session, pytest.fail, once=True, existing=False, dry_run=False))
     return results(coding)
+
+
+def test_the_next_check_starts_as_one_ends_however_long_the_rest_would_be(coding, monkeypatch):
+    for name in ("REST_PER_SECOND_OF_WORK", "_LONGEST_REST_SECONDS"):
+        monkeypatch.setattr(dispatching, name, 10**9)
+    with_tests(coding)
+    coding.accepted("ada/drop", {"notes.md": None})
+    assert (dispatch(coding), len(trees_tested(coding))) == (["passed"], 2)
 
 
 def test_it_tests_the_merged_tree_accepted_work_first_and_no_tree_twice(coding):
