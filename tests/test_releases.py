@@ -162,6 +162,7 @@ async def test_its_marks_drafts_and_outbox_open_whole_and_its_results_do_not_cou
     assert (checks(), (private_machine / "tested").read_text()) == ([("passed", False)] * 2, "\n" * 3)
     async with on_terminal(tidetable, "boss", MIDDLE) as screen:
         await screen.until("was not written")
+        await screen.until("1 more)")
         shown = screen.app.shared.outbox().unwritten(tidetable.root)
         assert sorted(each.answers.get("reason", each.action) for each in shown) == [
             "request.merge",
