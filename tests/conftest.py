@@ -146,24 +146,35 @@ def coding(guild, cli):
 
 SLOW = (
     "tests/cli/test_dispatch.py",
+    "tests/cli/test_golden.py::test_output",
     "tests/cli/test_limits.py",
     "tests/cli/test_rules_left_running.py",
+    "tests/core/history/test_changes.py::test_every_recorded_write",
     "tests/core/store/test_yaml_limits.py",
     "tests/core/write/test_locking.py::test_a_writer_stopped",
     "tests/test_odd_values.py",
     "tests/test_real_",
+    "tests/test_releases.py::test_every_json_field",
     "tests/tui/test_day_one.py",
+    "tests/tui/test_forms.py::test_every_action",
     "tests/tui/test_guide.py::test_the_guide",
+    "tests/tui/test_landing.py::test_while_it_is_tested",
+    "tests/tui/test_morning_triage.py",
+    "tests/tui/test_origin.py::test_tidying_up",
+    "tests/tui/test_reading_a_change.py::test_a_file_that_was_too_far_down",
     "tests/tui/test_recipes.py",
+    "tests/tui/test_screens.py::test_forms_that_are_opened",
     "tests/tui/test_snapshots.py",
     "tests/tui/test_terminal.py",
+    "tests/tui/test_working_day.py",
 )
 
 
 def pytest_collection_modifyitems(items):
-    """Marks the sweeps, the huge inputs and the tests of real terminals and daemons."""
+    """Marks sweeps, whole days, huge inputs, and the tests of real terminals, daemons, gate and gpg."""
     for item in items:
-        is_a_sweep = "seed" in item.fixturenames or re.search("random|thousand|eight_", item.nodeid)
+        is_a_sweep = re.search("random|thousand|eight_|test_each_kind|is_freed|the_demo_opens", item.nodeid)
+        is_a_sweep = is_a_sweep or {"seed", "guild_cli", "signing"} & {*item.fixturenames}
         source = inspect.getsource(item.function)
         if is_a_sweep or item.nodeid.startswith(SLOW) or "workbench(" in source:
             item.add_marker("slow")
