@@ -168,6 +168,17 @@ def standing_anew(branches: Branches, base: str, head: str) -> Standing:
     return Standing(*branches.facts.remember(find, "anew", base, head, branches.trunk_tip))
 
 
+def has_change(branches: Branches, commit: str, base: str, head: str) -> bool | None:
+    """Whether a commit's files have the change from `base` to `head`. None where git cannot tell."""
+
+    def find() -> list[bool]:
+        trial = trial_merge(branches, scratch_commit(branches, f"{commit}^{{tree}}", base), head)
+        return [trial.tree == branches.commit(commit).tree] if trial and not trial.conflicts else []
+
+    is_a_commit = base not in ("", branches.git.empty_tree)
+    return next(iter(branches.facts.remember(find, "has", commit, base, head) if is_a_commit else ()), None)
+
+
 def scratch_commit(branches: Branches, tree: str, *parents: str) -> str:
     """Make a commit for trial merges, which the repository never gets."""
     options = [word for each in parents for word in ("-p", each)]
@@ -193,8 +204,11 @@ def _merged_as_other_commits(
 
     if not (on_trunk := patch_ids(theirs)):
         return None
-    for whole in patch_ids(f"{head} {base}" for base in bases).keys() & on_trunk.keys():
-        return "squashed into" if len(own) > 1 else "picked onto", [on_trunk[whole]]
+    for base in bases:
+        for copy in filter(None, map(on_trunk.get, patch_ids([f"{head} {base}"]))):
+            # A patch has the same id at another place in its file.
+            if has_change(branches, copy, base, head) is not False:
+                return "squashed into" if len(own) > 1 else "picked onto", [copy]
     parts = list(patch_ids(own)) if len(own) > 1 else []
     copies = [on_trunk[each] for each in reversed(parts) if each in on_trunk]
     return ("rebased onto", copies) if parts and len(copies) == len(parts) else None

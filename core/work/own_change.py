@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from guildboard.core.base.errors import GitError
-from guildboard.core.base.text import dotted, listed
+from guildboard.core.base.text import dotted, listed, printable
 from guildboard.core.base.times import DAY
 from guildboard.core.git.branches import Branches, GitCommit
 from guildboard.core.git.changes import CodeChange
@@ -118,9 +118,13 @@ class ChangeFinder:
         """Raises `GitError`."""
         if (task := self._tasks.get(request.id)) is None:
             return []
-        found = [self._change(task, line) for line in self._lines(task, self._of_the_round(task, request))]
-        if not (found or self._commits[task] or task.assignment):
-            found = [self._whole(task, head) for head in self._former_heads(task)]
+        commits = self._of_the_round(task, request)
+        found = [self._with_landed(self._change(task, line), commits) for line in self._lines(task, commits)]
+        if not task.assignment and all(each.id in self.window.mainline for each in self._commits[task]):
+            former = [self._whole(task, head) for head in self._former_heads(task)]
+            found = (
+                former if not found or any(self._is_picked_in_part(task, each) for each in former) else found
+            )
         if found or (task.assignment and not task.assignment.place):
             return [
                 with_edits(with_reverts(self._reverts, self._commits[task], each), edits) for each in found
@@ -278,6 +282,12 @@ class ChangeFinder:
             return claims[0]._replace(certainty="observed")
         return max(claims, key=lambda each: each.certainty == "declared")
 
+    def _with_landed(self, change: CodeChange, commits: list[GitCommit]) -> CodeChange:
+        """An open change is only what the trunk lacks, so name the round's commits that it has."""
+        landed = [each.id[:7] for each in commits if each.id in self.window.landed and len(each.parents) < 2]
+        note = f"already on {printable(self.branches.trunk_name)}: {listed(landed)}"
+        return change._replace(note=dotted([change.note, note])) if landed and change.is_open else change
+
     def _with_others(self, change: CodeChange) -> CodeChange:
         """With the commits that would come in beside its own."""
         if not change.is_open:
@@ -293,7 +303,7 @@ class ChangeFinder:
         )
 
     def _former_heads(self, task: Task) -> list[Head]:
-        """For a task with no commit in any place: the head of its pull request, merge or verdict."""
+        """For a task with no commit on any branch: the head of its pull request, merge or verdict."""
         pulls = (self.of_pull(*pull) for words in task.words for pull in words.pulls)
         if head := next(filter(None, pulls), None):
             return [head]
@@ -309,6 +319,11 @@ class ChangeFinder:
             if any(SQUASHED_FROM + id in squash.message for id in judged):
                 heads.append(Head(squash.id, why, name, parent_of(branches, squash.id)))
         return [each for each in heads if each.commit not in self.owners.claims]
+
+    def _is_picked_in_part(self, task: Task, change: CodeChange) -> bool:
+        """Whether the task's commits on the trunk are copies of only some of this change's."""
+        originals = {self.branches.commit(id).likeness for id in change.commits}
+        return change.merge == "unmerged" and {each.likeness for each in self._commits[task]} < originals
 
     def _whole(self, task: Task, head: Head) -> CodeChange:
         """The change from the trunk to a head, less the commits of other tasks that lie below its own."""

@@ -259,3 +259,20 @@ def test_a_branch_that_is_recorded_afterwards_while_another_task_is_open(coding,
     change = coding.change(keys[whose])
     assert (paths(change), change["certainty"]) == (["quick.py"], certainty)
     assert not any(each["files"] for each in coding.changes(keys[3 - whose]))
+
+
+def test_a_deleted_branch_of_which_only_a_part_was_picked_is_not_merged(coding):
+    during = {"by": "ada", "at": ago(minutes=17.5)}
+    coding.commit("ada/fix", {"one.py": "1\n"}, "One", **during)
+    head = coding.commit("ada/fix", {"two.py": "2\n"}, "Two", **during)
+    key = coding.done("Done", verdicts=[("ok", f"fine\n(at commit {head[:10]})", "boss")])
+    coding.git("cherry-pick", "ada/fix", at=ago(minutes=5))
+    coding.git("branch", "--delete", "--force", "ada/fix")
+    assert (coding.stage(key), paths(coding.change(key))) == ("to merge", ["one.py", "two.py"])
+
+
+def test_open_work_names_its_commits_that_the_trunk_has_already(coding):
+    during = {"by": "ada", "at": ago(minutes=17.5)}
+    unseen = coding.commit("main", {"one.py": "1\n"}, **during)
+    coding.commit("ada/fix", {"two.py": "2\n"}, **during)
+    assert coding.change(coding.done("Done"))["notes"][0].endswith(f"already on main: {unseen[:7]}")

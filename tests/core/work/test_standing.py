@@ -168,3 +168,12 @@ def test_what_is_wanted_is_answered_first_and_the_rest_is_counted(coding, monkey
     )
     assert (list(states[0].in_git), states[0].comparing, states[0].status) == (keys[2:], 2, "not_read")
     assert (sorted(states[-1].in_git), states[-1].comparing, states[-1].status) == (keys, 0, "read")
+
+
+@needs_trial_merges
+def test_the_same_patch_at_another_place_is_not_this_change(coding):
+    block, changed = "row\n" * 8, "row\n" * 4 + "check()\n" + "row\n" * 4
+    coding.commit("main", {"table.py": f"first\n{block}second\n{block}"})
+    key = coding.accepted("ada/fix", {"table.py": f"first\n{changed}second\n{block}"})
+    coding.commit("main", {"table.py": f"first\n{block}second\n{changed}"}, "Other")
+    assert coding.stage(key) == "to merge"
