@@ -1,18 +1,25 @@
-"""Which commits the trunk has taken back, by a revert's message or by the same patch in reverse."""
+"""Which commits the trunk has taken back: by a revert's message, the reversed patch, or an empty merge."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from guildboard.core.base.folders import name_for
 from guildboard.core.base.groups import grouped
 from guildboard.core.git.changes import CodeChange
-from guildboard.core.git.standing import parent_of
+from guildboard.core.git.standing import has_change, parent_of, trial_merge
 from guildboard.core.git.window import Window
 
 REVERTS = "This reverts commit "
 _NAMED = re.compile(rf"(?m)^{REVERTS}([0-9a-f]{{7}})")
+
+
+class LeftOut(NamedTuple):
+    paths: list[str]
+    commits: list[str]
+    """Those that change no other path."""
 
 
 class Reverts:
@@ -26,16 +33,37 @@ class Reverts:
 
     def of(self, commits: Sequence[str]) -> dict[str, str]:
         """For each of these commits of the trunk that is taken back now, the commit that has done so."""
-        found, landed = {}, self.window.landed
+        found: dict[str, str] = {}
+        landed = self.window.landed
         for id in commits:
             merge = landed[id].id if id in landed else id
-            if revert := self._undoing(merge, merge) or (merge != id and self._undoing(id, merge)):
+            is_left_out = merge != id and id in self.left_out_by(merge).commits
+            if (
+                is_left_out and self._by_likeness[self.window.commits[id].likeness] == id
+            ):  # and not picked since
+                found |= {} if self._undoing(merge, merge) else {id: merge}
+            elif revert := self._undoing(merge, merge) or (merge != id and self._undoing(id, merge)):
                 found[id] = revert
         if 1 < len(commits) > len(found) and commits[-1] in landed:
             base, head = parent_of(self._branches, commits[0]), commits[-1]
             if revert := self._undoing(head, landed[head].id, base):
                 return dict.fromkeys(commits, revert)
         return found
+
+    def left_out_by(self, merge: str) -> LeftOut:
+        """What a merge has kept as the trunk had it, though git would have changed it."""
+        branches, commits, brought = self._branches, self.window.commits, self.window.brought_by[merge]
+        parents = commits[merge].parents
+
+        def find() -> LeftOut:
+            changed = branches.git.changed_by({id: commits[id].parents[:1] for id in (merge, *brought)})
+            kept = {path for id in brought for path in changed[id]} - set(changed[merge])
+            if not (kept and (trial := trial_merge(branches, *parents[:2]))):
+                return LeftOut([], [])
+            kept &= set(branches.git.compare("--no-renames", "--name-only", parents[0], trial.tree).names)
+            return LeftOut(sorted(kept), [id for id in brought if changed[id] and kept >= set(changed[id])])
+
+        return LeftOut(*branches.facts.remember(find, "left out", merge)) if parents[1:] else LeftOut([], [])
 
     def copies_of(self, change: CodeChange) -> list[str]:
         """Its commits as they were picked onto the trunk, if all were, and none has changed since."""
@@ -56,8 +84,11 @@ class Reverts:
             return ""
         paths = self._paths_from(base, head) if base else self._paths[head]
         alike = [id for id in self._touching.get(paths, ()) if order[id] > order[after]]
-        reverse = alike and self._patch_id(head, base or parent_of(branches, head))
+        start = base or self.window.commits[head].parents[0]
+        reverse = alike and self._patch_id(head, start)
         found = [id for id in alike if reverse and self._patch_id(parent_of(branches, id), id) == reverse]
+        # The same lines may have been taken out at another place.
+        found = [id for id in found if not has_change(branches, id, start, head)]
         found += [id for id in self._naming.get(head[:7], ()) if order[id] > order[after] and not base]
         last = max(found, key=order.__getitem__, default="")
         return "" if not last or self._undoing(last, last) else last

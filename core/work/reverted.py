@@ -14,19 +14,25 @@ def with_reverts(reverts: Reverts, commits: Sequence[GitCommit], change: CodeCha
     """`commits` are all of its task's, the oldest first."""
     window, branches = reverts.window, reverts.window.branches
     landed = [each.id for each in commits if each.id in window.landed and len(each.parents) < 2]
-    earlier, known = {}, []
+    earlier: dict[str, str] = {}
+    known: dict[str, str] = {}
     for id, revert in reverts.of([id for id in landed if id not in change.commits]).items():
         # A later round may have been asked to take the earlier one back.
-        if {revert, *window.brought_by[revert]}.isdisjoint(landed) and branches.holds(change.head, id):
-            if branches.holds(change.head, revert):
-                known.append(revert)
-            else:
-                earlier[id] = revert
+        is_meant = revert != window.landed[id].id and not {revert, *window.brought_by[revert]}.isdisjoint(
+            landed
+        )
+        if branches.holds(change.head, id) and not is_meant:
+            (known if branches.holds(change.head, revert) else earlier)[id] = revert
     if change.merge == "merged":
         own = change.commits if change.head in window.landed else change.landed_as
         if undone := reverts.of(own or reverts.copies_of(change)):
             return _taken_back(window, change, undone, is_whole=len(undone) >= len(own))
-        return _taken_back(window, change, earlier, "its earlier part is still ") if earlier else change
+        if earlier:
+            return _taken_back(window, change, earlier, "its earlier part is still ")
+        merge, paths = window.landed.get(change.head), [file.path for file in change.files]
+        if merge and (kept := [path for path in reverts.left_out_by(merge.id).paths if path in paths]):
+            return _with_caution(change, f"its merge {merge.id[:7]} left out {listed(kept)}")
+        return change
     if not change.is_open:
         return change
     if (copies := reverts.copies_of(change)) and len(undone := reverts.of(copies)) == len(copies):
@@ -36,8 +42,10 @@ def with_reverts(reverts: Reverts, commits: Sequence[GitCommit], change: CodeCha
         return _whole_again(branches, change, line)._replace(reverts=tuple(dict.fromkeys(earlier.values())))
     lost = {file.path for id in known for file in branches.files(parent_of(branches, id), id)}
     if lost := lost - {file.path for file in change.files}:
-        caution = f"it builds on the revert {known[0][:7]}, and does not bring back {listed(sorted(lost))}"
-        return change._replace(cautions=(*change.cautions, caution))
+        revert = next(iter(known.values()))[:7]
+        return _with_caution(
+            change, f"it builds on the revert {revert}, and does not bring back {listed(sorted(lost))}"
+        )
     return change
 
 
@@ -45,11 +53,16 @@ def _taken_back(
     window: Window, change: CodeChange, undone: Mapping[str, str], what: str = "", *, is_whole: bool = True
 ) -> CodeChange:
     by, trunk = tuple(dict.fromkeys(undone.values())), printable(window.branches.trunk_name)
-    note = f"{what}reverted on {trunk} by {listed([id[:7] for id in by])}"
+    how = "left out of" if all(window.landed[id].id == undone[id] for id in undone) else "reverted on"
+    note = f"{what}{how} {trunk} by {listed([id[:7] for id in by])}"
     if not is_whole:
-        return change._replace(cautions=(*change.cautions, f"a part of it was {note}"))
+        return _with_caution(change, f"a part of it was {note}")
     at = max(window.landed[id].at for id in by)
     return change._replace(merge="reverted", note=note, reverts=by, tree="", merged_at=at)
+
+
+def _with_caution(change: CodeChange, caution: str) -> CodeChange:
+    return change._replace(cautions=(*change.cautions, caution))
 
 
 def _whole_again(branches: Branches, change: CodeChange, line: Sequence[GitCommit]) -> CodeChange:

@@ -44,6 +44,9 @@ def play(coding, steps):
         ("move; cherry-pick main..ada/fix; revert --no-edit HEAD HEAD^", "reverted"),
         (f"{MERGE}; revert --no-edit -m1 HEAD; revert --no-edit HEAD", "merged"),
         (f"{MERGE}; revert --no-edit -m1 HEAD; revert --no-edit HEAD; revert --no-edit HEAD", "reverted"),
+        ("merge -s ours --no-edit ada/fix", "reverted"),
+        ("move; merge -s ours --no-edit ada/fix; cherry-pick ada/fix^ ada/fix", "merged"),
+        ("merge --squash ada/fix; commit --no-edit; merge -s ours --no-edit ada/fix", "merged"),
         (f"{MERGE}; revert --no-edit ada/fix", "merged"),
         (f"{MERGE}; move; revert --no-edit HEAD", "merged"),
         (f"{MERGE}; switch -c undo; revert --no-edit -m1 HEAD; switch main", "merged"),
@@ -72,13 +75,32 @@ def next_round(coding, key, number, files):
     return coding.done("branch ada/fix", number, verdicts=verdicts, minutes=4, reason=f"Follows {key}.")
 
 
+def test_a_merge_that_drops_a_file_says_so(coding):
+    key = coding.accepted("ada/fix", {"one.py": "1\n", "two.py": "2\n"})
+    play(coding, "merge --no-ff --no-commit ada/fix; rm --force two.py; commit --no-edit")
+    merge = coding.git("rev-parse", "main")[:7]
+    assert coding.change(key)["notes"][1:] == [f"its merge {merge} left out two.py"]
+
+
+def test_the_same_line_taken_out_elsewhere_is_no_revert(coding):
+    lines = [f"line {number}\n" for number in range(40)]
+    coding.commit("main", {"app.py": "".join([*lines, "check()\n"])})
+    key = coding.accepted("ada/fix", {"app.py": "".join(["check()\n", *lines, "check()\n"])})
+    play(coding, MERGE)
+    coding.commit("main", {"app.py": "".join(["check()\n", *lines])}, at=NOW)
+    assert coding.stage(key) == "merged"
+
+
 @pytest.mark.parametrize("how", ["merge", "squash"])
-def test_a_later_round_lands_whole_as_one_tested_commit(coding, key, how):
+@pytest.mark.parametrize(
+    "lost", [f"{MERGE}; move; revert --no-edit -m1 HEAD^", "merge -s ours --no-edit ada/fix; move"]
+)
+def test_a_later_round_lands_whole_as_one_tested_commit(coding, key, how, lost):
     with_tests(coding, "test ! -e fix.py -o -e feature.py")
     write_settings(
         json.dumps(json.loads(settings_path().read_text()) | {"merge_by": {str(coding.path): how}})
     )
-    play(coding, f"{MERGE}; move; revert --no-edit -m1 HEAD^")
+    play(coding, lost)
     second = next_round(coding, key, 2, {"fix.py": "x\n", "feature.py": "two\n"})
     assert paths(coding.change(second)) == ["app.py", "feature.py", "fix.py"]
     before = coding.git("rev-parse", "main")
