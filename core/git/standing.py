@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ SQUASHED_FROM = "Squashed-from: "
 NOBODY = {"user.name": "trial", "user.email": "trial@example.invalid", "commit.gpgSign": "false"}
 """The settings for a commit that is only tried out."""
 _MOST_PATHS = 500
+_MOST_TRIED = 10
 _RULES_GUARD = threading.Lock()
 _NOT_OWN_WORK = re.compile(
     r"branch: (?:Created from|Reset to) |rebase|reset: |Branch: renamed|(?:pull|merge).*: Fast-forward"
@@ -148,10 +150,12 @@ def _standing(branches: Branches, head: str, branch: str, base: str, pull: int) 
     for tip in trunk if parted else [ahead]:
         if (trial := trial_merge(branches, tip, head)) is None:
             return Standing(base, "unmerged", f"{note}; conflicts were not checked, which needs git 2.38")
+        has_it = not trial.conflicts and trial.tree == branches.commit(tip).tree
+        taken = _taken_in_by(branches, base, head, fork) if has_it or trial.conflicts else []
+        if has_it or taken:
+            return Standing(base, "merged", f"{name} already has all of it", landed_as=taken)
         if trial.conflicts:
             return Standing(base, "conflicts", note, trial.conflicts)
-        if trial.tree == branches.commit(tip).tree:
-            return Standing(base, "merged", f"{name} already has all of it")
     return Standing(base, "unmerged", note, tree=trial.tree if trial and not parted else "")
 
 
@@ -212,6 +216,15 @@ def _merged_as_other_commits(
     parts = list(patch_ids(own)) if len(own) > 1 else []
     copies = [on_trunk[each] for each in reversed(parts) if each in on_trunk]
     return ("rebased onto", copies) if parts and len(copies) == len(parts) else None
+
+
+def _taken_in_by(branches: Branches, base: str, head: str, fork: str) -> list[str]:
+    """The commit of the trunk that made this change along with other edits, if one of the first few did."""
+    paths = {each.path for each in branches.files(base, head)}
+    since = "--no-merges", "--reverse", *branches.trunk.tips, f"^{fork}", "--", f":(top,literal){min(paths)}"
+    touching = branches.git.changed_by(dict.fromkeys(branches.git.ask("rev-list", *since).text.split(), ()))
+    likely = [id for id, changed in touching.items() if paths.issubset(changed)][:_MOST_TRIED]
+    return list(islice((id for id in likely if has_change(branches, id, base, head)), 1))
 
 
 def _once_merged(branches: Branches, head: str, branch: str) -> Standing:

@@ -2,11 +2,13 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from guildboard.core.git import standing
+from guildboard.core.base.folders import FOLDERS
+from guildboard.core.git import facts, standing
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.runner import Repository
 from guildboard.core.session import Session
@@ -177,3 +179,19 @@ def test_the_same_patch_at_another_place_is_not_this_change(coding):
     key = coding.accepted("ada/fix", {"table.py": f"first\n{changed}second\n{block}"})
     coding.commit("main", {"table.py": f"first\n{block}second\n{changed}"}, "Other")
     assert coding.stage(key) == "to merge"
+
+
+@needs_trial_merges
+@pytest.mark.parametrize("cached", [True, False])
+def test_work_that_landed_among_other_edits_stays_merged_until_that_is_reverted(coding, cached):
+    key = coding.accepted("ada/fix", {"app.py": edited(5, "ada")})
+    with_more = edited(5, "ada").replace("line 30\n", "mine\n")
+    both = coding.commit("main", {"app.py": with_more}, "Both", at=ago(minutes=8))
+    assert coding.stage(key) == "merged"
+    coding.commit("main", {"app.py": with_more.replace("ada\n", "later\n")}, "Later", at=ago(minutes=7))
+    if not cached:
+        shutil.rmtree(FOLDERS.cache)
+        facts._facts.cache_clear()
+    assert coding.stage(key) == "merged"
+    coding.git("revert", "--no-edit", "HEAD", both, at=ago(minutes=5))
+    assert coding.stage(key) == "reverted"
