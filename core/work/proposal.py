@@ -9,7 +9,7 @@ from guildboard.core.git.branches import Branches
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.merging import Joining, check_files, check_trunk
 from guildboard.core.git.reverts import REVERTS
-from guildboard.core.git.standing import Trial, scratch_commit, trial_merge
+from guildboard.core.git.standing import Trial, parent_of, scratch_commit, trial_merge
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.code import request_ids_in
 from guildboard.core.prose.ids import short_id
@@ -143,6 +143,17 @@ class Proposer:
 
 def _naming(commits: Sequence[str]) -> str:
     return "".join(f"\n\n{REVERTS}{id}." for id in commits)
+
+
+def reverted_along(branches: Branches, changes: Sequence[CodeChange]) -> list[str]:
+    """The files in which reverting what these landed as would take back more than their own edits."""
+    own = {file.path: file for each in changes for file in each.files}
+    commits = [id for each in changes for id in each.landed_as]
+    landed = [file for id in commits for file in branches.files(parent_of(branches, id), id)]
+    is_one = len(commits) == 1
+    return sorted(
+        {each.path for each in landed if each.path not in own or (is_one and each != own[each.path])}
+    )
 
 
 def unaccepted_below(tables: WorkTables, changes: Sequence[CodeChange]) -> list[str]:

@@ -12,6 +12,7 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.live import code_monitor, lander
 from guildboard.core.user.runs import running_checks
 from guildboard.core.user.settings import read_settings
+from tests.support.coding import edited
 from tests.support.git import git, needs_trial_merges
 from tests.support.guild import write_settings
 from tests.support.landing import RULE, trees_tested, with_tests
@@ -116,6 +117,20 @@ async def test_a_revert_is_tested_lands_and_becomes_a_rejection_with_a_next_roun
     assert (review.verdict, review.comment.split("\n")[0]) == ("reject", "Reverted: It is too slow")
     assert "ada/fix" in newest(coding).reason
     assert coding.stage(key) == "reverted"
+
+
+@pytest.mark.parametrize("mine", ["mine.py", "app.py"])
+async def test_a_revert_that_would_take_other_edits_along_says_so(coding, mine):
+    coding.accepted("ada/fix", {"app.py": edited(5, "ada")})
+    files = {"app.py": edited(5, "ada")}
+    coding.commit("main", {**files, mine: files.get(mine, "") + "mine\n"}, "Squashed, with more")
+    async with on_terminal(coding.guild, "boss", WIDE) as screen:
+        await screen.press("1")
+        await screen.command("revert a")
+        assert f"other edits of {mine}, which go too" in screen.text
+        await screen.type("It is too slow")
+        await screen.press("enter")
+        assert "ctrl+g confirms it" in screen.text
 
 
 async def test_a_revert_that_fails_changes_nothing_and_keeps_its_reason(coding):

@@ -17,7 +17,7 @@ from guildboard.core.git.merging import check_trunk
 from guildboard.core.live.lander import Landing
 from guildboard.core.live.outbox import Batch
 from guildboard.core.store.opened import open_row
-from guildboard.core.work.proposal import Proposal
+from guildboard.core.work.proposal import Proposal, reverted_along
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts
@@ -55,18 +55,24 @@ class Reverting(CommandGroup):
         shown = await asyncio.to_thread(root.code.look, opened, linking=False)
         if not (changes := [each for each in shown.changes if each.merge == "merged"]):
             raise RefusedError("cannot revert: it is not merged")
-        await asyncio.to_thread(lambda: check_trunk(root.code.surveyor.branches(root.location)))
+        branches = await asyncio.to_thread(root.code.surveyor.branches, root.location)
+        await asyncio.to_thread(check_trunk, branches)
+        others = await asyncio.to_thread(reverted_along, branches, changes)
         checks = required_checks(self.session.settings, root.location.config_path)
         doc = Doc()
         doc.line((f"{opened.row.id}  ", "link"), headline(opened.row.title, 120))
         for each in changes:
             files = listed([file.path for file in each.files], 6)
             doc.line((each.label, "link"), f"  {files}", *size_spans(each.files))
+        if others:
+            doc.prose(f"▲ it landed together with other edits of {listed(others, 10)}, which go too", "bad")
         tested = f", once it has passed {listed(checks)}" if checks else ""
         doc.prose(f"It is made aside, and lands on {root.board.code.trunk}{tested}.", "faint")
         form = self.form("revert", lambda: doc.lines, [_WHY, _NEXT_ROUND], opened)
         form.shortcut = "without waiting for the tests" if checks else ""
-        if not (answers := await self.dialogs.ask(form, unexpected=is_unseen)):
+        if others:
+            form.ask_again("read the warnings in the form first")
+        if not (answers := await self.dialogs.ask(form, unexpected=is_unseen or bool(others))):
             return
         why = _WHY.clean(answers, situation(root.snapshot, root.board.actor, opened))
         verdict = {"verdict": "reject", "comment": f"Reverted: {why}", "send-back": answers["send-back"]}
