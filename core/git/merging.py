@@ -1,7 +1,7 @@
 """Making a merge aside, and landing it. The user's checkout is only ever fast-forwarded."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -11,7 +11,7 @@ from guildboard.core.base.errors import GitError, RefusedError
 from guildboard.core.base.text import listed, printable
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.private import PrivateWorktree, private_worktree
-from guildboard.core.git.runner import Repository, as_options, run_as_user
+from guildboard.core.git.runner import SUBMODULE, Repository, as_options, run_as_user
 from guildboard.core.git.standing import NOBODY, SQUASHED_FROM
 from guildboard.core.git.worktrees import edited_files
 
@@ -87,6 +87,7 @@ def check_files(branches: Branches, result: str) -> None:
         for path in places - folders
         if path.startswith(whole_folders) and os.path.lexists(there.top / path)
     }
+    in_the_way |= set(_replaced_submodules(there, branches.trunk.local, result, changed))
     if in_the_way:
         raise RefusedError(f"it would overwrite your own {listed(sorted(in_the_way), 10)}")
 
@@ -162,6 +163,21 @@ def _explained(aside: PrivateWorktree, error: GitError, trunk: str) -> GitError:
     if unmerged:
         return GitError(f"it conflicts with {trunk} in {listed(list(dict.fromkeys(unmerged)))}")
     return GitError(f"{_NO_PROMPT}\n{error}") if "failed to write commit object" in str(error) else error
+
+
+def _replaced_submodules(there: Repository, trunk: str, result: str, changed: list[str]) -> Iterator[str]:
+    """git deletes a submodule's whole folder, with the user's work in it, to put a file in its place."""
+    parts = iter(there.compare("--no-renames", "--raw", trunk, result).names)
+    for facts, path in zip(parts, parts, strict=True):
+        old_mode, mode = facts.removeprefix(":").split()[:2]
+        if (
+            old_mode == SUBMODULE != mode
+            and _is_a_folder(there.top / path)
+            and any((there.top / path).iterdir())
+        ):
+            nested = (each.startswith(f"{path}/") or path.startswith(f"{each}/") for each in changed)
+            if int(mode) or any(nested):
+                yield f"{path}/"
 
 
 def _is_a_folder(path: Path) -> bool:

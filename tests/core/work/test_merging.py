@@ -249,6 +249,27 @@ def test_a_foreseen_conflict_follows_the_trunks_attributes(coding, tmp_path, att
 
 
 @needs_trial_merges
+@pytest.mark.parametrize("new", ["vendor/lib", "vendor/lib/mine.c", "vendor", "other.py"])
+@pytest.mark.parametrize("is_checked_out", [True, False])
+def test_nothing_takes_the_place_of_a_submodule_that_holds_files(coding, tmp_path, new, is_checked_out):
+    lib = coding.path / "vendor/lib"
+    pointer = commit_code(lib if is_checked_out else tmp_path / "lib", "One", {"lib.c": "1\n"})
+    coding.git("update-index", "--add", "--cacheinfo", f"160000,{pointer},vendor/lib")
+    coding.git("commit", "--message", "Add lib")
+    git(tmp_path, "clone", coding.path, "clone")
+    git(tmp_path / "clone", "rm", "vendor/lib")
+    shutil.rmtree(tmp_path / "clone/vendor", ignore_errors=True)
+    head = commit_code(tmp_path / "clone", "Drop lib", {new: "x\n"})
+    coding.git("fetch", tmp_path / "clone", "HEAD:ada/fix")
+    lib.mkdir(parents=True, exist_ok=True)
+    (lib / "mine.c").write_text("my work\n")
+    if new == "other.py":
+        merge(coding.path, head)
+    else:
+        refused(coding.path, head, "your own .*vendor/lib/")
+    assert (lib / "mine.c").read_text() == "my work\n"
+
+
 def test_a_submodule_that_fast_forwards_is_no_conflict(coding):
     steps = [commit_code(coding.path / "lib", name, {name: ""}) for name in "abc"]
 
