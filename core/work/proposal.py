@@ -161,8 +161,15 @@ def unaccepted_below(tables: WorkTables, changes: Sequence[CodeChange]) -> list[
     found: dict[str, list[str]] = {}
     for commit, id in (pair for each in changes for pair in each.below):
         work = tables.work(row) if (row := tables.row(REQUESTS, id)) else None
-        is_shown = work is not None and any(commit in each.commits for each in work.changes)
-        if not (work and is_shown and (work.acceptance is Acceptance.ACCEPTED or work.stage is Stage.MERGED)):
-            why = (work.objection if is_shown else "no longer its change") if work else "no task has it"
-            found.setdefault(dotted([id, why]), []).append(commit[:7])
+        if work is None:
+            why = "no task has it"
+        elif not any(commit in each.commits for each in work.changes):
+            why = "no longer its change"
+        elif work.stage is Stage.REVERTED:
+            why = "it was reverted"
+        elif work.acceptance is Acceptance.ACCEPTED or work.stage is Stage.MERGED:
+            continue
+        else:
+            why = work.objection
+        found.setdefault(dotted([id, why]), []).append(commit[:7])
     return [f"it would also bring in {listed(commits)} ({why})" for why, commits in found.items()]

@@ -71,7 +71,7 @@ async def test_edits_that_are_not_committed_are_shown_and_asked_for(coding, tmp_
 
 
 @needs_trial_merges
-@pytest.mark.parametrize("parent", ["accepted", "rejected", "moved"])
+@pytest.mark.parametrize("parent", ["accepted", "rejected", "moved", "reverted"])
 async def test_what_lies_below_comes_in_only_if_it_was_accepted(coding, parent):
     below = coding.commit("ben/base", {"base.py": "x\n"}, by="ben")
     verdict = "reject" if parent == "rejected" else "ok"
@@ -80,6 +80,9 @@ async def test_what_lies_below_comes_in_only_if_it_was_accepted(coding, parent):
     if parent == "moved":
         coding.git("branch", "--force", "ben/base", "main")
         coding.commit("ben/base", {"other.py": "x\n"}, "Anew", by="ben")
+    if parent == "reverted":
+        for step in ("merge --squash ben/base", "commit --no-edit", "revert --no-edit HEAD"):
+            coding.git(*step.split(), at=ago(minutes=5))
     coding.done("on ada/top", 2)
     async with on_terminal(coding.guild, "boss", WIDE) as screen:
         await screen.press("/")
