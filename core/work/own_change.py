@@ -240,7 +240,9 @@ class ChangeFinder:
             own = [each for each in best if self.owners.claims[each[-1].id].executor == executor]
             is_a_copy = any(line[-1].likeness == commit.likeness for each in own for commit in each)
             has_work = any(len(each.parents) < 2 for each in line) or any(rank(line)[:2])
-            if has_work and not (is_a_copy or any(rank(each)[0] > rank(line)[0] for each in own)):
+            # An id in a commit on the trunk may be a mere mention, so it hides no branch that is named.
+            rivals = [each for each in own if self.window.places_of(each[-1]) or not rank(line)[1]]
+            if has_work and not (is_a_copy or any(rank(each)[0] > rank(line)[0] for each in rivals)):
                 best.append(line)
         return sorted(best, key=lambda line: self._order[line[-1].id])
 

@@ -83,8 +83,9 @@ class Owners:
 
     def member_of(self, commit: GitCommit) -> str | None:
         """By its author. Agents often share the user's identity, and then by its place."""
-        names = () if commit.author.lower() == self._user else (commit.author, commit.address)
         places = self._window.places_of(commit)
+        is_shared = commit.author.lower() == self._user or self._is_borrowed(commit, "".join(places[:1]))
+        names = () if is_shared else (commit.author, commit.address)
         for name in (*names, *places):
             naming = {task.named[name] for task in self._of.get(name, ())}
             if member := next((each for each in self._members if is_named_for(name, each)), None):
@@ -92,6 +93,14 @@ class Owners:
             if len(naming) == 1:
                 return naming.pop()
         return None
+
+    def _is_borrowed(self, commit: GitCommit, place: str) -> bool:
+        """Whether a member names a place of their own, and all of it is under another's identity."""
+        naming = {task.named[place] for task in self._of.get(place, ())}
+        if not any(is_named_for(place, by) and not is_named_for(commit.author, by) for by in naming):
+            return False
+        held = self._window.held_by.get(place, ())
+        return commit.id in held and all(self._window.commits[id].author == commit.author for id in held)
 
     def _include_what_is_pointed_to(self) -> None:
         window, branches = self._window, self._window.branches
@@ -136,7 +145,8 @@ class Owners:
         for task in (
             said if len(said) == 1 and not re.match("Merge |Revert |Reapply ", commit.message) else ()
         ):
-            if task.may_have(at) and (task.is_open(at) or not likeliest):
+            is_a_mention = task.missing and member not in task.executors and not task.is_executing(at)
+            if task.may_have(at) and (task.is_open(at) or not likeliest) and not is_a_mention:
                 yield self._claim(made, task, "its message has the request's id", "declared")
         for task in (
             self._of.get(made.home, ()) if not any(commit.id in each.hashes for each in begun) else ()
@@ -166,6 +176,8 @@ class Owners:
         for task in own:
             if at > task.times[0][0] - 1 and any(row.id[-4:] in numbers for row in task.rounds):
                 yield self._claim(made, task, "its branch has the request's number")
+            if task.is_open(at) and made.home in task.mentioned:
+                yield self._claim(made, task, f"{member} names it")
 
     def _likeliest(self, made: _Made, tasks: list[Task]) -> list[Task]:
         """Of the executor's open tasks: those that name its place, else those executing. The best first."""

@@ -31,6 +31,8 @@ class Task:
     """Each place that is its own by its executors' words, with who named it."""
     hashes: dict[str, str] = field(default_factory=dict)
     """Likewise for commits. One that a verdict was given on has no name."""
+    mentioned: set[str] = field(default_factory=set)
+    """Every place in their words, whoever's it is."""
     missing: list[str] = field(default_factory=list)
     """The branches that they name, and that are not here."""
 
@@ -97,6 +99,7 @@ def follow_pointers(tasks: list[Task], window: Window) -> dict[str, Task]:
     ]
     first_named_by = {place: by for *_, place, by in sorted(ranks, reverse=True)}
     for task, by, places, at in naming:
+        task.mentioned.update(places)
         for place in places:
             is_free = declared.get(place, task) is task and first_named_by[place] in task.executors
             is_here = place in window.tips or any(

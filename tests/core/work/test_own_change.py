@@ -276,3 +276,40 @@ def test_open_work_names_its_commits_that_the_trunk_has_already(coding):
     unseen = coding.commit("main", {"one.py": "1\n"}, **during)
     coding.commit("ada/fix", {"two.py": "2\n"}, **during)
     assert coding.change(coding.done("Done"))["notes"][0].endswith(f"already on main: {unseen[:7]}")
+
+
+@pytest.mark.parametrize("by", ["boss", "ada"])
+def test_a_mention_on_the_trunk_does_not_hide_the_named_branch(coding, by):
+    coding.commit("ada/x", {"real.py": "1"}, "Do the work", by="ada", at=ago(minutes=17.5))
+    coding.commit("main", {"plan.md": "1"}, "Plan 2026-12-25-0001", by=by, at=ago(minutes=17.4))
+    key = coding.done("On ada/x", verdicts=[("ok", "fine", "boss")])
+    assert {(each["branch"], each["merge"]) for each in coding.changes(key)} == {
+        ("ada/x", "unmerged"),
+        (None, "merged"),
+    }
+    assert coding.stage(key) == "to merge"
+
+
+def test_a_mention_before_the_start_does_not_stand_in_for_a_missing_branch(coding):
+    coding.commit("main", {"test.py": "1"}, "Add a test for 2026-12-25-0001", by="boss", at=ago(minutes=18.5))
+    key = coding.done("On branch ada/gone", verdicts=[("ok", "fine", "boss")])
+    assert (coding.stage(key), coding.changes(key)) == ("to check", [])
+
+
+def test_work_on_two_named_branches_is_merged_only_when_both_are(coding):
+    for name in ("api", "docs", "trial"):
+        coding.commit(f"ada/{name}", {name: "1"}, name, by="ada", at=ago(minutes=17.5))
+    coding.git("merge", "--no-ff", "--no-edit", "ada/api", at=ago(minutes=5))
+    key = coding.done("The API is on ada/api, its docs on ada/docs", verdicts=[("ok", "fine", "boss")])
+    assert {each["branch"]: each["merge"] for each in coding.changes(key)} == {
+        "ada/api": "merged",
+        "ada/docs": "unmerged",
+    }
+    assert coding.stage(key) == "to merge"
+
+
+def test_a_members_named_branch_is_theirs_under_the_identity_of_another(coding):
+    coding.commit("ada/a", {"a": "1"}, "A", by="ada", at=ago(minutes=17.5))
+    coding.commit("cy/fix", {"c": "1"}, "C", by="ada", at=ago(minutes=17.4))
+    keys = coding.done("Done"), coding.done("On cy/fix", 2, "cy")
+    assert [[each["branch"] for each in coding.changes(key)] for key in keys] == [["ada/a"], ["cy/fix"]]
