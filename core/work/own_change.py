@@ -126,6 +126,7 @@ class ChangeFinder:
                 former if not found or any(self._is_picked_in_part(task, each) for each in former) else found
             )
         if found or (task.assignment and not task.assignment.place):
+            found = [self._with_left_out(task, each, found) for each in found]
             return [
                 with_edits(with_reverts(self._reverts, self._commits[task], each), edits) for each in found
             ]
@@ -240,11 +241,17 @@ class ChangeFinder:
             own = [each for each in best if self.owners.claims[each[-1].id].executor == executor]
             is_a_copy = any(line[-1].likeness == commit.likeness for each in own for commit in each)
             has_work = any(len(each.parents) < 2 for each in line) or any(rank(line)[:2])
-            # An id in a commit on the trunk may be a mere mention, so it hides no branch that is named.
-            rivals = [each for each in own if self.window.places_of(each[-1]) or not rank(line)[1]]
+            rivals = [each for each in own if self._may_hide(task, each[-1], any(rank(line)[1:3]))]
             if has_work and not (is_a_copy or any(rank(each)[0] > rank(line)[0] for each in rivals)):
                 best.append(line)
         return sorted(best, key=lambda line: self._order[line[-1].id])
+
+    def _may_hide(self, task: Task, head: GitCommit, is_named: bool) -> bool:
+        """Whether declared work takes the place of other work. An id in a message may be a mere mention."""
+        member = self.owners.member_of(head)
+        if self.window.places_of(head):
+            return member in (None, *task.executors)
+        return member in task.executors and not is_named
 
     def _change(self, task: Task, line: list[GitCommit]) -> CodeChange:
         window, branches, head = self.window, self.branches, line[-1]
@@ -289,6 +296,16 @@ class ChangeFinder:
         landed = [each.id[:7] for each in commits if each.id in self.window.landed and len(each.parents) < 2]
         note = f"already on {printable(self.branches.trunk_name)}: {listed(landed)}"
         return change._replace(note=dotted([change.note, note])) if landed and change.is_open else change
+
+    def _with_left_out(self, task: Task, change: CodeChange, changes: list[CodeChange]) -> CodeChange:
+        """Warn of a named branch whose unmerged commits give way to declared ones."""
+        shown = {self.branches.commit(id).likeness for each in changes for id in each.commits}
+        for place, by in task.named.items() if change.certainty == "declared" else ():
+            tip = self.branches.unmerged.get(self.window.tips.get(place, ""))
+            if tip in self._commits[task] and len(tip.parents) < 2 and tip.likeness not in shown:
+                caution = f"it leaves out {printable(place)}, which {by} names"
+                change = change._replace(cautions=(*change.cautions, caution))
+        return change
 
     def _with_others(self, change: CodeChange) -> CodeChange:
         """With the commits that would come in beside its own."""

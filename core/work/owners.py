@@ -145,7 +145,9 @@ class Owners:
         for task in (
             said if len(said) == 1 and not re.match("Merge |Revert |Reapply ", commit.message) else ()
         ):
-            is_a_mention = task.missing and member not in task.executors and not task.is_executing(at)
+            is_elsewhere = task.missing and not task.is_executing(at)
+            is_for_another = any(made.home in each.named or commit.id in each.hashes for each in likeliest)
+            is_a_mention = member not in task.executors and (is_elsewhere or is_for_another)
             if task.may_have(at) and (task.is_open(at) or not likeliest) and not is_a_mention:
                 yield self._claim(made, task, "its message has the request's id", "declared")
         for task in (

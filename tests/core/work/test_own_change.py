@@ -278,11 +278,11 @@ def test_open_work_names_its_commits_that_the_trunk_has_already(coding):
     assert coding.change(coding.done("Done"))["notes"][0].endswith(f"already on main: {unseen[:7]}")
 
 
-@pytest.mark.parametrize("by", ["boss", "ada"])
-def test_a_mention_on_the_trunk_does_not_hide_the_named_branch(coding, by):
+@pytest.mark.parametrize(("by", "note"), [("boss", "On ada/x"), ("ada", "On ada/x"), ("boss", "Done")])
+def test_a_mention_on_the_trunk_does_not_hide_the_work(coding, by, note):
     coding.commit("ada/x", {"real.py": "1"}, "Do the work", by="ada", at=ago(minutes=17.5))
     coding.commit("main", {"plan.md": "1"}, "Plan 2026-12-25-0001", by=by, at=ago(minutes=17.4))
-    key = coding.done("On ada/x", verdicts=[("ok", "fine", "boss")])
+    key = coding.done(note, verdicts=[("ok", "fine", "boss")])
     assert {(each["branch"], each["merge"]) for each in coding.changes(key)} == {
         ("ada/x", "unmerged"),
         (None, "merged"),
@@ -313,3 +313,21 @@ def test_a_members_named_branch_is_theirs_under_the_identity_of_another(coding):
     coding.commit("cy/fix", {"c": "1"}, "C", by="ada", at=ago(minutes=17.4))
     keys = coding.done("Done"), coding.done("On cy/fix", 2, "cy")
     assert [[each["branch"] for each in coding.changes(key)] for key in keys] == [["ada/a"], ["cy/fix"]]
+
+
+@pytest.mark.parametrize(
+    ("note", "branches"), [("On ben/y", [{"ada/x"}, {"ben/y"}]), ("Done", [{"ada/x", "ben/y"}, set()])]
+)
+def test_another_members_mention_does_not_hide_the_work(coding, note, branches):
+    coding.commit("ada/x", {"a": "1"}, "Do the work", by="ada", at=ago(minutes=17.5))
+    coding.commit("ben/y", {"b": "1"}, "Prepare for 2026-12-25-0001", by="ben", at=ago(minutes=17.4))
+    keys = coding.done("On ada/x"), coding.done(note, 2, "ben")
+    assert [{each["branch"] for each in coding.changes(key)} for key in keys] == branches
+
+
+def test_a_declared_change_says_which_named_branch_it_leaves_out(coding):
+    coding.commit("ada/2026-12-25-0001", {"a": "1"}, "First", by="ada", at=ago(minutes=17.5))
+    coding.commit("ada/rest", {"b": "1"}, "Second", by="ada", at=ago(minutes=17.4))
+    change = coding.change(coding.done("The rest is on ada/rest"))
+    assert paths(change) == ["a"]
+    assert "it leaves out ada/rest, which ada names" in change["notes"]
