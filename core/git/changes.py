@@ -77,6 +77,7 @@ class Since(NamedTuple):
     by: str
     verdict: str
     commit: str
+    """Empty if no commit of this change is known to have had the verdict."""
     files: tuple[FileCount, ...] | None
     """None if the commit of the verdict is not in the repository."""
 

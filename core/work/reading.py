@@ -83,7 +83,7 @@ class DiffReading:
         branches, shown = Branches(self._git), []
         for change, since in zip(self.evidence.changes, self.evidence.since, strict=True):
             link = as_link(change)
-            if since and since.files is not None:
+            if since and since.commit and since.files is not None:
                 base = replayed(branches, since.commit, change).tree
                 link = link._replace(base=base, files=since.files, note="")
             shown.append(link)

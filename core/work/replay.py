@@ -43,6 +43,8 @@ def since_verdict(
         own = [each for each in named if is_alone or each == change.head or closest(each) is change]
         if one_is_gone and not own:
             return Since(verdict.by, verdict.verdict, verdict.commits[0], None)
+        if verdict.is_stamped and verdict.commits and not own:  # all of this change came afterwards
+            return Since(verdict.by, verdict.verdict, "", tuple(change.files))
         noted = [ids[each] for name, each in closing if each in ids and (is_alone or name == change.executor)]
         if commit := own[0] if own else _newest(branches, noted, change):
             return Since(verdict.by, verdict.verdict, commit, _files_since(branches, commit, change))

@@ -7,7 +7,7 @@ from guildboard.core.git.diff import DiffFile
 from guildboard.core.live import code_monitor
 from guildboard.tui.dialogs.code_spans import code_spans
 from tests.support.git import commit_code, git
-from tests.support.guild import finding
+from tests.support.guild import ago, finding
 from tests.support.screen import NARROW, WIDE, on_terminal, opened
 from tests.support.terminal import workbench
 
@@ -67,6 +67,17 @@ async def test_a_branch_that_has_moved_starts_with_what_is_new(guild, change):
         assert "eval" not in screen.text
         await screen.press("t")
         assert "eval" in screen.text
+
+
+async def test_a_second_change_is_shown_whole_as_what_is_new(guild, coding):
+    head = coding.commit("ada/x", {"a.py": "read_before\n"}, by="ada", at=ago(minutes=17.5))
+    coding.done("Done", verdicts=[("ok", f"fine\n(at commit {head[:10]})", "boss")])
+    coding.commit("ben/z", {"z.py": "never_read\n"}, "Finish 2026-12-25-0001", by="ben", at=ago(minutes=5))
+    async with opened(guild, actor="boss") as screen:
+        await screen.until("it has commits from after your review")
+        await screen.press("D")
+        await screen.until("never_read")
+        assert "read_before" not in screen.text
 
 
 async def test_in_a_devil_review_a_remark_starts_a_finding(guild, change):

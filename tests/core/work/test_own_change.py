@@ -331,3 +331,13 @@ def test_a_declared_change_says_which_named_branch_it_leaves_out(coding):
     change = coding.change(coding.done("The rest is on ada/rest"))
     assert paths(change) == ["a"]
     assert "it leaves out ada/rest, which ada names" in change["notes"]
+
+
+@pytest.mark.parametrize("covers", ["", "(covers 1 commit)\n"])
+def test_an_ok_does_not_cover_a_second_change_that_it_never_named(coding, covers):
+    head = coding.commit("ada/x", {"a": "1"}, "Do the work", by="ada", at=ago(minutes=17.5))
+    key = coding.done("Done", verdicts=[("ok", f"fine\n{covers}(at commit {head[:10]})", "boss")])
+    assert coding.stage(key) == "to merge"
+    coding.commit("ben/z", {"z": "1"}, "Finish 2026-12-25-0001", by="ben", at=ago(minutes=5))
+    [item] = coding.ask("list", "needs-me")["items"]
+    assert (item["reason"], item["note"]) == ("check", "z changed since boss accepted it")
