@@ -37,6 +37,7 @@ class CodeChange(NamedTuple):
     cautions: tuple[str, ...] = ()
     merged_at: float = 0
     """Where git can tell."""
+    authored_at: float = 0
     committed_at: float = 0
     folder: str = ""
     """The worktree in which its branch is checked out."""

@@ -248,9 +248,13 @@ def _doubt(work: Work) -> str:
         return f"its change is only a guess{', and already on the trunk' if found.merge == 'merged' else ''}"
     had_nothing = verdict is not None and verdict.covers == 0
     if found.merge not in (None, "empty"):
-        return (
-            work.objection if work.acceptance is Acceptance.LAPSED and (found.is_open or had_nothing) else ""
-        )
+        objection = work.objection if work.acceptance is Acceptance.LAPSED else ""
+        if found.is_open or had_nothing or not objection:
+            return objection
+        # What the user merged all the same, they have seen. What was committed on the trunk, they have not.
+        direct = (each for each in found.changes if not each.branch and each.head in each.landed_as)
+        has_grown = verdict and any(each.authored_at > verdict.at for each in direct)
+        return f"already on the trunk, and {objection}" if has_grown else ""
     if had_nothing:
         return ""
     return found.lacks or ("no change was found" if known.is_awaited or not verdict else "")

@@ -36,6 +36,7 @@ from guildboard.core.work.uncommitted import Edits, edits_alone, with_edits
 
 _CLAIMS_SECONDS = 30 * DAY
 """How far before a request another one can have made a branch its own."""
+_GONE = "a verdict names it; its branch is gone"
 
 
 class Head(NamedTuple):
@@ -127,6 +128,7 @@ class ChangeFinder:
             )
         if found or (task.assignment and not task.assignment.place):
             found = [self._with_left_out(task, each, found) for each in found]
+            found += [self._whole(task, head) for head in self._deleted_beside(request, found)]
             return [
                 with_edits(with_reverts(self._reverts, self._commits[task], each), edits) for each in found
             ]
@@ -177,6 +179,7 @@ class ChangeFinder:
             tree=found.tree or "".join(branches.commit(id).tree for id in found.landed_as[-1:]),
             landed_as=tuple(found.landed_as),
             merged_at=max((branches.commit(id).at for id in found.landed_as), default=0),
+            authored_at=commit.authored,
             committed_at=0 if found.merge == "empty" else commit.at,
             folder=known.folder if known and known.local == head else detached,
         )
@@ -332,12 +335,21 @@ class ChangeFinder:
                 return [Head(merge.parents[1], "it was merged for this request", found[1] or "")]
         verdicts = [each for row in task.rounds for each in row.code.verdicts if each.is_stamped]
         judged = verdicts[-1].commits if verdicts else ()
-        why, name = "a verdict names it; its branch is gone", "".join(task.missing[:1])
+        why, name = _GONE, "".join(task.missing[:1])
         heads = [Head(id, why, name) for id in branches.resolve(judged, remembered=True).values()]
         for squash in branches.saying(f"^{SQUASHED_FROM}") if judged and not heads else ():
             if any(SQUASHED_FROM + id in squash.message for id in judged):
                 heads.append(Head(squash.id, why, name, parent_of(branches, squash.id)))
         return [each for each in heads if each.commit not in self.owners.claims]
+
+    def _deleted_beside(self, request: Row, changes: list[CodeChange]) -> list[Head]:
+        """The heads that its verdict names beside these unmoved changes, and that are on no branch now."""
+        verdict = request.code.verdict
+        if not (verdict and verdict.is_stamped and 0 < len(changes) < len(verdict.commits)):
+            return []
+        heads = self.branches.resolve(verdict.commits, remembered=True).values()
+        gone = [id for id in heads if id not in self.window.commits and not self.window.is_on_trunk(id)]
+        return [Head(id, _GONE) for id in gone] if all(each.head in heads for each in changes) else []
 
     def _is_picked_in_part(self, task: Task, change: CodeChange) -> bool:
         """Whether the task's commits on the trunk are copies of only some of this change's."""

@@ -32,7 +32,9 @@ def since_verdict(
     hashes = [*verdict.commits, *(each for _, each in closing)]
     ids = {each: change.head for each in hashes for change in changes if change.head.startswith(each)}
     ids |= branches.resolve([each for each in hashes if each not in ids], remembered=True)
-    named = [ids[each] for each in verdict.commits if each in ids][: len(changes)]
+    named = [ids[each] for each in verdict.commits if each in ids][
+        : None if verdict.is_stamped else len(changes)
+    ]
     one_is_gone = verdict.is_stamped and len(named) < min(len(changes), len(verdict.commits))
     is_alone = len(changes) == 1
 
@@ -43,14 +45,18 @@ def since_verdict(
         own = [each for each in named if is_alone or each == change.head or closest(each) is change]
         if one_is_gone and not own:
             return Since(verdict.by, verdict.verdict, verdict.commits[0], None)
+        own.sort(key=lambda commit: len(_files_since(branches, commit, change)))
         if verdict.is_stamped and verdict.commits and not own:  # all of this change came afterwards
             return Since(verdict.by, verdict.verdict, "", tuple(change.files))
         noted = [ids[each] for name, each in closing if each in ids and (is_alone or name == change.executor)]
         if commit := own[0] if own else _newest(branches, noted, change):
             return Since(verdict.by, verdict.verdict, commit, _files_since(branches, commit, change))
-        if not verdict.is_stamped and change.branch and change.committed_at > verdict.at:
+        if verdict.is_stamped or change.committed_at <= verdict.at:
+            return None
+        if change.branch:
             return _since_then(branches, verdict, change)
-        return None
+        is_new = change.is_open or change.authored_at > verdict.at
+        return Since(verdict.by, verdict.verdict, "", None) if is_new else None
 
     return [since(change) if change.base else None for change in changes]
 

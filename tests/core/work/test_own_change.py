@@ -341,3 +341,36 @@ def test_an_ok_does_not_cover_a_second_change_that_it_never_named(coding, covers
     coding.commit("ben/z", {"z": "1"}, "Finish 2026-12-25-0001", by="ben", at=ago(minutes=5))
     [item] = coding.ask("list", "needs-me")["items"]
     assert (item["reason"], item["note"]) == ("check", "z changed since boss accepted it")
+
+
+def test_an_ok_that_names_no_commit_lapses_when_detached_work_grows(coding, tmp_path):
+    coding.git("worktree", "add", "--detach", folder := tmp_path / "ada-work")
+    commit_code(folder, "One", {"a": "1"}, by="ada", at=ago(minutes=17.5))
+    key = coding.done("Done", verdicts=[("ok", "fine", "boss")])
+    assert coding.stage(key) == "to merge"
+    commit_code(folder, "Two", {"b": "1"}, by="ada", at=ago(minutes=5))
+    assert coding.stage(key) == "to check"
+
+
+@pytest.mark.parametrize("is_stamped", [True, False])
+def test_an_ok_lapses_when_work_on_the_trunk_grows(coding, is_stamped):
+    head = coding.commit("main", {"a": "1"}, "One", by="ada", at=ago(minutes=17.5))
+    key = coding.done("Done", verdicts=[("ok", "fine" + f"\n(at commit {head[:10]})" * is_stamped, "boss")])
+    assert (coding.stage(key), coding.needs()) == ("merged", [])
+    coding.commit("main", {"b": "1"}, "Two", by="ada", at=ago(minutes=5))
+    [item] = coding.ask("list", "needs-me")["items"]
+    assert item["reason"] == "check"
+    assert item["note"].startswith("already on the trunk")
+
+
+@pytest.mark.parametrize("steps", [["branch -D ada/b"], ["switch ada/b", "rebase main", "switch main"]])
+def test_the_second_of_two_accepted_branches_stays_in_the_queue(coding, steps):
+    heads = [
+        coding.commit(f"ada/{name}", {name: "1"}, name, by="ada", at=ago(minutes=17.5))[:10] for name in "ab"
+    ]
+    key = coding.done("Done", verdicts=[("ok", f"fine\n(at commit {', '.join(heads)})", "boss")])
+    coding.git("merge", "--no-ff", "--no-edit", "ada/a", at=ago(minutes=5))
+    for step in steps:
+        coding.git(*step.split())
+    assert [paths(each) for each in coding.changes(key) if each["merge"] == "unmerged"] == [["b"]]
+    assert coding.stage(key) == "to merge"
