@@ -31,16 +31,22 @@ def code_said(request: Request) -> CodeSaid:
         brief = "\n".join([request.target or "", request.action, request.reason])
         others.append((request.from_, request.created_at, brief))
     namings = (naming(text, by, epoch(at)) for by, at, text in (*closing, *others) if text)
-    verdicts = map(_verdict, sorted(request.reviews, key=lambda each: epoch(each.at)))
+    given = map(_verdict, sorted(request.reviews, key=lambda each: epoch(each.at)))
     closed = (
         math.inf if request.live else next((epoch(step.at) for step in log if step.state == request.state), 0)
     )
+    verdicts: list[Verdict] = []
+    for each in (each for each in given if each.is_stamped or each.at >= closed):
+        is_rejected = verdicts and verdicts[-1].verdict == "reject" and verdicts[-1].by not in executors
+        # Whoever did the work for another cannot overrule its rejection.
+        if not (is_rejected and each.by in executors and each.by != request.from_):
+            verdicts.append(each)
     return CodeSaid(
         namings=tuple(filter(None, namings)),
         executors=tuple(executors),
         closing=tuple((by, commits_in(text or "")) for by, _, text in closing),
         folders=tuple((step.by, step.executing_at_cwd) for step in log if step.executing_at_cwd),
-        verdicts=tuple(each for each in verdicts if each.is_stamped or each.at >= closed),
+        verdicts=tuple(verdicts),
     )
 
 

@@ -374,3 +374,10 @@ def test_the_second_of_two_accepted_branches_stays_in_the_queue(coding, steps):
         coding.git(*step.split())
     assert [paths(each) for each in coding.changes(key) if each["merge"] == "unmerged"] == [["b"]]
     assert coding.stage(key) == "to merge"
+
+
+@pytest.mark.parametrize(("by", "stage"), [("ada", "rejected"), ("boss", "to merge"), ("ben", "to merge")])
+def test_an_executor_cannot_overrule_the_rejection_of_their_work(coding, by, stage):
+    coding.commit("ada/x", {"a": "1"}, by="ada", at=ago(minutes=17.5))
+    key = coding.done("On ada/x", verdicts=[("reject", "no", "boss"), ("ok", "it is fine", by)])
+    assert coding.stage(key) == stage
