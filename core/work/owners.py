@@ -184,8 +184,9 @@ class Owners:
     def _likeliest(self, made: _Made, tasks: list[Task]) -> list[Task]:
         """Of the executor's open tasks: those that name its place, else those executing. The best first."""
         at, id = made.commit.authored, made.commit.id
+        holding = [each for each in tasks if {*made.places} & {*each.places}]
         here = [
-            each for each in tasks if not (each.places or each.missing) or {*made.places} & {*each.places}
+            each for each in tasks if each in holding or not (each.missing or each.is_placed_for(made.member))
         ]
         executing = [each for each in here if each.is_executing(at)]
         # Words about a branch that lives long, or about earlier work, tell nothing before the start.
@@ -194,7 +195,8 @@ class Owners:
         ]
         naming = [each for each in here if each.hashes.get(id)]
         silent = [each for each in executing if not any(each.hashes.values())] if naming else []
-        placed = [each for each in here if made.home in each.places] or [each for each in here if each.places]
+        placed = [each for each in here if made.home in each.places]
+        placed = placed or [each for each in here if each in holding]
         found = naming or [each for each in placed if each in executing] or placed or executing or here
         return [*sorted(found, key=lambda each: each.closes_after(at)), *silent]
 

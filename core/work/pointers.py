@@ -50,6 +50,15 @@ class Task:
     def closes_after(self, at: int) -> float:
         return min(closed for _, _, closed in self.times if closed >= at)
 
+    def is_placed_for(self, member: str | None) -> bool:
+        """Whether it has a place other than those of the executors who work on it beside this member."""
+        together = self.rounds[-1].code.executors
+        others = set(together) - {member} if member in together else ()
+        return any(
+            not any(self.named.get(place) == by or is_named_for(place, by) for by in others)
+            for place in self.places
+        )
+
     @property
     def places(self) -> list[str]:
         return [*self.declared, *self.named]

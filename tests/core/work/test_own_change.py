@@ -381,3 +381,16 @@ def test_an_executor_cannot_overrule_the_rejection_of_their_work(coding, by, sta
     coding.commit("ada/x", {"a": "1"}, by="ada", at=ago(minutes=17.5))
     key = coding.done("On ada/x", verdicts=[("reject", "no", "boss"), ("ok", "it is fine", by)])
     assert coding.stage(key) == stage
+
+
+@pytest.mark.parametrize("branch", ["ada/a", "ada/2026-12-25-0001"])
+def test_an_executor_who_names_nothing_has_a_change_beside_one_who_does(coding, branch):
+    coding.commit(branch, {"a": "1"}, "A", by="ada", at=ago(minutes=17.5))
+    coding.commit("ben/b", {"b": "1"}, "B", by="ben", at=ago(minutes=17.4))
+    key = coding.done(f"On {branch}")
+    [path] = coding.guild.path.rglob(f"{key}.yaml")
+    path.write_text(path.read_text().replace("executor: ada", "executors: [ada, ben]"))
+    assert {each["executor"]: each["branch"] for each in coding.changes(key)} == {
+        "ada": branch,
+        "ben": "ben/b",
+    }
