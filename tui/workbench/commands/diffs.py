@@ -228,8 +228,8 @@ class DiffFlow(CommandGroup):
             yield since_words(since, board.actor)
             yield " · ", ""
         yield f"{', '.join(each.label for each in changes)} ", "link"
-        yield from ((f"▲ {each} ", "warn") for change in changes for each in change.cautions)
-        yield "▲ only a guess " if self._evidence.in_git.is_guessed else "", "warn"
+        yield from ((f"▲ {each} · ", "warn") for change in changes for each in change.cautions)
+        yield "▲ only a guess · " if self._evidence.in_git.is_guessed else "", "warn"
         yield changes[0].note, "faint"
 
     async def _place_remarks(self) -> None:
