@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from guildboard.core.base.text import Json
 from guildboard.core.live.repeating import Repeating
 from guildboard.core.reports.across import summarise
 from guildboard.core.reports.all_roots import AllRoots, RegistryReader
-from guildboard.core.reports.shapes import RootSummaryJson
 from guildboard.core.session import Session
 from guildboard.core.views.needs import Need
 from guildboard.core.views.news import new_needs
@@ -17,7 +17,7 @@ _LEAST_SECONDS = 1.0
 
 class RegistryUpdate(NamedTuple):
     roots: AllRoots | None = None
-    summaries: tuple[RootSummaryJson, ...] = ()
+    summaries: tuple[Json, ...] = ()
     notices: tuple[str, ...] = ()
 
 

@@ -130,6 +130,6 @@ def watch_line(change: str, item: dict[str, Any], envelope: Envelope, form: str)
     if item:
         words = f"{change} " + dotted(item.get(key) for key in ("id", "reason", "state", "title", "note"))
     else:
-        judged = " · ".join(text for text, _ in envelope_text.judgement(envelope))
+        judged = envelope_text.in_words(envelope)
         words = f"🔴 projection alerts: {judged}" if envelope.alert else f"the alert is over: {judged}"
     return f"{envelope.served_at} {markdown.escape(words)}\n"

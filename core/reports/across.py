@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, cast
+from functools import partial
+from typing import Any
 
 from guildboard.core import kinds
-from guildboard.core.base.text import printable
+from guildboard.core.base.text import Json, printable
 from guildboard.core.base.times import stamp
 from guildboard.core.history.worktrees import Family, clashes
 from guildboard.core.kernel import judge
 from guildboard.core.kinds import GRAVE_SEVERITIES
-from guildboard.core.reports import envelope_text, markdown, shapes
+from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.reports.all_roots import AllRoots, RootStatus
 from guildboard.core.reports.listing import item_table
 from guildboard.core.reports.lock import lock_state, lock_words
@@ -22,8 +23,13 @@ from guildboard.core.views.board import Board
 from guildboard.core.views.needs import problem_row
 from guildboard.core.views.reasons import answered
 
-Items = Iterator[dict[str, Any]]
+Items = Iterator[Json]
 _WITHOUT_A_CONFIG = ("incomplete_coverage", "unreadable_sources")
+_HEADLINES = {
+    "pending": ("requests", "pending"),
+    "open issues": ("issues", "open"),
+    "unread": ("inbox", "unread"),
+}
 _DOUBTED = {"verdict:concern", "verdict:reject"}
 
 
@@ -40,12 +46,8 @@ def _risks(board: Board) -> Items:
         yield {**problem_row(problem).summary(), "reason": "problem", "severity": problem.severity}
     lock = board.snapshot.lock
     if lock.stuck(board.now):
-        said = {
-            "title": lock_words(lock_state(lock)),
-            "state": lock.state,
-            "at": lock.since and stamp(lock.since),
-        }
-        yield {"id": LOCK_NAME, "kind": "lock", **said, "reason": "stuck_lock"}
+        said = {"id": LOCK_NAME, "kind": "lock", "title": lock_words(lock_state(lock)), "state": lock.state}
+        yield {**said, "at": lock.since and stamp(lock.since), "reason": "stuck_lock"}
     for finding in board.rows("findings"):
         if finding.subject.fields.get("severity") in GRAVE_SEVERITIES:
             yield {**finding.summary(), "reason": "finding"}
@@ -64,17 +66,13 @@ _LISTS: dict[str, Callable[[Board], Items]] = {"needs-me": needs, "decisions": _
 def global_report(all_roots: AllRoots, kind: str, now: datetime, window: int) -> Report:
     envelope = all_roots.envelope(now, window, f"global.{kind.replace('-', '_')}")
     if kind == "summary":
-        summary: shapes.SummaryJson = {"roots": [summarise(each, now, window) for each in all_roots.statuses]}
-        return Report(
-            "All roots",
-            summary,
-            envelope,
-            lambda: _trouble(all_roots) + _summary_table(all_roots, now, window),
-        )
+        summaries = [summarise(each, now, window) for each in all_roots.statuses]
+        table = partial(_summary_table, all_roots, now, window)
+        return Report("All roots", {"roots": summaries}, envelope, lambda: _trouble(all_roots) + table())
     items = items_across(all_roots.statuses, _LISTS[kind])
     if kind == "risks":
         items = [*_clashes(all_roots.statuses), *items]
-    across: shapes.AcrossJson = {"items": items, "roots": [_state(each) for each in all_roots.statuses]}
+    across: Json = {"items": items, "roots": [_state(each) for each in all_roots.statuses]}
 
     def body() -> list[str]:
         nothing = ["", "None in what could be read." if envelope.alert else "None."]
@@ -83,7 +81,7 @@ def global_report(all_roots: AllRoots, kind: str, now: datetime, window: int) ->
     return Report(f"{kind.capitalize()} across all roots", across, envelope, body)
 
 
-def items_across(statuses: Sequence[RootStatus], found: Callable[[Board], Items]) -> list[shapes.ItemJson]:
+def items_across(statuses: Sequence[RootStatus], found: Callable[[Board], Items]) -> list[Json]:
     """A row for each root. `also_in` names the worktrees that have the very same record."""
     items: list[dict[str, Any]] = []
     twins: dict[object, list[dict[str, Any]]] = {}
@@ -97,10 +95,10 @@ def items_across(statuses: Sequence[RootStatus], found: Callable[[Board], Items]
         roots = dict.fromkeys(item["root"] for item in same)
         for item in same:
             item["also_in"] = [name for name in roots if name != item["root"]]
-    return cast(list[shapes.ItemJson], items)
+    return items
 
 
-def folded(items: Sequence[shapes.ItemJson]) -> list[shapes.ItemJson]:
+def folded(items: Sequence[Json]) -> list[Json]:
     """Each record once, under all its roots. Those come in the order of their names."""
     return [
         {**item, "root": ", ".join([item["root"], *item["also_in"]])}
@@ -111,13 +109,12 @@ def folded(items: Sequence[shapes.ItemJson]) -> list[shapes.ItemJson]:
 
 def _digest(board: Board, item: dict[str, Any]) -> bytes | None:
     """None for a part of a record, which is the same whatever else its file has."""
-    files = (
-        board.snapshot.records(kind).get(item["id"]) for kind in kinds.KINDS if kind.noun == item["kind"]
-    )
+    of_its_kind = (kind for kind in kinds.KINDS if kind.noun == item["kind"])
+    files = (board.snapshot.records(kind).get(item["id"]) for kind in of_its_kind)
     return next((file.digest for file in files if file), None)
 
 
-def _clashes(statuses: Sequence[RootStatus]) -> Iterator[shapes.ItemJson]:
+def _clashes(statuses: Sequence[RootStatus]) -> Iterator[Json]:
     families: dict[Family, dict[str, Snapshot]] = {}
     for status in statuses:
         if status.family and status.available_board:
@@ -125,13 +122,12 @@ def _clashes(statuses: Sequence[RootStatus]) -> Iterator[shapes.ItemJson]:
     for snapshots in (each for each in families.values() if len(each) > 1):
         for name, row, others in clashes(snapshots):
             kind = kinds.BY_SOURCE[row.source_id]
-            holders = {each: snapshot.records(kind).get(row.key) for each, snapshot in snapshots.items()}
-            same = [
-                each for each, file in holders.items() if file and file.digest == row.digest and each != name
-            ]
+            files = {
+                each: other.records(kind).get(row.key) for each, other in snapshots.items() if each != name
+            }
+            same = [each for each, file in files.items() if file and file.digest == row.digest]
             note = f"stands for another record in {', '.join(others)}"
-            item = {"root": name, **row.summary(), "reason": "id_clash", "note": note, "also_in": same}
-            yield cast(shapes.ItemJson, item)
+            yield {"root": name, **row.summary(), "reason": "id_clash", "note": note, "also_in": same}
 
 
 def roots_report(all_roots: AllRoots, now: datetime, window: int) -> Report:
@@ -142,17 +138,13 @@ def roots_report(all_roots: AllRoots, now: datetime, window: int) -> Report:
     coverage = whole.coverage._replace(included_count=there, omitted=gone)
     registry = [source for source in whole.sources if source.source_id == "registry"]
     envelope = judge("roots", whole.observed_at, whole.served_at, registry, coverage)
-    roots: shapes.RootsJson = {"roots": [_state(each) for each in all_roots.statuses]}
-    rows = [(each["name"], each["path"], each["cause"] or "available") for each in roots["roots"]]
-    return Report(
-        "Registered roots",
-        roots,
-        envelope,
-        lambda: markdown.table(["Name", "Path", "State"], rows) if rows else _trouble(all_roots),
-    )
+    roots = [_state(each) for each in all_roots.statuses]
+    rows = [(each["name"], each["path"], each["cause"] or "available") for each in roots]
+    lines = markdown.table(["Name", "Path", "State"], rows) if rows else _trouble(all_roots)
+    return Report("Registered roots", {"roots": roots}, envelope, lambda: lines)
 
 
-def summarise(status: RootStatus, now: datetime, window: int) -> shapes.RootSummaryJson:
+def summarise(status: RootStatus, now: datetime, window: int) -> Json:
     board = status.available_board
     envelope = status.board.envelope(now, window) if status.board else None
     return {
@@ -160,27 +152,20 @@ def summarise(status: RootStatus, now: datetime, window: int) -> shapes.RootSumm
         "alert": envelope.alert if envelope else True,
         "alert_reasons": envelope.alert_reasons if envelope else [*_WITHOUT_A_CONFIG],
         "needs_me": len(board.rows("needs-me")) if board else None,
-        "counts": cast(shapes.CountsJson, counts(board)) if board else None,
+        "counts": counts(board) if board else None,
         "lock": lock_state(board.snapshot.lock) if board else None,
     }
 
 
-def headline_counts(summary: shapes.RootSummaryJson) -> dict[str, str]:
+def headline_counts(summary: Json) -> dict[str, str]:
     """The few numbers that stand for a root; `?` where a store could not be listed."""
-    counted: Any = summary["counts"] or {}
-    wanted = {
-        "pending": ("requests", "pending"),
-        "open issues": ("issues", "open"),
-        "unread": ("inbox", "unread"),
-    }
-    found = {label: (counted.get(store) or {}).get(state) for label, (store, state) in wanted.items()}
-    return {
-        label: "?" if n is None else f"{n:,}"
-        for label, n in {"need me": summary["needs_me"], **found}.items()
-    }
+    found = {"need me": summary["needs_me"]}
+    for label, (store, state) in _HEADLINES.items():
+        found[label] = ((summary["counts"] or {}).get(store) or {}).get(state)
+    return {label: "?" if n is None else f"{n:,}" for label, n in found.items()}
 
 
-def _state(status: RootStatus) -> shapes.RootStateJson:
+def _state(status: RootStatus) -> Json:
     folder = status.board.snapshot.config.content_root if status.board else status.config_path.parent
     return {
         "name": status.name,
@@ -191,21 +176,16 @@ def _state(status: RootStatus) -> shapes.RootStateJson:
 
 
 def _trouble(all_roots: AllRoots) -> list[str]:
-    causes = [
-        all_roots.cause,
-        *(f"{each.name} is unavailable: {each.cause}" for each in all_roots.statuses if each.cause),
-    ]
-    return [line for cause in causes if cause for line in ("", markdown.escape(cause))]
+    causes = (f"{each.name} is unavailable: {each.cause}" for each in all_roots.statuses if each.cause)
+    return [line for cause in (all_roots.cause, *causes) if cause for line in ("", markdown.escape(cause))]
 
 
 def _summary_table(all_roots: AllRoots, now: datetime, window: int) -> list[str]:
     rows = []
     for each in all_roots.statuses:
         summary, board = summarise(each, now, window), each.available_board
-        words = envelope_text.judgement(board.envelope(now, window)) if board else [("unavailable", "bad")]
+        view = envelope_text.in_words(board.envelope(now, window)) if board else "unavailable"
         lock = lock_words(summary["lock"]) if summary["lock"] else "?"
-        rows.append(
-            [each.name, " · ".join(text for text, _ in words), *headline_counts(summary).values(), lock]
-        )
+        rows.append([each.name, view, *headline_counts(summary).values(), lock])
     header = ["Root", "View", "Need me", "Pending", "Open issues", "Unread", "Lock"]
     return markdown.table(header, rows) if rows else []

@@ -48,9 +48,8 @@ class AllRoots:
         each = {one.name: one.board.envelope(now, window) for one in self.statuses if one.board}
         unavailable = [one.name for one in self.statuses if one.cause]
         incomplete = [name for name in each if name not in unavailable and not each[name].complete]
-        by_source = grouped(
-            (source for one in each.values() for source in one.sources), attrgetter("source_id")
-        )
+        sources = (source for one in each.values() for source in one.sources)
+        by_source = grouped(sources, attrgetter("source_id"))
         without_config = len(self.statuses) - len(each)
         if without_config:
             by_source.setdefault("config", [])
@@ -58,12 +57,9 @@ class AllRoots:
         registry = self.registry.source("registry")._replace(item_count=len(self.statuses) if read else None)
         rows = [_combined(name, sources, without_config) for name, sources in by_source.items()]
         omitted = {"unavailable_root": unavailable, "incomplete_root": incomplete}
-        coverage = Coverage(
-            scope="global",
-            expected_count=len(self.statuses) if read else None,
-            included_count=len(self.statuses) - len(unavailable) - len(incomplete),
-            omitted=[Omission(why, len(names), names[:MAX_REFS]) for why, names in omitted.items() if names],
-        )
+        left_out = [Omission(why, len(names), names[:MAX_REFS]) for why, names in omitted.items() if names]
+        included = len(self.statuses) - len(unavailable) - len(incomplete)
+        coverage = Coverage("global", len(self.statuses) if read else None, included, left_out)
         registry, *rows = (row._replace(window_seconds=window) for row in (registry, *rows))
         times = stamp(self.observed_at), stamp(now)
         status = [judge("status", *times, rows, coverage)] if rows else []
@@ -116,11 +112,8 @@ class RegistryReader:
 def _combined(source_id: str, sources: list[Source], without_config: int) -> Source:
     """One row for a kind of source: the oldest read, summed counts, and one unreadable for each failure."""
     read = [source for source in sources if source.read_status == "read"]
-    failed: list[ReadStatus] = [
-        each.read_status for each in sources if each.read_status != "read" and each.alert
-    ]
-    if source_id == "config":
-        failed.extend("unreadable" for _ in range(without_config))
+    failed: list[ReadStatus] = [each.read_status for each in sources if each not in read and each.alert]
+    failed.extend("unreadable" for _ in range(without_config) if source_id == "config")
     counted = [source.item_count for source in read if source.item_count is not None]
     return Source(
         source_id,

@@ -4,14 +4,14 @@ import json
 from typing import Any
 
 from guildboard.core.base.doc import Doc, Line, Span
-from guildboard.core.base.text import count, headline
+from guildboard.core.base.text import Json, count, headline
 from guildboard.core.base.times import stamp
 from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison, RecordChange
 from guildboard.core.history.edits import Edit
 from guildboard.core.history.past import repository_of
 from guildboard.core.kernel import Coverage, Envelope, Omission, judge
 from guildboard.core.records.base import plain
-from guildboard.core.reports import envelope_text, markdown, shapes
+from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.reports.report import Report
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
@@ -40,7 +40,7 @@ def _envelope(found: Changes, status: Envelope, session: Session) -> Envelope:
 def changes_report(found: Changes, status: Envelope, session: Session) -> Report:
     root = found.before.root
     assert root.as_of
-    data: shapes.ChangesJson = {
+    data: Json = {
         "since": root.as_of.as_json(),
         "items": [_item(change) for change in found.items],
         "not_compared": found.not_compared,
@@ -48,9 +48,8 @@ def changes_report(found: Changes, status: Envelope, session: Session) -> Report
     }
     title = f"Changes in {root.name} since {root.as_of.label}"
     envelope = _envelope(found, status, session)
-    return Report(
-        title, data, envelope, lambda: markdown.paragraphs(outline(found)), envelope_text.omissions(status)
-    )
+    omitted = envelope_text.omissions(status)
+    return Report(title, data, envelope, lambda: markdown.paragraphs(outline(found)), omitted)
 
 
 def _remarks(found: Changes) -> list[str]:
@@ -73,7 +72,7 @@ def _value_words(value: Any) -> str:
     return headline(text.replace("\n", " "), _LONGEST_VALUE)
 
 
-def _item(change: RecordChange) -> shapes.ChangeJson:
+def _item(change: RecordChange) -> Json:
     return {
         "id": change.key,
         "change": change.how,
@@ -82,12 +81,12 @@ def _item(change: RecordChange) -> shapes.ChangeJson:
         "title": _title(change),
         "edits": [
             {
-                "field": edit.field,
-                "old": plain(edit.old),
-                "new": plain(edit.new),
-                "cause": DROPPED_ON_SAVE if edit.dropped_on_save else None,
+                "field": field,
+                "old": plain(old),
+                "new": plain(new),
+                "cause": DROPPED_ON_SAVE if dropped else None,
             }
-            for edit in change.edits
+            for field, old, new, dropped in change.edits
         ],
     }
 

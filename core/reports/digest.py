@@ -1,12 +1,12 @@
 """The `digest` report."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from guildboard.core.base.doc import Span
 from guildboard.core.base.text import beam, headline
 from guildboard.core.base.times import local_time, long_duration, stamp_of
 from guildboard.core.kernel import Envelope
-from guildboard.core.reports import markdown, shapes
+from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
@@ -96,9 +96,7 @@ def digest_report(board: Board, status: Envelope, since: float, until: float) ->
     }
     size = len({row.id for rows in found.requests.values() for row in rows})
     title = f"Digest of {board.snapshot.root.name}"
-    return view_report(
-        "digest", title, cast(shapes.DigestJson, data), lambda: _body(board, found), status, size
-    )
+    return view_report("digest", title, data, lambda: _body(board, found), status, size)
 
 
 def totals(found: Digest) -> str:
@@ -107,20 +105,13 @@ def totals(found: Digest) -> str:
 
 
 def _body(board: Board, found: Digest) -> list[str]:
-    since, until = (
-        local_time(stamp_of(each), board.now, "%Y-%m-%d %H:%M %Z") for each in (found.since, found.until)
-    )
+    since, until = (local_time(stamp_of(each), board.now, "%Y-%m-%d %H:%M %Z") for each in found[:2])
     lines = ["", markdown.escape(f"Requests from {since} to {until}: {totals(found)}.")]
     for heading, items, size in sections(board, found, _MOST_LISTED):
         lines += ["", f"## {heading}", ""]
         for (label, _), row, _, (remark, _) in items:
-            words = [
-                label[1:] and f"{label}:",
-                row.source_id and row.label,
-                headline(row.title, 160),
-                remark and f"— {remark}",
-            ]
-            lines.append(f"- {markdown.inline(' '.join(filter(None, words)))}")
+            words = label[1:] and f"{label}:", row.source_id and row.label, headline(row.title, 160)
+            lines.append(f"- {markdown.inline(' '.join(filter(None, [*words, remark and f'— {remark}'])))}")
         lines += ["", f"These are the first {len(items)} of {size:,}."] if len(items) < size else []
     if found.periods:
         most = max(max(each.opened, each.closed) for each in found.periods)

@@ -1,7 +1,7 @@
 """The kernel's verdict in words, for the bar, the prompt and Markdown. Nothing is judged here."""
 
 from guildboard.core.base.doc import Span
-from guildboard.core.base.text import count
+from guildboard.core.base.text import dotted
 from guildboard.core.base.times import ticking
 from guildboard.core.kernel import Envelope
 
@@ -36,10 +36,17 @@ def judgement(envelope: Envelope, *, named: int = 3) -> list[Span]:
     expected = "?" if coverage.expected_count is None else f"{coverage.expected_count:,}"
     # A derived view may hold all of its own rows, and be incomplete through its upstream.
     counted = named and coverage.expected_count != coverage.included_count
-    return [
-        *parts,
-        (f"incomplete {coverage.included_count:,}/{expected}" if counted else "incomplete", "bad"),
-    ]
+    size = f" {coverage.included_count:,}/{expected}" if counted else ""
+    return [*parts, (f"incomplete{size}", "bad")]
+
+
+def alarms(envelope: Envelope, *, named: int = 3) -> list[Span]:
+    """The judgement without what is good."""
+    return [span for span in judgement(envelope, named=named) if span[1] != "good"]
+
+
+def in_words(envelope: Envelope) -> str:
+    return dotted(text for text, _ in judgement(envelope))
 
 
 def read_age(envelope: Envelope, *, still: bool = False) -> str:
@@ -51,13 +58,3 @@ def omissions(envelope: Envelope) -> list[str]:
         f"{each.reason}: {each.number:,}" + (f" ({', '.join(each.refs)})" if each.refs else "")
         for each in envelope.coverage.omitted
     ]
-
-
-def shown(envelope: Envelope) -> str:
-    """`3 of 40 rows`, when the view is cut short."""
-    coverage = envelope.coverage
-    return (
-        f"{coverage.shown_count:,} of {count(coverage.available_count or 0, 'row')}"
-        if coverage.truncated
-        else ""
-    )

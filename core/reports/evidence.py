@@ -6,13 +6,13 @@ from typing import Any
 
 from guildboard.core.base.doc import Doc
 from guildboard.core.base.errors import GitError, NotFoundError
-from guildboard.core.base.text import literal, printable
+from guildboard.core.base.text import Json, literal, printable
 from guildboard.core.base.times import stamp
 from guildboard.core.details.code import describe_code
 from guildboard.core.git.changes import CodeChange, CodeLink, FileCount, Since
 from guildboard.core.git.diff import DiffFile, read_patch
 from guildboard.core.kernel import Coverage, Envelope, Omission, Source, judge
-from guildboard.core.reports import envelope_text, markdown, shapes
+from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.reports.report import Report
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import open_row
@@ -69,7 +69,7 @@ def evidence_report(board: Board, status: Envelope, row: Row, surveyor: Surveyor
 def _unread(row: Row, status: Envelope, cause: str) -> Report:
     git, coverage = Source("git", read_status="unreadable"), Coverage("record", None, 0)
     envelope = judge("evidence", status.observed_at, status.served_at, [git], coverage, [status])
-    data: shapes.EvidenceJson = {"code": [], "items": [], "unresolved": [], "error": cause}
+    data: Json = {"code": [], "items": [], "unresolved": [], "error": cause}
     return Report(f"Evidence for {row.id}", data, envelope, lambda: ["", markdown.escape(cause)])
 
 
@@ -94,18 +94,15 @@ def _fenced(label: str, files: list[DiffFile]) -> list[str]:
     return ["", f"## {markdown.escape(label)}", *said, "", f"{fence}diff", text + fence] if files else []
 
 
-def _files(files: Sequence[FileCount]) -> list[shapes.FileCountJson]:
+def _files(files: Sequence[FileCount]) -> list[Json]:
     return [{"path": printable(path), "added": added, "removed": removed} for path, added, removed in files]
 
 
 def _change(change: CodeChange, since: Since | None) -> dict[str, Any]:
-    reviewed: shapes.SinceJson | None = None
+    reviewed = None
     if since and since.commit != change.head:
-        reviewed = {
-            "commit": since.commit,
-            "files": None if since.files is None else _files(since.files),
-            "by": since.by,
-        }
+        files = None if since.files is None else _files(since.files)
+        reviewed = {"commit": since.commit, "files": files, "by": since.by}
     return {
         "branch": change.branch and printable(change.branch),
         "base": change.base or None,

@@ -5,33 +5,19 @@ import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, cast
 
 from guildboard.core.base.errors import UsageError
-from guildboard.core.base.text import dotted
+from guildboard.core.base.text import Json, dotted
 from guildboard.core.base.times import age
 from guildboard.core.kernel import Coverage, Envelope
-from guildboard.core.reports import envelope_text, markdown, shapes
+from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.reports.report import Report, derived
 from guildboard.core.tasks.tables import by_order
 from guildboard.core.views.board import VIEWS, Board, Listed
-from guildboard.core.views.needs import queue
+from guildboard.core.views.needs import set_aside
 from guildboard.core.views.query import matching_rows
 
-_COLUMNS = (
-    "root",
-    "reason",
-    "id",
-    "state",
-    "merge",
-    "severity",
-    "by",
-    "place",
-    "executors",
-    "age",
-    "title",
-    "note",
-)
+_COLUMNS = "root reason id state merge severity by place executors age title note"
 
 
 def list_report(
@@ -42,31 +28,23 @@ def list_report(
     limit: int | None = None,
     cursor: str | None = None,
 ) -> Report:
-    snoozed = len(queue(board).snoozed) if view == "needs-me" else 0
-    waiting = len(queue(board).waiting) if view == "needs-me" else 0
-    available = len(board.rows(view)) + snoozed + waiting
+    aside = set_aside(board, view)
+    available = len(board.rows(view)) + sum(aside.values())
     page, has_more = page_of(board, view, query, limit, cursor)
     paged = limit is not None or cursor is not None
     own = len(page) if paged else available
-    counted = (
-        status.coverage.expected_count is not None and VIEWS[view].kinds[0] not in board.snapshot.uncovered
-    )
+    uncovered = board.snapshot.uncovered.get(VIEWS[view].kinds[0])
+    counted = paged or (status.coverage.expected_count is not None and not uncovered)
     coverage = Coverage(
-        scope="page" if paged else "content_root",
-        expected_count=own if paged or counted else None,
-        included_count=own,
-        shown_count=len(page),
-        available_count=available,
+        "page" if paged else "content_root", own if counted else None, own, (), len(page), available
     )
     envelope = derived(f"list.{view.replace('-', '_')}", status, coverage)
-    items = [cast(shapes.ItemJson, board.summary(row)) for row in page]
+    items = [board.summary(row) for row in page]
     next_cursor = _cursor(view, page[-1]) if has_more else None
-    listing: shapes.ListingJson = {"items": items, "has_more": has_more, "next_cursor": next_cursor}
-    if view == "needs-me":
-        listing["snoozed"], listing["waiting"] = snoozed, waiting
+    listing = {"items": items, "has_more": has_more, "next_cursor": next_cursor, **aside}
 
     def body() -> list[str]:
-        if uncovered := board.snapshot.uncovered.get(VIEWS[view].kinds[0]):
+        if uncovered:
             return ["", f"{markdown.escape(uncovered)}.", *(item_table(items, board.now) if items else ())]
         if not items:
             nothing = "Nothing needs you" if view == "needs-me" and not available else "No rows"
@@ -74,14 +52,9 @@ def list_report(
         lines = item_table(items, board.now)
         return [*lines, "", f"Next page: `--cursor {next_cursor}`"] if has_more else lines
 
+    hidden = (f"{size:,} {why}" for why, size in aside.items() if size)
     title = dotted(
-        [
-            f"{view} in {board.snapshot.root.name}",
-            board.actor and f"as {board.actor}",
-            query,
-            f"{snoozed:,} snoozed" if snoozed else None,
-            f"{waiting:,} waiting" if waiting else None,
-        ]
+        [f"{view} in {board.snapshot.root.name}", board.actor and f"as {board.actor}", query, *hidden]
     )
     return Report(title[0].upper() + title[1:], listing, envelope, body, envelope_text.omissions(status))
 
@@ -96,14 +69,12 @@ def page_of(
     return page, start + len(page) < len(rows)
 
 
-def item_table(items: Sequence[shapes.ItemJson], now: datetime) -> list[str]:
-    rows: list[dict[str, Any]] = [dict(item) for item in items]
+def item_table(items: Sequence[Json], now: datetime) -> list[str]:
+    rows = [dict(item) for item in items]
     for row in rows:
         row.update(age=row["at"] and age(row["at"], now), executors=", ".join(row.get("executors", ())))
-    used = [name for name in _COLUMNS if any(row.get(name) for row in rows)]
-    return markdown.table(
-        [name.capitalize() for name in used], ([row.get(name) for name in used] for row in rows)
-    )
+    used = [name for name in _COLUMNS.split() if any(row.get(name) for row in rows)]
+    return markdown.table([*map(str.capitalize, used)], ([*map(row.get, used)] for row in rows))
 
 
 def _cursor(view: str, last: Listed) -> str:

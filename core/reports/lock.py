@@ -3,17 +3,16 @@
 import os
 from datetime import datetime
 
-from guildboard.core.base.text import json_text
+from guildboard.core.base.text import Json, json_text
 from guildboard.core.base.times import fine_duration, stamp
 from guildboard.core.kernel import Coverage, ReadStatus, Source, judge
 from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report
-from guildboard.core.reports.shapes import LockStateJson
 from guildboard.core.store.lock import Lock, holder_name
 from guildboard.core.store.root import Root
 
 
-def lock_state(lock: Lock) -> LockStateJson:
+def lock_state(lock: Lock) -> Json:
     if lock.state == "free":
         return {"state": "free", "holder": None, "rule": None, "held_seconds": None}
     rule = f"{lock.rule} (another host: unreliable)" if lock.on_another_host else lock.rule
@@ -21,7 +20,7 @@ def lock_state(lock: Lock) -> LockStateJson:
     return {"state": lock.state, "holder": lock.holder, "rule": rule, "held_seconds": held}
 
 
-def lock_words(lock: LockStateJson) -> str:
+def lock_words(lock: Json) -> str:
     if lock["state"] == "free":
         return "free"
     held = "" if lock["held_seconds"] is None else f" for {fine_duration(lock['held_seconds'])}"
@@ -52,9 +51,6 @@ def lock_line(root: Root, lock: Lock, now: datetime, window: int, form: str) -> 
     report = lock_report(root, lock, now, window)
     if form == "json":
         return json_text(report.as_json(), indent=None) + "\n"
-    words = (
-        "🔴 projection alerts: the content root cannot be read"
-        if report.alert
-        else lock_words(lock_state(lock))
-    )
+    alert = "🔴 projection alerts: the content root cannot be read"
+    words = alert if report.alert else lock_words(lock_state(lock))
     return f"{stamp(lock.read_at)} {markdown.escape(words)}\n"

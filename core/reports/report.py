@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from guildboard.core.base.text import json_text
+from guildboard.core.base.text import count, json_text
 from guildboard.core.kernel import Coverage, Envelope, judge
 from guildboard.core.reports import envelope_text
 from guildboard.core.reports.markdown import escape
@@ -46,12 +46,12 @@ class Report(NamedTuple):
         if envelope.alert:
             omitted = "; ".join([*envelope_text.omissions(envelope), *self.omitted_upstream])
             alert = f"({', '.join(envelope.alert_reasons)}) {words}."
-            if omitted:
-                alert += f" Omitted {omitted}."
+            alert += f" Omitted {omitted}." if omitted else ""
             lines = [f"🔴 projection alerts {escape(alert)}", "", f"{age}."]
         else:
             lines = [f"{age} · {words}"]
-        if shown := envelope_text.shown(envelope):
+        if (coverage := envelope.coverage).truncated:
+            shown = f"{coverage.shown_count:,} of {count(coverage.available_count or 0, 'row')}"
             lines += ["", f"Showing {shown}. What is not listed may still exist."]
         return lines
 

@@ -34,10 +34,8 @@ def saved_report(name: str, data: bytes, now: datetime) -> Report:
     try:
         envelope = judge_again(stored, stamp(now))
     except ValueError as error:
-        cause = _cause(error)
-        return Report(
-            title, {}, None, lambda: ["", f"What it holds as one is invalid: {markdown.escape(cause)}"]
-        )
+        said = f"What it holds as one is invalid: {markdown.escape(_cause(error))}"
+        return Report(title, {}, None, lambda: ["", said])
 
     def body() -> list[str]:
         rows = []

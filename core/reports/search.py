@@ -1,13 +1,12 @@
 """The `search` report."""
 
 from functools import partial
-from typing import cast
 
 from guildboard.core.base.doc import unstyled
 from guildboard.core.base.text import dotted, headline
 from guildboard.core.details.hits import hit_in, lines_of
 from guildboard.core.kernel import Envelope
-from guildboard.core.reports import markdown, shapes
+from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.views.board import Board
 from guildboard.core.views.query import matching_rows, words_of
@@ -16,11 +15,8 @@ from guildboard.core.views.query import matching_rows, words_of
 def search_report(board: Board, status: Envelope, query: str, limit: int | None) -> Report:
     found, words = matching_rows(board, "everything", query), words_of(query)
     rows = [row.subject for row in found[:limit]]
-    matches = [unstyled(hit_in(row, words, partial(lines_of, board.snapshot)).spans) for row in rows]
-    items = [
-        cast(shapes.HitJson, {**board.summary(row), "match": match})
-        for row, match in zip(rows, matches, strict=True)
-    ]
+    read = partial(lines_of, board.snapshot)
+    items = [{**board.summary(row), "match": unstyled(hit_in(row, words, read).spans)} for row in rows]
 
     def body() -> list[str]:
         lines = [""]

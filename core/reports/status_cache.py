@@ -6,16 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import cast
 
 from pydantic import TypeAdapter
 
 from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.text import Json
 from guildboard.core.base.times import stamp
 from guildboard.core.envelope import judge_again
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports.report import Report
-from guildboard.core.reports.shapes import StatusJson
+from guildboard.core.reports.schema import STATUS
 from guildboard.core.reports.status_text import status_report
 from guildboard.core.store.root import Root
 from guildboard.core.user.files import is_our_format, write_state
@@ -32,17 +32,17 @@ def cached_status(
     with suppress(OSError):  # a cache that cannot be written only costs time
         write_state(path, report.as_json(), synced=False)
     assert report.envelope
-    status = cast(StatusJson, {**report.data, "cache": {"hit": False, "miss_reason": found}})
+    status = {**report.data, "cache": {"hit": False, "miss_reason": found}}
     return status_report(root, status, report.envelope)
 
 
-def _stored(path: Path, now: datetime, ttl: float) -> tuple[StatusJson, Envelope] | str:
+def _stored(path: Path, now: datetime, ttl: float) -> tuple[Json, Envelope] | str:
     """The entry, or the reason for a miss."""
     try:
         stored = json.loads(path.read_bytes())
         if not is_our_format(stored["version"]):
             return "other_version"
-        status = TypeAdapter(StatusJson).validate_python(stored, strict=True)
+        status = TypeAdapter(STATUS).validate_python(stored, strict=True)
     except FileNotFoundError:
         return "no_entry"
     except (OSError, ValueError, LookupError, TypeError, RecursionError):

@@ -40,7 +40,7 @@ def oneline(report: Report, actor: str | None) -> str:
         doubtful = found == 0 and state != "mine" and store in unreadable
         return "?" if found is None or doubtful else str(found)
 
-    words = " ".join(text for text, role in envelope_text.judgement(envelope, named=0) if role != "good")
+    words = " ".join(text for text, _ in envelope_text.alarms(envelope, named=0))
     parts = [
         f"the past, as of {report.as_of.label}" if report.as_of else None,
         f"▲ {words}" if envelope.alert else "fresh",

@@ -1,14 +1,13 @@
 """The `thread` report."""
 
 import re
-from typing import cast
 
 from guildboard.core.base.doc import Line
-from guildboard.core.base.text import dotted, headline, literal
+from guildboard.core.base.text import Json, dotted, headline, literal
 from guildboard.core.base.times import age
 from guildboard.core.details.conversation import conversation
 from guildboard.core.kernel import Envelope
-from guildboard.core.reports import markdown, shapes
+from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
@@ -23,19 +22,16 @@ _MOST_CHARACTERS = 50_000
 
 def thread_report(board: Board, status: Envelope, start: Row) -> Report:
     found = thread(board, start)
-    data: shapes.ThreadJson = {
-        "items": [
-            cast(shapes.ItemJson, {**board.summary(each.row), "depth": each.depth}) for each in found.branches
-        ],
+    data: Json = {
+        "items": [{**board.summary(each.row), "depth": each.depth} for each in found.branches],
         "links": [{"from": source, "to": target} for source, target in found.links],
     }
 
     def body() -> list[str]:
         lines = [""]
         for row, arrow, depth, _ in found.branches:
-            said = dotted(
-                [f"{arrow} {row.id}".strip(), row.state, age(row.at, board.now), headline(row.title, 100)]
-            )
+            name = f"{arrow} {row.id}".strip()
+            said = dotted([name, row.state, age(row.at, board.now), headline(row.title, 100)])
             lines.append(f"{'  ' * min(depth, _DEEPEST_LIST)}- {markdown.inline(said)}")
         told = [line for each in conversation(board, found) for line in (*each.lines(board), Line(()))]
         return [*lines, "", "## What was said", *markdown.paragraphs(told), *_mermaid(found)]

@@ -135,6 +135,12 @@ def queue(tables: WorkTables) -> Queue:
     return tables.once("queue", lambda: _queue(tables))
 
 
+def set_aside(tables: WorkTables, view: str) -> dict[str, int]:
+    """How many rows a list leaves out, by the reason."""
+    found = queue(tables) if view == "needs-me" else None
+    return {"snoozed": len(found.snoozed), "waiting": len(found.waiting)} if found else {}
+
+
 def _queue(tables: WorkTables) -> Queue:
     now, viewer = tables.now.timestamp(), tables.viewer
     found = sorted((Need.of(row, Cause("fix", row.at)) for row in trouble_rows(tables)), key=by_order)

@@ -7,7 +7,7 @@ import click
 
 from guildboard.cli.common import Call, OutputError, complain, emit, formatted, read_only, with_call
 from guildboard.core.base.errors import GitError, NotFoundError, RefusedError, UsageError
-from guildboard.core.base.text import dotted, json_text, literal, literal_lines
+from guildboard.core.base.text import Json, dotted, json_text, literal, literal_lines
 from guildboard.core.prose.code import split_commits
 from guildboard.core.store.files import MAX_BYTES
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from guildboard.core.actions.action import Action
     from guildboard.core.actions.fields import Field
     from guildboard.core.actions.perform import Intent, Outcome
-    from guildboard.core.reports.shapes import WrittenJson
 
 
 class _Actions(click.Group):
@@ -142,7 +141,7 @@ def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool
             literal_lines(outcome.diff) if dry_run else ""
         )
     relative = call.root.config.relative
-    written: WrittenJson = {
+    written: Json = {
         "ok": True,
         "action": action.id,
         "id": outcome.results[0].id,

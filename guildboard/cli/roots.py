@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -19,11 +18,8 @@ from guildboard.cli.common import (
 )
 from guildboard.core.base import collector
 from guildboard.core.base.errors import RefusedError, UsageError
-from guildboard.core.base.text import as_name, dotted, json_text, literal, printable
+from guildboard.core.base.text import Json, as_name, dotted, json_text, literal, printable
 from guildboard.core.store.root import find_root
-
-if TYPE_CHECKING:
-    from guildboard.core.reports.shapes import DispatchedJson
 
 group = click.Group()
 
@@ -166,7 +162,7 @@ def dispatch(call: Call, once: bool, dry_run: bool, existing: bool) -> None:
         complain(text)
 
     for root, what, run in dispatch_all(call.session, trouble, once=once, existing=existing, dry_run=dry_run):
-        event: DispatchedJson = {
+        event: Json = {
             "event": what,
             "root": root,
             "command": run.command,

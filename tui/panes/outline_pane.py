@@ -7,7 +7,7 @@ from typing import NamedTuple
 from guildboard.core.base.doc import Span, separated
 from guildboard.core.base.times import age
 from guildboard.core.prose.ids import short_id
-from guildboard.core.reports.envelope_text import judgement
+from guildboard.core.reports.envelope_text import alarms
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
 from guildboard.tui.cells import leaves_room, titled, width_of
@@ -76,7 +76,7 @@ class OutlinePane(RowList, Pane):
             ("", []) if frame.board.snapshot.loading else self.outline(frame, self.app.size.width - 4)
         )
         if frame.envelope.alert:  # before any conclusion
-            alerts = separated(span for span in judgement(frame.envelope) if span[1] != "good")
+            alerts = separated(alarms(frame.envelope))
             lines.insert(0, OutlineLine([("▲ ", "bad"), *alerts, (": this is what could be read", "faint")]))
         self._lines = lines
         places = [n for n, line in enumerate(lines) if line.row and (kept is None or line.row.id == kept.id)]

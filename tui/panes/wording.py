@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from guildboard.core.base.doc import Line, Span, separated
 from guildboard.core.base.text import count
-from guildboard.core.reports.envelope_text import judgement
+from guildboard.core.reports.envelope_text import alarms
 from guildboard.core.rows.row import Rank, Row
 from guildboard.core.views.activity import Activity, sparkline
 from guildboard.core.views.board import VIEWS, Board, Listed
-from guildboard.core.views.needs import queue
+from guildboard.core.views.needs import queue, set_aside
 from guildboard.tui.cells import width_of
 from guildboard.tui.panes.list_state import ListPicture
 
@@ -30,7 +30,7 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
     rows = board.rows(view)
     doubt = certainty(board, view)
     broken = _broken(rows)
-    snoozed = len(queue(board).snoozed) if view == "needs-me" else 0
+    aside = set_aside(board, view)
     urgent, word = _urgent(board, view)
     everyone = view == "all-mail" or (view == "inbox" and board.role != "member")
     parts: list[Span] = [
@@ -41,8 +41,7 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
         (f"{broken:,} unreadable" if broken else "", "bad"),
     ]
     if picture.query:
-        whole_size = len(board.rows("rounds")) if view == "tasks" else len(rows) + snoozed
-        whole_size += len(queue(board).waiting) if view == "needs-me" else 0
+        whole_size = len(board.rows("rounds")) if view == "tasks" else len(rows) + sum(aside.values())
         parts.append((f"{len(picture.rows):,} of {_number(whole_size, doubt)}", ""))
         parts.append((f"/{picture.query}", "accent"))
     else:
@@ -51,9 +50,9 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
             in_all = " in all" if urgent and word else ""
             parts.append((_number(size, doubt) + in_all, "warn" if urgent and not word else "faint"))
         parts.append((_marks(picture), "accent"))
-    parts.append((f"{snoozed:,} snoozed" if snoozed else "", "link"))
-    waiting = len(queue(board).waiting) if view == "needs-me" else 0
-    parts.append((f"{waiting:,} waiting" if waiting else "", "faint"))
+    parts += [
+        (f"{size:,} {why}", "link" if why == "snoozed" else "faint") for why, size in aside.items() if size
+    ]
     parts.append((f"↕ {picture.order}" if picture.order else "", "accent"))
     if isinstance(rows, Activity):
         whole = separated([*parts, (sparkline(rows, board.now.timestamp()), "link")])
@@ -74,7 +73,7 @@ def why_empty(picture: ListPicture) -> list[Line]:
     text = _emptiness(picture) + _invitation(picture)
     if not frame.envelope.alert:
         return [Line(((text, "faint"),)), *_next_steps(picture)]
-    alerts = separated(span for span in judgement(frame.envelope, named=0) if span[1] != "good")
+    alerts = separated(alarms(frame.envelope, named=0))
     return [Line((("▲ ", "bad"), *alerts, (f": {text}", "faint")))]
 
 

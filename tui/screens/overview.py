@@ -13,7 +13,7 @@ from guildboard.core.base.errors import RefusedError
 from guildboard.core.live.registry_monitor import RegistryMonitor
 from guildboard.core.reports.across import headline_counts
 from guildboard.core.reports.all_roots import RootStatus
-from guildboard.core.reports.envelope_text import judgement, read_age
+from guildboard.core.reports.envelope_text import alarms, judgement, read_age
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
@@ -210,7 +210,7 @@ class OverviewScreen(BaseScreen):
         envelope = status.available_board.envelope(self.session.clock(), self.session.window)
         mark: Span = ("▲ ", "bad") if envelope.alert else ("● ok" if brief else "● ", "good")
         if brief:
-            return [mark, *separated(span for span in judgement(envelope, named=0) if span[1] != "good")]
+            return [mark, *separated(alarms(envelope, named=0))]
         return [mark, *separated([*judgement(envelope), (read_age(envelope, still=self._still), "faint")])]
 
     def _row(self, index: int, width: int) -> list[Span]:
