@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from guildboard.core.store.reader import Reader
 
 
+_DEFAULTS = Settings()
+
+
 @dataclass
 class _InForce:
     settings: Settings
@@ -32,7 +35,7 @@ class Session:
     def __init__(
         self,
         actor: str | None = None,
-        settings: Settings = Settings(),  # noqa: B008
+        settings: Settings = _DEFAULTS,
         clock: Clock = utc_now,
         code: str | None = None,
     ) -> None:

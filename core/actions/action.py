@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from guildboard.core.actions.context import R, Result, WriteContext
-from guildboard.core.actions.fields import Field, Situation
+from guildboard.core.actions.fields import Field, Situation, Values
 from guildboard.core.actions.gate import GateCall, Version
 from guildboard.core.kinds import MEMBERS, Kind
 from guildboard.core.work.judge import InGit
@@ -100,7 +100,7 @@ class Action(Generic[R]):
         """Its label as a verb, to follow "will"."""
         return f"make a {self.label}" if self.label.startswith("new ") else self.label
 
-    def is_final(self, answers: Mapping[str, str]) -> bool:
+    def is_final(self, answers: Values) -> bool:
         return self.final or any(map(answers.get, self.final_with))
 
     def why_not(self, situation: Situation[R]) -> str | None:
@@ -115,8 +115,12 @@ class Action(Generic[R]):
             return f"{actor} is neither a member nor a host"
         return self.refusal(situation)
 
-    def clean(self, answers: Mapping[str, str], situation: Situation[R]) -> dict[str, str]:
+    def clean(self, answers: Values, situation: Situation[R]) -> dict[str, str]:
         return {field.name: field.clean(answers, situation) for field in self.fields}
+
+
+def declare(id: str, effect: str, *fields: Field, **more: Any) -> Action[Any]:
+    return Action(id=id, effect=effect, fields=fields, **more)
 
 
 def only(step: Step[R]) -> Callable[[WriteContext[R]], Steps[R]]:

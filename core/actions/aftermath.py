@@ -22,15 +22,14 @@ def _is_ours_to_write(situation: Situation[Request]) -> bool:
 
 AFTERMATH = (
     FlagField(
-        name="tell",
+        "tell",
         hint="mail its executor to stop",
         initial=lambda _: "yes",
         notes=lambda situation: {"yes": f"mail {', '.join(situation.record.workers)} to stop"},
         relevant=_is_ours_to_write,
     ),
     ChoiceField(
-        name="close",
-        required=False,
+        "close?",
         many=True,
         hint="the ids of questions, to mark as read or resolve",
         choices=lambda situation: list(situation.questions),

@@ -1,6 +1,6 @@
 """All actions, which of them a row offers, and what taking one on some rows comes to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from guildboard.core.actions import (
@@ -17,30 +17,23 @@ from guildboard.core.actions import (
     verdict,
 )
 from guildboard.core.actions.action import Action
-from guildboard.core.actions.fields import Situation
+from guildboard.core.actions.fields import Situation, Values
 from guildboard.core.actions.perform import Intent
 from guildboard.core.base.groups import grouped
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.snapshot import Snapshot
 
-ACTIONS: dict[str, Action[Any]] = {
-    action.id: action
-    for action in (
-        *new_requests.ACTIONS,
-        *follow_ups.ACTIONS,
-        *requests.ACTIONS,
-        verdict.REVIEW,
-        *stakes.ACTIONS,
-        *issues.ACTIONS,
-        *mail.ACTIONS,
-        *plays.ACTIONS,
-        *devil.ACTIONS,
-        guild.REGISTER,
-        *notes.ACTIONS,
-        guild.CLEAR,
-    )
-}
+_OF_REQUESTS = (
+    *new_requests.ACTIONS,
+    *follow_ups.ACTIONS,
+    *requests.ACTIONS,
+    verdict.REVIEW,
+    *stakes.ACTIONS,
+)
+_OF_OTHER_WORK = (*issues.ACTIONS, *mail.ACTIONS, *plays.ACTIONS, *devil.ACTIONS)
+_OF_THE_GUILD = (guild.REGISTER, *notes.ACTIONS, guild.CLEAR)
+ACTIONS = {action.id: action for action in (*_OF_REQUESTS, *_OF_OTHER_WORK, *_OF_THE_GUILD)}
 
 
 def actions_on(row: Row | None) -> list[Action[Any]]:
@@ -91,9 +84,7 @@ def meaning(key: str, snapshot: Snapshot, actor: str | None, rows: Sequence[Open
     return min(bound, key=lambda action: why_not(action, snapshot, actor, rows) is not None, default=None)
 
 
-def intents(
-    action: Action[Any], actor: str | None, rows: Sequence[Opened], answers: Mapping[str, str]
-) -> list[Intent]:
+def intents(action: Action[Any], actor: str | None, rows: Sequence[Opened], answers: Values) -> list[Intent]:
     if action.target is None:
         return [Intent(action, actor, None, answers)]
     found = []

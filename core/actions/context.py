@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from guildboard.core.actions.fields import Situation, split
+from guildboard.core.actions.fields import Situation, Values, split
 from guildboard.core.base.errors import ConflictError, RefusedError
 from guildboard.core.base.text import headline
 from guildboard.core.kinds import Kind
@@ -53,7 +53,7 @@ class WriteContext(Generic[R]):
     """Request files that an earlier look, outside the lock, found to be of no concern."""
     done: dict[str, str]
     """The steps that have been taken, each with the id that it wrote."""
-    values: Mapping[str, str] = field(default_factory=dict)
+    values: Values = field(default_factory=dict)
     _opened: Document | None = None
 
     @property
@@ -82,6 +82,11 @@ class WriteContext(Generic[R]):
         readable = self.kind and self.guild.content_root.status == "read"
         part = self.parts[0] if self.parts else None
         return Situation(self.guild, self.actor, self.record if readable else None, part, self.invoked_by)
+
+    @property
+    def signature(self) -> Raw:
+        """The keys by which an entry says who made it, and when."""
+        return present(by=self.actor, at=self.now, invoked_by=self.invoked_by)
 
     def existing(self, kind: Kind, named: str) -> str:
         """The id of another record, which must be there and readable."""
@@ -139,9 +144,8 @@ def _check_unchanged(seen: Parsed, current: Parsed) -> None:
     changes = list(_differences("", plain(seen.record), plain(current.record)))
     changes = changes or ["only its layout, comments or place changed"]
     listed = "".join(f"\n  {change}" for change in changes)
-    raise ConflictError(
-        f"{current.record.key} changed since you saw it, so nothing was written:{listed}", current
-    )
+    said = f"{current.record.key} changed since you saw it, so nothing was written:{listed}"
+    raise ConflictError(said, current)
 
 
 def _differences(where: str, old: Any, new: Any) -> Iterator[str]:
@@ -150,9 +154,8 @@ def _differences(where: str, old: Any, new: Any) -> Iterator[str]:
             yield from _differences(f"{where} {key}".strip(), old.get(key), new.get(key))
     elif isinstance(old, list) and isinstance(new, list) and len(new) >= len(old):
         for number, (was, now) in enumerate(zip(old, new, strict=False), 1):
-            yield from _differences(
-                f"{where} {was.get('id', number) if isinstance(was, dict) else number}", was, now
-            )
+            name = was.get("id", number) if isinstance(was, dict) else number
+            yield from _differences(f"{where} {name}", was, now)
         yield from (f"{where}: added {_brief(item)}" for item in new[len(old) :])
     elif old != new:
         yield f"{where}: {_brief(old)} → {_brief(new)}"

@@ -1,19 +1,19 @@
 """The verbs of a devil review."""
 
 import itertools
-from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from guildboard.core.actions.action import Action, Refusal, only
+from guildboard.core.actions.action import Refusal, declare, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
-from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, fixed
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, Values, WordField, fixed
 from guildboard.core.actions.plays import CLIFF_AND_INVITATION, NOTE, quote_cliff, with_pause
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import count
 from guildboard.core.kinds import BUNDLED_LENSES, LENSES, REVIEWS
 from guildboard.core.records import devil
 from guildboard.core.records.base import Raw
-from guildboard.core.records.devil import DevilReview
+from guildboard.core.records.devil import HAND_KINDS, HAND_PERSONAS, SEVERITIES, DevilReview
 from guildboard.core.write.documents import next_id
 
 _FINDING = ("kind", "finding")
@@ -40,7 +40,7 @@ def _finding_texts(situation: Situation[DevilReview]) -> dict[str, str]:
     return {entry.id: f"{entry.severity}: {entry.text}" for entry in situation.record.open_findings}
 
 
-def _quote_finding(situation: Situation[DevilReview], answers: Mapping[str, str]) -> dict[str, str]:
+def _quote_finding(situation: Situation[DevilReview], answers: Values) -> dict[str, str]:
     entry = situation.record.part(answers.get("entry") or situation.part)
     return {f"{entry.severity} finding": entry.text} if entry else {}
 
@@ -68,15 +68,13 @@ def _covered(situation: Situation[DevilReview]) -> dict[str, str]:
     return {entry.lense: "✓" for entry in situation.record.entries}
 
 
-def _quote_uncovered(situation: Situation[DevilReview], answers: Mapping[str, str]) -> dict[str, str]:
+def _quote_uncovered(situation: Situation[DevilReview], answers: Values) -> dict[str, str]:
     return {"not covered": ", ".join(_uncovered(situation))}
 
 
-def _with_entry(context: WriteContext[DevilReview], raw: Raw, values: Mapping[str, str]) -> Raw:
+def _with_entry(context: WriteContext[DevilReview], raw: Raw, values: Values) -> Raw:
     entries = raw.get("entries") or []
-    taken = {
-        entry.get("id") for entry in entries if isinstance(entry, dict) and isinstance(entry.get("id"), str)
-    }
+    taken = [entry.get("id") for entry in entries if isinstance(entry, dict)]
     ids = (f"e-{number:03d}" for number in itertools.count(len(entries) + 1))
     entry = present(
         id=next(each for each in ids if each not in taken),
@@ -111,21 +109,19 @@ def _skip(context: WriteContext[DevilReview]) -> Result:
 
 
 def _open(context: WriteContext[Any]) -> Result:
-    key = next_id(context.config, REVIEWS, context.now)
-    value = present(
-        id=key, target=dict(context.values), state="open", opened_at=context.now, opened_by=context.actor
-    )
+    key, target = next_id(context.config, REVIEWS, context.now), dict(context.values)
+    value = present(id=key, target=target, state="open", opened_at=context.now, opened_by=context.actor)
     return context.created("opened", REVIEWS, key, {**value, "entries": []})
 
 
-def _later_type(answers: Mapping[str, str]) -> list[str]:
+def _later_type(answers: Values) -> list[str]:
     return ["guild-cli 0.4 cannot read a review of a system"] if answers.get("type") == "system" else []
 
 
 class _SkipTheRest(TextField):
     """Needed exactly when a lense has no entry."""
 
-    def clean(self, answers: Mapping[str, str], situation: Situation[Any]) -> str:
+    def clean(self, answers: Values, situation: Situation[Any]) -> str:
         text, missing = super().clean(answers, situation), _uncovered(situation)
         if missing and not text:
             rule = f"every lense needs an entry, or a reason in {self.name} to skip it"
@@ -144,11 +140,8 @@ def _settle(context: WriteContext[DevilReview], status: str, details: Raw) -> Re
 
 
 def _dismiss(context: WriteContext[DevilReview]) -> Result:
-    return _settle(
-        context,
-        "dismissed",
-        present(dismissal_reason=context.values["reason"], dismissal_note=context.values["note"]),
-    )
+    why = present(dismissal_reason=context.values["reason"], dismissal_note=context.values["note"])
+    return _settle(context, "dismissed", why)
 
 
 def _resume(context: WriteContext[DevilReview]) -> Result:
@@ -160,161 +153,128 @@ def _resume(context: WriteContext[DevilReview]) -> Result:
 def _conclude(context: WriteContext[DevilReview]) -> Result:
     conclusion = present(at=context.now, by=context.actor, synthesis=context.values["synthesis"])
     raw = put(_with_skips(context, context.values["skip-rest"]), "state", "concluded", after=("id", "target"))
-    return context.updated(
-        "concluded", {**raw, "conclusion": {**conclusion, "unresolved": context.listed("unresolved")}}
-    )
+    conclusion["unresolved"] = context.listed("unresolved")
+    return context.updated("concluded", {**raw, "conclusion": conclusion})
 
 
-_OPEN_FINDING = ChoiceField(
-    name="entry", choices=_open_findings, initial=_likely_finding, notes=_finding_texts
-)
+_OPEN_FINDING = ChoiceField("entry", choices=_open_findings, initial=_likely_finding, notes=_finding_texts)
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="devil.open",
+_on_a_review = partial(declare, target=REVIEWS)
+ACTIONS = (
+    declare(
+        "devil.open",
+        "Opens a devil review.",
+        ChoiceField("type", choices=fixed(devil.TARGET_TYPES)),
+        TextField("ref", hint="which one"),
         label="new review",
-        effect="Opens a devil review.",
         creates=(REVIEWS,),
         reads=(),
-        fields=(
-            ChoiceField(name="type", choices=fixed(devil.TARGET_TYPES)),
-            TextField(name="ref", hint="which one"),
-        ),
         cautions=_later_type,
         steps=only(_open),
     ),
-    Action(
-        id="devil.entry",
+    _on_a_review(
+        "devil.entry",
+        "Adds an entry, which covers its lense.",
+        ChoiceField("persona", choices=fixed(HAND_PERSONAS), initial=lambda _: HAND_PERSONAS[0]),
+        ChoiceField("lense", choices=lambda situation: situation.guild.lense_catalog, notes=_covered),
+        ChoiceField("kind", choices=fixed(HAND_KINDS)),
+        TextField("text"),
+        ChoiceField(
+            "severity", choices=fixed(SEVERITIES.words), canonical=SEVERITIES.canonical, only_if=_FINDING
+        ),
+        TextField("severity-rationale", only_if=_FINDING),
+        ChoiceField(
+            "addresses?",
+            choices=_entry_ids,
+            or_pattern="e-[0-9]{3,4}",
+            initial=lambda situation: situation.part or "",
+        ),
         label="add entry",
         key="note",
         key_rows=("review", "finding"),
         reads=(LENSES,),
-        effect="Adds an entry, which covers its lense.",
-        target=REVIEWS,
-        fields=(
-            ChoiceField(
-                name="persona", choices=fixed(devil.HAND_PERSONAS), initial=lambda _: devil.HAND_PERSONAS[0]
-            ),
-            ChoiceField(
-                name="lense", choices=lambda situation: situation.guild.lense_catalog, notes=_covered
-            ),
-            ChoiceField(name="kind", choices=fixed(devil.HAND_KINDS)),
-            TextField(name="text"),
-            ChoiceField(
-                name="severity",
-                choices=fixed(devil.SEVERITIES.words),
-                canonical=devil.SEVERITIES.canonical,
-                only_if=_FINDING,
-            ),
-            TextField(name="severity-rationale", only_if=_FINDING),
-            ChoiceField(
-                name="addresses",
-                required=False,
-                choices=_entry_ids,
-                or_pattern="e-[0-9]{3,4}",
-                initial=lambda situation: situation.part or "",
-            ),
-        ),
         refusal=_while_open(),
         steps=only(_entry),
     ),
-    Action(
-        id="devil.skip",
+    _on_a_review(
+        "devil.skip",
+        "Adds a skip for each lense that has no entry.",
+        TextField("text", hint="why they do not apply"),
+        ChoiceField("persona?", choices=fixed(HAND_PERSONAS), initial=lambda _: "mirror"),
         label="skip the rest",
-        effect="Adds a skip for each lense that has no entry.",
-        target=REVIEWS,
         reads=(LENSES,),
-        fields=(
-            TextField(name="text", hint="why they do not apply"),
-            ChoiceField(
-                name="persona", required=False, choices=fixed(devil.HAND_PERSONAS), initial=lambda _: "mirror"
-            ),
-        ),
         quotes=_quote_uncovered,
         refusal=_while_open(lambda situation: None if _uncovered(situation) else "every lense is covered"),
         steps=only(_skip),
     ),
-    Action(
-        id="devil.dismiss",
+    _on_a_review(
+        "devil.dismiss",
+        "Dismisses a finding.",
+        _OPEN_FINDING,
+        ChoiceField("reason", choices=fixed(devil.DISMISSAL_REASONS.words)),
+        TextField("note?"),
         key="deny",
         key_rows=("finding",),
         part_field="entry",
         final=True,
         quotes=_quote_finding,
-        effect="Dismisses a finding.",
-        target=REVIEWS,
-        fields=(
-            _OPEN_FINDING,
-            ChoiceField(name="reason", choices=fixed(devil.DISMISSAL_REASONS.words)),
-            TextField(name="note", required=False),
-        ),
         refusal=_while_open(_no_finding),
         steps=only(_dismiss),
     ),
-    Action(
-        id="devil.resolve",
+    _on_a_review(
+        "devil.resolve",
+        "Resolves a finding.",
+        _OPEN_FINDING,
+        WordField("commit?", pattern=r"\S+", hint="a commit, without spaces"),
         key="close",
         key_rows=("finding",),
         part_field="entry",
         final=True,
         quotes=_quote_finding,
-        effect="Resolves a finding.",
-        target=REVIEWS,
-        fields=(
-            _OPEN_FINDING,
-            WordField(name="commit", required=False, pattern=r"\S+", hint="a commit, without spaces"),
-        ),
         refusal=_while_open(_no_finding),
         steps=only(
             lambda context: _settle(context, "resolved", present(resolved_by_commit=context.values["commit"]))
         ),
     ),
-    Action(
-        id="devil.suspend",
+    _on_a_review(
+        "devil.suspend",
+        "Pauses the review until someone resumes it.",
+        *CLIFF_AND_INVITATION,
         key="deny",
         moves_on=True,
-        effect="Pauses the review until someone resumes it.",
-        target=REVIEWS,
-        fields=CLIFF_AND_INVITATION,
         refusal=_while_open(lambda situation: "it is already paused" if situation.record.paused else None),
         steps=only(lambda context: context.updated("suspended", with_pause(context, "suspensions"))),
     ),
-    Action(
-        id="devil.resume",
+    _on_a_review(
+        "devil.resume",
+        "Answers the open cliff.",
+        NOTE,
         key="start",
         quotes=quote_cliff,
-        effect="Answers the open cliff.",
-        target=REVIEWS,
-        fields=(NOTE,),
         refusal=_while_open(_cannot_resume),
         steps=only(_resume),
     ),
-    Action(
-        id="devil.conclude",
+    _on_a_review(
+        "devil.conclude",
+        "Concludes the review. Open findings stay open.",
+        TextField("synthesis", trimmed=False),
+        _SkipTheRest(
+            "skip-rest?",
+            hint="why the other lenses do not apply",
+            relevant=lambda situation: bool(_uncovered(situation)),
+        ),
+        ChoiceField(
+            "unresolved?",
+            many=True,
+            choices=_entry_ids,
+            shown=_open_findings,
+            notes=_finding_texts,
+            initial=lambda situation: ",".join(_open_findings(situation)),
+            relevant=lambda situation: bool(situation.record.open_findings),
+        ),
         key="close",
         final=True,
         reads=(LENSES,),
-        effect="Concludes the review. Open findings stay open.",
-        target=REVIEWS,
-        fields=(
-            TextField(name="synthesis", trimmed=False),
-            _SkipTheRest(
-                name="skip-rest",
-                required=False,
-                hint="why the other lenses do not apply",
-                relevant=lambda situation: bool(_uncovered(situation)),
-            ),
-            ChoiceField(
-                name="unresolved",
-                required=False,
-                many=True,
-                choices=_entry_ids,
-                shown=_open_findings,
-                notes=_finding_texts,
-                initial=lambda situation: ",".join(_open_findings(situation)),
-                relevant=lambda situation: bool(situation.record.open_findings),
-            ),
-        ),
         quotes=_quote_uncovered,
         refusal=_while_open(),
         steps=only(_conclude),

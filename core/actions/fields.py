@@ -13,6 +13,8 @@ from guildboard.core.work.judge import Work
 T = TypeVar("T", covariant=True)
 
 _STRIPPED_BY_GATE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+Values = Mapping[str, str]
+"""The answers to a form, by the names of its fields."""
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -50,7 +52,8 @@ class Field:
     bare_value: ClassVar[str | None] = None
     """What its flag means on the command line when no value follows."""
 
-    name: str
+    name: str = field(kw_only=False)
+    """Declared with a `?` at its end, as a form shows it, the field is optional."""
     required: bool = True
     hint: str = ""
     initial: Callable[[Situation[Any]], str] = lambda _: ""
@@ -70,6 +73,10 @@ class Field:
     place: Literal["form", "folded", "command"] = "form"
     """A folded field is in the form only when asked for. Some make sense only on the command line."""
 
+    def __post_init__(self) -> None:
+        if self.name.endswith("?"):
+            vars(self).update(name=self.name[:-1], required=False)
+
     @property
     def need(self) -> str:
         if self.only_if:
@@ -78,10 +85,10 @@ class Field:
             return f"required without {' or '.join(self.unless)}"
         return "required" if self.required else "optional"
 
-    def applies(self, answers: Mapping[str, str]) -> bool:
+    def applies(self, answers: Values) -> bool:
         return self.only_if is None or answers.get(self.only_if[0], "").strip().lower() == self.only_if[1]
 
-    def clean(self, answers: Mapping[str, str], situation: Situation[Any]) -> str:
+    def clean(self, answers: Values, situation: Situation[Any]) -> str:
         """The value to store; empty for none. Raises `RefusedError`."""
         answer = answers.get(self.name, "")
         if _SURROGATE.search(answer):
@@ -109,11 +116,9 @@ class TextField(Field):
     def _clean(self, answer: str, situation: Situation[Any]) -> str:
         text = _STRIPPED_BY_GATE.sub("", answer) if self.limit else answer
         text = trim(text) if self.trimmed else text
-        length = units(text)
-        if self.limit and length > self.limit:
-            raise RefusedError(
-                f"{self.name} is {length:,} long; the limit is {self.limit:,} (an emoji counts 2)"
-            )
+        if self.limit and (length := units(text)) > self.limit:
+            limit = f"the limit is {self.limit:,} (an emoji counts 2)"
+            raise RefusedError(f"{self.name} is {length:,} long; {limit}")
         return text
 
 

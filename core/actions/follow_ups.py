@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from guildboard.core.actions.action import Action, Steps, needs_state, only
+from guildboard.core.actions.action import Steps, declare, needs_state, only
 from guildboard.core.actions.aftermath import AFTERMATH, aftermath
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import (
@@ -92,7 +92,7 @@ def _cannot_abort(situation: Situation[Request]) -> str | None:
 
 
 _ABORT = FlagField(
-    name="abort",
+    "abort",
     hint="abort the old request",
     initial=lambda situation: "yes" if situation.stalled else "",
     notes=lambda situation: {"yes": f"abort {situation.record.id}"},
@@ -140,16 +140,14 @@ def _why_follow_up(situation: Situation[Request]) -> str:
 
 
 def _revert_of(work: Work | None) -> str:
-    return "".join(
-        f"it was {each.note}." for each in (work.changes if work else ()) if each.merge == "reverted"
-    )
+    changes = work.changes if work else ()
+    return "".join(f"it was {each.note}." for each in changes if each.merge == "reverted")
 
 
 def _failure_words(run: Run) -> str:
     what = run.ending if run.state == "refused" else f"{run.command} {run.ending}"
-    return (
-        f"merged with the trunk as it is now, it does not pass ({what}). The output ends:\n{last_lines(run)}"
-    )
+    said = f"merged with the trunk as it is now, it does not pass ({what})."
+    return f"{said} The output ends:\n{last_lines(run)}"
 
 
 def _can_be_handed_on(situation: Situation[Request]) -> bool:
@@ -184,44 +182,40 @@ def _same_executors(situation: Situation[Request]) -> str:
     return ",".join(each.name for each in situation.record.executors if situation.guild.role(each.name))
 
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="request.follow-up",
+ACTIONS = (
+    declare(
+        "request.follow-up",
+        "Creates a request that names this one, and supersedes it if it is closed or aborted.",
+        replace(ACTION, initial=lambda situation: situation.record.action),
+        replace(REASON, initial=_why_follow_up),
+        replace(EXECUTORS, initial=_same_executors, first=_can_be_handed_on),
+        AFTER,
+        AUTO_REVIEW,
+        APPROVE,
+        _ABORT,
+        *(replace(each, only_if=("abort", "yes")) for each in AFTERMATH),
         label="follow up",
         key="follow_up",
-        effect="Creates a request that names this one, and supersedes it if it is closed or aborted.",
         target=REQUESTS,
-        fields=(
-            replace(ACTION, initial=lambda situation: situation.record.action),
-            replace(REASON, initial=_why_follow_up),
-            replace(EXECUTORS, initial=_same_executors, first=_can_be_handed_on),
-            AFTER,
-            AUTO_REVIEW,
-            APPROVE,
-            _ABORT,
-            *(replace(each, only_if=("abort", "yes")) for each in AFTERMATH),
-        ),
         cautions=several_executors,
         final_with=("approve", "abort"),
         steps=_follow_up,
     ),
-    Action(
-        id="request.from-finding",
+    declare(
+        "request.from-finding",
+        "Creates a request that names this finding.",
+        ChoiceField("entry", choices=_findings),
+        replace(ACTION, initial=_fix_action),
+        replace(REASON, initial=_fix_reason),
+        EXECUTORS,
+        AFTER,
+        AUTO_REVIEW,
+        APPROVE,
         label="follow up",
         key="follow_up",
         key_rows=("finding",),
         part_field="entry",
-        effect="Creates a request that names this finding.",
         target=REVIEWS,
-        fields=(
-            ChoiceField(name="entry", choices=_findings),
-            replace(ACTION, initial=_fix_action),
-            replace(REASON, initial=_fix_reason),
-            EXECUTORS,
-            AFTER,
-            AUTO_REVIEW,
-            APPROVE,
-        ),
         refusal=lambda situation: None if _findings(situation) else "it has no finding",
         cautions=several_executors,
         final_with=("approve",),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.action import declare, only
 from guildboard.core.actions.context import Result, WriteContext, present
 from guildboard.core.actions.fields import ChoiceField, NameField, Situation, TextField, fixed
 from guildboard.core.actions.perform import Intent, perform
@@ -38,10 +38,9 @@ def start_guild(folder: Path, hosts: Sequence[str], members: Sequence[str] = ())
     if os.path.lexists(path) or os.path.lexists(path.parent / ".gate-sessions" / CONFIG_NAME):
         raise taken
     if above := guild_storing(path.parent):
-        raise RefusedError(
-            f"{printable(path.parent)} is inside a store of the guild in "
-            f"{printable(above.config.content_root)}, which would take a config there for a broken record"
-        )
+        guild = printable(above.config.content_root)
+        where = f"{printable(path.parent)} is inside a store of the guild in {guild}"
+        raise RefusedError(f"{where}, which would take a config there for a broken record")
 
     try:
         Change(path, render({"content_root": ".", "host_names": names}), {path: None}).apply()
@@ -66,22 +65,19 @@ def _register(context: WriteContext[Any]) -> Result:
     return context.created("registered", MEMBERS, name, value)
 
 
-REGISTER: Action[Any] = Action(
-    id="member.register",
+REGISTER = declare(
+    "member.register",
+    "Creates an active member.",
+    NameField("name", hint="such as wren"),
+    ChoiceField(
+        "category?",
+        choices=fixed([word for word in CATEGORIES.words if word != "host"]),
+        canonical=CATEGORIES.canonical,
+    ),
+    TextField("display-name?", limit=LONGEST_DISPLAY_NAME),
     label="new member",
-    effect="Creates an active member.",
     creates=(MEMBERS,),
     needs_actor=False,
-    fields=(
-        NameField(name="name", hint="such as wren"),
-        ChoiceField(
-            name="category",
-            required=False,
-            choices=fixed([word for word in CATEGORIES.words if word != "host"]),
-            canonical=CATEGORIES.canonical,
-        ),
-        TextField(name="display-name", required=False, limit=LONGEST_DISPLAY_NAME),
-    ),
     steps=only(_register),
 )
 
@@ -101,10 +97,10 @@ def _clear(context: WriteContext[Any]) -> Result:
     return Result(f"cleared the stale lock of {context.guild.lock.who}", act=act)
 
 
-CLEAR: Action[Any] = Action(
-    id="lock.clear",
+CLEAR = declare(
+    "lock.clear",
+    "Removes the lock file, if the reclaim rules still call it stale.",
     label="clear the lock",
-    effect="Removes the lock file, if the reclaim rules still call it stale.",
     refusal=_not_stale,
     steps=only(_clear),
     takes_lock=False,

@@ -1,13 +1,13 @@
 """Taking an action on a request through `gate`, and reading back from the disk what it did."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.context import Result, WriteContext
-from guildboard.core.actions.fields import Situation
+from guildboard.core.actions.fields import Situation, Values
 from guildboard.core.actions.gate import NEWEST, WITH_CLIFF, Gate, GateCall, Version, shell_command
 from guildboard.core.actions.receipts import entries_by
 from guildboard.core.base.errors import GuildboardError, HandOverError, PartialError, RefusedError
@@ -17,7 +17,7 @@ from guildboard.core.write.documents import file_names, open_document
 
 
 def calls_for(
-    action: Action[Any], situation: Situation[Any], values: Mapping[str, str], version: Version
+    action: Action[Any], situation: Situation[Any], values: Values, version: Version
 ) -> list[GateCall]:
     if values.get("cliff") and version < WITH_CLIFF:
         raise RefusedError("gate 0.4 has no --cliff; put that text in the note, or upgrade gate")
@@ -28,11 +28,7 @@ def calls_for(
 
 
 def command_for(
-    action: Action[Any],
-    situation: Situation[Any],
-    values: Mapping[str, str],
-    gate: Gate | None,
-    version: Version,
+    action: Action[Any], situation: Situation[Any], values: Values, gate: Gate | None, version: Version
 ) -> str:
     program = gate.program if gate else ["gate"]
     return shell_command(program, situation.guild.root, calls_for(action, situation, values, version))

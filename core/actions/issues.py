@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from guildboard.core.actions import new_requests
-from guildboard.core.actions.action import Action, Steps, only
+from guildboard.core.actions.action import Action, Steps, declare, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField, fixed
 from guildboard.core.actions.mail import deliver
@@ -23,35 +22,25 @@ from guildboard.core.store.files import read_file
 from guildboard.core.store.parsing import parse_file
 from guildboard.core.write.documents import file_names, next_id
 
-_TEXT = TextField(name="text", limit=2048)
+_TEXT = TextField("text", limit=2048)
 
 
 def _add(context: WriteContext[Issue]) -> Result:
     issue_id = next_id(context.config, ISSUES, context.now)
-    value = present(
-        id=issue_id,
-        from_=context.actor,
-        **context.values,
-        state="open",
-        created_at=context.now,
-        invoked_by=context.invoked_by,
-    )
-    return context.created("added", ISSUES, issue_id, value)
+    value = present(id=issue_id, from_=context.actor, **context.values, state="open", created_at=context.now)
+    return context.created("added", ISSUES, issue_id, value | present(invoked_by=context.invoked_by))
 
 
 def _set_state(state: str, summary: str) -> Callable[..., Result]:
     def step(context: WriteContext[Issue], raw: Raw | None = None) -> Result:
         raw = put(raw or context.document.raw, "state", state, after=("text",))
-        logged = present(
-            state=state,
-            by=context.actor,
-            at=context.now,
-            invoked_by=context.invoked_by,
-            note=context.values.get("note"),
-        )
+        logged = present(state=state, **context.signature, note=context.values.get("note"))
         return context.updated(summary, appended(raw, "state_log", logged, cap=100))
 
     return step
+
+
+_resolve = _set_state("resolved", "resolved")
 
 
 def _state_action(verb: str, state: str, summary: str, key: str) -> Action[Issue]:
@@ -59,26 +48,22 @@ def _state_action(verb: str, state: str, summary: str, key: str) -> Action[Issue
         issue = situation.record
         if issue.state == state:
             return f"it is already {state}"
-        return (
-            f"it is {issue.state}; reopen it first" if issue.closed and verb in ("start", "defer") else None
-        )
+        needs_reopening = issue.closed and verb in ("start", "defer")
+        return f"it is {issue.state}; reopen it first" if needs_reopening else None
 
-    return Action(
-        id=f"issue.{verb}",
+    return _on_an_issue(
+        f"issue.{verb}",
+        f"Sets the issue to {state}.",
+        TextField("note?", limit=2048),
         key=key,
         moves_on=True,
-        fields=(TextField(name="note", required=False, limit=2048),),
-        effect=f"Sets the issue to {state}.",
-        target=ISSUES,
         refusal=refusal,
         steps=only(_set_state(state, summary)),
     )
 
 
 def _with_note(context: WriteContext[Issue]) -> Raw:
-    note = present(
-        by=context.actor, text=context.values["text"], at=context.now, invoked_by=context.invoked_by
-    )
+    note = {"by": context.actor, "text": context.values["text"], **context.signature}
     return appended(context.document.raw, "notes", note, 50, ("created_at", "invoked_by"))
 
 
@@ -88,11 +73,7 @@ def _answer(context: WriteContext[Issue]) -> Steps[Issue]:
 
     def record(context: WriteContext[Issue]) -> Result:
         noted = _with_note(context)
-        return (
-            _set_state("resolved", "resolved")(context, noted)
-            if resolves
-            else context.updated("answered", noted)
-        )
+        return _resolve(context, noted) if resolves else context.updated("answered", noted)
 
     author = context.record.from_
     return {f"the mail to {author}": partial(deliver, to=author), "the note on the issue": record}
@@ -151,70 +132,51 @@ def _request_for(context: WriteContext[Issue]) -> Result:
     return new_requests.create(context, trim(action), trim(reason), promoted_from=issue.id)
 
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="issue.add",
+_on_an_issue = partial(declare, target=ISSUES)
+ACTIONS = (
+    declare(
+        "issue.add",
+        "Creates an open issue.",
+        ChoiceField("severity", choices=fixed(SEVERITIES.words), canonical=SEVERITIES.canonical),
+        WordField("area", pattern=NAME.pattern, hint="one lower-case word, such as docs or ci-cache"),
+        _TEXT,
         label="new issue",
         creates=(ISSUES,),
-        effect="Creates an open issue.",
-        fields=(
-            ChoiceField(name="severity", choices=fixed(SEVERITIES.words), canonical=SEVERITIES.canonical),
-            WordField(
-                name="area", pattern=NAME.pattern, hint="one lower-case word, such as docs or ci-cache"
-            ),
-            _TEXT,
-        ),
         steps=only(_add),
     ),
     _state_action("start", "in_progress", "started", key="start"),
     _state_action("defer", "deferred", "deferred", key="deny"),
     _state_action("resolve", "resolved", "resolved", key="close"),
     _state_action("reopen", "open", "reopened", key="start"),
-    Action(
-        id="issue.note",
+    _on_an_issue(
+        "issue.note",
+        "Adds a note. The state stays as it is.",
+        _TEXT,
         key="note",
-        effect="Adds a note. The state stays as it is.",
-        target=ISSUES,
-        fields=(_TEXT,),
         steps=only(lambda context: context.updated("added a note to", _with_note(context))),
     ),
-    Action(
-        id="issue.answer",
+    _on_an_issue(
+        "issue.answer",
+        "Mails its author, and keeps the answer as a note.",
+        replace(_TEXT, initial=lambda situation: f"Re {situation.record.id}: "),
+        FlagField("resolve", initial=lambda _: "yes", notes=lambda _: {"yes": "resolve the issue"}),
         key="reply",
-        effect="Mails its author, and keeps the answer as a note.",
-        target=ISSUES,
-        fields=(
-            replace(_TEXT, initial=lambda situation: f"Re {situation.record.id}: "),
-            FlagField(name="resolve", initial=lambda _: "yes", notes=lambda _: {"yes": "resolve the issue"}),
-        ),
         refusal=_cannot_answer,
         steps=_answer,
     ),
-    Action(
-        id="issue.promote",
+    _on_an_issue(
+        "issue.promote",
+        "Creates a request from the issue, then resolves the issue.",
+        new_requests.EXECUTORS,
+        new_requests.AUTO_REVIEW,
+        new_requests.APPROVE,
+        TextField("action?", limit=TEXT_LIMIT, hint="Fix issue …"),
+        TextField("reason?", limit=TEXT_LIMIT, hint="Promoted from …", initial=_briefed_reason),
+        new_requests.AFTER,
         key="promote",
         final=True,
         cautions=new_requests.several_executors,
-        effect="Creates a request from the issue, then resolves the issue.",
-        target=ISSUES,
-        fields=(
-            new_requests.EXECUTORS,
-            new_requests.AUTO_REVIEW,
-            new_requests.APPROVE,
-            TextField(name="action", required=False, limit=TEXT_LIMIT, hint="Fix issue …"),
-            TextField(
-                name="reason",
-                required=False,
-                limit=TEXT_LIMIT,
-                hint="Promoted from …",
-                initial=_briefed_reason,
-            ),
-            new_requests.AFTER,
-        ),
         refusal=lambda situation: f"it is {situation.record.state}" if situation.record.closed else None,
-        steps=lambda _: {
-            "the new request": _request_for,
-            "resolving the issue": _set_state("resolved", "resolved"),
-        },
+        steps=lambda _: {"the new request": _request_for, "resolving the issue": _resolve},
     ),
 )

@@ -1,12 +1,12 @@
 """The verbs of an inbox."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from guildboard.core.actions.action import Action, Steps, only
+from guildboard.core.actions.action import Steps, declare, only
 from guildboard.core.actions.context import Result, WriteContext, present
-from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, WordField
+from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, Values, WordField
 from guildboard.core.base.errors import NotFoundError, RefusedError
 from guildboard.core.base.text import count
 from guildboard.core.kinds import INBOXES, REQUESTS
@@ -15,26 +15,15 @@ from guildboard.core.records.inbox import CAPACITY, Inbox
 from guildboard.core.records.request import Request
 from guildboard.core.write.documents import created, open_document
 
-_TEXT = TextField(name="text", limit=2048)
-_TYPE = WordField(
-    name="type", required=False, place="folded", pattern=r"[^\x00-\x1f]+", hint="one line, such as handoff"
-)
+_TEXT = TextField("text", limit=2048)
+_TYPE = WordField("type?", place="folded", pattern=r"[^\x00-\x1f]+", hint="one line, such as handoff")
 
 
 def deliver(context: WriteContext[Any], to: str, kind: str = "message", text: str = "") -> Result:
-    message = {
-        **present(
-            from_=context.actor,
-            to=to,
-            type=context.values.get("type") or kind,
-            text=text or context.values["text"],
-            at=context.now,
-        ),
-        "read": False,
-        **present(
-            invoked_by=context.invoked_by, expects_response=bool(context.values.get("expects-response"))
-        ),
-    }
+    values = context.values
+    said = present(from_=context.actor, to=to, type=values.get("type") or kind, text=text or values["text"])
+    more = present(invoked_by=context.invoked_by, expects_response=bool(values.get("expects-response")))
+    message = {**said, "at": context.now, "read": False, **more}
     notices = [] if context.guild.is_active(to) else [f"{to} is inactive"]
     try:
         document = open_document(context.config, INBOXES, to)
@@ -42,10 +31,8 @@ def deliver(context: WriteContext[Any], to: str, kind: str = "message", text: st
         change = created(context.config, INBOXES, to, {"messages": [message], "version": 1})
     else:
         messages = [*(document.raw.get("messages") or []), message]
-        dropped = [
-            each for each in messages[:-CAPACITY] if isinstance(each, dict) and each.get("read") is not True
-        ]
-        if dropped:
+        oldest = (each for each in messages[:-CAPACITY] if isinstance(each, dict))
+        if dropped := [each for each in oldest if each.get("read") is not True]:
             notices.append(f"{to}'s inbox is full, so it dropped {count(len(dropped), 'unread message')}")
         version = document.record.version + 1
         change = document.changed({**document.raw, "messages": messages[-CAPACITY:], "version": version})
@@ -64,31 +51,26 @@ def _mark_read(context: WriteContext[Inbox]) -> Result:
     document, inbox = context.document, context.record
     messages = list(document.raw.get("messages") or [])
     # The model leaves out whatever in the list is not a mapping.
-    places = dict(
-        zip(inbox.identities, (n for n, each in enumerate(messages) if isinstance(each, dict)), strict=True)
-    )
+    mappings = (n for n, each in enumerate(messages) if isinstance(each, dict))
+    places = dict(zip(inbox.identities, mappings, strict=True))
     wanted = context.parts or inbox.identities
     if index := context.values.get("index"):
         if int(index) > len(places):
-            raise NotFoundError(
-                f"{context.target}'s inbox holds {count(len(places), 'message')}, so there is no {index}"
-            )
+            size = count(len(places), "message")
+            raise NotFoundError(f"{context.target}'s inbox holds {size}, so there is no {index}")
         wanted = (inbox.identities[int(index) - 1],)
     gone = [identity for identity in wanted if identity not in places]
     if gone and len(gone) == len(wanted):
         raise NotFoundError(f"{count(len(gone), 'message')} left {context.target}'s inbox since it was read")
     notices = tuple(f"{context.target}/{identity} has left the inbox" for identity in gone)
-    unread = [
-        places[each] for each in wanted if each in places and messages[places[each]].get("read") is not True
-    ]
+    unread = [n for n in map(places.get, wanted) if n is not None and messages[n].get("read") is not True]
     if not unread:
         return Result(f"nothing was unread for {context.target}", context.target, None, notices)
     for n in unread:
         messages[n] = {**messages[n], "read": True, "read_at": context.now, "read_by": context.actor}
     change = document.changed({**document.raw, "messages": messages, "version": inbox.version + 1})
-    return Result(
-        f"marked {count(len(unread), 'message')} read for {context.target}", context.target, change, notices
-    )
+    summary = f"marked {count(len(unread), 'message')} read for {context.target}"
+    return Result(summary, context.target, change, notices)
 
 
 def _already_read(situation: Situation[Inbox]) -> str | None:
@@ -114,14 +96,13 @@ def _regarding(situation: Situation[Inbox]) -> str:
     return f"Re {ids[0]}: " if ids else ""
 
 
-def _quote_message(situation: Situation[Inbox], answers: Mapping[str, str]) -> dict[str, str]:
+def _quote_message(situation: Situation[Inbox], answers: Values) -> dict[str, str]:
     message = situation.record.part(situation.part)
     return {f"{message.from_} wrote": message.text} if message else {}
 
 
 def _reply(context: WriteContext[Inbox]) -> Result:
-    sender = _sender(Situation(context.guild, context.actor, context.record, context.parts[0]))
-    return deliver(context, context.values["to"] or sender)
+    return deliver(context, context.values["to"] or _sender(context.situation))
 
 
 def _mark_answered(context: WriteContext[Inbox]) -> Result:
@@ -138,9 +119,8 @@ def _reply_steps(context: WriteContext[Inbox]) -> Steps[Inbox]:
 def _worker(situation: Situation[Request]) -> str:
     request = situation.record
     names = [*request.workers, *(each.name for each in request.executors), request.from_]
-    return next(
-        (name for name in names if name != situation.actor and name in situation.guild.recipients), ""
-    )
+    reachable = (name for name in names if name in situation.guild.recipients)
+    return next((name for name in reachable if name != situation.actor), "")
 
 
 def _to_the_worker(situation: Situation[Request]) -> str:
@@ -159,21 +139,13 @@ def _members(situation: Situation[Any]) -> list[str]:
     return situation.guild.recipients
 
 
-MARK_READ: Action[Inbox] = Action(
-    id="inbox.mark-read",
+MARK_READ = declare(
+    "inbox.mark-read",
+    "Marks mail read. There is no way to mark it unread.",
+    WordField("index?", pattern="[1-9][0-9]{0,8}", hint="a position, from 1", place="command"),
     label="mark read",
     key="mark_read",
-    effect="Marks mail read. There is no way to mark it unread.",
     target=INBOXES,
-    fields=(
-        WordField(
-            name="index",
-            required=False,
-            pattern="[1-9][0-9]{0,8}",
-            hint="a position, from 1",
-            place="command",
-        ),
-    ),
     on_messages=True,
     one_write=True,
     moves_on=True,
@@ -182,47 +154,47 @@ MARK_READ: Action[Inbox] = Action(
     steps=only(_mark_read),
 )
 
-ACTIONS: tuple[Action[Any], ...] = (
+ACTIONS = (
     MARK_READ,
-    Action(
-        id="inbox.reply",
+    declare(
+        "inbox.reply",
+        "Sends a message, by default to this one's sender, and marks this one read if it is yours.",
+        ChoiceField("to?", choices=_members, initial=_sender),
+        replace(_TEXT, initial=_regarding),
         key="reply",
         on_messages=True,
         quotes=_quote_message,
-        effect="Sends a message, by default to this one's sender, and marks this one read if it is yours.",
         target=INBOXES,
-        fields=(
-            ChoiceField(name="to", required=False, choices=_members, initial=_sender),
-            TextField(name="text", limit=2048, initial=_regarding),
-        ),
         refusal=_cannot_reply,
         steps=_reply_steps,
     ),
-    Action(
-        id="request.mail",
+    declare(
+        "request.mail",
+        "Sends a message, by default to whoever has the work.",
+        ChoiceField("to?", choices=_members, initial=_worker),
+        replace(_TEXT, initial=_to_the_worker),
         label="mail executor",
         key="reply",
-        effect="Sends a message, by default to whoever has the work.",
         target=REQUESTS,
-        fields=(
-            ChoiceField(name="to", required=False, choices=_members, initial=_worker),
-            TextField(name="text", limit=2048, initial=_to_the_worker),
-        ),
         steps=only(_write_to_worker),
     ),
-    Action(
-        id="inbox.send",
+    declare(
+        "inbox.send",
+        "Adds a message to one member's inbox.",
+        ChoiceField("to", choices=_members),
+        _TEXT,
+        _TYPE,
         label="send a message",
         creates=(INBOXES,),
-        effect="Adds a message to one member's inbox.",
-        fields=(ChoiceField(name="to", choices=_members), _TEXT, _TYPE),
         refusal=lambda situation: None if _members(situation) else "there is no member to send to yet",
         steps=only(lambda context: deliver(context, context.values["to"])),
     ),
-    Action(
-        id="inbox.broadcast",
-        effect="Adds a message to the inbox of every other active member.",
-        fields=(_TEXT, _TYPE, FlagField(name="expects-response", place="folded")),
+    declare(
+        "inbox.broadcast",
+        "Adds a message to the inbox of every other active member.",
+        _TEXT,
+        _TYPE,
+        FlagField("expects-response", place="folded"),
         steps=_broadcast,
         independent_steps=True,
     ),

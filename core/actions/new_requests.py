@@ -1,19 +1,19 @@
 """The verbs that make a request from nothing, and the fields of every new one."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.action import declare, only
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
 from guildboard.core.actions.fields import (
     ChoiceField,
     FlagField,
     Situation,
     TextField,
+    Values,
     WordField,
     actors,
     fixed,
@@ -36,20 +36,19 @@ _FOLDER = "data/guild/templates/wave-brief"
 _PACKAGED = ("single-impl", "parallel-impl", "research-wave", "verification", "compare-and-ratify")
 _FILE_NAME = re.compile(r"([a-z][a-z0-9_-]*)\.md")
 _FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
-EXECUTORS = ChoiceField(name="executors", required=False, choices=actors, many=True)
-AUTO_REVIEW = ChoiceField(name="auto-review", required=False, choices=actors)
+EXECUTORS = ChoiceField("executors?", choices=actors, many=True)
+AUTO_REVIEW = ChoiceField("auto-review?", choices=actors)
 
-ACTION = TextField(name="action", limit=TEXT_LIMIT, hint="what should be done")
-REASON = TextField(name="reason", limit=TEXT_LIMIT, hint="why")
+ACTION = TextField("action", limit=TEXT_LIMIT, hint="what should be done")
+REASON = TextField("reason", limit=TEXT_LIMIT, hint="why")
 BRIEFED_REASON = replace(REASON, initial=lambda situation: with_brief("", situation))
 AFTER = WordField(
-    name="after",
-    required=False,
+    "after?",
     pattern=r"[\d\s,-]+",
     hint="the id of a request to wait for",
     picks=lambda situation: _worth_waiting_for(situation),
 )
-_WITH = ChoiceField(name="with", required=False, choices=actors, many=True)
+_WITH = ChoiceField("with?", choices=actors, many=True)
 _MOST_PICKS = 200
 _SOURCES = ("template", "from-agora")
 
@@ -86,7 +85,7 @@ def _cannot_approve(situation: Situation[Any]) -> str | None:
 
 
 APPROVE = FlagField(
-    name="approve",
+    "approve",
     hint="approve it now",
     initial=lambda situation: "yes" if situation.steers else "",
     suggested=lambda answers: (
@@ -112,7 +111,7 @@ def with_brief(reason: str, situation: Situation[Any]) -> str:
     return reason if situation.brief in reason or units(whole) > TEXT_LIMIT else whole
 
 
-def several_executors(answers: Mapping[str, str]) -> list[str]:
+def several_executors(answers: Values) -> list[str]:
     several = len(split(answers.get("executors"))) > 1
     return ["with several executors, guild-cli versions before 0.6 will see none"] if several else []
 
@@ -203,9 +202,7 @@ def _fast_track(context: WriteContext[Any]) -> Result:
     return Result(f"fast-tracked {value['id']}", value["id"], change)
 
 
-def _fast_track_calls(
-    situation: Situation[Any], values: Mapping[str, str], version: Version
-) -> list[GateCall]:
+def _fast_track_calls(situation: Situation[Any], values: Values, version: Version) -> list[GateCall]:
     flags = {"from": situation.actor or "", **values}
     if len(split(flags.get("executors"))) > 1:
         raise RefusedError("gate's fast-track does not finish a request that has several executors")
@@ -214,54 +211,41 @@ def _fast_track_calls(
     return [GateCall(("fast-track",), flags, situation.invoker)]
 
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="request.create",
-        label="new request",
-        effect="Creates a request.",
-        creates=(REQUESTS,),
-        fields=(
-            replace(ACTION, unless=_SOURCES),
-            replace(BRIEFED_REASON, unless=_SOURCES),
-            EXECUTORS,
-            AFTER,
-            TextField(
-                name="target", required=False, limit=TEXT_LIMIT, hint="a file, a branch, a pull request"
-            ),
-            AUTO_REVIEW,
-            _WITH,
-            APPROVE,
-            ChoiceField(
-                name="depth", required=False, place="folded", choices=fixed(("shallow", "standard", "deep"))
-            ),
-            WordField(
-                name="supersedes", required=False, place="folded", pattern=r"\S+", hint="a request's id"
-            ),
-            ChoiceField(
-                name="template",
-                required=False,
-                place="folded",
-                choices=lambda situation: list(templates(situation.guild.root)),
-            ),
-            WordField(name="from-agora", required=False, place="folded", pattern=r"\S+", hint="a play's id"),
-            WordField(name="game", required=False, place="command", pattern=SLUG, hint="that play's game"),
+ACTIONS = (
+    declare(
+        "request.create",
+        "Creates a request.",
+        replace(ACTION, unless=_SOURCES),
+        replace(BRIEFED_REASON, unless=_SOURCES),
+        EXECUTORS,
+        AFTER,
+        TextField("target?", limit=TEXT_LIMIT, hint="a file, a branch, a pull request"),
+        AUTO_REVIEW,
+        _WITH,
+        APPROVE,
+        ChoiceField("depth?", place="folded", choices=fixed(("shallow", "standard", "deep"))),
+        WordField("supersedes?", place="folded", pattern=r"\S+", hint="a request's id"),
+        ChoiceField(
+            "template?", place="folded", choices=lambda situation: list(templates(situation.guild.root))
         ),
+        WordField("from-agora?", place="folded", pattern=r"\S+", hint="a play's id"),
+        WordField("game?", place="command", pattern=SLUG, hint="that play's game"),
+        label="new request",
+        creates=(REQUESTS,),
         cautions=several_executors,
         final_with=("approve",),
         steps=only(_create),
     ),
-    Action(
-        id="request.fast-track",
+    declare(
+        "request.fast-track",
+        "Records work that is done: a request that is approved, executed and completed at once.",
+        ACTION,
+        REASON,
+        EXECUTORS,
+        AUTO_REVIEW,
+        _WITH,
+        TextField("note?", limit=TEXT_LIMIT),
         rare=True,
-        effect="Records work that is done: a request that is approved, executed and completed at once.",
-        fields=(
-            ACTION,
-            REASON,
-            EXECUTORS,
-            AUTO_REVIEW,
-            _WITH,
-            TextField(name="note", required=False, limit=TEXT_LIMIT),
-        ),
         final=True,
         cautions=several_executors,
         hand_over=hooked,

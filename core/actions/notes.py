@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from guildboard.core.actions.action import Action, only
+from guildboard.core.actions.action import declare, only
 from guildboard.core.actions.context import Result, WriteContext, present
 from guildboard.core.actions.fields import Situation, TextField, WordField
 from guildboard.core.kinds import CTX, DELTA
@@ -12,11 +12,8 @@ from guildboard.core.write.documents import next_id
 
 def _record(context: WriteContext[Any]) -> Result:
     key, old = next_id(context.config, CTX, context.now), context.values["supersedes"]
-    value = {
-        **present(id=key, created_at=context.now, created_by=context.actor, fact=context.values["fact"]),
-        "tags": context.listed("tags"),
-        **present(supersedes=old and context.existing(CTX, old)),
-    }
+    value = present(id=key, created_at=context.now, created_by=context.actor, fact=context.values["fact"])
+    value |= {"tags": context.listed("tags"), **present(supersedes=old and context.existing(CTX, old))}
     return context.created("recorded", CTX, key, value)
 
 
@@ -41,52 +38,41 @@ def _cannot_deliver(situation: Situation[Delta]) -> str | None:
     return _replaced(situation) or (f"it is already delivered, to {delivered.to}" if delivered else None)
 
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="ctx.record",
+ACTIONS = (
+    declare(
+        "ctx.record",
+        "Records a fact. It is corrected only by a later one that supersedes it.",
+        TextField("fact"),
+        WordField("tags?", pattern=rf"{TAG}(?:\s*,\s*{TAG})*", hint="prefix:value, separated by commas"),
+        WordField("supersedes?", place="folded", pattern=r"\S+", hint="a fact's id"),
         rare=True,
         label="new fact",
-        effect="Records a fact. It is corrected only by a later one that supersedes it.",
         creates=(CTX,),
         reads=(),
-        fields=(
-            TextField(name="fact"),
-            WordField(
-                name="tags",
-                required=False,
-                pattern=rf"{TAG}(?:\s*,\s*{TAG})*",
-                hint="prefix:value, separated by commas",
-            ),
-            WordField(name="supersedes", required=False, place="folded", pattern=r"\S+", hint="a fact's id"),
-        ),
         steps=only(_record),
     ),
-    Action(
-        id="delta.add",
+    declare(
+        "delta.add",
+        "Parks a conclusion until someone delivers it.",
+        TextField("text"),
+        TextField("source?", hint="where it came from"),
+        TextField("candidate?", hint="where it might go"),
         rare=True,
         label="new delta",
-        effect="Parks a conclusion until someone delivers it.",
         creates=(DELTA,),
         reads=(),
-        fields=(
-            TextField(name="text"),
-            TextField(name="source", required=False, hint="where it came from"),
-            TextField(name="candidate", required=False, hint="where it might go"),
-        ),
         refusal=_replaced,
         steps=only(_add),
     ),
-    Action(
-        id="delta.deliver",
+    declare(
+        "delta.deliver",
+        "Says where the conclusion went.",
+        WordField("to", pattern=r"[^\x00-\x1f]{1,64}", hint="one line of at most 64 characters"),
+        TextField("note?"),
         key="close",
-        effect="Says where the conclusion went.",
         target=DELTA,
         reads=(),
         final=True,
-        fields=(
-            WordField(name="to", pattern=r"[^\x00-\x1f]{1,64}", hint="one line of at most 64 characters"),
-            TextField(name="note", required=False),
-        ),
         refusal=_cannot_deliver,
         steps=only(_deliver),
     ),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from guildboard.core.actions import hand_over
 from guildboard.core.actions.action import Action, Step
 from guildboard.core.actions.context import Result, WriteContext
+from guildboard.core.actions.fields import Values
 from guildboard.core.actions.gate import Gate
 from guildboard.core.actions.receipts import Receipt, entries_by, receipt_for
 from guildboard.core.base.errors import (
@@ -47,11 +48,14 @@ class Progress(NamedTuple):
     """Ends the wait for a busy lock."""
 
 
+_UNHEARD = Progress()
+
+
 class Intent(NamedTuple):
     action: Action[Any]
     actor: str | None
     target: str | None = None
-    answers: Mapping[str, str] = {}
+    answers: Values = {}
     seen: Parsed | None = None
     """The record that the user was looking at. If the file differs from it now, that is a conflict."""
     parts: tuple[str, ...] = ()
@@ -103,7 +107,7 @@ def rehearse(root: Root, intent: Intent, clock: Clock = utc_now, *, gate: Gate |
             version = gate.version(root)
             command = hand_over.command_for(intent.action, context.situation, context.values, gate, version)
             return Outcome(
-                [Result(f"would run {command}", context.target or None)], guild.config.content_root
+                [Result(f"would run {command}", context.target or None)], context.config.content_root
             )
         return _outcome(_decide(context, intent), intent, context)
 
@@ -112,7 +116,7 @@ def perform(
     root: Root,
     intent: Intent,
     clock: Clock = utc_now,
-    progress: Progress = Progress(),  # noqa: B008
+    progress: Progress = _UNHEARD,
     *,
     gate: Gate | None = None,
 ) -> Outcome:
@@ -128,25 +132,18 @@ def perform(
             entries = entries_by(context.actor, context.record) if context.target else 0
             progress.about_to_write(Receipt(REQUESTS.source_id, context.target, True, entries_before=entries))
             with uninterrupted():
-                return _outcome(
-                    [hand_over.run_through(gate, action, context, progress.touched)], intent, context
-                )
+                results = [hand_over.run_through(gate, action, context, progress.touched)]
+            return _outcome(results, intent, context)
         _decide(context, intent)
-        lock = holding_lock(
-            guild.config.content_root,
-            actor=context.actor,
-            passage=action.program,
-            verb=action.verb,
-            impatient=progress.impatient,
-        )
+        content_root = guild.config.content_root
+        lock = holding_lock(content_root, context.actor, action.program, action.verb, progress.impatient)
         with uninterrupted(), lock if action.takes_lock else nullcontext() as reclaimed:
             context = _context(intent, guild, clock, unrelated)
             _needed_gate(action, context, None)
             results = _carry_out(context, intent, progress)
     if reclaimed:
-        results.append(
-            Result("", notices=(f"reclaimed the stale lock of {reclaimed.who} ({reclaimed.rule})",))
-        )
+        notice = f"reclaimed the stale lock of {reclaimed.who} ({reclaimed.rule})"
+        results.append(Result("", notices=(notice,)))
     return _outcome(results, intent, context)
 
 

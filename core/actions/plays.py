@@ -1,22 +1,22 @@
 """The verbs of an agora play."""
 
 import re
-from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from guildboard.core.actions.action import Action, needs_state, only
+from guildboard.core.actions.action import declare, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present, put
-from guildboard.core.actions.fields import ChoiceField, Situation, TextField, WordField, fixed
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, Values, WordField, fixed
 from guildboard.core.kinds import GAMES, PLAYS, SLUG
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import Raw
 from guildboard.core.write.documents import next_id
 
 CLIFF_AND_INVITATION = (
-    TextField(name="cliff", trimmed=False, hint="where things stand"),
-    TextField(name="invitation", trimmed=False, hint="what the next one should try"),
+    TextField("cliff", trimmed=False, hint="where things stand"),
+    TextField("invitation", trimmed=False, hint="what the next one should try"),
 )
-NOTE = TextField(name="note", required=False, trimmed=False)
+NOTE = TextField("note?", trimmed=False)
 
 
 def with_pause(context: WriteContext[Any], key: str) -> Raw:
@@ -24,13 +24,17 @@ def with_pause(context: WriteContext[Any], key: str) -> Raw:
     return appended(context.document.raw, key, present(at=context.now, by=context.actor, **context.values))
 
 
-def quote_cliff(situation: Situation[Any], answers: Mapping[str, str]) -> dict[str, str]:
+def quote_cliff(situation: Situation[Any], answers: Values) -> dict[str, str]:
     cliff = situation.record.cliff
     return {"cliff": cliff.cliff, "invitation": cliff.invitation} if cliff else {}
 
 
 def _in_state(raw: Raw, state: str) -> Raw:
     return put(raw, "state", state, after=("id", "game"))
+
+
+def _pause(summary: str, key: str, state: str, context: WriteContext[Play]) -> Result:
+    return context.updated(summary, _in_state(with_pause(context, key), state))
 
 
 def _move(context: WriteContext[Play]) -> Result:
@@ -41,19 +45,17 @@ def _move(context: WriteContext[Play]) -> Result:
 
 
 def _conclude(context: WriteContext[Play]) -> Result:
-    closing = present(
-        concluded_at=context.now, concluded_by=context.actor, concluded_note=context.values["note"]
-    )
+    note = context.values["note"]
+    closing = present(concluded_at=context.now, concluded_by=context.actor, concluded_note=note)
     return context.updated("concluded", {**_in_state(context.document.raw, "concluded"), **closing})
 
 
 def _create_game(context: WriteContext[Any]) -> Result:
-    values = context.values
-    named = {key: values[key] for key in ("slug", "kind", "title")}
-    value = present(
-        **named, created_at=context.now, created_by=context.actor, description=values["description"]
+    value = {key: context.values[key] for key in ("slug", "kind", "title")}
+    value |= present(
+        created_at=context.now, created_by=context.actor, description=context.values["description"]
     )
-    return context.created("created the game", GAMES, values["slug"], value)
+    return context.created("created the game", GAMES, value["slug"], value)
 
 
 def _start(context: WriteContext[Any]) -> Result:
@@ -64,79 +66,66 @@ def _start(context: WriteContext[Any]) -> Result:
 
 
 def _games(situation: Situation[Any]) -> list[str]:
-    files = situation.guild.records(GAMES)
-    return sorted(
-        slug for slug, file in files.items() if file.name == f"{slug}.yaml" and re.fullmatch(SLUG, slug)
-    )
+    named = (slug for slug, file in situation.guild.records(GAMES).items() if file.name == f"{slug}.yaml")
+    return sorted(slug for slug in named if re.fullmatch(SLUG, slug))
 
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="play.start",
+_on_a_play = partial(declare, target=PLAYS)
+ACTIONS = (
+    declare(
+        "play.start",
+        "Starts a play of a game.",
+        ChoiceField("game", choices=_games, initial=lambda each: "".join(_games(each)[:1])),
         label="new play",
-        effect="Starts a play of a game.",
         creates=(PLAYS,),
         reads=(GAMES,),
-        fields=(ChoiceField(name="game", choices=_games, initial=lambda each: "".join(_games(each)[:1])),),
         refusal=lambda situation: None if _games(situation) else "there is no game yet",
         steps=only(_start),
     ),
-    Action(
-        id="game.create",
+    declare(
+        "game.create",
+        "Creates a game, of which plays can then be started.",
+        WordField("slug", pattern=SLUG, hint="lower-case letters, digits and dashes"),
+        ChoiceField("kind", choices=fixed(GAMES.states), initial=lambda _: "sandbox"),
+        TextField("title"),
+        TextField("description?"),
         label="new game",
-        effect="Creates a game, of which plays can then be started.",
         creates=(GAMES, PLAYS),
         reads=(),
-        fields=(
-            WordField(name="slug", pattern=SLUG, hint="lower-case letters, digits and dashes"),
-            ChoiceField(name="kind", choices=fixed(GAMES.states), initial=lambda _: "sandbox"),
-            TextField(name="title"),
-            TextField(name="description", required=False),
-        ),
         steps=only(_create_game),
     ),
-    Action(
-        id="play.move",
+    _on_a_play(
+        "play.move",
+        "Adds a move.",
+        TextField("text", trimmed=False),
         key="note",
-        effect="Adds a move.",
-        target=PLAYS,
-        fields=(TextField(name="text", trimmed=False),),
         refusal=needs_state("playing"),
         steps=only(_move),
     ),
-    Action(
-        id="play.suspend",
+    _on_a_play(
+        "play.suspend",
+        "Suspends the play until someone resumes it.",
+        *CLIFF_AND_INVITATION,
         key="deny",
         moves_on=True,
-        effect="Suspends the play until someone resumes it.",
-        target=PLAYS,
-        fields=CLIFF_AND_INVITATION,
         refusal=needs_state("playing"),
-        steps=only(
-            lambda context: context.updated(
-                "suspended", _in_state(with_pause(context, "suspensions"), "suspended")
-            )
-        ),
+        steps=only(partial(_pause, "suspended", "suspensions", "suspended")),
     ),
-    Action(
-        id="play.resume",
+    _on_a_play(
+        "play.resume",
+        "Answers the open cliff and sets the play to playing.",
+        NOTE,
         key="start",
         quotes=quote_cliff,
-        effect="Answers the open cliff and sets the play to playing.",
-        target=PLAYS,
-        fields=(NOTE,),
         refusal=needs_state("suspended"),
-        steps=only(
-            lambda context: context.updated("resumed", _in_state(with_pause(context, "resumes"), "playing"))
-        ),
+        steps=only(partial(_pause, "resumed", "resumes", "playing")),
     ),
-    Action(
-        id="play.conclude",
+    _on_a_play(
+        "play.conclude",
+        "Concludes the play.",
+        NOTE,
         key="close",
         final=True,
-        effect="Concludes the play.",
-        target=PLAYS,
-        fields=(NOTE,),
         refusal=needs_state("playing", "suspended"),
         steps=only(_conclude),
     ),

@@ -44,9 +44,8 @@ def receipt_for(change: Change, now: str, step: str, *, last: bool) -> Receipt |
         added = Counter(change.data.splitlines()) - Counter(before.splitlines())
         marks = [line.strip() for line in added]
     kind, key = change.record
-    return Receipt(
-        kind.source_id, key, last, {each.decode(): change.data.count(each) for each in marks}, step=step
-    )
+    counted = {each.decode(): change.data.count(each) for each in marks}
+    return Receipt(kind.source_id, key, last, counted, step=step)
 
 
 def reached_disk(config: Config, receipt: Receipt, actor: str) -> bool:
@@ -54,10 +53,8 @@ def reached_disk(config: Config, receipt: Receipt, actor: str) -> bool:
         document = open_document(config, BY_SOURCE[receipt.source_id], receipt.key)
         if receipt.entries_before is not None:
             return entries_by(actor, document.record) > receipt.entries_before
-        data = read_file(document.path)
-        return bool(receipt.marks) and all(
-            data.count(mark.encode()) >= n for mark, n in receipt.marks.items()
-        )
+        found = (document.data.count(mark.encode()) >= n for mark, n in receipt.marks.items())
+        return bool(receipt.marks) and all(found)
     return False
 
 

@@ -1,13 +1,12 @@
 """The verbs that move a request on, or thank for it."""
 
 import os
-from collections.abc import Mapping
-from typing import Any
+from functools import partial
 
-from guildboard.core.actions.action import Action, Step, needs_state, only
+from guildboard.core.actions.action import Step, declare, needs_state, only
 from guildboard.core.actions.aftermath import AFTERMATH, aftermath
 from guildboard.core.actions.context import Result, WriteContext, appended, present
-from guildboard.core.actions.fields import ChoiceField, Situation, TextField, actors
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, Values, actors
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
 from guildboard.core.actions.request_log import (
     TEXT_LIMIT,
@@ -23,8 +22,8 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.ids import STARTED_TO_ABORT
 from guildboard.core.records.request import Request
 
-_NOTE = TextField(name="note", required=False, limit=TEXT_LIMIT)
-_REASON = TextField(name="reason", limit=TEXT_LIMIT)
+_NOTE = TextField("note?", limit=TEXT_LIMIT)
+_REASON = TextField("reason", limit=TEXT_LIMIT)
 
 
 def _transition(state: str, summary: str) -> Step[Request]:
@@ -51,9 +50,8 @@ def _close_slice(context: WriteContext[Request], status: str, note: str) -> Resu
     if cliff and (waiting or state != "completed"):
         notices.append(f"a cliff is kept only when the whole request completes, so this is not: {cliff}")
     if waiting:
-        return moved(
-            context, f"{status} your slice of", raw, f"still executing: {', '.join(waiting)}", *notices
-        )
+        still = f"still executing: {', '.join(waiting)}"
+        return moved(context, f"{status} your slice of", raw, still, *notices)
     entry = {**log_entry(context, state, WAVE_NOTES[state]), **present(cliff=state == "completed" and cliff)}
     return moved(context, state, logged(context, raw, entry), *notices)
 
@@ -70,27 +68,17 @@ def abort(context: WriteContext[Request], reason: str = "") -> Result:
     return moved(context, "aborted", logged(context, raw, ending))
 
 
-def _abort_calls(
-    situation: Situation[Request], values: Mapping[str, str], version: Version
-) -> list[GateCall]:
+def _abort_calls(situation: Situation[Request], values: Values, version: Version) -> list[GateCall]:
     request, actor = situation.record, situation.actor or ""
-    calls = []
-    if request.state == "approved":
-        calls.append(
-            GateCall(("execute", request.id), {"by": actor, "note": STARTED_TO_ABORT}, situation.invoker)
-        )
-    sliced = version >= WITH_SLICES and request.executors
-    for name in (sliced and request.workers) or [actor]:
-        invoker = situation.invoker if name == actor else actor
-        calls.append(
-            GateCall(("fail", request.id), {"by": name, "reason": values.get("reason", "")}, invoker)
-        )
+    start = GateCall(("execute", request.id), {"by": actor, "note": STARTED_TO_ABORT}, situation.invoker)
+    calls = [start] if request.state == "approved" else []
+    for name in (version >= WITH_SLICES and request.executors and request.workers) or [actor]:
+        flags = {"by": name, "reason": values.get("reason", "")}
+        calls.append(GateCall(("fail", request.id), flags, situation.invoker if name == actor else actor))
     return calls
 
 
-def _execute_calls(
-    situation: Situation[Request], values: Mapping[str, str], version: Version
-) -> list[GateCall]:
+def _execute_calls(situation: Situation[Request], values: Values, version: Version) -> list[GateCall]:
     """gate runs in the root, so it is told which worktree we were started in."""
     flags = {"by": situation.actor or "", **values}
     if situation.record.requires_worktree_isolation and version >= WITH_SLICES:
@@ -135,62 +123,59 @@ def _whom_to_thank(situation: Situation[Request]) -> str:
     return request.executors[0].name if request.executors else request.from_
 
 
-def _decision(verb: str, **declared: Any) -> Action[Request]:
-    declared.setdefault("hand_over", hooked)
-    return Action(id=f"request.{verb}", target=REQUESTS, final=True, **declared)
+_decision = partial(declare, target=REQUESTS, final=True, hand_over=hooked)
 
 
-ACTIONS: tuple[Action[Any], ...] = (
+ACTIONS = (
     _decision(
-        "approve",
+        "request.approve",
+        "Moves the request from pending to approved.",
+        _NOTE,
         key="approve",
-        effect="Moves the request from pending to approved.",
-        fields=(_NOTE,),
         refusal=_cannot_approve,
         steps=only(_transition("approved", "approved")),
     ),
     _decision(
-        "deny",
+        "request.deny",
+        "Moves the request from pending to denied.",
+        _REASON,
         key="deny",
-        effect="Moves the request from pending to denied.",
-        fields=(_REASON,),
         refusal=needs_state("pending"),
         steps=only(_transition("denied", "denied")),
     ),
     _decision(
-        "execute",
+        "request.execute",
+        "Moves the request from approved to executing.",
+        _NOTE,
         key="start",
-        effect="Moves the request from approved to executing.",
-        fields=(_NOTE,),
         refusal=needs_state("approved"),
         hand_over=_isolated,
         gate_calls=_execute_calls,
         steps=only(_transition("executing", "started")),
     ),
     _decision(
-        "complete",
+        "request.complete",
+        "Completes the request, or your slice of it.",
+        _NOTE,
+        TextField("cliff?", limit=TEXT_LIMIT, hint="where to go on", place="folded"),
         key="close",
-        effect="Completes the request, or your slice of it.",
-        fields=(
-            _NOTE,
-            TextField(name="cliff", required=False, limit=TEXT_LIMIT, hint="where to go on", place="folded"),
-        ),
         refusal=_cannot_close,
         steps=only(_transition("completed", "completed")),
     ),
     _decision(
-        "fail",
+        "request.fail",
+        "Fails the request, or your slice of it.",
+        _REASON,
         key="deny",
-        effect="Fails the request, or your slice of it.",
-        fields=(_REASON,),
         refusal=_cannot_close,
         steps=only(_transition("failed", "failed")),
     ),
     _decision(
-        "abort",
+        "request.abort",
+        "Takes the request to failed, closing every open slice on its executor's behalf.",
+        _REASON,
+        *AFTERMATH,
         key="abort",
-        effect="Takes the request to failed, closing every open slice on its executor's behalf.",
-        fields=(_REASON, *AFTERMATH),
         refusal=needs_state("approved", "executing"),
         gate_calls=_abort_calls,
         steps=lambda context: {
@@ -198,15 +183,13 @@ ACTIONS: tuple[Action[Any], ...] = (
             **aftermath(context, lambda _: f"It is aborted: {headline(context.values['reason'], 900)}"),
         },
     ),
-    Action(
-        id="request.thank",
+    declare(
+        "request.thank",
+        "Adds a thank. The state stays as it is.",
+        ChoiceField("to", choices=actors, initial=_whom_to_thank),
+        TextField("reason?", limit=1024, trimmed=False),
         rare=True,
-        effect="Adds a thank. The state stays as it is.",
         target=REQUESTS,
-        fields=(
-            ChoiceField(name="to", choices=actors, initial=_whom_to_thank),
-            TextField(name="reason", required=False, limit=1024, trimmed=False),
-        ),
         steps=only(_thank),
     ),
 )

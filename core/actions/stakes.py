@@ -1,8 +1,9 @@
 """Claiming a request, and witnessing it. Neither adds to its log."""
 
+from functools import partial
 from typing import Any
 
-from guildboard.core.actions.action import Action, needs_state, only
+from guildboard.core.actions.action import declare, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
 from guildboard.core.actions.fields import Situation, TextField
 from guildboard.core.base.text import as_name
@@ -10,14 +11,13 @@ from guildboard.core.kinds import REQUESTS
 from guildboard.core.records.base import Raw
 from guildboard.core.records.request import LIVE_STATES, WITNESS_KEYS, Request
 
-_NOTE = TextField(name="note", required=False, limit=80)
+_NOTE = TextField("note?", limit=80)
 
 
 def _mutated(context: WriteContext[Request], summary: str, raw: Raw) -> Result:
     if raw == context.document.raw:
-        return Result(
-            f"nothing changed: {context.actor} has already {summary} {context.target}", context.target
-        )
+        said = f"nothing changed: {context.actor} has already {summary} {context.target}"
+        return Result(said, context.target)
     return context.updated(summary, {**raw, "mutation_seq": context.record.mutation_seq + 1})
 
 
@@ -71,31 +71,23 @@ def _not_a_witness(situation: Situation[Request]) -> str | None:
     return None if listed else f"{situation.actor} is no witness of it"
 
 
-ACTIONS: tuple[Action[Any], ...] = (
-    Action(
-        id="request.claim",
-        rare=True,
-        effect="Says that you are taking it on. There is no way to release a claim.",
-        target=REQUESTS,
-        fields=(_NOTE,),
+_stake = partial(declare, target=REQUESTS, rare=True)
+ACTIONS = (
+    _stake(
+        "request.claim",
+        "Says that you are taking it on. There is no way to release a claim.",
+        _NOTE,
         refusal=_cannot_claim,
         steps=only(_claim),
     ),
-    Action(
-        id="request.witness",
-        rare=True,
-        effect="Says that you are watching it.",
-        target=REQUESTS,
-        fields=(_NOTE,),
+    _stake(
+        "request.witness",
+        "Says that you are watching it.",
+        _NOTE,
         refusal=needs_state(*LIVE_STATES),
         steps=only(_witness),
     ),
-    Action(
-        id="request.unwitness",
-        rare=True,
-        effect="Takes you off its witnesses.",
-        target=REQUESTS,
-        refusal=_not_a_witness,
-        steps=only(_unwitness),
+    _stake(
+        "request.unwitness", "Takes you off its witnesses.", refusal=_not_a_witness, steps=only(_unwitness)
     ),
 )

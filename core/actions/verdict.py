@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from guildboard.core.actions.action import Action, needs_state
+from guildboard.core.actions.action import declare, needs_state
 from guildboard.core.actions.context import Result, WriteContext, appended, present
-from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, fixed
+from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, Values, fixed
 from guildboard.core.actions.follow_ups import next_reason
 from guildboard.core.actions.gate import GateCall, Version
 from guildboard.core.actions.new_requests import APPROVE, create
@@ -23,7 +23,7 @@ _OWN_FIELDS = ("lense", "verdict", "comment")
 
 
 class _Comment(TextField):
-    def clean(self, answers: Mapping[str, str], situation: Situation[Any]) -> str:
+    def clean(self, answers: Values, situation: Situation[Any]) -> str:
         """An ok needs no words, though guild-cli needs a comment. Any other verdict does."""
         comment = re.sub(r"\A\s*\n", "", answers.get("comment", ""))
         verdict = VERDICTS.canonical(answers.get("verdict", ""))
@@ -39,17 +39,16 @@ def _lenses(situation: Situation[Request]) -> Sequence[str]:
     return guild.lense_catalog if guild.config.strict_lenses else guild.config.lenses
 
 
-def on_commits(answers: Mapping[str, str], shown: InGit) -> Mapping[str, str]:
+def on_commits(answers: Values, shown: InGit) -> Mapping[str, str]:
     """A verdict ends with the commits that it was given on, or with the fact that there were none."""
     changes = [each for each in shown.changes if each.merge != "empty"]
-    comment = stamped(answers.get("comment", ""), [each.head for each in changes])
+    heads = [each.head for each in changes]
+    comment = stamped(answers.get("comment", ""), heads)
     if not changes:
         ending = f"\n{NOTHING_TO_MERGE}" if shown.has_nothing_to_merge else ""
         return {**answers, "comment": comment + ending}
     if any(each.below for each in changes):
-        comment = with_commits(
-            comment, [each.head for each in changes], sum(len(each.commits) for each in changes)
-        )
+        comment = with_commits(comment, heads, sum(len(each.commits) for each in changes))
     return {**answers, "comment": comment, "branch": " ".join(each.branch or "" for each in changes)}
 
 
@@ -78,35 +77,31 @@ def _cannot_send_back(situation: Situation[Request]) -> str | None:
     return needs_state("completed")(situation) or nobody or APPROVE.refusal(situation)
 
 
-def _gate_calls(situation: Situation[Request], values: Mapping[str, str], version: Version) -> list[GateCall]:
+def _gate_calls(situation: Situation[Request], values: Values, version: Version) -> list[GateCall]:
     flags = {"by": situation.actor or "", **{name: values.get(name, "") for name in _OWN_FIELDS}}
     return [GateCall(("review", situation.record.id), flags, situation.invoker)]
 
 
 SEND_BACK = FlagField(
-    name="send-back",
+    "send-back",
     hint="make and approve the next round",
     notes=lambda situation: {"yes": f"a next round for {', '.join(_executors(situation))}"},
     suggested=lambda answers: "yes" if answers.get("verdict") == "reject" else "",
     refusal=_cannot_send_back,
     relevant=lambda situation: not _cannot_send_back(situation),
 )
-LENSE = ChoiceField(name="lense", choices=_lenses, initial=lambda each: _lenses(each)[0], place="folded")
-REVIEW: Action[Request] = Action(
-    id="request.review",
+LENSE = ChoiceField("lense", choices=_lenses, initial=lambda each: _lenses(each)[0], place="folded")
+REVIEW = declare(
+    "request.review",
+    "Adds a review. The state stays as it is.",
+    ChoiceField("verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical, first=lambda _: True),
+    _Comment("comment", limit=TEXT_LIMIT, trimmed=False),
+    SEND_BACK,
+    LENSE,
+    TextField("branch?", place="command", hint="for the next round; git knows it"),
     key="review",
-    effect="Adds a review. The state stays as it is.",
     target=REQUESTS,
     reads=(MEMBERS, LENSES),
-    fields=(
-        ChoiceField(
-            name="verdict", choices=fixed(VERDICTS.words), canonical=VERDICTS.canonical, first=lambda _: True
-        ),
-        _Comment(name="comment", limit=TEXT_LIMIT, trimmed=False),
-        SEND_BACK,
-        LENSE,
-        TextField(name="branch", required=False, place="command", hint="for the next round; git knows it"),
-    ),
     final_with=("send-back",),
     hand_over=hooked,
     gate_calls=_gate_calls,

@@ -28,7 +28,7 @@ _leftovers: dict[Path, bytes] = {}
 
 @contextmanager
 def holding_lock(
-    content_root: Path, *, actor: str, passage: str, verb: str, impatient: Callable[[], bool] = lambda: False
+    content_root: Path, actor: str, passage: str, verb: str, impatient: Callable[[], bool] = lambda: False
 ) -> Iterator[Lock | None]:
     """Hold the lock, or raise `LockBusyError` naming who does. Gives the stale lock that it took over.
 

@@ -78,11 +78,9 @@ class Preferences(CommandGroup):
                 return
             proposed = proposed._replace(command=chosen[0])
         fields = [
-            TextField(name="command", initial=lambda _: proposed.command),
-            TextField(
-                name="setup", required=False, initial=lambda _: proposed.setup, hint="what to run first"
-            ),
-            ChoiceField(name="for", choices=actors, many=True, initial=lambda _: usual),
+            TextField("command", initial=lambda _: proposed.command),
+            TextField("setup?", initial=lambda _: proposed.setup, hint="what to run first"),
+            ChoiceField("for", choices=actors, many=True, initial=lambda _: usual),
         ]
         title = f"{'try and save' if is_a_check else 'save'} the recipe {recipe.command}"
         form = self._form(title, recipe.about, fields if branches else fields[::2])
@@ -131,7 +129,7 @@ class Preferences(CommandGroup):
         text = settings.standing_brief(
             self.session.settings, root, has_repository=self.root.board.code.has_repository
         )
-        field = TextField(name="brief", required=False, limit=TEXT_LIMIT, initial=lambda _: text)
+        field = TextField("brief?", limit=TEXT_LIMIT, initial=lambda _: text)
         about = "It is added to the reason of each new request, where you can still change it."
         if (
             answers := await self.dialogs.ask(form := self._form("save the brief", about, [field]))

@@ -22,7 +22,7 @@ from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts
 
-_WHY = TextField(name="why", limit=TEXT_LIMIT - 200, hint="what is wrong with it; it becomes a rejection")
+_WHY = TextField("why", limit=TEXT_LIMIT - 200, hint="what is wrong with it; it becomes a rejection")
 _NEXT_ROUND = replace(SEND_BACK, initial=lambda situation: "" if SEND_BACK.refusal(situation) else "yes")
 
 
