@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
-from guildboard.core.base.errors import GuildboardError
-from guildboard.core.base.text import as_name, literal_lines, printable
+from guildboard.core.base.errors import GuildboardError, RefusedError
+from guildboard.core.base.text import as_name, json_text, literal, literal_lines, printable
 from guildboard.core.base.times import Clock, utc_now
 from guildboard.core.store.root import Root, ambient_actor, find_root
 from guildboard.core.user.settings import Settings, read_settings
@@ -66,10 +66,6 @@ class Call:
     def settings(self) -> Settings:
         return replace(read_settings(), index=False) if self.no_index else read_settings()
 
-    @property
-    def window(self) -> int:
-        return self.settings.stale_window
-
     @cached_property
     def session(self) -> "Session":
         from guildboard.core.session import Session
@@ -95,13 +91,23 @@ class Call:
         has_code = self.surveyor.before_asking(self.root).has_repository
         ids = [row.subject.id for row in wanted(board)] if has_code else []
         self.surveyor.inform(board, Wanted(ids, since, unclaimed), thorough=thorough)
-        return board, board.envelope(self.clock(), self.window)
+        return board, board.envelope(self.clock(), self.session.window)
 
     @cached_property
     def surveyor(self) -> "Surveyor":
         from guildboard.core.work.survey import Surveyor
 
         return Surveyor(self.session)
+
+    def refuse_if_read_only(self, because: str = "disables every write") -> None:
+        if self.read_only:
+            raise RefusedError(f"--read-only {because}")
+
+    def say(self, summary: str) -> None:
+        """Print what was done."""
+        emit(
+            (json_text({"ok": True, "summary": summary}) if self.form == "json" else literal(summary)) + "\n"
+        )
 
     def show(self, report: "Report", text: str | None = None) -> None:
         if self.revision is not None:
@@ -174,12 +180,24 @@ located = together(
     _kept("--actor", "named_actor", metavar="NAME", help="Who you are (default: GUILD_ACTOR, .guild-actor)."),
     _kept("--no-index", "no_index", is_flag=True, help="Parse every file, and keep nothing."),
 )
-formatted = together(
-    located,
-    _kept("--format", "form", type=click.Choice(["markdown", "json"]), help="Default: markdown."),
-)
+_format = _kept("--format", "form", type=click.Choice(["markdown", "json"]), help="Default: markdown.")
+formatted = together(located, _format)
 reporting = together(formatted, _kept("--strict", "strict", is_flag=True, help="Exit 3 on an alert."))
 at_revision = _kept("--at", "revision", metavar="REV", help="The root as of this git revision.")
 with_code = _kept("--code", "code", metavar="DIR", help="The repository that the records speak of.")
 dated = together(reporting, at_revision)
 with_call = click.make_pass_decorator(Call, ensure=True)
+COMMANDS = click.Group()
+
+
+def command(
+    *options: Callable[[Any], Any], name: str | None = None, group: click.Group = COMMANDS
+) -> Callable[[F], F]:
+    """Declare a command that is given the `Call`. Help lists these shared options after its own."""
+
+    def declare(function: F) -> F:
+        made = group.command(name)(with_call(function))
+        made.params += click.command("shared")(together(*options)(lambda: None)).params
+        return cast(F, made)
+
+    return declare

@@ -1,53 +1,42 @@
 """`guildboard do`: a command for each declared action."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from guildboard.cli.common import Call, OutputError, complain, emit, formatted, read_only, with_call
+from guildboard.cli.common import Call, OutputError, complain, emit, formatted, read_only, together, with_call
+from guildboard.core.actions.action import Action
+from guildboard.core.actions.context import Result
+from guildboard.core.actions.fields import Field, units
+from guildboard.core.actions.perform import (
+    Intent,
+    Outcome,
+    gate_of,
+    perform,
+    rehearse,
+    target_id,
+    target_record,
+)
+from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.base.errors import GitError, NotFoundError, RefusedError, UsageError
 from guildboard.core.base.text import Json, dotted, json_text, literal, literal_lines
+from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.code import split_commits
+from guildboard.core.prose.ids import prerequisites_in
 from guildboard.core.store.files import MAX_BYTES
-
-if TYPE_CHECKING:
-    from guildboard.core.actions.action import Action
-    from guildboard.core.actions.fields import Field
-    from guildboard.core.actions.perform import Intent, Outcome
+from guildboard.core.store.opened import open_row
+from guildboard.core.work.evidence import may_have_code
 
 
-class _Actions(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        from guildboard.core.actions.catalog import ACTIONS
-
-        return list(ACTIONS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from guildboard.core.actions.catalog import ACTIONS
-
-        return _command(ACTIONS[cmd_name]) if cmd_name in ACTIONS else None
-
-
-@click.group(cls=_Actions, subcommand_metavar="ACTION [TARGET] [--FIELD VALUE]...")
-@formatted
-@read_only
-def do() -> None:
-    """One write."""
-
-
-def _command(action: "Action[Any]") -> click.Command:
+def command_for(action: Action[Any]) -> click.Command:
     @click.command(action.id, help=action.description)
     @click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
-    @formatted
-    @read_only
-    @with_call
+    @together(formatted, read_only, with_call)
     def command(call: Call, /, dry_run: bool, subject: str | None = None, **given: str | None) -> None:
-        from guildboard.core.actions.context import Result
-        from guildboard.core.actions.perform import Intent, gate_of, perform, rehearse
 
-        if call.read_only and not dry_run:
-            raise RefusedError("--read-only disables every write")
+        if not dry_run:
+            call.refuse_if_read_only()
         answers = {name.replace("_", "-"): value for name, value in given.items() if value is not None}
         intent = Intent(action, call.actor, subject and subject.strip(), _with_input(action, answers))
         intent = _on_its_code(call, intent)
@@ -70,13 +59,13 @@ def _command(action: "Action[Any]") -> click.Command:
     return command
 
 
-def _option(field: "Field") -> click.Option:
+def _option(field: Field) -> click.Option:
     text = dotted([field.need, field.hint, "- reads standard input" if field.takes_input else None])
     bare: dict[str, Any] = {"is_flag": False, "flag_value": field.bare_value} if field.bare_value else {}
     return click.Option([f"--{field.name}"], metavar="VALUE", help=text, **bare)
 
 
-def _with_input(action: "Action[Any]", answers: dict[str, str]) -> dict[str, str]:
+def _with_input(action: Action[Any], answers: dict[str, str]) -> dict[str, str]:
     """As in gate, `-` stands for standard input."""
     dashed = [field.name for field in action.fields if field.takes_input and answers.get(field.name) == "-"]
     if not dashed:
@@ -89,13 +78,8 @@ def _with_input(action: "Action[Any]", answers: dict[str, str]) -> dict[str, str
     return {**answers, dashed[0]: data.decode("utf-8-sig", "surrogateescape").rstrip("\r\n")}
 
 
-def _on_its_code(call: Call, intent: "Intent") -> "Intent":
+def _on_its_code(call: Call, intent: Intent) -> Intent:
     """A verdict gains the commit that the branch has now, unless it names its own."""
-    from guildboard.core.actions.fields import units
-    from guildboard.core.actions.perform import target_id
-    from guildboard.core.actions.request_log import TEXT_LIMIT
-    from guildboard.core.store.opened import open_row
-    from guildboard.core.work.evidence import may_have_code
 
     action, comment = intent.action, intent.answers.get("comment", "")
     if not (action.with_code and action.target and may_have_code(call.root, call.session)):
@@ -117,11 +101,8 @@ def _on_its_code(call: Call, intent: "Intent") -> "Intent":
     return intent._replace(answers={**answers, "comment": comment} if keeps_its_own else answers)
 
 
-def _why_early(call: Call, intent: "Intent") -> list[str]:
+def _why_early(call: Call, intent: Intent) -> list[str]:
     """The warning for approving a request that still waits. Empty for any other action or request."""
-    from guildboard.core.actions.perform import target_record
-    from guildboard.core.kinds import REQUESTS
-    from guildboard.core.prose.ids import prerequisites_in
 
     if intent.action.id != "request.approve":
         return []
@@ -133,13 +114,12 @@ def _why_early(call: Call, intent: "Intent") -> list[str]:
     return board.work(row).why_early if row else []
 
 
-def _report(call: Call, action: "Action[Any]", outcome: "Outcome", dry_run: bool) -> str:
+def _report(call: Call, action: Action[Any], outcome: Outcome, dry_run: bool) -> str:
     if call.form != "json":
         summary = f"dry run, nothing written: {outcome.summary}" if dry_run else outcome.summary
         lines = [summary, *(f"note: {notice}" for notice in outcome.notices)]
-        return "".join(f"{literal(line)}\n" for line in lines) + (
-            literal_lines(outcome.diff) if dry_run else ""
-        )
+        diff = literal_lines(outcome.diff) if dry_run else ""
+        return "".join(f"{literal(line)}\n" for line in lines) + diff
     relative = call.root.config.relative
     written: Json = {
         "ok": True,

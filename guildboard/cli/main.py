@@ -12,22 +12,8 @@ from typing import Any, NoReturn
 import click
 
 from guildboard import __version__
-from guildboard.cli import do, reports, roots
-from guildboard.cli.common import (
-    ANY_PATH,
-    Call,
-    OutputError,
-    at_revision,
-    complain,
-    discard_output,
-    emit,
-    located,
-    read_only,
-    reporting,
-    together,
-    with_call,
-    with_code,
-)
+from guildboard.cli import common, reports, roots
+from guildboard.cli.common import Call, OutputError, complain, emit, read_only, together, with_call
 from guildboard.core.base import collector
 from guildboard.core.base.errors import GuildboardError, NoGuildError, RefusedError, UsageError
 from guildboard.core.base.folders import close_old_folders
@@ -39,9 +25,7 @@ _DATED = ("status", "list", "search", "show", "team", "thread", "digest", "chang
 
 
 _screen_options = together(
-    reporting,
-    read_only,
-    with_code,
+    together(common.reporting, read_only, common.with_code),
     click.option("--no-watch", "paused", is_flag=True, help="Start paused; `r` reads again."),
     click.option("--poll", is_flag=True, help="Read regularly, for mounts that send no events."),
     click.option("--theme", metavar="T", help="dark, light, high-contrast, terminal, or one of your own."),
@@ -79,7 +63,7 @@ def _run_screen(call: Call, *, every_root: bool = False, **options: Any) -> None
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @_screen_options
-@at_revision
+@common.at_revision
 @click.option("--all", "every_root", is_flag=True, help="The overview of all registered roots.")
 @click.version_option(__version__, message="guildboard %(version)s")
 @click.pass_context
@@ -103,7 +87,7 @@ def guildboard(context: click.Context, /, **options: Any) -> None:
 
 
 @guildboard.command()
-@click.option("--keep", metavar="DIR", type=ANY_PATH, help="Make the guild in DIR and leave it.")
+@click.option("--keep", metavar="DIR", type=common.ANY_PATH, help="Make the guild in DIR and leave it.")
 @_screen_options
 @with_call
 def demo(call: Call, /, keep: str | None, **options: Any) -> None:
@@ -122,7 +106,7 @@ def demo(call: Call, /, keep: str | None, **options: Any) -> None:
 
 @guildboard.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@located
+@common.located
 def completion(shell: str) -> None:
     """A script that completes commands, actions and flags. Source it from your shell's start-up file."""
     from click.shell_completion import get_completion_class
@@ -135,14 +119,34 @@ def completion(shell: str) -> None:
         first, _, rest = script.partition("\n")
         script = f"{first}\n(( $+functions[compdef] )) || {{ autoload -Uz compinit && compinit -i; }}\n{rest}"
     elif shell == "bash":  # macOS has bash 3.2, which knows neither `nosort` nor `compopt`
-        script = re.sub(
-            r"(?m)complete -o nosort (.*)$", r"\g<0> 2>/dev/null || complete -o default \1", script
-        )
+        either = r"\g<0> 2>/dev/null || complete -o default \1"
+        script = re.sub(r"(?m)complete -o nosort (.*)$", either, script)
         script = re.sub(r"(?m)compopt .*$", r"\g<0> 2>/dev/null", script)
     emit(script + "\n")
 
 
-guildboard.commands.update(reports.group.commands, **roots.group.commands, do=do.do)
+class _Actions(click.Group):
+    """It imports the actions only once one is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from guildboard.core.actions.catalog import ACTIONS
+
+        return list(ACTIONS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        from guildboard.cli.do import command_for
+        from guildboard.core.actions.catalog import ACTIONS
+
+        return command_for(ACTIONS[cmd_name]) if cmd_name in ACTIONS else None
+
+
+@guildboard.group(cls=_Actions, subcommand_metavar="ACTION [TARGET] [--FIELD VALUE]...")
+@together(common.formatted, read_only)
+def do() -> None:
+    """One write."""
+
+
+guildboard.commands.update(common.COMMANDS.commands)
 
 
 def run(arguments: Sequence[str], call: Call) -> NoReturn:
@@ -160,7 +164,7 @@ def run(arguments: Sequence[str], call: Call) -> NoReturn:
     except GuildboardError as error:
         failure = error
     except OSError as error:  # from click, which prints help and the version itself
-        discard_output()
+        common.discard_output()
         failure = OutputError(str(error))
     if not (as_json and _reported_as_json(failure)):
         complain(str(failure))

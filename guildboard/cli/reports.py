@@ -3,23 +3,13 @@
 import math
 import sys
 from contextlib import closing
+from functools import partial
 from typing import IO, TYPE_CHECKING
 
 import click
 
-from guildboard.cli.common import (
-    Call,
-    complain,
-    dated,
-    emit,
-    formatted,
-    located,
-    reader_has_gone,
-    reporting,
-    together,
-    with_call,
-    with_code,
-)
+from guildboard.cli import common
+from guildboard.cli.common import COMMANDS, Call, command, complain, dated, emit, reporting
 from guildboard.core.base import collector
 from guildboard.core.base.errors import NotFoundError, UsageError
 from guildboard.core.base.text import json_text, printable
@@ -33,11 +23,11 @@ if TYPE_CHECKING:
 
 _OF_STORES = (kind.listed_as for kind in KINDS)
 LISTS = ("needs-me", *_OF_STORES, "inbox", "sent", "findings", "activity", "unclaimed")
-_one_list = together(
+_RECORD = click.argument("record_id", metavar="ID")
+_one_list = common.together(
     click.argument("kind", type=click.Choice(LISTS, case_sensitive=False)),
     click.option("--filter", "query", default="", metavar="Q", help="Words and key:value terms, or @saved."),
 )
-group = click.Group()
 
 
 def read_status(call: Call) -> "Report":
@@ -46,14 +36,12 @@ def read_status(call: Call) -> "Report":
     return status.read_status(*call.read())
 
 
-@group.command()
-@dated
+@command(dated)
 @click.option(
     "--use-projection-cache", "cached", is_flag=True, help="Reuse a recent result, with its true age."
 )
 @click.option("--cache-ttl", "ttl", type=click.FloatRange(0), default=120, metavar="S", help="Default: 120.")
 @click.option("--oneline", "brief", is_flag=True, help="One line for a tmux or shell prompt.")
-@with_call
 def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
     """Counts, the lock and problem files."""
     from guildboard.core.reports.status_text import oneline
@@ -61,67 +49,53 @@ def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
     if cached and call.revision is None:
         from guildboard.core.reports.status_cache import cached_status
 
-        report = cached_status(
-            call.root, call.actor, call.clock(), call.window, ttl, lambda: read_status(call)
-        )
+        window, read = call.settings.stale_window, partial(read_status, call)
+        report = cached_status(call.root, call.actor, call.clock(), window, ttl, read)
     else:
         report = read_status(call)
     call.show(report, oneline(report, call.actor) + "\n" if brief else None)
 
 
 def _find(call: Call, board: "Board", text: str) -> "Row":
-    from guildboard.core.reports.envelope_text import judgement
+    from guildboard.core.reports.envelope_text import in_words
     from guildboard.core.views.links import lookup
 
     try:
         return lookup(board, printable(text).strip())
     except NotFoundError as error:
-        status = board.envelope(call.clock(), call.window)
-        words = " · ".join(word for word, _ in judgement(status))
-        raise NotFoundError(f"{error} ({words})" if status.alert else str(error)) from None
+        status = board.envelope(call.clock(), call.settings.stale_window)
+        raise NotFoundError(f"{error} ({in_words(status)})" if status.alert else str(error)) from None
 
 
-@group.command("list")
-@_one_list
+@command(_one_list, dated, name="list")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N rows.")
 @click.option("--cursor", metavar="C", help="Go on from the page that gave this cursor.")
-@dated
-@with_call
 def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | None) -> None:
     """The rows of one pane."""
     from guildboard.core.reports.listing import list_report, page_of
     from guildboard.core.views.query import expanded, needs_git
 
     query = expanded(printable(query), call.settings.filters)
-    read = call.read(
-        lambda board: page_of(board, kind, query, limit, cursor)[0],
-        0 if needs_git(query) else math.inf,
-        unclaimed=kind == "unclaimed",
-    )
+    since, unclaimed = 0 if needs_git(query) else math.inf, kind == "unclaimed"
+    read = call.read(lambda board: page_of(board, kind, query, limit, cursor)[0], since, unclaimed=unclaimed)
     call.show(list_report(*read, kind, query, limit, cursor))
 
 
-@group.command()
+@command(dated)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N hits.")
-@dated
-@with_call
 def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     """Every record of every kind that matches a filter, the newest first."""
     from guildboard.core.reports.search import search_report
     from guildboard.core.views.query import expanded, matching_rows, needs_git
 
     query = expanded(printable(" ".join(words)), call.settings.filters)
-    read = call.read(
-        lambda board: matching_rows(board, "everything", query)[:limit], 0 if needs_git(query) else math.inf
-    )
+    since = 0 if needs_git(query) else math.inf
+    read = call.read(lambda board: matching_rows(board, "everything", query)[:limit], since)
     call.show(search_report(*read, query, limit))
 
 
-@group.command()
-@click.argument("record_id", metavar="ID")
-@dated
-@with_call
+@command(_RECORD, dated)
 def show(call: Call, record_id: str) -> None:
     """One record, with its links."""
     from guildboard.core.reports.show import show_report
@@ -130,9 +104,7 @@ def show(call: Call, record_id: str) -> None:
     call.show(show_report(board, status, _find(call, board, record_id)))
 
 
-@group.command()
-@dated
-@with_call
+@command(dated)
 def team(call: Call) -> None:
     """Who is doing what, and who waits for whom."""
     from guildboard.core.reports.team import team_report
@@ -140,26 +112,20 @@ def team(call: Call) -> None:
     call.show(team_report(*call.read(unclaimed=True)))
 
 
-@group.command()
-@click.argument("record_id", metavar="ID")
-@dated
-@with_call
+@command(_RECORD, dated)
 def thread(call: Call, record_id: str) -> None:
     """Everything that is linked to a record, at any depth."""
     from guildboard.core.reports.thread import thread_report
     from guildboard.core.views.thread import thread
 
-    board, status = call.read(
-        lambda board: (each.row for each in thread(board, _find(call, board, record_id)).branches)
-    )
-    call.show(thread_report(board, status, _find(call, board, record_id)))
+    start = partial(_find, call, text=record_id)
+    board, status = call.read(lambda board: (each.row for each in thread(board, start(board)).branches))
+    call.show(thread_report(board, status, start(board)))
 
 
-@group.command()
+@command(dated)
 @click.option("--since", default="7d", metavar="T", help="A span before --until, or a date. Default: 7d.")
 @click.option("--until", default="0s", metavar="T", help="A span ago, or a date or time. Default: now.")
-@dated
-@with_call
 def digest(call: Call, since: str, until: str) -> None:
     """What failed, what was finished, and how long work waited."""
     from guildboard.core.reports.digest import digest_report
@@ -173,10 +139,8 @@ def digest(call: Call, since: str, until: str) -> None:
     call.show(digest_report(*call.read(since=start), start, end))
 
 
-@group.command()
+@command(dated)
 @click.argument("since", metavar="[REV]", default="HEAD")
-@dated
-@with_call
 def changes(call: Call, since: str) -> None:
     """The records that differ from a git commit, HEAD by default."""
     from guildboard.core.reports.changes import read_changes
@@ -184,12 +148,8 @@ def changes(call: Call, since: str) -> None:
     call.show(read_changes(call.root, since, call.session))
 
 
-@group.command()
-@click.argument("record_id", metavar="ID")
+@command(_RECORD, reporting, common.with_code)
 @click.option("--patch", is_flag=True, help="With the diff of each.")
-@reporting
-@with_code
-@with_call
 def evidence(call: Call, record_id: str, patch: bool) -> None:
     """The commits, branches and files that a record leads to."""
     from guildboard.core.reports.evidence import evidence_report
@@ -198,13 +158,10 @@ def evidence(call: Call, record_id: str, patch: bool) -> None:
     call.show(evidence_report(board, envelope, _find(call, board, record_id), call.surveyor, patch=patch))
 
 
-@group.command()
-@_one_list
+@command(_one_list, common.formatted)
 @click.option("--once", is_flag=True, help="Exit 0 after the first row.")
 @click.option("--existing", is_flag=True, help="Count the rows that are there at the start as entering.")
 @click.option("--timeout", type=click.FloatRange(0), metavar="S", help="Exit 1 after S seconds.")
-@formatted
-@with_call
 def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout: float | None) -> None:
     """Print a line whenever a row enters a list or changes, or the alert does."""
     from guildboard.core.live.streams import row_changes, watch_line
@@ -212,25 +169,23 @@ def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout
 
     collector.long_run()
     query = expanded(printable(query), call.settings.filters)
-    with closing(
-        row_changes(
-            call.root, call.session, kind, query, existing=existing, seconds=timeout, stop=reader_has_gone
-        )
-    ) as changes:
+    is_gone = common.reader_has_gone
+    changes = row_changes(
+        call.root, call.session, kind, query, existing=existing, seconds=timeout, stop=is_gone
+    )
+    with closing(changes):
         for change, item, envelope in changes:
             if change == "ready":
                 complain(f"watching {kind} in {call.root.name}")
             elif not emit(watch_line(change, item, envelope, call.form)) or (once and item):
                 return
-    if not reader_has_gone():
+    if not is_gone():
         complain(f"timed out after {timeout:g} s")
         sys.exit(1)
 
 
-@group.command()
+@command(reporting)
 @click.option("--watch", is_flag=True, help="Print a line for each change, until interrupted.")
-@reporting
-@with_call
 def lock(call: Call, watch: bool) -> None:
     """Who holds the write lock."""
     from guildboard.core.reports.lock import lock_line, lock_report
@@ -238,21 +193,23 @@ def lock(call: Call, watch: bool) -> None:
 
     if not watch:
         now = call.clock()
-        call.show(lock_report(call.root, read_lock(call.root.config.content_root, now), now, call.window))
+        call.show(
+            lock_report(
+                call.root, read_lock(call.root.config.content_root, now), now, call.settings.stale_window
+            )
+        )
         return
     from guildboard.core.live.streams import lock_changes
 
     collector.long_run()
-    with closing(lock_changes(call.root, call.clock, stop=reader_has_gone)) as changes:
+    with closing(lock_changes(call.root, call.clock, stop=common.reader_has_gone)) as changes:
         for change in changes:
-            if not emit(lock_line(call.root, change, call.clock(), call.window, call.form)):
+            if not emit(lock_line(call.root, change, call.clock(), call.settings.stale_window, call.form)):
                 return
 
 
-@group.command()
+@command(reporting)
 @click.argument("file", type=click.Path(allow_dash=True, readable=False))
-@reporting
-@with_call
 def envelope(call: Call, file: str) -> None:
     """How old and how whole a saved JSON report is now. FILE may be - for stdin."""
     from guildboard.core.reports.saved import MAX_REPORT_BYTES, saved_report
@@ -267,8 +224,8 @@ def envelope(call: Call, file: str) -> None:
     call.show(saved_report(name, data, call.clock()))
 
 
-@group.command()
-@located
+@COMMANDS.command()
+@common.located
 def schema() -> None:
     """The JSON Schema of every report."""
     from guildboard.core.reports.schema import schema
