@@ -156,13 +156,13 @@ def _stored_facts(envelope: object) -> _EnvelopeFacts:
 
 def _judged(facts: _EnvelopeFacts) -> Envelope:
     omitted = [kernel.Omission(each.reason, each.count, each.refs) for each in facts.coverage.omitted]
-    return kernel.judge_facts(
+    return kernel.judge(
         facts.projection,
         facts.observed_at,
         facts.served_at or facts.observed_at,
         [kernel.Source(**vars(source)) for source in facts.sources],
         kernel.Coverage(**{**vars(facts.coverage), "omitted": omitted}),
-        [kernel.Upstream(**vars(parent)) for parent in facts.upstream],
+        upstream=[kernel.Upstream(**vars(parent)) for parent in facts.upstream],
     )
 
 

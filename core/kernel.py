@@ -149,27 +149,17 @@ def judge(
     sources: Sequence[Source],
     coverage: Coverage,
     parents: Sequence[Envelope] = (),
+    upstream: Sequence[Upstream] = (),
 ) -> Envelope:
-    """The view inherits the sources of its `parents`, so it is as old and as incomplete as they are."""
+    """The view inherits the sources of its `parents`, so it is as old and as incomplete as they are.
+
+    A stored view has `upstream` instead, whose rows are among its `sources` already.
+    """
     inherited = [row._replace(via=row.via or each.projection) for each in parents for row in each.sources]
-    upstream = [Upstream(each.projection, each.observed_at, each.complete) for each in parents]
-    return judge_facts(projection, observed_at, served_at, [*sources, *inherited], coverage, upstream)
-
-
-def judge_facts(
-    projection: str,
-    observed_at: str,
-    served_at: str,
-    sources: Sequence[Source],
-    coverage: Coverage,
-    upstream: Sequence[Upstream],
-) -> Envelope:
-    """`sources` already holds the rows that were inherited from `upstream`."""
+    upstream = [*upstream, *(Upstream(each.projection, each.observed_at, each.complete) for each in parents)]
     aged = [
-        source._replace(staleness_seconds=_seconds(source.last_read_at, served_at))
-        if source.last_read_at
-        else source
-        for source in sources
+        row._replace(staleness_seconds=_seconds(row.last_read_at, served_at)) if row.last_read_at else row
+        for row in (*sources, *inherited)
     ]
     source_reasons = {_ENVELOPE_REASON[reason] for source in aged for reason in source.alert_reasons}
     complete = (

@@ -5,21 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-Role = Literal[
-    "",
-    "title",
-    "heading",
-    "faint",
-    "actor",
-    "link",
-    "accent",
-    "good",
-    "warn",
-    "bad",
-    "chosen",
-    "added",
-    "removed",
-]
+_Colour = Literal["", "title", "heading", "faint", "actor", "link", "accent", "good", "warn", "bad"]
+_Marking = Literal["chosen", "added", "removed"]
+Role = Literal[_Colour, _Marking]
 Span = tuple[str, Role]
 _LONG_ENTRY = 100
 # Bold text has no space just inside its stars, and ends in no "(", so that `**kwargs` stays plain.

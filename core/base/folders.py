@@ -9,31 +9,12 @@ from platformdirs import PlatformDirs
 
 
 class _Folders:
-    """With no home at all, each is a place where nothing can be, so reads miss and writes fail."""
+    """`config`, `state`, `cache` and `data`. With no home, each is a place where nothing can be."""
 
-    _platform = PlatformDirs("guildboard", appauthor=False)
-
-    @property
-    def config(self) -> Path:
-        return self._find("user_config_path")
-
-    @property
-    def state(self) -> Path:
-        return self._find("user_state_path")
-
-    @property
-    def cache(self) -> Path:
-        return self._find("user_cache_path")
-
-    @property
-    def data(self) -> Path:
-        return self._find("user_data_path")
-
-    def _find(self, name: str) -> Path:
-        try:
-            return Path(getattr(self._platform, name))
-        except RuntimeError:
-            return Path(os.devnull)
+    def __getattr__(self, name: str) -> Path:
+        with suppress(RuntimeError):
+            return Path(getattr(PlatformDirs("guildboard", appauthor=False), f"user_{name}_path"))
+        return Path(os.devnull)
 
 
 FOLDERS = _Folders()

@@ -26,9 +26,8 @@ def command_line(program: Sequence[str], arguments: Sequence[str] = ()) -> list[
     first, *rest = map(os.path.expanduser, program)
     found = shutil.which(first)
     first = os.path.abspath(found) if found else first
-    if first.lower().endswith((".cmd", ".bat")) and any(
-        re.search(r'["%!^&|<>\r\n]', each) for each in arguments
-    ):
+    is_a_batch_file = first.lower().endswith((".cmd", ".bat"))
+    if is_a_batch_file and re.search(r'["%!^&|<>\r\n]', " ".join(arguments)):
         raise ValueError(f"cmd.exe would obey a part of the text; name the program that {first} starts")
     return [first, *rest, *arguments]
 

@@ -13,14 +13,11 @@ Json = dict[str, Any]
 _BARS = "▁▂▃▄▅▆▇█"
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
-_RESERVED = frozenset(
-    {"system", "root", "admin", "sudo", "null", "undefined", "constructor", "prototype", "__proto__"}
-)
+_RESERVED = ("system", "root", "admin", "sudo", "null", "undefined", "constructor", "prototype", "__proto__")
 NAME_RULE = "a letter, then up to 31 letters, digits, `_` or `-`, and not a reserved word such as `root`"
 
-_JS_WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
-    map(chr, range(0x2000, 0x200B))
-)
+_SPACES = "".join(map(chr, range(0x2000, 0x200B)))
+_JS_WHITESPACE = f"\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff{_SPACES}"
 # Controls, marks with no width, line separators, surrogates and non-characters: all can move or hide text.
 _BEYOND_C0 = (
     r"\x7f-\x9f\xad\u034f\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"

@@ -65,11 +65,9 @@ def parse_span(text: str) -> int | None:
 
 def parse_moment(text: str, now: datetime, what: str) -> float:
     """A span before `now`, or a local date or time, as a user types it. Raises `UsageError`."""
-    span = parse_span(text.strip().lower())
-    if span is not None:
+    if (span := parse_span(text.strip().lower())) is not None:
         return now.timestamp() - span
-    moment = parse_time_typed(text)
-    if moment is None:
+    if (moment := parse_time_typed(text)) is None:
         raise UsageError(f"{what}{text[:30]} is neither a span (30m, 2d) nor a date (2026-12-01)")
     return moment
 
@@ -88,13 +86,11 @@ def parse_future(typed: str, now: datetime) -> float:
         raise UsageError("M could be minutes or months; write m or min, or a number of weeks")
     text = " ".join(unicodedata.normalize("NFKC", typed).lower().split())
     if re.fullmatch(f"(?:{_SPAN} ?)+", text):
-        moment = now.timestamp() + sum(
-            float(size) * _UNITS[unit[0]] for size, unit in re.findall(_SPAN, text)
-        )
+        spans = (float(size) * _UNITS[unit[0]] for size, unit in re.findall(_SPAN, text))
+        moment = now.timestamp() + sum(spans)
     else:
-        moment = (
-            _on_a_day(text, now.astimezone().replace(tzinfo=None)) or parse_time_typed(text) or UNKNOWN_TIME
-        )
+        here = now.astimezone().replace(tzinfo=None)
+        moment = _on_a_day(text, here) or parse_time_typed(text) or UNKNOWN_TIME
     if not stamp_of(moment):
         raise UsageError("that is no time; try 2 hours, 1h30m, 14:00, 9am, monday or 2027-01-04")
     if moment <= now.timestamp():

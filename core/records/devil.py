@@ -13,10 +13,8 @@ HAND_PERSONAS = ("red-team", "author-defender", "mirror")
 HAND_KINDS = ("finding", "assumption", "resistance", "skip", "synthesis")
 STATES = f.Vocabulary(REVIEWS.states, tolerated=("suspended",))
 SEVERITIES = f.Vocabulary(("critical", "high", "medium", "low", "info"), {"med": "medium"}, open_ended=True)
-DISMISSAL_REASONS = f.Vocabulary(
-    ("not-applicable", "accepted-risk", "false-positive", "out-of-scope", "mitigated-elsewhere"),
-    open_ended=True,
-)
+_DISMISSALS = ("not-applicable", "accepted-risk", "false-positive", "out-of-scope", "mitigated-elsewhere")
+DISMISSAL_REASONS = f.Vocabulary(_DISMISSALS, open_ended=True)
 
 
 @entry

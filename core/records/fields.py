@@ -33,11 +33,8 @@ def _warn(info: Info, problem: str) -> None:
 
 
 def _shown(value: object) -> str:
-    return (
-        json.dumps(headline(value, 60), ensure_ascii=False)
-        if isinstance(value, str)
-        else type(value).__name__
-    )
+    is_text = isinstance(value, str)
+    return json.dumps(headline(str(value), 60), ensure_ascii=False) if is_text else type(value).__name__
 
 
 def _either(exact: core_schema.CoreSchema, repair: Repair) -> core_schema.CoreSchema:
@@ -151,9 +148,8 @@ Time = Annotated[str | None, tolerant(_string(_STAMP), _time)]
 Flag = Annotated[bool, tolerant(core_schema.bool_schema(strict=True), _flag)]
 MaybeFlag = Annotated[bool | None, tolerant(core_schema.bool_schema(strict=True), _flag)]
 Whole = Annotated[int, tolerant(core_schema.int_schema(strict=True, ge=0), _whole)]
-Names = Annotated[
-    tuple[str, ...], tolerant(core_schema.tuple_schema([_NAME], variadic_item_index=0), _list_of(_name))
-]
+_NAMES = core_schema.tuple_schema([_NAME], variadic_item_index=0)
+Names = Annotated[tuple[str, ...], tolerant(_NAMES, _list_of(_name))]
 Texts = Annotated[tuple[str, ...], tolerant(None, _list_of(_not_blank))]
 TextMap = Annotated[dict[str, str] | None, tolerant(core_schema.dict_schema(_NAME, _string()), _text_map)]
 

@@ -48,10 +48,7 @@ class Issue(Identified):
 
     def doubts(self, place: Place) -> Iterator[str]:
         yield from super().doubts(place)
-        if not self.area:
-            yield "`area` is missing; shown empty"
-        if not self.text:
-            yield "`text` is missing; shown empty"
+        yield from (f"`{key}` is missing; shown empty" for key in ("area", "text") if not getattr(self, key))
 
     @property
     def revision(self) -> int:

@@ -8,15 +8,11 @@ from guildboard.core.records import fields as f
 from guildboard.core.records.base import Raw, Record, Warn
 
 LONGEST_DISPLAY_NAME = 64
-CATEGORIES = f.Vocabulary(
-    ("core", "professional", "assignee", "trial", "special", "host"),
-    {
-        **dict.fromkeys(("pro", "prof", "member"), "professional"),
-        **dict.fromkeys(("try", "tryout"), "trial"),
-        "assigned": "assignee",
-    },
-    open_ended=True,
+_WORDS = ("core", "professional", "assignee", "trial", "special", "host")
+_ALIASES = dict.fromkeys(("pro", "prof", "member"), "professional") | dict.fromkeys(
+    ("try", "tryout"), "trial"
 )
+CATEGORIES = f.Vocabulary(_WORDS, {**_ALIASES, "assigned": "assignee"}, open_ended=True)
 
 
 class Member(Record):

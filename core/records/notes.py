@@ -78,15 +78,11 @@ class Observation(Dated):
     @property
     def troubles(self) -> list[str]:
         report = self.envelope if isinstance(self.envelope, dict) else {}
-        policy, ending = (
-            block if isinstance(block := report.get(key), dict) else {} for key in ("policy", "exit")
-        )
+        blocks = {key: each for key, each in report.items() if isinstance(each, dict)}
+        policy, ending = blocks.get("policy", {}), blocks.get("exit", {})
         denied = policy["denied"] if isinstance(policy.get("denied"), list) else []
         names = ", ".join(str(each.get("name") if isinstance(each, dict) else each) for each in denied)
-        return [
-            *([f"denied {names}"] if denied else []),
-            *(["trapped"] if ending.get("trapped") is True else []),
-        ]
+        return [f"denied {names}"] * bool(denied) + ["trapped"] * (ending.get("trapped") is True)
 
     def doubts(self, place: Place) -> Iterator[str]:
         yield from super().doubts(place)

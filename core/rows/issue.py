@@ -5,20 +5,10 @@ from collections.abc import Iterator
 from guildboard.core.base.doc import Role
 from guildboard.core.base.text import headline
 from guildboard.core.facets import ANSWERS
-from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.issue import STATES, Issue
-from guildboard.core.rows.row import (
-    SEVERITY_RANKS,
-    Cause,
-    Cell,
-    Row,
-    id_cell,
-    new_row,
-    newest_first,
-    oldest_first,
-    severity_cell,
-)
+from guildboard.core.rows.layout import SEVERITY_RANKS, id_cell, newest_first, oldest_first, severity_cell
+from guildboard.core.rows.row import Cause, Cell, Row, new_row
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 
 _CLOSED_RANK = 100
@@ -35,12 +25,10 @@ def rows(issue: Issue) -> Iterator[Row]:
     steps = list(full_events(issue))
     at = issue.created_at
     severity = SEVERITY_RANKS[issue.severity]
-    if issue.closed:
-        order = newest_first(_CLOSED_RANK, at, issue.id)
-    else:
-        order = oldest_first(STATES.words.index(issue.state) * 10 + severity, at, issue.id)
+    rank = _CLOSED_RANK if issue.closed else STATES.words.index(issue.state) * 10 + severity
+    order = (newest_first if issue.closed else oldest_first)(rank, at, issue.id)
     mark, role = _SYMBOLS[issue.state]
-    answered = references_in(issue.text)
+    answered, area = references_in(issue.text), issue.area.lower()
     yield new_row(
         "issue",
         issue.id,
@@ -49,19 +37,10 @@ def rows(issue: Issue) -> Iterator[Row]:
         at=at,
         order=order,
         done=issue.closed,
-        cells=[
-            Cell(f"{mark} {issue.state}", role, 13),
-            severity_cell(issue.severity),
-            Cell(short_id(issue.id), "faint", 12),
-        ],
+        cells=[Cell(f"{mark} {issue.state}", role, 13), severity_cell(issue.severity), id_cell(issue.id)],
         brief=[id_cell(issue.id), Cell(issue.area, "actor", 13)],
         fields={"from": issue.from_, "severity": issue.severity, "area": issue.area},
-        facets={
-            "from": [issue.from_],
-            "severity": [issue.severity],
-            "area": [issue.area.lower()],
-            ANSWERS: answered,
-        },
+        facets={"from": [issue.from_], "severity": [issue.severity], "area": [area], ANSWERS: answered},
         events=events_of(steps),
         references=[*answered, *references_in(*[step.text for step in steps])],
         causes=[Cause("triage", at, rank=severity)] if issue.state == "open" else [],

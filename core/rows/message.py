@@ -9,18 +9,8 @@ from guildboard.core.facets import HAS_QUESTION, QUESTION
 from guildboard.core.prose.code import CodeSaid, naming
 from guildboard.core.records.base import texts
 from guildboard.core.records.inbox import Inbox, Mail
-from guildboard.core.rows.row import (
-    Cause,
-    Cell,
-    Event,
-    Rank,
-    Row,
-    actor_cell,
-    id_cell,
-    new_row,
-    newest_first,
-    oldest_first,
-)
+from guildboard.core.rows.layout import Rank, actor_cell, id_cell, newest_first, oldest_first
+from guildboard.core.rows.row import Cause, Cell, Event, Row, new_row
 from guildboard.core.rows.timeline import references_in
 
 _ASKS = re.compile(r"""\uff1f|\S\?["')*`]*(?:\s|$)""")

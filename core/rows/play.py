@@ -8,16 +8,8 @@ from guildboard.core.facets import JOINED
 from guildboard.core.prose.ids import short_id
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import texts
-from guildboard.core.rows.row import (
-    Cause,
-    Cell,
-    Row,
-    actor_cell,
-    id_cell,
-    new_row,
-    newest_first,
-    oldest_first,
-)
+from guildboard.core.rows.layout import actor_cell, id_cell, newest_first, oldest_first
+from guildboard.core.rows.row import Cause, Cell, Row, new_row
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 
 _SYMBOLS: dict[str, tuple[str, Role]] = {
@@ -59,10 +51,8 @@ def full_events(play: Play) -> Iterator[FullEvent]:
         yield FullEvent(n, move.at, move.by, "▶", "accent", f"move {move.id}", move.text, move)
     yield from pauses(play.suspensions, play.resumes)
     if play.state == "concluded":
-        by = play.concluded_by or "unknown"
-        yield FullEvent(
-            FirstNumber.CONCLUSION, play.concluded_at, by, "✓", "good", "concluded", play.concluded_note
-        )
+        by, note = play.concluded_by or "unknown", play.concluded_note
+        yield FullEvent(FirstNumber.CONCLUSION, play.concluded_at, by, "✓", "good", "concluded", note)
 
 
 def _standing(play: Play) -> tuple[str, str | None]:

@@ -3,56 +3,22 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from guildboard.core import facets
 from guildboard.core.base.doc import Role
 from guildboard.core.base.text import gist, headline
 from guildboard.core.base.times import UNKNOWN_TIME, epoch, stamp_of
-from guildboard.core.facets import (
-    A_ROUND,
-    ABORTED,
-    AFTER,
-    ANSWERS,
-    AWAITS,
-    FINDING,
-    FOLLOWS,
-    HANDED,
-    SESSION,
-    SUPERSEDES,
-    TARGET,
-    UNCHECKED,
-    UNREVIEWED,
-    WORKS,
-)
+from guildboard.core.prose import ids
 from guildboard.core.prose.code import CodeSaid
-from guildboard.core.prose.ids import (
-    ANY_GAME,
-    HANDED_ON,
-    STARTED_TO_ABORT,
-    bare,
-    findings_in,
-    prerequisites_in,
-    short_id,
-)
+from guildboard.core.prose.ids import HANDED_ON, STARTED_TO_ABORT, bare, short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
+from guildboard.core.rows.layout import id_cell, newest_first, oldest_first
 from guildboard.core.rows.request_code import code_said, round_before
-from guildboard.core.rows.row import (
-    TROUBLE_SECONDS,
-    Cause,
-    Cell,
-    Milestones,
-    Row,
-    id_cell,
-    new_row,
-    newest_first,
-    oldest_first,
-)
+from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, Milestones, Row, new_row
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 
 _NOTE_LENGTH = 300
-_BY = attrgetter("by")
-_NOTE = attrgetter("note")
-_COMMENT = attrgetter("comment")
-_REASON = attrgetter("reason")
+_BY, _NOTE, _COMMENT, _REASON = map(attrgetter, ("by", "note", "comment", "reason"))
 _SYMBOLS: dict[str, tuple[str, Role]] = {
     "pending": ("●", "warn"),
     "approved": ("◆", "accent"),
@@ -91,35 +57,38 @@ def rows(request: Request) -> Iterator[Row]:
     word = "handed on" if is_handed_on(request) else state
     mark, role = symbol(word)
     brief = [Cell(short_id(id), "faint", 10), Cell(_who(request, executors), "actor", 13)]
-    facets: dict[str, Sequence[str | None]] = {
+    named: dict[str, Sequence[str | None]] = {
         "from": request.authors,
         "by": [request.from_, *map(_BY, log)],
         "executor": executors,
         "lense": lenses,
         "verdict": verdicts,
         "reviewer": [request.auto_review],
-        SUPERSEDES: [request.supersedes],
-        FOLLOWS: [round_before(request)],
-        ANSWERS: answered,
+        facets.SUPERSEDES: [request.supersedes],
+        facets.FOLLOWS: [round_before(request)],
+        facets.ANSWERS: answered,
     }
     said = texts(request)
     if any(each.startswith("rev-") for each in references):
-        facets[FINDING] = findings_in("\n".join(said))
+        named[facets.FINDING] = ids.findings_in("\n".join(said))
     code = code_said(request)
-    flags: list[str | None] = [A_ROUND if round_before(request) else None, None if word == state else HANDED]
-    flags.append(ABORTED if word == "failed" and _was_aborted(request, code.executors) else None)
-    facets[AFTER] = prerequisites_in(request.reason) if references else []
+    flags: list[str | None] = [
+        facets.A_ROUND if round_before(request) else None,
+        None if word == state else facets.HANDED,
+    ]
+    flags.append(facets.ABORTED if word == "failed" and _was_aborted(request, code.executors) else None)
+    named[facets.AFTER] = ids.prerequisites_in(request.reason) if references else []
     if live:
         order = oldest_first(LIVE_STATES.index(state), at, id)
-        facets[WORKS] = _bearers(request)
-        facets[SESSION] = [request.opened_by_session]
-        facets[TARGET] = [(request.target or "").strip()]
+        named[facets.WORKS] = _bearers(request)
+        named[facets.SESSION] = [request.opened_by_session]
+        named[facets.TARGET] = [(request.target or "").strip()]
     else:
         order = newest_first(len(LIVE_STATES), at, id)
     if state == "completed":
         steps = _folded(log, steps)
-        facets[AWAITS] = [work.reviewer]
-        flags += [UNCHECKED if _unchecked(request) else None, work.reviewer and UNREVIEWED]
+        named[facets.AWAITS] = [work.reviewer]
+        flags += [facets.UNCHECKED if _unchecked(request) else None, work.reviewer and facets.UNREVIEWED]
     yield new_row(
         "request",
         id,
@@ -140,7 +109,7 @@ def rows(request: Request) -> Iterator[Row]:
             "verdict": _standing_verdict(request),
             "state_since": since,
         },
-        facets=facets,
+        facets=named,
         flags=flags,
         events=events_of(steps),
         references=references,
@@ -160,9 +129,8 @@ def full_events(request: Request) -> Iterator[FullEvent]:
     for n, step in enumerate(log, 1):
         state = verb = step.state
         if step is handed:
-            yield FullEvent(
-                n, step.at, step.invoked_by or step.by, *symbol("handed on"), "handed on", step.note, step
-            )
+            by = step.invoked_by or step.by
+            yield FullEvent(n, step.at, by, *symbol("handed on"), "handed on", step.note, step)
         if handed and (step.note == STARTED_TO_ABORT or n > log.index(handed)):
             continue  # the steps that guild-cli needs for it are no acts of their own
         if n == 1 and state == "pending":
@@ -170,17 +138,14 @@ def full_events(request: Request) -> Iterator[FullEvent]:
         elif n > 1 and state == log[n - 2].state and (ending := _slice_ending(request, step)):
             state, verb = ending, f"slice {ending}"
         note = None if step.note == verb else step.note
-        mark, role = symbol(state)
-        yield FullEvent(n, step.at, step.by, mark, role, verb, note, step)
+        yield FullEvent(n, step.at, step.by, *symbol(state), verb, note, step)
     for n, review in enumerate(request.reviews, FirstNumber.REVIEW):
         verb = f"{review.verdict} · {review.lense}"
         yield FullEvent(n, review.at, review.by, *symbol(review.verdict), verb, review.comment, review)
     for n, thank in enumerate(request.thanks, FirstNumber.THANK):
         yield FullEvent(n, thank.at, thank.by, "♥", "good", f"thanked {thank.to}", thank.reason, thank)
-    if request.claimed_by:
-        yield FullEvent(
-            FirstNumber.CLAIM, request.claimed_at, request.claimed_by, "◇", "", "claimed", request.claim_note
-        )
+    if who := request.claimed_by:
+        yield FullEvent(FirstNumber.CLAIM, request.claimed_at, who, "◇", "", "claimed", request.claim_note)
     for n, (name, at) in enumerate((request.witness_updated_at or {}).items(), FirstNumber.WITNESS):
         yield FullEvent(n, at, name, "○", "", "witnessed")
 
@@ -211,10 +176,8 @@ def _folded(log: Sequence[Transition], steps: list[FullEvent]) -> list[FullEvent
 def _unchecked(request: Request) -> bool:
     """Whether nobody but its author took a step, or reviewed it."""
     author = request.from_
-    for step in request.status_log:
-        if author not in (step.by, step.invoked_by):
-            return False
-    return all(review.by == author for review in request.reviews)
+    is_alone = all(author in (step.by, step.invoked_by) for step in request.status_log)
+    return is_alone and all(review.by == author for review in request.reviews)
 
 
 def _bearers(request: Request) -> list[str]:
@@ -242,7 +205,7 @@ def _references(request: Request) -> tuple[list[str], list[str]]:
     if any(links) or request.target or any(tail):
         found = references_in(*links, *head, request.target, *body, *tail)
     if play := request.source_agora_play:
-        found = [ANY_GAME + bare(play), *(each for each in found if each != play)]
+        found = [ids.ANY_GAME + bare(play), *(each for each in found if each != play)]
     return answered, found
 
 

@@ -32,9 +32,8 @@ def code_said(request: Request) -> CodeSaid:
         others.append((request.from_, request.created_at, brief))
     namings = (naming(text, by, epoch(at)) for by, at, text in (*closing, *others) if text)
     given = map(_verdict, sorted(request.reviews, key=lambda each: epoch(each.at)))
-    closed = (
-        math.inf if request.live else next((epoch(step.at) for step in log if step.state == request.state), 0)
-    )
+    closings = (epoch(step.at) for step in log if step.state == request.state)
+    closed = math.inf if request.live else next(closings, 0)
     verdicts: list[Verdict] = []
     for each in (each for each in given if each.is_stamped or each.at >= closed):
         is_rejected = verdicts and verdicts[-1].verdict == "reject" and verdicts[-1].by not in executors

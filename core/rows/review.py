@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from guildboard.core.base.doc import Role
 from guildboard.core.base.groups import grouped
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.base.times import epoch
@@ -10,21 +11,16 @@ from guildboard.core.kinds import GRAVE_SEVERITIES
 from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.devil import DevilReview, ReviewEntry
-from guildboard.core.rows.row import (
+from guildboard.core.rows.layout import (
     SEVERITY_RANKS,
-    TROUBLE_SECONDS,
-    Cause,
-    Cell,
-    EventWithTexts,
     Rank,
-    Row,
     actor_cell,
     id_cell,
-    new_row,
     newest_first,
     oldest_first,
     severity_cell,
 )
+from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, EventWithTexts, Row, new_row
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 
 
@@ -38,6 +34,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
     at = review.cliff.at if review.cliff else review.opened_at
     left = len(review.open_findings)
     done = review.concluded and not left
+    rank = Rank.DONE if done else Rank.READ_OR_CONCLUDED if review.concluded else Rank.OPEN
     findings = count(left, "finding") if left else ""
     yield new_row(
         "review",
@@ -45,15 +42,13 @@ def rows(review: DevilReview) -> Iterator[Row]:
         review.state,
         title=headline(f"{review.target.type} {review.target.ref}"),
         at=at,
-        order=newest_first(
-            Rank.DONE if done else Rank.READ_OR_CONCLUDED if review.concluded else Rank.OPEN, at, review.id
-        ),
+        order=newest_first(rank, at, review.id),
         done=done,
         cells=[_state_cell(review), Cell(findings, "bad", 10), Cell(short_id(review.id), "faint", 13)],
         brief=[id_cell(review.id), actor_cell(review.opened_by, 13)],
         fields={
             "from": review.opened_by,
-            "lenses": list(dict.fromkeys(entry.lense for entry in review.entries)),
+            "lenses": list(dict.fromkeys(each.lense for each in review.entries)),
         },
         facets={
             "state": ["paused"] if review.paused else [],
@@ -101,9 +96,8 @@ def full_events(review: DevilReview) -> Iterator[FullEvent]:
 def entry_event(number: int, entry: ReviewEntry) -> FullEvent:
     what = f"{entry.severity} {entry.kind}" if entry.severity else entry.kind
     verb = dotted([what, entry.lense])
-    if entry.open_finding:
-        return FullEvent(number, entry.at, entry.by, "!", "bad", verb, entry.text, entry)
-    return FullEvent(number, entry.at, entry.by, "○", "", verb, entry.text, entry)
+    sign: tuple[str, Role] = ("!", "bad") if entry.open_finding else ("○", "")
+    return FullEvent(number, entry.at, entry.by, *sign, verb, entry.text, entry)
 
 
 def _state_cell(review: DevilReview) -> Cell:
@@ -115,7 +109,7 @@ def _state_cell(review: DevilReview) -> Cell:
 def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
     """Only an open finding is listed. The others can still be shown by their id."""
     id = f"{review.id}/{entry.id}"
-    rank = severity_rank(entry)
+    rank, state = severity_rank(entry), review.state
     where = Cell("concluded", "warn", 9) if review.concluded else Cell("in review", "faint", 9)
     return new_row(
         "finding",
@@ -127,12 +121,7 @@ def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
         done=not entry.open_finding,
         cells=[severity_cell(entry.severity), where, Cell(entry.lense, "actor", 11)],
         brief=[id_cell(entry.id), actor_cell(entry.by, 13)],
-        fields={
-            "from": entry.by,
-            "lense": entry.lense,
-            "severity": entry.severity,
-            "review_state": review.state,
-        },
+        fields={"from": entry.by, "lense": entry.lense, "severity": entry.severity, "review_state": state},
         facets={"from": [entry.by], "by": [entry.by], "lense": [entry.lense], "severity": [entry.severity]},
         references=references_in(review.id, entry.text, entry.severity_rationale),
         causes=list(_causes(review, entry)) if entry.open_finding else [],

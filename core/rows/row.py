@@ -16,7 +16,6 @@ from guildboard.core.base.text import fold, searchable
 from guildboard.core.base.times import DAY, UNKNOWN_TIME, epoch
 from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.prose.code import CodeSaid
-from guildboard.core.prose.ids import short_id
 
 _EVENT_BREAK, _VERBS_BREAK = "\x1e", "\x1f"
 _BREAKS_AS_BLANKS = str.maketrans(_EVENT_BREAK + _VERBS_BREAK, "  ")
@@ -25,23 +24,10 @@ Order = tuple[Any, ...]
 """A rank, a time and an id. Unique within a list, so it also serves as a paging cursor."""
 
 
-class Rank:
-    """The first part of an order. Cursors store these numbers, so they keep their values."""
-
-    PROBLEM = -1
-    OPEN, READ_OR_CONCLUDED, DONE = 0, 1, 2
-
-    # The parts of Directory
-    MEMBER, HOST, GAME, CUSTOM_LENSE, BUNDLED_LENSE, CONFIG_LENSE = range(6)
-    FACT, SESSION, OBSERVATION, PENDING_DELTA, DELIVERED_DELTA = range(6, 11)
-
-
 TROUBLE_SECONDS = 7 * DAY
 """How long work that has ended can still need someone."""
 WATCHED_SECONDS = 30 * DAY
 """How long after its end a request is followed in git."""
-SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
-_SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
 
 
 _TYPED_FACETS = ("area:", "lense:", "tag:", "from:", "to:")
@@ -258,18 +244,9 @@ def new_row(
     times = _times(steps)
     verbs = [(f"{event.by} {event.verb}", own) for event, own in events]
     search = row_text([id, *((title, state) if texts is None else texts)], verbs)
+    lists = map(_plain, (cells, brief, steps, causes))
     text_sum = crc32(search.encode("latin-1"))
-    facts: Any = (
-        title,
-        fields,
-        _plain(cells),
-        _plain(brief),
-        _plain(steps),
-        _plain(causes),
-        tuple(milestones),
-        code.plain() if code else (),
-        text_sum,
-    )
+    facts: Any = (title, fields, *lists, tuple(milestones), code.plain() if code else (), text_sum)
     return Row(
         intern(kind),
         id,
@@ -287,50 +264,12 @@ def new_row(
     )
 
 
-def _plain(items: Sequence[tuple[Any, ...]]) -> tuple[tuple[Any, ...], ...]:
+def _plain(items: Any) -> tuple[tuple[Any, ...], ...]:
     return tuple(map(tuple, items)) if items else ()
 
 
 def _times(events: Iterable[Event]) -> "array[float]":
     return array("d", [epoch(event.at) for event in events])
-
-
-def oldest_first(rank: int, at: str | None, id: str) -> Order:
-    return (rank, epoch(at), id)
-
-
-def newest_first(rank: int, at: str | None, id: str) -> Order:
-    return (rank, -epoch(at), id)
-
-
-def by_name(rank: int, id: str) -> Order:
-    return (rank, 0.0, id)
-
-
-def severity_cell(severity: str | None, width: int = 8) -> Cell:
-    return Cell(severity or "?", _SEVERITY_ROLES.get(severity, "faint"), width)
-
-
-def id_cell(id: str) -> Cell:
-    """For a list that mixes kinds."""
-    return Cell(short_id(id), "faint", 12)
-
-
-def actor_cell(name: str, width: int = 8) -> Cell:
-    return Cell(name, "actor", width)
-
-
-def directory_cells(label: str, role: Role, name: str) -> list[Cell]:
-    return [Cell(label, role, 8), Cell(name, "actor", 14)]
-
-
-def lense_row(name: str, state: str, rank: int, title: str, texts: Iterable[str] | None = None) -> Row:
-    order, cells, facets = (
-        by_name(rank, name),
-        directory_cells("lense", "warn", name),
-        {"lense": [name.lower()]},
-    )
-    return new_row("lense", name, state, title=title, order=order, cells=cells, facets=facets, texts=texts)
 
 
 def row_text(texts: Iterable[str], events: Sequence[tuple[str, Sequence[str]]] = ()) -> str:

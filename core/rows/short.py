@@ -13,16 +13,8 @@ from guildboard.core.records.base import Record, texts
 from guildboard.core.records.devil import Lense
 from guildboard.core.records.member import Member
 from guildboard.core.records.notes import Ctx, Delta, Observation, SessionEvent
-from guildboard.core.rows.row import (
-    Rank,
-    Row,
-    by_name,
-    directory_cells,
-    lense_row,
-    new_row,
-    newest_first,
-    oldest_first,
-)
+from guildboard.core.rows.layout import Rank, by_name, directory_cells, lense_row, newest_first, oldest_first
+from guildboard.core.rows.row import Row, new_row
 from guildboard.core.rows.timeline import FullEvent, events_of, references_in
 
 _SESSION_WORDS = {"rest": "went to rest", "wake": "woke", "farewell": "ended the session"}
@@ -124,9 +116,7 @@ def _observation(seen: Observation) -> Row:
         seen.kind,
         dotted([*troubles, f"{seen.kind} report", seen.source, seen.subject and f"for {seen.subject}"]),
         order=newest_first(Rank.OBSERVATION, seen.at, id),
-        cells=directory_cells(
-            "▲ run" if troubles else "observed", "bad" if troubles else "link", short_id(id)
-        ),
+        cells=directory_cells(*(("▲ run", "bad") if troubles else ("observed", "link")), short_id(id)),
         fields={"troubles": troubles},
         references=references_in(seen.subject),
     )
@@ -135,11 +125,8 @@ def _observation(seen: Observation) -> Row:
 @_row.register
 def _session(event: SessionEvent) -> Row:
     title = event.note or f"{event.by} {_SESSION_WORDS[event.kind]}"
-    order, cells = (
-        newest_first(Rank.SESSION, event.at, event.id),
-        directory_cells(event.kind, "faint", event.by),
-    )
-    said = references_in(event.note)
+    order = newest_first(Rank.SESSION, event.at, event.id)
+    cells, said = directory_cells(event.kind, "faint", event.by), references_in(event.note)
     return _dated_row("session", event, event.kind, title, order=order, cells=cells, references=said)
 
 

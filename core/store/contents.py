@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b, sha256
 from typing import Any, Literal, NamedTuple
@@ -98,11 +99,11 @@ class RecordTable:
         table.losers = self.losers.copy()
         table.warned = self.warned.copy()
         for file in gone:
-            table._settle(kind, file.key, leaving=file)
+            table._settle(kind, file.key, file, None)
             table.warned.pop(file.name, None)
         for file in came:
             if table.winners.setdefault(file.key, file) is not file:
-                table._settle(kind, file.key, joining=file)
+                table._settle(kind, file.key, None, file)
             if file.warnings:
                 table.warned[file.name] = file
         table.folder_sizes = self.folder_sizes + _folder_sizes(came) - _folder_sizes(gone)
@@ -116,11 +117,9 @@ class RecordTable:
     def copies(self) -> list[RecordFile]:
         return [*self.winners.values(), *(file for files in self.losers.values() for file in files)]
 
-    def _settle(
-        self, kind: Kind, key: str, leaving: RecordFile | None = None, joining: RecordFile | None = None
-    ) -> None:
-        known = (self.winners.pop(key), *self.losers.pop(key, ()), joining)
-        copies = [file for file in known if file is not None and file is not leaving]
+    def _settle(self, kind: Kind, key: str, gone: RecordFile | None, came: RecordFile | None) -> None:
+        known = (self.winners.pop(key), *self.losers.pop(key, ()), came)
+        copies = [file for file in known if file is not None and file is not gone]
         copies.sort(key=lambda file: precedence(kind, file.name, key, file.revision), reverse=True)
         if copies:
             self.winners[key] = copies[0]
@@ -154,25 +153,21 @@ class Gaps(NamedTuple):
     """The directory does not exist, which makes an empty store."""
 
 
+@dataclass(frozen=True, eq=False)
 class Contents:
-    """Never changed. A read that finds nothing new gives the very same object."""
+    """A read that finds nothing new gives the very same object."""
 
-    def __init__(
-        self, kind: Kind, path: str, files: dict[str, RecordFile], gaps: Gaps, table: RecordTable
-    ) -> None:
-        self.kind = kind
-        self.path = path
-        """The store's directory, relative to the content root."""
-        self.files = files
-        self.gaps = gaps
-        self.table = table
+    kind: Kind
+    path: str
+    """The store's directory, relative to the content root."""
+    files: dict[str, RecordFile]
+    gaps: Gaps
+    table: RecordTable
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        errors: dict[str, tuple[str, int | None]] = {
-            name: (why, None) for name, why in self.gaps.unlisted.items()
-        }
-        errors |= {name: (file.cause, file.line) for name, file in self.gaps.broken.items()}
+        unlisted = {name: (why, None) for name, why in self.gaps.unlisted.items()}
+        errors = unlisted | {name: (file.cause, file.line) for name, file in self.gaps.broken.items()}
         source = self.kind.source_id
         return (
             *(Problem(source, self.locate(name), "error", *errors[name]) for name in sorted(errors)),

@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 from zlib import crc32
 
 from guildboard.core.base.folders import FOLDERS, make_folder, name_for
@@ -20,7 +20,7 @@ from guildboard.core.store.packing import Packed, code_version
 Table = list[tuple[object, ...]]
 
 FORMAT_VERSION = 1
-_PARTS = ("rows", "texts")
+_Part = Literal["rows", "texts"]
 _BUSY_SECONDS = 0.1
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
@@ -40,9 +40,7 @@ class Index:
     def usable(self) -> bool:
         return not self._failed
 
-    def find(
-        self, kind: Kind, part: Literal["rows", "texts"], digests: Iterable[bytes]
-    ) -> dict[bytes, bytes]:
+    def find(self, kind: Kind, part: _Part, digests: Iterable[bytes]) -> dict[bytes, bytes]:
         """The packed rows of the files that are in the index."""
         version = code_version()
         keys, table = [version + digest for digest in digests], f"{kind.source_id}_{part}"
@@ -129,7 +127,7 @@ def _schema_number() -> int:
 
 
 def _schema() -> str:
-    tables = (f"{kind.source_id}_{part}" for kind in KINDS for part in _PARTS)
+    tables = (f"{kind.source_id}_{part}" for kind in KINDS for part in get_args(_Part))
     creation = "".join(f"CREATE TABLE IF NOT EXISTS {name} (key UNIQUE, checksum, value);" for name in tables)
     # With a write-ahead log, a process that writes holds up none that reads.
     modes = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL"

@@ -18,13 +18,14 @@ FIELDS = ("actor", "passage", "verb", "pid", "ppid", "started_at", "host", "cwd"
 LONG_HOLD_SECONDS = 10
 MALFORMED_GRACE_SECONDS = 2
 _MAX_BYTES = 2**20
+_State = Literal["free", "held", "stale"]
 
 
 class Lock(NamedTuple):
     """The lock as seen at one moment."""
 
     read_at: datetime
-    state: Literal["free", "held", "stale"] = "free"
+    state: _State = "free"
     rule: str = ""
     """The reclaim rule that decided `state`, in words."""
     holder: dict[str, Any] = {}
@@ -89,16 +90,13 @@ def read_lock(content_root: Path, now: datetime) -> Lock:
     if not flaw and (type(pid) is not int or not 0 < pid < 2**31):
         flaw = "has no usable pid"
     started = parse_time(str(holder.get("started_at")))
-    if flaw:
-        # guild-cli creates the file and fills it a moment later.
-        settled = abs(now.timestamp() - facts.st_mtime) >= MALFORMED_GRACE_SECONDS
-        state, rule = ("stale", f"malformed, {flaw}") if settled else ("held", "being written")
-    else:
-        state, rule = _judge(holder["pid"], started, now)
+    malformed: tuple[_State, str] = "stale", f"malformed, {flaw}"
+    state, rule = malformed if flaw else _judge(holder["pid"], started, now)
+    # guild-cli creates the file and fills it a moment later.
+    if flaw and abs(now.timestamp() - facts.st_mtime) < MALFORMED_GRACE_SECONDS:
+        state, rule = "held", "being written"
     since = started or _from_mtime(facts.st_mtime, now)
-    return Lock(
-        now, "stale" if state == "stale" else "held", rule, holder, since, (facts.st_ino, data), bool(flaw)
-    )
+    return Lock(now, state, rule, holder, since, (facts.st_ino, data), bool(flaw))
 
 
 def _from_mtime(mtime: float, now: datetime) -> datetime:
@@ -133,7 +131,7 @@ def _before_boot(moment: datetime) -> bool:
     return moment.timestamp() < psutil.boot_time() - 1  # which is known only to the second
 
 
-def _judge(pid: int, started: datetime | None, now: datetime) -> tuple[str, str]:
+def _judge(pid: int, started: datetime | None, now: datetime) -> tuple[_State, str]:
     import psutil
 
     if started and _before_boot(started):

@@ -26,11 +26,7 @@ _new: Any = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
 def pack(
-    key: str,
-    revision: int | tuple[int, ...],
-    warnings: tuple[str, ...],
-    fingerprint: bytes,
-    rows: Sequence[Row],
+    key: str, revision: Any, warnings: tuple[str, ...], fingerprint: bytes, rows: Sequence[Row]
 ) -> Packed:
     plain = [row[:_OWN_FIELDS] for row in rows]
     # As a `str`, each byte of a Japanese word would be stored as two.
@@ -40,11 +36,6 @@ def pack(
 
 def pack_broken(cause: str, line: int | None) -> Packed:
     return marshal.dumps((cause, line)), marshal.dumps([])
-
-
-def unpack_texts(packed_texts: bytes) -> list[bytes]:
-    texts: list[bytes] = marshal.loads(packed_texts)
-    return texts
 
 
 def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts: bytes | None) -> FileResult:

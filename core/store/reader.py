@@ -68,12 +68,10 @@ class Reader:
         """Read some files again. Their store keeps the time of its last whole read."""
         with self._reading() as workers:
             for kind, store in self.snapshot.stores.items():
-                begun = store.reading.status == "read" or (
-                    kind.live and self._has_root and self.snapshot.loading
-                )
+                is_shown_early = kind.live and self._has_root and self.snapshot.loading
                 if names.get(kind):
                     self._revisited.setdefault(kind, set()).update(names[kind])
-                if names.get(kind) and begun:
+                if names.get(kind) and (store.reading.status == "read" or is_shown_early):
                     self._put(StoreState(self._scan(kind, workers).only(names[kind]), store.reading))
         return self.snapshot
 
@@ -130,10 +128,8 @@ class Reader:
 
     def _put(self, store: StoreState) -> None:
         if self.snapshot.texts:
-            gone, _ = store.contents.table.difference(
-                self.snapshot.stores[store.contents.kind].contents.table
-            )
-            for file in gone:
+            before = self.snapshot.stores[store.contents.kind].contents.table
+            for file in store.contents.table.difference(before)[0]:
                 self.snapshot.texts.pop(file.digest, None)
         stores = {**self.snapshot.stores, store.contents.kind: store}
         self.snapshot = replace(self.snapshot, stores=stores, observed_at=self._clock())
@@ -168,10 +164,8 @@ class Reader:
             gone = Problem("config", path, "warning", "is gone; its last settings stay in use")
             return root, Reading("missing", None, (gone,) if self._had_config else ())
         except BadConfigError as error:
-            broken = Problem(
-                "config", path, "error", str(error.__cause__), getattr(error.__cause__, "line", None)
-            )
-            return root, Reading("unreadable", None, (broken,))
+            cause, line = str(error.__cause__), getattr(error.__cause__, "line", None)
+            return root, Reading("unreadable", None, (Problem("config", path, "error", cause, line),))
         self._had_config = True
         warnings = tuple(Problem("config", path, "warning", warning) for warning in config.warnings)
         return root._replace(config=config), Reading("read", now, warnings)
@@ -191,10 +185,7 @@ def _root_status(root: Root, config_status: ReadStatus) -> tuple[ReadStatus, str
     try:
         names = root.files.list(str(root.config.content_root))
     except FileNotFoundError:
-        return (
-            "missing",
-            "the content root is not in that commit" if root.as_of else "the content root is gone",
-        )
+        return "missing", f"the content root is {'not in that commit' if root.as_of else 'gone'}"
     except UnreadableError as error:
         return "unreadable", f"the content root {error.cause}"
     if config_status == "missing" and STORE_FOLDERS.isdisjoint(names):

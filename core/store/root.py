@@ -92,9 +92,8 @@ def _search(start: str | os.PathLike[str] | None) -> Root:
         return Root.at(Path(os.path.abspath(named)))
     folder = _working_directory() if start is None else Path(os.path.realpath(os.path.expanduser(start)))
     if folder is None or not os.path.isdir(folder):
-        raise NotFoundError(
-            f"{printable(folder or 'the working directory')} is not a folder; pass --root DIR"
-        )
+        what = printable(folder or "the working directory")
+        raise NotFoundError(f"{what} is not a folder; pass --root DIR")
     own_stores = has_stores(folder)
     for above in _upwards(folder):
         for path in (above / ".gate-sessions" / CONFIG_NAME, above / CONFIG_NAME):
@@ -103,11 +102,8 @@ def _search(start: str | os.PathLike[str] | None) -> Root:
                 stands_alone = own_stores and above != folder and root.config.content_root != folder
                 return Root.at(folder / CONFIG_NAME) if start is not None and stands_alone else root
     if not own_stores:
-        raise NoGuildError(
-            f"no {CONFIG_NAME} and no store in or above {printable(folder)}. "
-            "Pass --root DIR, start one with `guildboard init --member NAME`, or try `guildboard demo`.",
-            folder,
-        )
+        advice = "Pass --root DIR, start one with `guildboard init --member NAME`, or try `guildboard demo`."
+        raise NoGuildError(f"no {CONFIG_NAME} and no store in or above {printable(folder)}. {advice}", folder)
     return Root.at(folder / CONFIG_NAME)
 
 

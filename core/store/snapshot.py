@@ -7,18 +7,10 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from guildboard.core import kernel
 from guildboard.core.base.times import stamp, stamp_of
 from guildboard.core.facets import NOT_LOADED
-from guildboard.core.kernel import (
-    DEFAULT_WINDOW,
-    MAX_REFS,
-    Coverage,
-    Envelope,
-    Omission,
-    ReadStatus,
-    Source,
-    judge,
-)
+from guildboard.core.kernel import DEFAULT_WINDOW, Coverage, Envelope, ReadStatus, Source
 from guildboard.core.kinds import BUNDLED_LENSES, LENSES, MEMBERS, Kind
 from guildboard.core.store.config import Config
 from guildboard.core.store.contents import Contents, Problem, RecordFile
@@ -90,9 +82,8 @@ class Snapshot:
         """Errors first."""
         found = [*self.content_root.problems, *self.config_file.problems]
         found += [problem for store in self.stores.values() for problem in store.contents.problems]
-        found += [
-            Problem(kind.source_id, kind.directory, "warning", why) for kind, why in self.uncovered.items()
-        ]
+        uncovered = self.uncovered.items()
+        found += [Problem(kind.source_id, kind.directory, "warning", why) for kind, why in uncovered]
         return sorted(found, key=lambda problem: problem.severity)
 
     @cached_property
@@ -127,12 +118,10 @@ class Snapshot:
         custom = sorted(self.records(LENSES).values(), key=lambda file: file.name)
         return tuple(dict.fromkeys([*BUNDLED_LENSES, *(file.key for file in custom)]))
 
-    def envelope(
-        self, served_at: datetime, window: int = DEFAULT_WINDOW, more: Sequence[Source] = ()
-    ) -> Envelope:
+    def envelope(self, now: datetime, window: int = DEFAULT_WINDOW, more: Sequence[Source] = ()) -> Envelope:
         """The `status` projection's envelope, with `more` sources beside the root's own."""
         sources = [source._replace(window_seconds=window) for source in (*self._sources, *more)]
-        return judge("status", stamp(self.observed_at), stamp(served_at), sources, self._coverage)
+        return kernel.judge("status", stamp(self.observed_at), stamp(now), sources, self._coverage)
 
     @cached_property
     def _sources(self) -> list[Source]:
@@ -149,17 +138,11 @@ class Snapshot:
     @cached_property
     def _coverage(self) -> Coverage:
         contents = [store.contents for store in self.stores.values()]
-        left_out = {
-            "unreadable_record": [
-                (each.kind, name) for each in contents for name in sorted(each.gaps.broken)
-            ],
-            "vanished_record": [
-                (each.kind, name) for each in contents for name in sorted(each.gaps.vanished)
-            ],
-        }
+        broken = [(each.kind, name) for each in contents for name in sorted(each.gaps.broken)]
+        vanished = [(each.kind, name) for each in contents for name in sorted(each.gaps.vanished)]
         omitted = [
-            Omission(reason, len(names), list(dict.fromkeys(_ids(names)))[:MAX_REFS])
-            for reason, names in left_out.items()
+            kernel.Omission(reason, len(names), list(dict.fromkeys(_ids(names)))[: kernel.MAX_REFS])
+            for reason, names in (("unreadable_record", broken), ("vanished_record", vanished))
             if names
         ]
         included = sum(len(each.files) for each in contents)

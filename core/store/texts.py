@@ -1,5 +1,6 @@
 """The searchable text of rows. It is the largest part of a root, so it is fetched when a filter needs it."""
 
+import marshal
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import Any
@@ -10,7 +11,6 @@ from guildboard.core.rows.row import Row, row_text
 from guildboard.core.store import parsing
 from guildboard.core.store.contents import RecordFile, digest_of
 from guildboard.core.store.index import Index
-from guildboard.core.store.packing import unpack_texts
 from guildboard.core.store.snapshot import Snapshot
 
 _FILES_IN_A_QUERY = 900
@@ -45,7 +45,7 @@ def _fetch(snapshot: Snapshot, rows: Sequence[Row]) -> None:
                 found = index.find(kind, "texts", [file.digest for file in piece])
                 for file in piece:
                     if packed := found.get(file.digest) or _parsed_again(snapshot, kind, file):
-                        texts = unpack_texts(packed)
+                        texts = marshal.loads(packed)
                         by_id = dict(zip((row.id for row in file.rows), texts, strict=True))
                         snapshot.texts[file.digest] = texts[0] if len(texts) == 1 else by_id
 

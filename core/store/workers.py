@@ -146,9 +146,8 @@ class Workers:
                 assert batch.answer
                 results = None
                 try:
-                    send(
-                        process.stdin, (batch.kind.source_id, [(name, data) for name, _, data in batch.files])
-                    )
+                    files = [(name, data) for name, _, data in batch.files]
+                    send(process.stdin, (batch.kind.source_id, files))
                     results = receive(process.stdout)
                 except Exception:  # whatever it was, the reader must not wait for ever
                     process.kill()

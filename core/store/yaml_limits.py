@@ -17,6 +17,7 @@ MAX_EVENTS = 20_000
 """About half a second of ruamel."""
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 
+_TOO_LARGE = "its aliases expand past the limit of 16 MiB"
 # Each block level starts further right, after blanks and indicators alone. The parser caps flow levels.
 _INDICATORS_AS_BLANKS = bytes.maketrans(b"\t?:-", b"    ")
 _FAR_RIGHT = b" " * 200
@@ -64,10 +65,9 @@ def _measure(text: str) -> None:
     from ruamel.yaml.error import YAMLError
 
     # Only the shape matters here, so what ruamel is stricter about is blanked out.
-    shape = _RUAMEL_REJECTS.sub(lambda found: f"x{ord(found[0])}x", text[: MAX_EVENTS * 25]).replace(
-        "\t", " "
-    )
-    cut_short = len(text) > MAX_EVENTS * 25
+    beginning = text[: MAX_EVENTS * 25].replace("\t", " ")
+    shape = _RUAMEL_REJECTS.sub(lambda found: f"x{ord(found[0])}x", beginning)
+    cut_short = len(text) > len(beginning)
     anchored: dict[str, tuple[int, int]] = {}  # anchor: expanded size, height
     inside: list[tuple[str | None, int, list[int]]] = []  # anchor, size at its start, [height so far]
     size = 0
@@ -91,12 +91,9 @@ def _measure(text: str) -> None:
                 size += _NODE_BYTES + len(event.value)
             if inside:
                 inside[-1][2][0] = max(inside[-1][2][0], height)
-            if len(inside) + height > MAX_DEPTH:
-                raise UnreadableError(TOO_DEEP, event.start_mark.line + 1)
-            if size > MAX_BYTES:
-                raise UnreadableError(
-                    "its aliases expand past the limit of 16 MiB", event.start_mark.line + 1
-                )
+            if len(inside) + height > MAX_DEPTH or size > MAX_BYTES:
+                is_deep = len(inside) + height > MAX_DEPTH
+                raise UnreadableError(TOO_DEEP if is_deep else _TOO_LARGE, event.start_mark.line + 1)
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:  # all are ruamel's ways to say no
         if not cut_short:
             mark = getattr(error, "problem_mark", None)

@@ -1,6 +1,7 @@
 """Bytes to a value, as guild-cli reads them: YAML 1.2 core, one document, no duplicate keys."""
 
 import re
+from itertools import chain
 from typing import Any
 
 from yaml12 import Yaml, parse_yaml
@@ -117,9 +118,8 @@ def _collections(values: Any) -> list[Any]:
 
 
 def _below(level: list[Any]) -> list[Any]:
-    return _collections(
-        part for value in level for part in ([*value, *value.values()] if type(value) is dict else value)
-    )
+    parts = ([*value, *value.values()] if type(value) is dict else value for value in level)
+    return _collections(chain.from_iterable(parts))
 
 
 def _check_depth(value: Any) -> None:

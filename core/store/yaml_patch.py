@@ -56,9 +56,8 @@ def patch(data: bytes, old: Any, new: dict[str, Any]) -> bytes:
                 raise RefusedError("the file would grow past the limit of 16 MiB")
             if same(load(result), new) and _tags(patched) >= _tags(text):
                 return result
-    raise RefusedError(
-        f"{_obstacle(text)}, so it cannot be changed without altering something else; edit it by hand"
-    )
+    advice = "so it cannot be changed without altering something else; edit it by hand"
+    raise RefusedError(f"{_obstacle(text)}, {advice}")
 
 
 def _obstacle(text: str) -> str:
@@ -101,7 +100,7 @@ class _Patcher:
 
     def document(self, lines: Lines, old: Any, new: dict[str, Any]) -> Lines:
         content = [
-            n for n, line in enumerate(lines) if not _is_filler(line) and not _DOCUMENT_MARK.fullmatch(line)
+            n for n, each in enumerate(lines) if not (_is_filler(each) or _DOCUMENT_MARK.fullmatch(each))
         ]
         if not content:
             return [*lines, *self._emit(new, 0)]
@@ -210,9 +209,7 @@ class _Patcher:
         margin = " " * _indent(old[0])
         if new and 0 in comments:
             new = [new[0].rstrip("\r\n") + comments.pop(0) + self.newline, *new[1:]]
-        hoisted = [
-            margin + comment.lstrip(_BLANKS) + self.newline for n, comment in comments.items() if n < end
-        ]
+        hoisted = [margin + each.lstrip(_BLANKS) + self.newline for n, each in comments.items() if n < end]
         return [*hoisted, *new, *old[end:]]
 
 

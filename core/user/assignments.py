@@ -31,12 +31,8 @@ def assign(root: Root, id: str, assignment: Assignment | None) -> None:
     path, taken = root_state("assigned", root.config_path, ".json"), assignment.commits if assignment else []
     try:
         with locked(path.with_suffix(".lock"), 10):
-            others = read_assignments(root, to_replace=True).items()
-            kept = {
-                key: each
-                for key, each in others
-                if key != id and not (each.commits and set(each.commits) <= set(taken))
-            }
+            others = [each for each in read_assignments(root, to_replace=True).items() if each[0] != id]
+            kept = {key: each for key, each in others if not (each.commits and {*each.commits} <= {*taken})}
             write_state(path, {"requests": kept | ({id: assignment} if assignment else {})})
     except OSError as error:
         raise BadConfigError(f"the choice cannot be kept in the state folder: {error.strerror}") from None

@@ -91,7 +91,7 @@ class Drafts:
         with suppress(OSError):
             for path in key.folder.glob(f"{name_for(*key[1:])}-*.json"):
                 fields = read_state(
-                    path, lambda stored: {name: str(text) for name, text in stored["fields"].items()}
+                    path, lambda stored: {key: str(text) for key, text in stored["fields"].items()}
                 )
                 found[path] = Draft(key, fields or {}, path.stem.rpartition("-")[2], from_earlier_run=True)
         found |= {path: draft for path, draft in self._typed.items() if draft.key == key}

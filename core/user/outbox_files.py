@@ -43,9 +43,8 @@ class Confirmed:
 
     @property
     def text(self) -> str:
-        return "\n".join(
-            [self.headline, *(f"{name}: {value}" for name, value in self.answers.items() if value)]
-        )
+        answers = (f"{name}: {value}" for name, value in self.answers.items() if value)
+        return "\n".join([self.headline, *answers])
 
 
 class OutboxFiles:

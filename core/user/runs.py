@@ -84,9 +84,8 @@ class Run:
         return not (self.state in ("running", "passed") or self.dismissed or is_result)
 
     def not_started(self, cause: object) -> "Run":
-        return replace(
-            self, state="unable" if self.commit else "failed", ending=f"could not be started: {cause}"
-        )
+        state: RunState = "unable" if self.commit else "failed"
+        return replace(self, state=state, ending=f"could not be started: {cause}")
 
     def save(self) -> None:
         write_state(self.path, asdict(self))

@@ -49,9 +49,8 @@ class UserCommand:
 
     def __post_init__(self) -> None:
         if self.timeout and (not parse_span(self.timeout) or self.output == "terminal"):
-            raise SettingError(
-                ("timeout",), "must be a span such as 90s or 20m, for a command with no terminal"
-            )
+            cause = "must be a span such as 90s or 20m, for a command with no terminal"
+            raise SettingError(("timeout",), cause)
         if self.checkout and self.worktree:
             raise SettingError(("worktree",), "a command has `checkout` or `worktree`, and not both")
         if self.cwd == "root" and (self.checkout or self.worktree):
@@ -135,18 +134,16 @@ class Settings:
                 raise SettingError(("rules", number, "command"), f"there is no command {rule.command}")
             if self.commands[rule.command].output == "terminal":
                 raise SettingError(("rules", number, "command"), "a rule has no terminal to hand over")
-        if self.stale_window < 2:
-            raise SettingError(("stale_window",), "must be 2 seconds or more")
-        if not self.stall_minutes > 0:
-            raise SettingError(("stall_minutes",), "must be above 0")
-        if self.at_once < 1:
-            raise SettingError(("at_once",), "must be 1 or more")
-        if not self.fetch_minutes >= 0:
-            raise SettingError(("fetch_minutes",), "must be 0, for never, or more")
-        if not 0 <= self.undo_seconds <= 3600:
-            raise SettingError(("undo_seconds",), "must be from 0 to 3600")
-        if not 0 < self.gate_seconds <= 3600:
-            raise SettingError(("gate_seconds",), "must be above 0 and at most 3600")
+        for name, is_sound, cause in (
+            ("stale_window", self.stale_window >= 2, "must be 2 seconds or more"),
+            ("stall_minutes", self.stall_minutes > 0, "must be above 0"),
+            ("at_once", self.at_once >= 1, "must be 1 or more"),
+            ("fetch_minutes", self.fetch_minutes >= 0, "must be 0, for never, or more"),
+            ("undo_seconds", 0 <= self.undo_seconds <= 3600, "must be from 0 to 3600"),
+            ("gate_seconds", 0 < self.gate_seconds <= 3600, "must be above 0 and at most 3600"),
+        ):
+            if not is_sound:
+                raise SettingError((name,), cause)
         for root, repository in self.code.items():
             if not (_is_absolute(root) and _is_absolute(repository)):
                 raise SettingError(("code", root), "needs absolute paths, or ones that start with ~")
@@ -200,10 +197,11 @@ def save_steering(name: str, *, steers: bool) -> list[str]:
     return read_settings().steers
 
 
-def save_filter(name: str, query: str) -> None:
+def save_entry(name: str, key: str, value: str) -> None:
+    """Save one entry of a setting that is a mapping."""
+
     def change(stored: Any) -> None:
-        stored["filters"] = stored.get("filters") or {}
-        stored["filters"][name] = query
+        stored[name] = (stored.get(name) or {}) | {key: value}
 
     edit_yaml(settings_path(), Settings, change)
 
@@ -211,9 +209,5 @@ def save_filter(name: str, query: str) -> None:
 def save_for_root(name: str, root: Root, text: str) -> None:
     """Save this root's value of a setting that is given for each root's folder."""
 
-    def change(stored: Any) -> None:
-        values = stored[name] = stored.get(name) or {}
-        folder = next((each for each in values if _is_folder_of(root, each)), str(root.config_path.parent))
-        values[folder] = text
-
-    edit_yaml(settings_path(), Settings, change)
+    known = (each for each in getattr(read_settings(), name) if _is_folder_of(root, each))
+    save_entry(name, next(known, str(root.config_path.parent)), text)

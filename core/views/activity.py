@@ -12,7 +12,8 @@ from guildboard.core.base.text import bars
 from guildboard.core.base.times import DAY, HOUR, duration
 from guildboard.core.kinds import INBOXES, KINDS
 from guildboard.core.prose.ids import short_id
-from guildboard.core.rows.row import Cell, Event, Order, Row, actor_cell
+from guildboard.core.rows.layout import actor_cell
+from guildboard.core.rows.row import Cell, Event, Order, Row
 from guildboard.core.tasks.tables import Tables
 
 _FEW = 6000

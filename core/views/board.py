@@ -18,7 +18,8 @@ from guildboard.core.kinds import (
     REVIEWS,
     Kind,
 )
-from guildboard.core.rows.row import Rank, Row, actor_cell, newest_first
+from guildboard.core.rows.layout import Rank, actor_cell, newest_first
+from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import tasks, unfolded_tasks
 from guildboard.core.tasks.tables import by_order, recency
 from guildboard.core.views import directory

@@ -3,14 +3,8 @@
 from guildboard.core.base.text import count, dotted
 from guildboard.core.facets import JOINED, SUPERSEDES, WORKS
 from guildboard.core.kinds import BUNDLED_LENSES, CTX, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS
-from guildboard.core.rows.row import (
-    Rank,
-    Row,
-    by_name,
-    directory_cells,
-    lense_row,
-    new_row,
-)
+from guildboard.core.rows.layout import Rank, by_name, directory_cells, lense_row
+from guildboard.core.rows.row import Row, new_row
 from guildboard.core.tasks.tables import Tables, by_order
 from guildboard.core.views.activity import Activity, ActivityRow
 

@@ -12,17 +12,8 @@ from guildboard.core.base.times import DAY, epoch, stamp_of
 from guildboard.core.facets import AFTER, AWAITS, MAY_NEED_SOMEONE
 from guildboard.core.kinds import KINDS, REQUESTS, TROUBLES
 from guildboard.core.prose.ids import ids_in
-from guildboard.core.rows.row import (
-    TROUBLE_SECONDS,
-    Cause,
-    Cell,
-    Order,
-    Rank,
-    Row,
-    by_name,
-    new_row,
-    oldest_first,
-)
+from guildboard.core.rows.layout import Rank, by_name, oldest_first
+from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, Order, Row, new_row
 from guildboard.core.store.contents import Problem
 from guildboard.core.tasks.tables import Tables, by_order
 from guildboard.core.tasks.waits import holdup

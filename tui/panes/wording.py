@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from guildboard.core.base.doc import Line, Span, separated
 from guildboard.core.base.text import count
 from guildboard.core.reports.envelope_text import alarms
-from guildboard.core.rows.row import Rank, Row
+from guildboard.core.rows.layout import Rank
+from guildboard.core.rows.row import Row
 from guildboard.core.views.activity import Activity, sparkline
 from guildboard.core.views.board import VIEWS, Board, Listed
 from guildboard.core.views.needs import queue, set_aside

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.user.settings import save_filter
+from guildboard.core.user.settings import save_entry
 from guildboard.core.views.query import expanded
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.dialogs.prompt import FilterLine, Prompt
@@ -34,7 +34,7 @@ class Filtering(CommandGroup):
         def save(name: str) -> str:
             if len(name.split()) != 1:
                 raise RefusedError("a filter's name is one word")
-            save_filter(name, query)
+            save_entry("filters", name, query)
             return name
 
         if not query:
