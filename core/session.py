@@ -106,11 +106,8 @@ class Session:
         viewer = viewer._replace(steers=tuple(map(as_name, [*self.settings.steers, *self.also_steering])))
         if root.as_of:  # the past has nothing new, and nothing snoozed
             return viewer
-        return viewer._replace(
-            looked_at=last_look(root, actor),
-            snoozes=read_snoozes(root, actor),
-            runs=self.runs(root),
-        )
+        looked_at, snoozes = last_look(root, actor), read_snoozes(root, actor)
+        return viewer._replace(looked_at=looked_at, snoozes=snoozes, runs=self.runs(root))
 
     def runs(self, root: Root) -> tuple[Run, ...]:
         """A result loses its `recipe` here if its command has been edited or removed since."""

@@ -19,6 +19,8 @@ _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP
 UNATTENDED = {"GPG_TTY": "", "GIT_TERMINAL_PROMPT": "0"}
 """gpg's prompt opens the terminal by its name, and would share the keyboard with the workbench."""
 _DYING_SECONDS = 1
+Stop = Callable[[], bool]
+"""Says whether work that is under way should be given up."""
 
 
 def command_line(program: Sequence[str], arguments: Sequence[str] = ()) -> list[str]:
@@ -36,7 +38,7 @@ def run_unattended(
     command: Sequence[str],
     folder: Path | str,
     environment: Mapping[str, str],
-    stop: Callable[[], bool] = lambda: False,
+    stop: Stop = lambda: False,
     given: str = "",
     most_bytes: int = 4000,
 ) -> tuple[int, str]:

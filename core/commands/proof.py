@@ -2,10 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from guildboard.core.base.programs import Stop
 from guildboard.core.commands import runner
 from guildboard.core.git.branches import Branches
 from guildboard.core.session import Session
@@ -65,7 +65,7 @@ class Proof:
         self.runs: list[Run] = []
         """Those that have been started."""
 
-    def carry_out(self, given_up: Callable[[], bool]) -> str:
+    def carry_out(self, given_up: Stop) -> str:
         """What is wrong with the command, if anything. Raises `StoppedError` once it is `given_up`."""
         on_trunk = self._run(given_up, spoiling=False)
         if on_trunk.state != "passed":
@@ -82,7 +82,7 @@ class Proof:
         """Store its pass as the trunk's result."""
         replace(self.runs[0], command=name, recipe=self._session.settings.commands[self._name].digest).save()
 
-    def _run(self, given_up: Callable[[], bool], *, spoiling: bool) -> Run:
+    def _run(self, given_up: Stop, *, spoiling: bool) -> Run:
         run = runner.new_run(self._session, self._board, self._name, None, "", self._trunk)
         self.runs.append(run := replace(run, recipe="", dismissed=True))
         try:

@@ -7,7 +7,7 @@ import sys
 import sysconfig
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from pathlib import Path
 from guildboard.core.base import programs
 from guildboard.core.base.errors import BadConfigError, GuildboardError, StoppedError
 from guildboard.core.base.folders import make_folder
+from guildboard.core.base.programs import Stop
 from guildboard.core.base.times import stamp
 from guildboard.core.commands.agents import worktree_for
 from guildboard.core.commands.instructions import prompt_for
@@ -155,7 +156,7 @@ def start(session: Session, root: Root, run: Run, *, spoiling: bool = False) -> 
     threading.Thread(target=supervisor.wait, name="reaper", daemon=True).start()
 
 
-def wait_for(run: Run, given_up: Callable[[], bool]) -> Run:
+def wait_for(run: Run, given_up: Stop) -> Run:
     """The run as it ended. Raises `StoppedError` once it is `given_up`, and leaves it running."""
     while (now := read_run(run.path)) and now.state == "running":
         if given_up():
@@ -164,9 +165,7 @@ def wait_for(run: Run, given_up: Callable[[], bool]) -> Run:
     return now or replace(run, state="unknown", ending="ended unseen")
 
 
-def run_check(
-    session: Session, root: Root, run: Run, given_up: Callable[[], bool], *, spoiling: bool = False
-) -> Run:
+def run_check(session: Session, root: Root, run: Run, given_up: Stop, *, spoiling: bool = False) -> Run:
     """Start it, and wait for its result. One that is `given_up` is stopped, and leaves none."""
     with starting(run):
         start(session, root, run, spoiling=spoiling)

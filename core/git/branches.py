@@ -17,12 +17,8 @@ from guildboard.core.prose.code import branches_in
 
 _FORMAT = "--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream)%00%(HEAD)%00%(worktreepath)%00"
 _COMMIT_FORMAT = "--format=%H%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%T%x00%B%x00"
-_PULL_HEADS = (
-    "refs/pull/{}/head",
-    "refs/merge-requests/{}/head",
-    "refs/pull-requests/{}/from",
-    "refs/remotes/origin/pr/{}",
-)
+_OF_A_FORGE = ("refs/pull/{}/head", "refs/merge-requests/{}/head", "refs/pull-requests/{}/from")
+_PULL_HEADS = (*_OF_A_FORGE, "refs/remotes/origin/pr/{}")
 _PLACES = ("refs/heads", "refs/remotes", "refs/pull", "refs/merge-requests", "refs/pull-requests")
 _USUAL_TRUNKS = ("main", "master", "trunk")
 _MOST_FOUND = 2000
@@ -106,7 +102,7 @@ class Branches:
         self.trunk_name = repository.trunk or self._likely_trunk(refs)
         if repository.trunk and repository.trunk not in self.by_name:
             raise GitError(
-                f"your settings name {printable(repository.trunk)} as the trunk, and it is no branch"
+                f"your settings name {printable(self.trunk_name)} as the trunk, and it is no branch"
             )
         self.trunk = self.by_name.get(self.trunk_name, BranchTips())
 
@@ -175,13 +171,10 @@ class Branches:
     def unmerged(self) -> dict[str, GitCommit]:
         """The commits of all branches and worktrees that the trunk lacks, the newest first."""
         tips = "--ignore-missing", "--branches", "--remotes", *self.detached.values()
-        found = self.commits(
-            "--topo-order", f"--max-count={MOST_COMMITS + 1}", *tips, "--not", *self.trunk.tips
-        )
-        if len(found) > MOST_COMMITS:
-            raise GitError(
-                f"the branches have over {MOST_COMMITS:,} commits that the trunk lacks; is it the right one?"
-            )
+        most = f"--max-count={MOST_COMMITS + 1}"
+        if len(found := self.commits("--topo-order", most, *tips, "--not", *self.trunk.tips)) > MOST_COMMITS:
+            cause = f"the branches have over {MOST_COMMITS:,} commits that the trunk lacks"
+            raise GitError(f"{cause}; is it the right one?")
         return {each.id: each for each in found}
 
     def unmerged_below(self, head: str) -> tuple[list[GitCommit], set[str]]:
@@ -220,9 +213,8 @@ class Branches:
                     for path in changed:
                         self._last_changed.setdefault(path, self._depths[id])
         since = 0 if fork == tip else self._depths.get(fork)
-        return (
-            has_parted or since is None or any(self._last_changed.get(path, since) < since for path in paths)
-        )
+        changed_at = (self._last_changed[path] for path in paths if path in self._last_changed)
+        return has_parted or since is None or any(depth < since for depth in changed_at)
 
     def holds(self, commit: str, earlier: str) -> bool:
         return self.fork(earlier, commit) == earlier

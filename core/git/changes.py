@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from guildboard.core.base.text import printable
+from guildboard.core.base.text import dotted, printable
 
 Merge = Literal["unknown", "conflicts", "unmerged", "reverted", "merged", "empty"]
 """The least advanced first."""
@@ -67,6 +67,12 @@ class CodeChange(NamedTuple):
         nameless = "edits on" if self.merge == "empty" else "commit"
         return f"{printable(self.branch or nameless)} {self.head[:7]}"
 
+    def with_caution(self, caution: str) -> "CodeChange":
+        return self._replace(cautions=(*self.cautions, caution))
+
+    def with_note(self, note: str) -> "CodeChange":
+        return self._replace(note=dotted([self.note, note]))
+
     @property
     def is_open(self) -> bool:
         return self.merge in ("unmerged", "conflicts")
@@ -104,7 +110,5 @@ class CodeLink(NamedTuple):
 
 def as_link(change: CodeChange) -> CodeLink:
     kind: Literal["commit", "branch"] = "branch" if change.branch else "commit"
-    ref = change.branch or change.head
-    return CodeLink(
-        kind, ref, change.why, change.subject, change.base, change.head, change.files, change.note
-    )
+    compared = change.base, change.head, change.files
+    return CodeLink(kind, change.branch or change.head, change.why, change.subject, *compared, change.note)

@@ -82,10 +82,8 @@ class DiffFile:
             steps = _NEARBY if len(change[0]) <= _LONGEST_SEARCHED else [0]
             near = ((n, n + offset + step) for n in range(*change.span(1)) for step in steps)
             pairs = [(n, other) for n, other in near if other in added and words[n] & words[other]]
-            pairs.sort(
-                key=lambda two: -len(words[two[0]] & words[two[1]]) / len(words[two[0]] | words[two[1]])
-            )
-            for removed, other in pairs:
+            likeness = {(a, b): len(words[a] & words[b]) / len(words[a] | words[b]) for a, b in pairs}
+            for removed, other in sorted(pairs, key=likeness.__getitem__, reverse=True):
                 if removed not in found and other not in found:
                     found[removed], found[other] = self.lines[other], self.lines[removed]
         return found
@@ -138,19 +136,14 @@ class DiffFile:
         self.about = dotted(dict.fromkeys([*self.about.split(" · "), binary, cut, garbled]))
 
 
-def read_diff(
-    repository: Repository, link: CodeLink, *options: str, limit: int = MOST_BYTES
-) -> list[DiffFile]:
-    """`options` are git's. Raises `GitError`."""
+def read_diff(repository: Repository, link: CodeLink, limit: int = MOST_BYTES) -> list[DiffFile]:
+    """Raises `GitError`."""
     if link.kind == "file":
-        file = DiffFile(link, link.ref)
-        read_file_diff(repository, file, *options)
+        read_file_diff(repository, file := DiffFile(link, link.ref))
         return [file]
     if not link.base:
         return []
-    output, _, whole = repository.compare(
-        "--raw", "--patch", *options, link.base, link.head, limit=limit + 2**20
-    )
+    output, _, whole = repository.compare("--raw", "--patch", link.base, link.head, limit=limit + 2**20)
     listing, _, patch = output.partition(b"\0\0")
     sections = re.split(rb"(?m)^(?=diff --git )", patch)[1 : None if whole else -1][::-1]
     files = []
@@ -167,10 +160,8 @@ def read_file_diff(repository: Repository, file: DiffFile, *options: str) -> Non
     """Read one file's diff. A file that the link does not change is shown whole, as context."""
     link = file.link
     paths = [f":(top,literal){path}" for path in (file.path, file.old_path) if path]
-    ends = link.base or repository.empty_tree, link.head
-    patch, _, whole = repository.compare(
-        f"--unified={file.context}", *options, *ends, "--", *paths, limit=MOST_BYTES
-    )
+    compared = f"--unified={file.context}", *options, link.base or repository.empty_tree, link.head
+    patch, _, whole = repository.compare(*compared, "--", *paths, limit=MOST_BYTES)
     file.patch = patch if whole else b""
     file.take(patch if link.base else patch.replace(b"\n+", b"\n "), whole=whole)
 

@@ -1,13 +1,14 @@
 """Making a merge aside, and landing it. The user's checkout is only ever fast-forwarded."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from guildboard.core.base.errors import GitError, RefusedError
+from guildboard.core.base.programs import Stop
 from guildboard.core.base.text import listed, printable
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.private import PrivateWorktree, private_worktree
@@ -82,17 +83,14 @@ def check_files(branches: Branches, result: str) -> None:
     # A fast-forward leaves the inside of a submodule alone.
     edited = [path for path in edited_files(there) if not os.path.lexists(there.top / path / ".git")]
     in_the_way = {path for path in (*edited, *others) if path in places or path.startswith(replaced)}
-    in_the_way |= {
-        path
-        for path in places - folders
-        if path.startswith(whole_folders) and os.path.lexists(there.top / path)
-    }
+    inside = (path for path in places - folders if path.startswith(whole_folders))
+    in_the_way |= {path for path in inside if os.path.lexists(there.top / path)}
     in_the_way |= set(_replaced_submodules(there, branches.trunk.local, result, changed))
     if in_the_way:
         raise RefusedError(f"it would overwrite your own {listed(sorted(in_the_way), 10)}")
 
 
-def merge_aside(branches: Branches, joinings: Sequence[Joining], stop: Callable[[], bool]) -> str:
+def merge_aside(branches: Branches, joinings: Sequence[Joining], stop: Stop) -> str:
     """Merge them onto the trunk in a private worktree, and return the commit. No branch moves."""
     with private_worktree(trunk_checkout(branches), stop) as aside:
         aside.check_out(tip := branches.trunk.local)
@@ -172,8 +170,8 @@ def _replaced_submodules(there: Repository, trunk: str, result: str, changed: li
         old_mode, mode = facts.removeprefix(":").split()[:2]
         if (
             old_mode == SUBMODULE != mode
-            and _is_a_folder(there.top / path)
-            and any((there.top / path).iterdir())
+            and _is_a_folder(folder := there.top / path)
+            and any(folder.iterdir())
         ):
             nested = (each.startswith(f"{path}/") or path.startswith(f"{each}/") for each in changed)
             if int(mode) or any(nested):

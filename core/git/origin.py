@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from guildboard.core.base import programs
 from guildboard.core.base.errors import StoppedError
 from guildboard.core.base.folders import FOLDERS, name_for
+from guildboard.core.base.programs import Stop
 from guildboard.core.base.text import printable
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.runner import Repository, as_options, users_environment
@@ -69,13 +70,11 @@ def push_arguments(branches: Branches, commit: str) -> list[str]:
     return [*settings, "push", *only, "--", branches.remote, f"{commit}:refs/heads/{branches.trunk_name}"]
 
 
-def fetch(branches: Branches, now: Callable[[], float], stop: Callable[[], bool]) -> str:
+def fetch(branches: Branches, now: Callable[[], float], stop: Stop) -> str:
     """Fetch with no prompt, and note how that went. Returns why it failed, if it did."""
-    deadline = time.monotonic() + FETCH_SECONDS
+    arguments, deadline = fetch_arguments(branches), time.monotonic() + FETCH_SECONDS
     try:
-        failure = ask_remote(
-            branches, fetch_arguments(branches), lambda: stop() or time.monotonic() > deadline
-        )
+        failure = ask_remote(branches, arguments, lambda: stop() or time.monotonic() > deadline)
     except StoppedError:
         if stop():
             raise
@@ -84,12 +83,11 @@ def fetch(branches: Branches, now: Callable[[], float], stop: Callable[[], bool]
     return failure
 
 
-def ask_remote(branches: Branches, arguments: list[str], stop: Callable[[], bool]) -> str:
+def ask_remote(branches: Branches, arguments: list[str], stop: Stop) -> str:
     """Run git with no way to prompt. Returns what it said, if it failed. Raises `StoppedError`."""
     quiet = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never", "LANGUAGE": "en"}
-    status, said = programs.run_unattended(
-        ["git", *arguments], branches.git.top, users_environment() | quiet, stop
-    )
+    environment = users_environment() | quiet
+    status, said = programs.run_unattended(["git", *arguments], branches.git.top, environment, stop)
     # A remote's address may hold a token.
     return re.sub(r"(?<=://)[^/@\s]*@", "", said) or f"git ended with {status}" if status else ""
 

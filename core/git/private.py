@@ -5,7 +5,7 @@ Each shares the repository's objects, refs and config, but is not registered in 
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import count
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from guildboard.core.base.errors import GitError
 from guildboard.core.base.folders import FOLDERS, make_folder, name_for
+from guildboard.core.base.programs import Stop
 from guildboard.core.base.text import listed
 from guildboard.core.git.runner import SUBMODULE, Repository, real, run_as_user
 from guildboard.core.git.standing import NOBODY
@@ -30,7 +31,7 @@ _OF_THAT_CHECKOUT = ("core.worktree", "core.bare", "core.sparse", "index.sparse"
 
 
 class PrivateWorktree:
-    def __init__(self, repository: Repository, folder: Path, stop: Callable[[], bool]) -> None:
+    def __init__(self, repository: Repository, folder: Path, stop: Stop) -> None:
         """`repository` is the user's checkout, whose settings apply. `stop` ends any call of git."""
         self.folder = folder
         self.git = repository._replace(top=folder)
@@ -57,9 +58,8 @@ class PrivateWorktree:
             return
         for path, mode, commit in self.git.files("HEAD", "-r"):
             if mode == SUBMODULE and os.path.lexists(self._users.top / path / ".git"):
-                inner = PrivateWorktree(
-                    Repository.around(self._users.top / path), self.folder / path, self._stop
-                )
+                users = Repository.around(self._users.top / path)
+                inner = PrivateWorktree(users, self.folder / path, self._stop)
                 inner.check_out(commit)
                 inner.add_submodules()
 
@@ -95,9 +95,7 @@ class PrivateWorktree:
 
 
 @contextmanager
-def private_worktree(
-    repository: Repository, stop: Callable[[], bool] = lambda: False
-) -> Iterator[PrivateWorktree]:
+def private_worktree(repository: Repository, stop: Stop = lambda: False) -> Iterator[PrivateWorktree]:
     """The first of the repository's pool that nobody is using. Raises `OSError`."""
     pool = FOLDERS.cache / "worktrees" / name_for(repository.common)
     for number in count(1):

@@ -38,9 +38,8 @@ class Reverts:
         for id in commits:
             merge = landed[id].id if id in landed else id
             is_left_out = merge != id and id in self.left_out_by(merge).commits
-            if (
-                is_left_out and self._by_likeness[self.window.commits[id].likeness] == id
-            ):  # and not picked since
+            is_picked_since = is_left_out and self._by_likeness[self.window.commits[id].likeness] != id
+            if is_left_out and not is_picked_since:
                 found |= {} if self._undoing(merge, merge) else {id: merge}
             elif revert := self._undoing(merge, merge) or (merge != id and self._undoing(id, merge)):
                 found[id] = revert

@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -22,6 +22,7 @@ from typing import NamedTuple
 from guildboard.core.base import programs
 from guildboard.core.base.errors import GitError, NotFoundError
 from guildboard.core.base.folders import make_folder
+from guildboard.core.base.programs import Stop
 from guildboard.core.base.text import headline, printable
 from guildboard.core.store.files import MAX_BYTES
 from guildboard.core.store.root import Commit
@@ -101,9 +102,7 @@ class Repository(NamedTuple):
     def ask(self, *arguments: str, given: bytes = b"", limit: int | None = None) -> Answer:
         return run_git(self.top, *arguments, given=given, limit=limit)
 
-    def scratch(
-        self, *arguments: str, given: bytes = b"", limit: int | None = None, **settings: str
-    ) -> Answer:
+    def scratch(self, *words: str, given: bytes = b"", limit: int | None = None, **settings: str) -> Answer:
         """Ask in a git directory of our own, which borrows the objects and takes any that git writes.
 
         No config, attribute or hook of the repository reaches it, so none can hide a change.
@@ -111,7 +110,7 @@ class Repository(NamedTuple):
         folder = _scratch_folder(self.common, self.hash_name)
         settings |= {"GIT_DIR": str(folder), "GIT_SHALLOW_FILE": str(self.common / "shallow"), **_NO_CONFIG}
         start = Path(settings.get("GIT_WORK_TREE", folder))
-        return run_git(start, *arguments, given=given, limit=limit, **settings)
+        return run_git(start, *words, given=given, limit=limit, **settings)
 
     def compare(self, *arguments: str, limit: int | None = None) -> Answer:
         return self.scratch("diff-tree", "-r", "-z", "-M", *arguments, limit=limit)
@@ -131,9 +130,8 @@ class Repository(NamedTuple):
     def config(self) -> dict[str, str]:
         """The settings that the user's config files give in this worktree."""
         parts = iter(self.ask("config", "--list", "--show-scope", "-z").names)
-        found = (
-            entry.partition("\n") for scope, entry in zip(parts, parts, strict=True) if scope != "command"
-        )
+        scoped = zip(parts, parts, strict=True)
+        found = (entry.partition("\n") for scope, entry in scoped if scope != "command")
         return {key: value if given else "true" for key, given, value in found}
 
     @property
@@ -210,9 +208,8 @@ class Repository(NamedTuple):
         return found or [None]
 
     def _commits(self, *selection: str) -> list[Commit]:
-        listing = self.ask(
-            "rev-list", "--encoding=UTF-8", "--no-commit-header", "--format=%H %ct %s", *selection
-        )
+        form = "--encoding=UTF-8", "--no-commit-header", "--format=%H %ct %s"
+        listing = self.ask("rev-list", *form, *selection)
         lines = (line.split(" ", 2) for line in listing.output.decode(errors="replace").split("\n")[:-1])
         return [
             Commit(id, datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC), subject)
@@ -253,7 +250,7 @@ def run_as_user(
     folder: Path,
     *arguments: str,
     settings: Mapping[str, str] = {},
-    stop: Callable[[], bool] = lambda: False,
+    stop: Stop = lambda: False,
     given: str = "",
 ) -> None:
     """Run git with the user's config, identity and hooks. Raises `GitError` with the end of its output."""
@@ -301,11 +298,6 @@ def run_git(
     return Answer(output, yes=not process.returncode)
 
 
-def lend_objects(common: Path, borrower: Path) -> None:
-    """Let a git directory of ours read the objects of a repository."""
-    (borrower / "objects/info/alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
-
-
 def temporary_folder(*key: object) -> Path:
     """The temporary folder for a key, which is removed when we exit. The system may empty it sooner."""
     # Of two threads that made one at once, the second would have it removed while git works in it.
@@ -318,14 +310,12 @@ _temporary = cache(lambda *key: tempfile.TemporaryDirectory(prefix="guildboard-g
 
 def _scratch_folder(common: Path, hash_name: str) -> Path:
     """Made again if a part is missing, since systems clear out old temporary files."""
-    folder = temporary_folder(common)
+    folder, parts = temporary_folder(common), ("HEAD", "refs", "objects/info/alternates", "config")
     with _SCRATCH_GUARD:
-        if not all(
-            (folder / name).exists() for name in ("HEAD", "refs", "objects/info/alternates", "config")
-        ):
+        if not all((folder / name).exists() for name in parts):
             make_folder(folder / "objects/info")
             make_folder(folder / "refs")
             (folder / "HEAD").write_text("ref: refs/heads/none\n")
-            lend_objects(common, folder)
+            (folder / "objects/info/alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
             (folder / "config").write_text(_SCRATCH_CONFIG.format(hash_name))
     return folder

@@ -56,9 +56,8 @@ def standing(branches: Branches, head: str, *, branch: str = "", base: str = "",
     when, merged = facts.get("merged", *key) or ([], None)
     if merged and branches.trunk_grew_from(when):
         return Standing(*merged)
-    found = Standing(
-        *facts.remember(partial(_standing, branches, *key), "standing", branches.trunk_name, *key, *tips)
-    )
+    find = partial(_standing, branches, *key)
+    found = Standing(*facts.remember(find, "standing", branches.trunk_name, *key, *tips))
     if found.merge == "merged":
         facts.put((tips, found), "merged", *key)
     return found
@@ -69,9 +68,8 @@ def trial_merge(branches: Branches, one: str, other: str, *, remembered: bool = 
     if git_version() < TRIAL_MERGES_FROM:
         return None
     if remembered:
-        return Trial(
-            *branches.facts.remember(partial(trial_merge, branches, one, other), "trial", one, other)
-        )
+        find = partial(trial_merge, branches, one, other)
+        return Trial(*branches.facts.remember(find, "trial", one, other))
     options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
     folder = _merge_rules(branches.git, branches.trunk.local or branches.trunk.fetched or one)
     answer = branches.git.scratch("merge-tree", *options, one, other, GIT_WORK_TREE=folder)

@@ -24,10 +24,9 @@ class Window:
         tips = branches.trunk.tips
         last_before = "rev-list", "--first-parent", "-1", f"--min-age={int(since) - 1}"
         floor = branches.git.ask(*last_before, tips[-1]).text.split() if tips else []
-        recent = tips and branches.commits(
-            "--topo-order", f"--max-count={MOST_COMMITS}", *tips, "--not", *floor
-        )
-        self.commits = {each.id: each for each in reversed([*branches.unmerged.values(), *(recent or ())])}
+        most = f"--max-count={MOST_COMMITS}"
+        recent = branches.commits("--topo-order", most, *tips, "--not", *floor) if tips else []
+        self.commits = {each.id: each for each in reversed([*branches.unmerged.values(), *recent])}
         """Parents come before their children."""
         self.mainline: set[str] = set()
         """The trunk's own commits and merges."""
@@ -39,7 +38,7 @@ class Window:
         """For each place, the commits that it adds to the trunk, or has added."""
         self.once_on: dict[str, str] = {}
         """For a merged commit, the branch that its merge names."""
-        self._follow_the_trunk(recent or [])
+        self._follow_the_trunk(recent)
         self.tips = {name: branches.head_of(name) for name in branches.by_name} | branches.detached
         self.tips.pop(branches.trunk_name, None)
         for place, tip in self.tips.items():
@@ -109,9 +108,7 @@ class Window:
         form = f"--max-count={_MOST_REFLOG_ENTRIES}", "--format=%gD%x00%H%x00%gs%x00%ae%x00%at%x00%s"
         answer = self.branches.git.ask("log", "--walk-reflogs", "--all", "--no-show-signature", *form)
         entries = answer.output.decode(errors="backslashreplace").split("\n")
-        worktrees = {
-            f"worktrees/{os.path.basename(folder)}/HEAD": folder for folder in self.branches.worktrees
-        }
+        worktrees = {f"worktrees/{os.path.basename(each)}/HEAD": each for each in self.branches.worktrees}
         found: dict[object, list[str]] = defaultdict(list)
         likenesses = {}
         for ref, id, what, address, authored, subject in (each.split("\0", 5) for each in entries if each):

@@ -23,10 +23,8 @@ def edited_files(there: Repository) -> list[str]:
     index = there.ask("rev-parse", "--path-format=absolute", "--git-path", "index").text
     places: dict[str, Any] = {"GIT_WORK_TREE": str(there.top), "GIT_INDEX_FILE": index}
     differing = there.scratch(*_conversions(there), "ls-files", "-z", "--modified", **places).names
-    edited = [path for path in differing if not _is_in_lfs(there, path)]
-    return (
-        edited + there.ask("diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--").names
-    )
+    staged = there.ask("diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--").names
+    return [path for path in differing if not _is_in_lfs(there, path)] + staged
 
 
 def edit_times(there: Repository, own: tuple[str, ...]) -> dict[str, float]:
@@ -37,12 +35,8 @@ def edit_times(there: Repository, own: tuple[str, ...]) -> dict[str, float]:
     if not os.path.lexists(there.top / ".git"):
         return {}
     found = {*edited_files(there), *there.ask("ls-files", "-z", "--others", "--exclude-standard").names}
-    paths = (
-        path
-        for path in sorted(found)
-        if not (path.startswith(own) or path.endswith("/") or ".guild-" in path)
-    )
-    return {path: _facts(str(there.top), path).st_mtime for path in paths}
+    paths = (path for path in sorted(found) if not (path.startswith(own) or path.endswith("/")))
+    return {path: _facts(str(there.top), path).st_mtime for path in paths if ".guild-" not in path}
 
 
 def uncommitted_link(repository: Repository, change: CodeChange) -> CodeLink:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import posixpath
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -13,7 +14,7 @@ from guildboard.core.history.past import CommitFiles, Tree, tree_of
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import RecordFile
-from guildboard.core.store.files import Files, Form
+from guildboard.core.store.files import Files
 from guildboard.core.store.parsing import Parsed, parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Commit, Root
@@ -55,20 +56,14 @@ class HashingFiles:
     """Notes git's id for each file that is read, so that one pass serves the reader and the comparison."""
 
     def __init__(self, files: Files, hash_name: str) -> None:
-        self._files = files
-        self._hash = getattr(hashlib, hash_name)
+        self._read, self._hash = files.read, getattr(hashlib, hash_name)
+        self.list, self.just_created = files.list, files.just_created
         self.ids: dict[str, str] = {}
 
-    def list(self, folder: str) -> dict[str, Form]:
-        return self._files.list(folder)
-
     def read(self, path: str, *, follow: bool = False) -> bytes:
-        data = self._files.read(path, follow=follow)
+        data = self._read(path, follow=follow)
         self.ids[path] = self._hash(b"blob %d\0%b" % (len(data), data)).hexdigest()
         return data
-
-    def just_created(self, path: str) -> bool:
-        return self._files.just_created(path)
 
 
 class Comparison:
@@ -95,12 +90,8 @@ class Comparison:
         files = CommitFiles(self._repository, self._tree, shown)
         before = Reader(Root(now.root.config_path, now.config, files, as_of=self.commit), self._clock).read()
         items: list[RecordChange] = []
-        not_compared = [
-            store.contents.locate(name)
-            for snapshot in (before, now)
-            for store in snapshot.stores.values()
-            for name in store.contents.gaps.broken
-        ]
+        stores = (store.contents for snapshot in (before, now) for store in snapshot.stores.values())
+        not_compared = [each.locate(name) for each in stores for name in each.gaps.broken]
         for kind in KINDS:
             items += self._of_store(kind, before, now, touched, not_compared)
         items += self._of_config(files, now.root, not_compared)
@@ -213,11 +204,7 @@ def _path_of(now: Snapshot, change: RecordChange) -> str:
 
 
 def _stem(name: str) -> str:
-    return _base(name).rpartition(".")[0]
-
-
-def _base(name: str) -> str:
-    return name.rpartition("/")[2]
+    return posixpath.basename(name).rpartition(".")[0]
 
 
 def _own_row(file: RecordFile) -> Row | None:
@@ -235,5 +222,5 @@ def _may_hide(snapshot: Snapshot, kind: Kind, name: str) -> bool:
     gaps = store.contents.gaps
     if gaps.unlisted or store.reading.status in ("unreadable", "not_read"):
         return True
-    places = [name, *(f"{folder}/{_base(name)}" for folder in kind.lifecycle)]
+    places = [name, *(f"{folder}/{posixpath.basename(name)}" for folder in kind.lifecycle)]
     return any(place in gaps.broken for place in places)

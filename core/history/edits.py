@@ -62,15 +62,12 @@ def edits(before: Parsed, after: Parsed) -> list[Edit]:
 
 
 def differences(old: Any, new: Any, kind: Kind | None = None) -> list[Edit]:
-    return [
-        Edit(
-            key_path(place),
-            None if was is _ABSENT else was,
-            None if now is _ABSENT else now,
-            now is _ABSENT and kind is not None and _unknown_to_0_4(kind, place),
-        )
-        for place, was, now in _differences(old, new, ())
-    ]
+    found = []
+    for place, was, now in _differences(old, new, ()):
+        is_dropped = now is _ABSENT and kind is not None and _unknown_to_0_4(kind, place)
+        was, now = (None if each is _ABSENT else each for each in (was, now))
+        found.append(Edit(key_path(place), was, now, is_dropped))
+    return found
 
 
 def _unknown_to_0_4(kind: Kind, place: Place) -> bool:

@@ -108,10 +108,8 @@ def tree_of(repository: Repository, commit: Commit, root: Root) -> Tree:
                 tree[str(place)] = entry
             elif entry[1] not in listed:
                 listed[entry[1]] = list(repository.files(entry[1], "-r"))
-            below = os.path.join(place, "")
-            tree |= {
-                below + path.replace("/", os.sep): (mode, id) for path, mode, id in listed.get(entry[1], ())
-            }
+            below, files = os.path.join(place, ""), listed.get(entry[1], ())
+            tree |= {below + path.replace("/", os.sep): (mode, id) for path, mode, id in files}
     return tree
 
 
@@ -133,9 +131,5 @@ def root_at(root: Root, revision: str) -> Root:
     """Raises `NotFoundError`. Where the commit has no config, today's says where the stores are."""
     repository = repository_of(root)
     commit = repository.commit(revision)
-    return Root(
-        root.config_path,
-        root.config,
-        CommitFiles(repository, tree_of(repository, commit, root)),
-        as_of=commit,
-    )
+    files = CommitFiles(repository, tree_of(repository, commit, root))
+    return Root(root.config_path, root.config, files, as_of=commit)

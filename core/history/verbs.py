@@ -12,13 +12,7 @@ from guildboard.core.base.times import epoch
 from guildboard.core.kinds import SEVERITY_ALIASES, VERDICT_ALIASES, VERDICT_WORDS, Kind
 from guildboard.core.records.base import Raw
 from guildboard.core.records.inbox import CAPACITY
-from guildboard.core.records.request import (
-    CLAIM_KEYS,
-    CLOSURE_KEYS,
-    LEGACY_EXECUTOR_KEYS,
-    LIVE_STATES,
-    WITNESS_KEYS,
-)
+from guildboard.core.records.request import CLAIM_KEYS, CLOSURE_KEYS, LEGACY_EXECUTOR_KEYS, WITNESS_KEYS
 from guildboard.core.store.parsing import Parsed
 
 _NEXT_STATES = {
@@ -64,15 +58,11 @@ def as_saved(before: Parsed, value: Raw, new: Raw) -> Raw:
 
     saved |= {"action": before.record.action, "reason": before.record.reason}
     for key in ("status_log", "reviews"):
-        saved[key] = [
-            _with_time(each, _list(new, key)[n : n + 1]) for n, each in enumerate(_list(saved, key))
-        ]
-    saved["reviews"] = [
-        {**each, "verdict": _canonical(each.get("verdict"), VERDICT_ALIASES)}
-        if isinstance(each, dict)
-        else each
-        for each in saved["reviews"]
-    ]
+        now = _list(new, key)
+        saved[key] = [_with_time(each, now[n : n + 1]) for n, each in enumerate(_list(saved, key))]
+    for n, each in enumerate(saved["reviews"]):
+        if isinstance(each, dict):
+            saved["reviews"][n] = {**each, "verdict": _canonical(each.get("verdict"), VERDICT_ALIASES)}
     closure, log = CLOSURE_KEYS.get(str(saved["state"])), saved["status_log"]
     if closure and log and isinstance(log[-1], dict) and (note := log[-1].get("note") or saved.get(closure)):
         saved |= {closure: note, "status_log": [*log[:-1], {**log[-1], "note": note}]}
@@ -129,14 +119,13 @@ def _request(value: Raw, new: Raw, request: Any) -> Raw:
     def step(entry: Raw) -> bool:
         nonlocal state
         to = entry["state"]
-        if to == state and state in LIVE_STATES and entry["by"] in working:
+        if to == state and state in kinds.REQUESTS.live and entry["by"] in working:
             working.remove(entry["by"])
             closed[entry["by"]] = entry["at"]
             return True
-        ends_wave = closed and not working and state in LIVE_STATES and to in ("completed", "failed")
-        if not (ends_wave or to in _NEXT_STATES.get(state, ())) or (
-            to in ("denied", "failed") and not entry.get("note")
-        ):
+        ends_wave = closed and not working and state in kinds.REQUESTS.live and to in ("completed", "failed")
+        lacks_its_reason = to in ("denied", "failed") and not entry.get("note")
+        if lacks_its_reason or not (ends_wave or to in _NEXT_STATES.get(state, ())):
             return False
         state = to
         return True
@@ -151,12 +140,9 @@ def _request(value: Raw, new: Raw, request: Any) -> Raw:
             value.pop(key, None)
         said = {CLOSURE_KEYS[state]: steps[-1].get("note"), "cliff": steps[-1].get("cliff")}
         value |= {key: text for key, text in said.items() if text}
-    if (
-        request.live
-        and isinstance(new.get("mutation_seq"), int)
-        and new["mutation_seq"] > request.mutation_seq
-    ):
-        _stakes(value, new, request, still_live=state in LIVE_STATES)
+    writes = new.get("mutation_seq")
+    if request.live and isinstance(writes, int) and writes > request.mutation_seq:
+        _stakes(value, new, request, still_live=state in kinds.REQUESTS.live)
     _executors(value, new, request, closed)
     return value
 
@@ -241,11 +227,8 @@ def _trimmed(old: list[Any], new: list[Any]) -> int:
 
 
 def _marked(was: Any, now: Any) -> Any:
-    if (
-        not (isinstance(was, dict) and isinstance(now, dict))
-        or was.get("read") is True
-        or now.get("read") is not True
-    ):
+    are_messages = isinstance(was, dict) and isinstance(now, dict)
+    if not are_messages or was.get("read") is True or now.get("read") is not True:
         return was
     stamps = {key: now.get(key) for key in ("read_at", "read_by")}
     return {**was, "read": True, **stamps} if all(isinstance(each, str) for each in stamps.values()) else was
@@ -269,9 +252,8 @@ def _play(value: Raw, new: Raw, play: Any) -> Raw:
         value["state"] = "suspended" if waiting else "playing"
     if paused or play.state == "playing":
         _append(value, new, "moves")
-    if new.get("state") == "concluded" and all(
-        isinstance(new.get(f"concluded_{key}"), str) for key in ("at", "by")
-    ):
+    is_signed = all(isinstance(new.get(key), str) for key in ("concluded_at", "concluded_by"))
+    if new.get("state") == "concluded" and is_signed:
         _take(value, new, "state", "concluded_at", "concluded_by", "concluded_note")
     return value
 

@@ -45,9 +45,7 @@ def clashes(snapshots: Mapping[str, Snapshot]) -> Iterator[tuple[str, Row, list[
             files = {name: table[key] for name, table in tables.items() if key in table}
             if len({file.digest for file in files.values()}) == 1:
                 continue
-            rows = {
-                name: file.rows[0] for name, file in files.items() if file.rows and file.rows[0].id == key
-            }
+            rows = {name: row for name, file in files.items() for row in file.rows[:1] if row.id == key}
             births = {name: _birth(kind, row) for name, row in rows.items()}
             for name, birth in births.items():
                 if others := [other for other in births if births[other] != birth]:

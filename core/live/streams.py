@@ -5,10 +5,11 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from guildboard.core.base.programs import Stop
 from guildboard.core.base.text import dotted, json_text
 from guildboard.core.base.times import Clock
 from guildboard.core.kernel import Envelope
@@ -43,7 +44,7 @@ def row_changes(
     *,
     existing: bool,
     seconds: float | None,
-    stop: Callable[[], bool],
+    stop: Stop,
 ) -> Generator[RowChange]:
     """Ends when `seconds` are up, or `stop` says so. `ready` comes once the root has been read."""
     woken = threading.Event()
@@ -101,7 +102,7 @@ def _code_has_changed(before: Board, after: Board, row: Row) -> bool:
     return len(said) == 2 and said[0] != said[1]
 
 
-def lock_changes(root: Root, clock: Clock, *, stop: Callable[[], bool]) -> Generator[Lock]:
+def lock_changes(root: Root, clock: Clock, *, stop: Stop) -> Generator[Lock]:
     """The lock now, then after each change. One that was too brief to read has no holder."""
     seen: queue.SimpleQueue[Lock] = queue.SimpleQueue()
     monitor = LockMonitor(root.config.content_root, clock, seen.put)

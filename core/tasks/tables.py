@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from guildboard.core.base.groups import grouped
 from guildboard.core.base.times import MINUTE, epoch
@@ -87,9 +87,7 @@ _MENTION_ORDER = attrgetter("bare_id", "written", "source.id", "source.kind")
 
 
 class Tables:
-    def __init__(
-        self, snapshot: Snapshot, viewer: Viewer, now: datetime, previous: "Tables | None" = None
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, viewer: Viewer, now: datetime, previous: Self | None = None):
         self.snapshot = snapshot
         self.viewer = viewer
         self.actor = viewer.actor
@@ -139,6 +137,10 @@ class Tables:
 
         return self.table(name, build, update)
 
+    def where(self, name: Any, kind: Kind, test: Callable[[Row], bool]) -> list[Row]:
+        """A sorted table of the rows that pass a test."""
+        return self.derived(name, [kind], lambda rows: list(filter(test, rows)))
+
     def unsorted(self, kind: Kind) -> list[Row]:
         """Every row of a store, the entries of a review among them."""
         files = self.snapshot.records(kind).values()
@@ -174,7 +176,7 @@ class Tables:
 
     @property
     def live_requests(self) -> list[Row]:
-        return self.derived("live", [REQUESTS], lambda rows: [row for row in rows if not row.done])
+        return self.where("live", REQUESTS, lambda row: not row.done)
 
     @property
     def by_recency(self) -> list[Row]:
@@ -186,9 +188,7 @@ class Tables:
         return rows[: bisect_left(rows, True, key=lambda row: row.latest < moment)]
 
     def with_facet(self, kind: Kind, facet: str) -> list[Row]:
-        return self.derived(
-            (kind.source_id, facet), [kind], lambda rows: [row for row in rows if facet in row.facets]
-        )
+        return self.where((kind.source_id, facet), kind, lambda row: facet in row.facets)
 
     @property
     def all_mentions(self) -> list[Mention]:

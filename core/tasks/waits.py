@@ -66,11 +66,8 @@ def _waits_for(tables: Tables, request: Row, ending_of: Callable[[Row], Ending])
     if request.state != "approved":
         return request.values(AFTER) if request.state == "pending" else []
     named = filter(None, (tables.row(REQUESTS, id) for id in request.values(AFTER)))
-    return [
-        first.id
-        for first in named
-        if any(row.done and ending_of(row) is Ending.REVERTED for row in all_rounds(tables, first))
-    ]
+    closed = ((first.id, row) for first in named for row in all_rounds(tables, first) if row.done)
+    return list(dict.fromkeys(id for id, row in closed if ending_of(row) is Ending.REVERTED))
 
 
 def awaited_rounds(tables: Tables, request: Row) -> list[Row]:
@@ -92,6 +89,5 @@ def _leads_to(tables: Tables, start: Row, id: str) -> bool:
 
 def awaited(tables: Tables) -> set[str]:
     """The ids of the rounds that pending requests wait for."""
-    return tables.once(
-        "awaited", lambda: {each.id for row in tables.live_requests for each in awaited_rounds(tables, row)}
-    )
+    rounds = (each for row in tables.live_requests for each in awaited_rounds(tables, row))
+    return tables.once("awaited", lambda: {each.id for each in rounds})

@@ -111,9 +111,8 @@ def checks_of_trunk(tables: Tables, trunk: Sequence[GitCommit]) -> list[Check]:
 def first_failure(tables: Tables, trunk: Sequence[GitCommit], command: str) -> tuple[GitCommit, Run]:
     results = known_results(tables)
     runs = [(each, run) for each in trunk if (run := results.get(each.tree, {}).get(command))]
-    return [
-        pair for pair in takewhile(lambda pair: pair[1].state != "passed", runs) if pair[1].state == "failed"
-    ][-1]
+    since_it_passed = takewhile(lambda pair: pair[1].state != "passed", runs)
+    return [pair for pair in since_it_passed if pair[1].state == "failed"][-1]
 
 
 def check_mark(checks: Sequence[Check]) -> Span:
@@ -127,9 +126,8 @@ def check_mark(checks: Sequence[Check]) -> Span:
 def refusal_of(tables: Tables, changes: Sequence[CodeChange]) -> Run | None:
     """The note of why the last merge of these changes did not land."""
     refused = tables.once("refusals", lambda: [run for run in tables.viewer.runs if run.state == "refused"])
-    return next(
-        (run for run in refused for each in changes if each.is_open and each.head == run.commit), None
-    )
+    heads = {each.head for each in changes if each.is_open} if refused else ()
+    return next((run for run in refused if run.commit in heads), None)
 
 
 def run_words(run: Run) -> str:

@@ -66,12 +66,6 @@ def may_have_code(root: Root, session: Session) -> bool:
 def guild_prefixes(repository: Repository, root: Root) -> tuple[str, ...]:
     """How the paths of the guild's own files begin in the repository."""
     stores = [root.config.directory(name) for name in STORE_FOLDERS]
-    places = {
-        repository.place_of(path): "/" if path in stores else "" for path in (*stores, root.config_path)
-    }
-    return tuple(
-        unicodedata.normalize(form, each + end)
-        for each, end in places.items()
-        if each
-        for form in ("NFC", "NFD")
-    )
+    ends = {repository.place_of(path): "/" * (path in stores) for path in (*stores, root.config_path)}
+    prefixes = [place + end for place, end in ends.items() if place]
+    return tuple(unicodedata.normalize(form, each) for each in prefixes for form in ("NFC", "NFD"))

@@ -203,9 +203,8 @@ def judge(known: Known) -> Work:
         unseen = [each._replace(note=doubt) for each in own if each.reason != "rejected"]
         work = work._replace(causes=unseen or [Cause("check", at, (ANYONE,), note=doubt)])
     work = work._replace(stage=_stage(work))
-    return work._replace(
-        ending=_ending(work), causes=_causes(work, known.now <= steps.closed + WATCHED_SECONDS)
-    )
+    is_followed = known.now <= steps.closed + WATCHED_SECONDS
+    return work._replace(ending=_ending(work), causes=_causes(work, is_followed))
 
 
 def _acceptance(known: Known, verdict: Verdict | None) -> tuple[Acceptance, str]:
@@ -217,9 +216,8 @@ def _acceptance(known: Known, verdict: Verdict | None) -> tuple[Acceptance, str]
     if found.is_guessed:
         return Acceptance.NOT_GIVEN, "its change is only a guess"
     is_as_judged = all(each.head.startswith(verdict.commits) for each in found.changes)
-    has_grown = verdict.covers is not None and verdict.covers < sum(
-        len(each.commits) for each in found.changes
-    )
+    size = sum(len(each.commits) for each in found.changes)
+    has_grown = verdict.covers is not None and verdict.covers < size
     if has_grown and (is_as_judged or not verdict.covers):
         return Acceptance.LAPSED, f"it has more commits than {verdict.by} was shown"
     if all(each.head.startswith(verdict.commits) for each in found.changes if each.merge != "empty"):
@@ -275,9 +273,8 @@ def _stage(work: Work) -> Stage:
     if is_asked and not known.later:
         return Stage.TO_CHECK
     is_rejected = verdict is not None and verdict.verdict == "reject"
-    if found.merge == "merged" and not (
-        found.is_guessed or (is_rejected and work.causes and not known.later)
-    ):
+    rejection_stands = is_rejected and work.causes and not known.later
+    if found.merge == "merged" and not (found.is_guessed or rejection_stands):
         return Stage.MERGED
     if is_rejected or known.later:
         return Stage.REJECTED if is_rejected else Stage.FOLLOWED

@@ -72,9 +72,7 @@ class Linker:
     def _of_hashes(self, text: str) -> Iterator[CodeLink]:
         hashes = hashes_in(text)
         ids = self._branches.resolve(list(hashes))
-        self.unresolved += [
-            each for each, called_commit in hashes.items() if called_commit and each not in ids
-        ]
+        self.unresolved += [each for each, is_a_commit in hashes.items() if is_a_commit and each not in ids]
         return (self._commit_link(id, f"the record names {digits[:12]}") for digits, id in ids.items())
 
     def _of_branches(self, text: str) -> Iterator[CodeLink]:
@@ -95,11 +93,8 @@ class Linker:
                 self.unresolved.append(f"PR #{number}")
         own = bare(self._row.key)
         if self._row.kind != "message" and ids_in(own):
-            found = [
-                each
-                for each in self._branches.saying(DAY_AND_NUMBER)
-                if own in map(bare, ids_in(each.message))
-            ]
+            saying = self._branches.saying(DAY_AND_NUMBER)
+            found = [each for each in saying if own in map(bare, ids_in(each.message))]
             for each in reversed(found[:_MOST_SEARCHED]):
                 yield self._commit_link(each.id, f"{_NAMED_BY_A_MESSAGE} {own}")
 

@@ -22,20 +22,15 @@ class Outgoing(NamedTuple):
 def outgoing(surveyor: Surveyor, tables: WorkTables, branches: Branches) -> Outgoing:
     """`tables` are new ones, which this informs. Raises `GitError`."""
     trunk = branches.trunk
-    commits = branches.commits(
-        f"--max-count={MOST_COMMITS}", trunk.local, "--not", *filter(None, [trunk.fetched])
-    )
+    sent = filter(None, [trunk.fetched])
+    commits = branches.commits(f"--max-count={MOST_COMMITS}", trunk.local, "--not", *sent)
     surveyor.inform(tables, Wanted(since=min((each.authored for each in commits), default=math.inf)))
     if tables.code.trouble or surveyor.branches(tables.snapshot.root).trunk != trunk:
         raise GitError(tables.code.trouble or "the trunk is moving just now; try again")
     rows = [row for id in sorted(tables.code.in_git) if (row := tables.row(REQUESTS, id))]
     works = {row.id: tables.work(row) for row in rows}
-    owners = {
-        commit: id
-        for id, work in works.items()
-        for each in work.changes
-        for commit in (*each.commits, *each.landed_as)
-    }
+    changes = [(id, each) for id, work in works.items() for each in work.changes]
+    owners = {commit: id for id, each in changes for commit in (*each.commits, *each.landed_as)}
     red = (each for each in tables.trunk_checks if each.result == "failed")
     doubts = [f"{tables.code.trunk} is red: {each.text}" for each in red]
     for id in dict.fromkeys(owners[each.id] for each in commits if each.id in owners):
@@ -47,8 +42,7 @@ def outgoing(surveyor: Surveyor, tables: WorkTables, branches: Branches) -> Outg
     finder = surveyor.finder(tables, rows)
     agents = set(tables.snapshot.members) - {tables.actor, *tables.steerers}
     lost = [each for each in commits if each.id not in owners and len(each.parents) < 2]
-    if strays := [
-        each.id[:7] for each in lost if finder.request_of(each.id) or finder.owners.member_of(each) in agents
-    ]:
+    theirs = (each for each in lost if finder.request_of(each.id) or finder.owners.member_of(each) in agents)
+    if strays := [each.id[:7] for each in theirs]:
         doubts.append(f"it holds commits of agents that nobody has accepted: {listed(strays)}")
     return Outgoing([(each, owners.get(each.id, "")) for each in commits], doubts)

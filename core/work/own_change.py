@@ -5,12 +5,13 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from guildboard.core.base.errors import GitError
-from guildboard.core.base.text import dotted, listed, printable
+from guildboard.core.base.text import listed, printable
 from guildboard.core.base.times import DAY
 from guildboard.core.git.branches import Branches, GitCommit
 from guildboard.core.git.changes import CodeChange
@@ -52,29 +53,24 @@ def watched_requests(tables: Tables) -> list[Row]:
 
     def find() -> list[Row]:
         since, rows = tables.now.timestamp() - WATCHED_SECONDS, tables.unsorted(REQUESTS)
-        done = [
-            row
-            for row in rows
-            if row.state == "completed" and (row.latest >= since or row.id in awaited(tables))
-        ]
+        completed = (row for row in rows if row.state == "completed")
+        done = [row for row in completed if row.latest >= since or row.id in awaited(tables)]
         going = [row for row in rows if row.state in ("approved", "executing")]
         return [*sorted(done, key=lambda row: row.latest), *going]
 
     return tables.once("watched", find)
 
 
+@dataclass(eq=False)
 class ChangeFinder:
     """For one state of the branches and of the records."""
 
-    def __init__(
-        self, branches: Branches, tables: Tables, since: float, assignments: Mapping[str, Assignment]
-    ) -> None:
-        """`since` is when the oldest task began that it will be asked about."""
-        self.branches = branches
-        self.since = since
-        self._tables = tables
-        self._assignments = assignments
-        self.trouble = ""
+    branches: Branches
+    _tables: Tables
+    since: float
+    """When the oldest task began that it will be asked about."""
+    _assignments: Mapping[str, Assignment]
+    trouble: str = ""
 
     @cached_property
     def own_files(self) -> tuple[str, ...]:
@@ -123,15 +119,13 @@ class ChangeFinder:
         found = [self._with_landed(self._change(task, line), commits) for line in self._lines(task, commits)]
         if not task.assignment and all(each.id in self.window.mainline for each in self._commits[task]):
             former = [self._whole(task, head) for head in self._former_heads(task)]
-            found = (
-                former if not found or any(self._is_picked_in_part(task, each) for each in former) else found
-            )
+            if not found or any(self._is_picked_in_part(task, each) for each in former):
+                found = former
         if found or (task.assignment and not task.assignment.place):
             found = [self._with_left_out(task, each, found) for each in found]
             found += [self._whole(task, head) for head in self._deleted_beside(request, found)]
-            return [
-                with_edits(with_reverts(self._reverts, self._commits[task], each), edits) for each in found
-            ]
+            found = [with_reverts(self._reverts, self._commits[task], each) for each in found]
+            return [with_edits(each, edits) for each in found]
         if edited := next(edits_alone(self.branches, task, request, edits), None):
             return [edited]
         name, window = request.code.executors[0], self.window
@@ -221,10 +215,8 @@ class ChangeFinder:
                 if (id := waiting.pop()) not in below and self._order.get(id, -1) >= oldest:
                     below.add(id)
                     waiting += self.window.commits[id].parents
-            is_merged = self.window.is_on_trunk
-            lines.append(
-                [each for each in commits if each.id in below and is_merged(each.id) == is_merged(head.id)]
-            )
+            is_merged, held = self.window.is_on_trunk, (each for each in commits if each.id in below)
+            lines.append([each for each in held if is_merged(each.id) == is_merged(head.id)])
             left = {id: each for id, each in left.items() if id not in below}
 
         def rank(line: list[GitCommit]) -> tuple[bool, bool, bool, int]:
@@ -298,7 +290,7 @@ class ChangeFinder:
         """An open change is only what the trunk lacks, so name the round's commits that it has."""
         landed = [each.id[:7] for each in commits if each.id in self.window.landed and len(each.parents) < 2]
         note = f"already on {printable(self.branches.trunk_name)}: {listed(landed)}"
-        return change._replace(note=dotted([change.note, note])) if landed and change.is_open else change
+        return change.with_note(note) if landed and change.is_open else change
 
     def _with_left_out(self, task: Task, change: CodeChange, changes: list[CodeChange]) -> CodeChange:
         """Warn of a named branch whose unmerged commits give way to declared ones."""
@@ -306,8 +298,7 @@ class ChangeFinder:
         for place, by in task.named.items() if change.certainty == "declared" else ():
             tip = self.branches.unmerged.get(self.window.tips.get(place, ""))
             if tip in self._commits[task] and len(tip.parents) < 2 and tip.likeness not in shown:
-                caution = f"it leaves out {printable(place)}, which {by} names"
-                change = change._replace(cautions=(*change.cautions, caution))
+                change = change.with_caution(f"it leaves out {printable(place)}, which {by} names")
         return change
 
     def _with_others(self, change: CodeChange) -> CodeChange:
@@ -320,9 +311,7 @@ class ChangeFinder:
         others = (each.id for each in found if len(each.parents) < 2 and each.id not in change.commits)
         below = tuple((id, self.request_of(id)) for id in others)
         names = [id or "commits of no task" for id in dict.fromkeys(id for _, id in below)]
-        return change._replace(
-            below=below, note=dotted([change.note, listed(names) and f"below it: {listed(names)}"])
-        )
+        return change._replace(below=below).with_note(listed(names) and f"below it: {listed(names)}")
 
     def _former_heads(self, task: Task) -> list[Head]:
         """For a task with no commit on any branch: the head of its pull request, merge or verdict."""

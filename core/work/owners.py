@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from guildboard.core.git.branches import GitCommit
@@ -39,6 +40,10 @@ class _Made(NamedTuple):
     @property
     def home(self) -> str:
         return self.places[0] if self.places else ""
+
+
+def _sure_unless(doubt: object) -> Certainty:
+    return "guessed" if doubt else "observed"
 
 
 class Owners:
@@ -110,9 +115,7 @@ class Owners:
         # What an executor names may be on no branch. If a copy of it is, it has been rewritten since.
         named = {id for task in self._tasks if not task.places for id, by in task.hashes.items() if by}
         copies = {each.likeness for each in branches.unmerged.values()}
-        found = sorted(
-            map(branches.commit, named - window.commits.keys()), key=lambda each: (each.at, each.id)
-        )
+        found = sorted(map(branches.commit, named - window.commits.keys()), key=attrgetter("at", "id"))
         window.include(each for each in found if each.likeness not in copies or branches.on_trunk(each.id))
 
     def _may_be_work(self, commit: GitCommit) -> bool:
@@ -142,29 +145,23 @@ class Owners:
         if task and task.may_have(at) and (task.is_open(at) or not self._has_moved_on(made, begun)):
             yield self._claim(made, task, "")
         said = {self._by_id[id] for id in request_ids_in(commit.message) if id in self._by_id}
-        for task in (
-            said if len(said) == 1 and not re.match("Merge |Revert |Reapply ", commit.message) else ()
-        ):
+        is_gits_own = re.match("Merge |Revert |Reapply ", commit.message)
+        for task in said if len(said) == 1 and not is_gits_own else ():
             is_elsewhere = task.missing and not task.is_executing(at)
             is_for_another = any(made.home in each.named or commit.id in each.hashes for each in likeliest)
             is_a_mention = member not in task.executors and (is_elsewhere or is_for_another)
             if task.may_have(at) and (task.is_open(at) or not likeliest) and not is_a_mention:
                 yield self._claim(made, task, "its message has the request's id", "declared")
-        for task in (
-            self._of.get(made.home, ()) if not any(commit.id in each.hashes for each in begun) else ()
-        ):
+        for task in () if any(commit.id in each.hashes for each in begun) else self._of.get(made.home, ()):
             if task.may_have(at) and task.hashes.get(commit.id) and task not in likeliest:
                 yield self._claim(made, task, f"{task.hashes[commit.id]} names it and its branch")
         below = self.claims.get(commit.parents[0]) if commit.parents else None
         is_on_top = below and made.home == self._made[commit.parents[0]].home
         is_on_top = is_on_top and not (commit.id in window.mainline and REVERTS in commit.message)
         if below and is_on_top and not begun and (member == below.executor or (places and not member)):
-            yield self._claim(
-                made, below.task, below.why, "guessed" if below.certainty == "guessed" else "observed"
-            )
+            yield self._claim(made, below.task, below.why, _sure_unless(below.certainty == "guessed"))
         for task in self._naming_it_later(made, likeliest):
-            certainty: Certainty = "guessed" if begun else "observed"
-            yield self._claim(made, task, f"{task.named[made.home]} names it", certainty)
+            yield self._claim(made, task, f"{task.named[made.home]} names it", _sure_unless(begun))
         if likeliest:
             claim = self._claim(made, likeliest[0], f"{member} made it while working on this")
             yield claim._replace(rivals=likeliest[1:]) if claim.certainty == "observed" else claim
@@ -185,14 +182,12 @@ class Owners:
         """Of the executor's open tasks: those that name its place, else those executing. The best first."""
         at, id = made.commit.authored, made.commit.id
         holding = [each for each in tasks if {*made.places} & {*each.places}]
-        here = [
-            each for each in tasks if each in holding or not (each.missing or each.is_placed_for(made.member))
-        ]
+        unplaced = [each for each in tasks if not (each.missing or each.is_placed_for(made.member))]
+        here = [each for each in tasks if each in holding or each in unplaced]
         executing = [each for each in here if each.is_executing(at)]
         # Words about a branch that lives long, or about earlier work, tell nothing before the start.
-        here = [
-            each for each in here if each in executing or not (executing and self._has_worked(each, made))
-        ]
+        if executing:
+            here = [each for each in here if each in executing or not self._has_worked(each, made)]
         naming = [each for each in here if each.hashes.get(id)]
         silent = [each for each in executing if not any(each.hashes.values())] if naming else []
         placed = [each for each in here if made.home in each.places]
@@ -250,9 +245,8 @@ class Owners:
         homes = self._homes()
         for task in (each for each in self._tasks if not (each.places or each.assignment)):
             _, started, closed = task.times[0]
-            for id in (
-                id for id, by in task.hashes.items() if by and id in self._made and id not in self.claims
-            ):
+            named = (id for id, by in task.hashes.items() if by and id in self._made)
+            for id in (id for id in named if id not in self.claims):
                 made = self._made[id]
                 landed = self._window.landed_at(made.commit)
                 # A fast-track records work that is done already.
@@ -261,10 +255,9 @@ class Owners:
                     continue
                 others = (each for each in self._tasks if each is not task and homes[each] <= {made.home})
                 is_unsure = any(each.is_executing(made.commit.authored) for each in others)
-                claim = self._claim(
-                    made, task, f"{task.hashes[id]} names it", "guessed" if is_unsure else "observed"
+                claim = self.claims[id] = self._claim(
+                    made, task, f"{task.hashes[id]} names it", _sure_unless(is_unsure)
                 )
-                self.claims[id] = claim
                 while made.places and (below := self._made.get(next(iter(made.commit.parents), ""))):
                     is_free = below.commit.id not in self.claims and below.home == made.home
                     if not (is_free and task.is_open(below.commit.authored)):

@@ -72,17 +72,14 @@ def task_of(tables: Tables, request: Row, assignments: Mapping[str, Assignment])
     mail = (each.source for row in rounds for each in tables.mentions(row) if each.source.kind == "message")
     ids = {row.id for row in rounds}
     # Mail that names other requests too may be about any of them.
-    own = (
-        row for row in mail if not any(id not in ids and tables.row(REQUESTS, id) for id in row.references)
-    )
+    own = (row for row in mail if not any(tables.row(REQUESTS, id) for id in {*row.references} - ids))
     mailed = sorted((each for row in own for each in row.code.namings), key=lambda each: -each.at)
-    words = [
-        each for each in (*(one for each in said for one in each.namings), *mailed) if each.by in executors
-    ]
+    noted = (one for each in said for one in each.namings)
+    words = [each for each in (*noted, *mailed) if each.by in executors]
     words += [Naming(by, 0, (f"\0{folder}",), (), ()) for each in said for by, folder in each.folders]
+    known = ((each.decided or each.started, each.started, each.closed) for each in steps)
     times = [
-        (each.decided or each.started or math.inf, each.started or math.inf, each.closed or math.inf)
-        for each in steps
+        (approved or math.inf, started or math.inf, closed or math.inf) for approved, started, closed in known
     ]
     chosen = max((assignments[row.id] for row in rounds if row.id in assignments), default=None)
     return Task(rounds, executors, times, words, chosen)
@@ -97,9 +94,7 @@ def follow_pointers(tasks: list[Task], window: Window) -> dict[str, Task]:
         if task := next((by_id[id] for id in ids if id in by_id), None):
             declared[place] = task
             task.declared.append(place)
-    naming = [
-        (task, words.by, list(_places_in(words, window)), words.at) for task in tasks for words in task.words
-    ]
+    naming = [(task, each.by, [*_places_in(each, window)], each.at) for task in tasks for each in task.words]
     # A place is his who names it foremost and first, and best with his own name on it.
     ranks = [
         (n > 0, not is_named_for(place, by), at or math.inf, place, by)
@@ -115,9 +110,8 @@ def follow_pointers(tasks: list[Task], window: Window) -> dict[str, Task]:
                 name == place and window.landed[id].at >= task.times[0][0] - 1
                 for id, name in window.once_on.items()
             )
-            if by in task.named.values() or not (
-                is_free or (at and place in declared and by in declared[place].executors and is_here)
-            ):
+            is_an_earlier_tasks = at and place in declared and by in declared[place].executors and is_here
+            if by in task.named.values() or not (is_free or is_an_earlier_tasks):
                 continue
             if is_here:
                 task.named[place] = by
@@ -166,15 +160,12 @@ def _worktree_in(word: str, window: Window) -> Iterator[str]:
 
 def _resolve_hashes(tasks: list[Task], window: Window) -> None:
     branches = window.branches
-    written = [
-        (task, words.by, each.split("..")) for task in tasks for words in task.words for each in words.commits
-    ]
+    written = [(task, words.by, each) for task in tasks for words in task.words for each in words.commits]
     verdicts = [(task, verdict) for task in tasks for row in task.rounds for verdict in row.code.verdicts]
-    written += [
-        (task, "", [each]) for task, verdict in verdicts if verdict.is_stamped for each in verdict.commits
-    ]
-    ids = branches.resolve(sorted({end for _, _, ends in written for end in ends}), remembered=True)
-    for task, by, ends in (each for each in written if all(map(ids.get, each[2]))):
+    written += [(task, "", id) for task, verdict in verdicts if verdict.is_stamped for id in verdict.commits]
+    ranges = [(task, by, text.split("..")) for task, by, text in written]
+    ids = branches.resolve(sorted({end for _, _, ends in ranges for end in ends}), remembered=True)
+    for task, by, ends in (each for each in ranges if all(map(ids.get, each[2]))):
         first, *rest = (ids[end] for end in ends)
         found = [each.id for each in branches.between(first, rest[0])] if rest else [first]
         task.hashes = dict.fromkeys(found, by) | task.hashes

@@ -42,9 +42,8 @@ class Proposal(NamedTuple):
         """For the commits that the trunk's fetched copy has, and the trunk lacks."""
         name = f"{branches.remote}/{branches.trunk_name}"
         row = new_row("origin", printable(name), "", title=printable(name), order=(), cells=[])
-        return cls(
-            row, [CodeChange("", name, "", branches.trunk.fetched, "", merge="unmerged")], checks=checks
-        )
+        change = CodeChange("", name, "", branches.trunk.fetched, "", merge="unmerged")
+        return cls(row, [change], checks=checks)
 
     @property
     def is_a_pull(self) -> bool:
@@ -67,22 +66,17 @@ class Proposal(NamedTuple):
         found = []
         for each in self.changes:
             what = f"branch {each.branch}" if each.branch else f"commit {each.head[:10]}"
-            merge = Joining(each.head, f"Merge {what} for {self.request.id}: {title}")
-            squash = Joining(
-                each.head, f"{title}\n\nThe work of {self.request.id}, from {what}.", each.executor
-            )
-            own = squash if squashing else merge
-            base = each.base if each.reverts else ""
-            found.append(own._replace(message=own.message + _naming(each.reverts), base=base))
+            merge = f"Merge {what} for {self.request.id}: {title}"
+            message = f"{title}\n\nThe work of {self.request.id}, from {what}." if squashing else merge
+            agent, base = each.executor if squashing else "", each.base if each.reverts else ""
+            found.append(Joining(each.head, message + _naming(each.reverts), agent, base))
         return found
 
 
 class Proposer:
     """Weighs requests in turn, each as if those before it had landed."""
 
-    def __init__(
-        self, branches: Branches, tables: WorkTables, required: Sequence[str], *, by_us: bool
-    ) -> None:
+    def __init__(self, branches: Branches, tables: WorkTables, required: Sequence[str], by_us: bool) -> None:
         """`required` names the checks that must pass. Unless it is `by_us`, the user's command merges."""
         self._branches = branches
         self._tables = tables
@@ -150,10 +144,8 @@ def reverted_along(branches: Branches, changes: Sequence[CodeChange]) -> list[st
     own = {file.path: file for each in changes for file in each.files}
     commits = [id for each in changes for id in each.landed_as]
     landed = [file for id in commits for file in branches.files(parent_of(branches, id), id)]
-    is_one = len(commits) == 1
-    return sorted(
-        {each.path for each in landed if each.path not in own or (is_one and each != own[each.path])}
-    )
+    differing = [each for each in landed if each != own.get(each.path)]
+    return sorted({each.path for each in differing if len(commits) == 1 or each.path not in own})
 
 
 def unaccepted_below(tables: WorkTables, changes: Sequence[CodeChange]) -> list[str]:

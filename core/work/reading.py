@@ -24,14 +24,11 @@ class DiffReading:
         self.link = link
         self._actor = actor
         self._git = evidence.repository
-        self._links = (
-            [link] if link else [part for each in evidence.changes for part in parts_of(self._git, each)]
-        )
+        parts = (part for each in evidence.changes for part in parts_of(self._git, each))
+        self._links = [link] if link else list(parts)
         pairs = () if link else zip(evidence.changes, evidence.since, strict=True)
         self.moved = {change: since for change, since in pairs if since and since.commit != change.head}
-        self.only_news = any(
-            since.files and not (each.runs or each.reverts) for each, since in self.moved.items()
-        )
+        self.only_news = any(new.files and not (old.runs or old.reverts) for old, new in self.moved.items())
         self.step: int | None = None
         """The place among `commits` of the one that is shown."""
         self.hides_white_space = False

@@ -32,9 +32,8 @@ def since_verdict(
     hashes = [*verdict.commits, *(each for _, each in closing)]
     ids = {each: change.head for each in hashes for change in changes if change.head.startswith(each)}
     ids |= branches.resolve([each for each in hashes if each not in ids], remembered=True)
-    named = [ids[each] for each in verdict.commits if each in ids][
-        : None if verdict.is_stamped else len(changes)
-    ]
+    named = [ids[each] for each in verdict.commits if each in ids]
+    named = named if verdict.is_stamped else named[: len(changes)]
     one_is_gone = verdict.is_stamped and len(named) < min(len(changes), len(verdict.commits))
     is_alone = len(changes) == 1
 

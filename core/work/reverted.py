@@ -18,9 +18,8 @@ def with_reverts(reverts: Reverts, commits: Sequence[GitCommit], change: CodeCha
     known: dict[str, str] = {}
     for id, revert in reverts.of([id for id in landed if id not in change.commits]).items():
         # A later round may have been asked to take the earlier one back.
-        is_meant = revert != window.landed[id].id and not {revert, *window.brought_by[revert]}.isdisjoint(
-            landed
-        )
+        is_the_tasks = not {revert, *window.brought_by[revert]}.isdisjoint(landed)
+        is_meant = is_the_tasks and revert != window.landed[id].id
         if branches.holds(change.head, id) and not is_meant:
             (known if branches.holds(change.head, revert) else earlier)[id] = revert
     if change.merge == "merged":
@@ -31,7 +30,7 @@ def with_reverts(reverts: Reverts, commits: Sequence[GitCommit], change: CodeCha
             return _taken_back(window, change, earlier, "its earlier part is still ")
         merge, paths = window.landed.get(change.head), [file.path for file in change.files]
         if merge and (kept := [path for path in reverts.left_out_by(merge.id).paths if path in paths]):
-            return _with_caution(change, f"its merge {merge.id[:7]} left out {listed(kept)}")
+            return change.with_caution(f"its merge {merge.id[:7]} left out {listed(kept)}")
         return change
     if not change.is_open:
         return change
@@ -42,10 +41,8 @@ def with_reverts(reverts: Reverts, commits: Sequence[GitCommit], change: CodeCha
         return _whole_again(branches, change, line)._replace(reverts=tuple(dict.fromkeys(earlier.values())))
     lost = {file.path for id in known for file in branches.files(parent_of(branches, id), id)}
     if lost := lost - {file.path for file in change.files}:
-        revert = next(iter(known.values()))[:7]
-        return _with_caution(
-            change, f"it builds on the revert {revert}, and does not bring back {listed(sorted(lost))}"
-        )
+        revert, names = next(iter(known.values()))[:7], listed(sorted(lost))
+        return change.with_caution(f"it builds on the revert {revert}, and does not bring back {names}")
     return change
 
 
@@ -56,19 +53,14 @@ def _taken_back(
     how = "left out of" if all(window.landed[id].id == undone[id] for id in undone) else "reverted on"
     note = f"{what}{how} {trunk} by {listed([id[:7] for id in by])}"
     if not is_whole:
-        return _with_caution(change, f"a part of it was {note}")
+        return change.with_caution(f"a part of it was {note}")
     at = max(window.landed[id].at for id in by)
     return change._replace(merge="reverted", note=note, reverts=by, tree="", merged_at=at)
 
 
-def _with_caution(change: CodeChange, caution: str) -> CodeChange:
-    return change._replace(cautions=(*change.cautions, caution))
-
-
 def _whole_again(branches: Branches, change: CodeChange, line: Sequence[GitCommit]) -> CodeChange:
-    base, merge, note, conflicts, _, tree = standing_anew(
-        branches, parent_of(branches, line[0].id), change.head
-    )
+    base = parent_of(branches, line[0].id)
+    _, merge, note, conflicts, _, tree = standing_anew(branches, base, change.head)
     if len(branches.between(base, change.head)) > len(line):
         change = in_runs(branches, change, line)
     else:

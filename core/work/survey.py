@@ -9,10 +9,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from guildboard.core.base.errors import GitError, NotFoundError
-from guildboard.core.base.text import listed, printable
+from guildboard.core.base.text import Json, listed, printable
 from guildboard.core.base.times import DAY, epoch, stamp_of
 from guildboard.core.git.branches import Branches, list_refs
 from guildboard.core.git.changes import CodeChange, Since
@@ -91,10 +91,10 @@ class Surveyor:
     def finder(self, tables: Tables, rows: Sequence[Row]) -> ChangeFinder:
         """A finder for the branches as they are now, back to when these tasks began or for a week."""
         branches, assignments = self.branches(tables.snapshot.root), read_assignments(tables.snapshot.root)
-        firsts = (
+        rounds = (
             each for row in rows if row.kind == "request" for each in (row, *earlier_rounds(tables, row))
         )
-        starts = [each.milestones.decided or each.latest for each in firsts]
+        starts = [each.milestones.decided or each.latest for each in rounds]
         since = min([tables.now.timestamp() // DAY * DAY - TROUBLE_SECONDS, *starts])
         key, known = (branches, tables.snapshot.records_key, assignments), self._finder
         if known is None or known[0] != key or known[1].since > since or known[1].trouble:
@@ -131,7 +131,7 @@ class Surveyor:
         rows = self._rows(tables, wanted) if empty.has_repository else []
         try:
             if rows or (wanted.unclaimed and empty.has_repository):
-                yield from self._compare(tables, rows, wanted, thorough)
+                yield from self._ask(tables, rows, wanted, thorough)
             else:
                 self._state = replace(empty, status=None)
                 with suppress(GitError):  # with no work to follow, the header just says nothing
@@ -153,9 +153,7 @@ class Surveyor:
         rows = (tables.row(REQUESTS, id) for id in dict.fromkeys(ids))
         return [row for row in rows if row and row.state not in ("pending", "denied")]
 
-    def _compare(
-        self, tables: Tables, rows: list[Row], wanted: Wanted, thorough: bool
-    ) -> Iterator[CodeState]:
+    def _ask(self, tables: Tables, rows: list[Row], wanted: Wanted, thorough: bool) -> Iterator[CodeState]:
         now, before, root = self.session.clock(), self._state, tables.snapshot.root
         branches = self.branches(root)
         found = {row.id: before.in_git[row.id] for row in rows if row.id in before.in_git}
@@ -208,9 +206,8 @@ class Surveyor:
 
 
 def _with_trunk(state: CodeState, branches: Branches) -> CodeState:
-    return replace(
-        state, trunk=printable(branches.trunk_name), latest=branches.latest, origin=origin_of(branches)
-    )
+    trunk = printable(branches.trunk_name)
+    return replace(state, trunk=trunk, latest=branches.latest, origin=origin_of(branches))
 
 
 def _edits_in(finder: ChangeFinder, folder: str) -> Mapping[str, float]:
@@ -244,10 +241,7 @@ def _unclaimed(finder: ChangeFinder, tables: Tables, found: Mapping[str, InGit],
     changes, rows = [each for one in found.values() for each in one.changes], []
 
     def add(kind: str, id: str, title: str, at: float, by: str, place: str) -> None:
-        shown: dict[str, Any] = {
-            "cells": [Cell(kind, "faint", 8)],
-            "fields": {"by": by, "place": printable(place)},
-        }
+        shown: Json = {"cells": [Cell(kind, "faint", 8)], "fields": {"by": by, "place": printable(place)}}
         rows.append(new_row(kind, id, "unclaimed", title=title, at=stamp_of(at), order=(0, -at, id), **shown))
 
     taken = {id for each in changes for id in each.commits}
@@ -285,8 +279,6 @@ def _hangs_on_edits(tables: Tables, row: Row, found: InGit) -> bool:
     """Whether work would be stalled without its edits, or has just been completed with no commit."""
     if row.done:
         return found.merge in (None, "empty") and tables.now.timestamp() - row.latest < TROUBLE_SECONDS
-    signs = [
-        *(epoch(sign) for _, sign in row.milestones.workers),
-        *(each.committed_at for each in found.changes),
-    ]
+    signs = [epoch(sign) for _, sign in row.milestones.workers]
+    signs += [each.committed_at for each in found.changes]
     return tables.now.timestamp() - min(signs, default=0) >= tables.viewer.stall_seconds

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Self
 
 from guildboard.core.base.times import MINUTE
 from guildboard.core.git.branches import GitCommit
@@ -48,7 +49,7 @@ class WorkTables(Tables):
         snapshot: Snapshot,
         viewer: Viewer,
         now: datetime,
-        previous: "WorkTables | None" = None,
+        previous: Self | None = None,
         code: CodeState = CodeState(),
     ) -> None:
         super().__init__(snapshot, viewer, now, previous)

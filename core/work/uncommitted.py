@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 
 from guildboard.core.base.errors import GitError
-from guildboard.core.base.text import dotted, printable
+from guildboard.core.base.text import printable
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.rows.row import Row
@@ -21,11 +21,10 @@ def with_edits(change: CodeChange, edits: Edits, start: float = 0, end: float = 
     if not change.folder or change.merge == "merged":
         return change
     try:
-        times = {
-            path: at for path, at in edits(change.folder).items() if start - 1 < at <= end + _LATE_SECONDS
-        }
+        found = edits(change.folder).items()
     except GitError as error:  # such as another user's folder; the commits can still be read
-        return change._replace(note=dotted([change.note, f"edits in its worktree are unknown: {error}"]))
+        return change.with_note(f"edits in its worktree are unknown: {error}")
+    times = {path: at for path, at in found if start - 1 < at <= end + _LATE_SECONDS}
     return change._replace(uncommitted=tuple(times), edited_at=max(times.values(), default=0))
 
 
@@ -37,9 +36,8 @@ def edits_alone(branches: Branches, task: Task, request: Row, edits: Edits) -> I
     )
     for folder, (place, tip) in worktrees:
         is_named = place in task.places
-        is_theirs = is_named or (
-            not task.places and any(is_named_for(each, name) for each in (place, folder))
-        )
+        has_their_name = is_named_for(place, name) or is_named_for(folder, name)
+        is_theirs = is_named or (has_their_name and not task.places)
         if is_theirs or (folder == users and request.state == "completed"):
             branch = None if place in (folder, branches.trunk_name) else place
             why = f"edited in {printable(folder)} while {name} worked on this"

@@ -42,20 +42,18 @@ class Change:
 
         def between(old: Path | None, new: Path | None) -> str:
             before = (self.expected[old] if old else None) or b""
-            sides = [
-                [line.decode() for line in data.splitlines()] for data in (before, self.data if new else b"")
-            ]
-            lines = difflib.unified_diff(sides[0], sides[1], name("a", old), name("b", new), lineterm="")
+            was, now = (
+                list(map(bytes.decode, data.splitlines())) for data in (before, self.data if new else b"")
+            )
+            lines = difflib.unified_diff(was, now, name("a", old), name("b", new), lineterm="")
             return "".join(f"{line}\n" for line in lines)
 
         others = (between(path, None) for path in self.removed if path != self.source)
         return between(self.source, self.path) + "".join(others)
 
     def apply(self) -> None:
-        with (
-            _directories(self.path.parent),
-            temporary_file(self.path, self.data, self._give_access) as temporary,
-        ):
+        filled = temporary_file(self.path, self.data, self._give_access)
+        with _directories(self.path.parent), filled as temporary:
             if read_file(temporary) != self.data:
                 raise GuildboardError("the disk did not keep what was written")
             for path in self.expected:
@@ -98,9 +96,8 @@ class Change:
                 path.unlink()
         except (OSError, RacedError) as error:
             if self.expected[self.path] is not None:
-                raise PartialError(
-                    f"wrote {self.path.name}, but an older copy could not be removed"
-                ) from error
+                said = f"wrote {self.path.name}, but an older copy could not be removed"
+                raise PartialError(said) from error
             self.path.unlink()
             raise
 

@@ -42,10 +42,9 @@ class Document:
             for key in ("status_log", "reviews", "thanks"):
                 theirs, ours = copy.raw.get(key) or [], self.raw.get(key) or []
                 if theirs != ours[: len(theirs)]:
-                    raise RefusedError(
-                        f"{config.relative(copy.path)} holds `{key}` entries that "
-                        f"{config.relative(self.path)} lacks. Merge the two copies by hand first"
-                    )
+                    other, own = config.relative(copy.path), config.relative(self.path)
+                    cause = f"{other} holds `{key}` entries that {own} lacks"
+                    raise RefusedError(f"{cause}. Merge the two copies by hand first")
         path = _path(config, self.parsed.kind, f"{folder}/{self.path.name}")
         expected = {path: None, **{copy.path: copy.data for copy in (self, *self.other_copies)}}
         return self._change(path, value, expected)
@@ -66,20 +65,16 @@ def open_document(config: Config, kind: Kind, key: str) -> Document:
     copies = []
     for each in _folders(config, kind) if kind.lifecycle else [folder]:
         name = f"{each}/{stem}.yaml".lstrip("/")
-        path = config.directory(kind.directory) / name
+        shown = config.relative(path := config.directory(kind.directory) / name)
         try:
             data = read_file(path)
             parsed = parse_file(kind, name, data)
         except FileNotFoundError:
             continue
         except UnreadableError as error:
-            raise RefusedError(
-                f"{config.relative(path)} is never overwritten while unreadable: {error}"
-            ) from None
+            raise RefusedError(f"{shown} is never overwritten while unreadable: {error}") from None
         if parsed.record.key != key or (in_a_folder and (parsed.raw.get("game") or folder) != folder):
-            raise RefusedError(
-                f"{config.relative(path)} names another record than its path does; fix it by hand"
-            )
+            raise RefusedError(f"{shown} names another record than its path does; fix it by hand")
         copies.append(Document(_path(config, kind, name), data, parsed))
     if not copies:
         raise NotFoundError(f"there is no {key} in {kind.directory}")

@@ -80,14 +80,12 @@ def _alone_in(folder: Path) -> Iterator[bool]:
 
     descriptor = os.open(folder, os.O_RDONLY)
     try:
+        failure = None
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            alone = True
-        except BlockingIOError:
-            alone = False
-        except OSError:  # this file system has no such locks
-            alone = True
-        yield alone
+        except OSError as error:  # or else this file system has no such locks
+            failure = error
+        yield not isinstance(failure, BlockingIOError)
     finally:
         os.close(descriptor)
 
