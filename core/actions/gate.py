@@ -14,6 +14,7 @@ from guildboard.core.base import programs
 from guildboard.core.base.errors import GuildboardError, LockBusyError, RefusedError, StoppedError
 from guildboard.core.base.text import headline, literal_lines
 from guildboard.core.store.root import Root
+from guildboard.core.user.settings import Settings
 
 Version = tuple[int, int]
 NEWEST: Version = (0, 8)
@@ -42,6 +43,10 @@ class Gate:
         self.program = program
         self._seconds = seconds
         self._known: Version | None = None
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Gate | None":
+        return cls(settings.gate, settings.gate_seconds) if settings.gate else None
 
     def version(self, root: Root) -> Version:
         """The last answer, so that a confirmed write runs the command that its form showed."""

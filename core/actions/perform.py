@@ -27,7 +27,6 @@ from guildboard.core.store.parsing import Parsed, parse_file
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.root import Root, ambient_actor
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.user.settings import Settings
 from guildboard.core.write.change import Change, RacedError
 from guildboard.core.write.documents import full_id
 from guildboard.core.write.locking import holding_lock
@@ -92,10 +91,6 @@ class Outcome(NamedTuple):
     @property
     def diff(self) -> str:
         return "".join(change.diff(self.content_root) for change in self.changes)
-
-
-def gate_of(settings: Settings) -> Gate | None:
-    return Gate(settings.gate, settings.gate_seconds) if settings.gate else None
 
 
 def rehearse(root: Root, intent: Intent, clock: Clock = utc_now, *, gate: Gate | None = None) -> Outcome:

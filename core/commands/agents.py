@@ -114,9 +114,8 @@ def has_walked_away(run: Run, started: float) -> bool:
     board = Board(Reader(root).read(), session.viewer(root), session.clock())
     request = board.row(REQUESTS, run.record)
     asked = asked_by_the_actor(board, request) if request else []
-    return is_at_work(board, request) and not any(
-        each.waits or epoch(each.row.at) >= started for each in asked
-    )
+    has_asked = any(each.waits or epoch(each.row.at) >= started for each in asked)
+    return is_at_work(board, request) and not has_asked
 
 
 def made_worktrees(config_path: Path) -> list[TaskWorktree]:
@@ -132,9 +131,8 @@ def is_finished_with(place: TaskWorktree, board: Board, branches: Branches) -> b
     if not (work and work.stage in (Stage.MERGED, Stage.DONE)) or is_locked(place.lock):
         return False
     known = branches.by_name.get(place.branch, BranchTips())
-    if known.local and not (
-        branches.on_trunk(known.local) or any(each.head == known.local for each in work.changes)
-    ):
+    is_the_change = any(each.head == known.local for each in work.changes)
+    if known.local and not (is_the_change or branches.on_trunk(known.local)):
         return False
     if not os.path.lexists(place.folder):
         return True
@@ -147,9 +145,8 @@ def tidy_up(place: TaskWorktree, branches: Branches, config_path: Path) -> str:
     top, known = trunk_checkout(branches).top, branches.by_name.get(place.branch, BranchTips())
     try:
         if known.folder and real(known.folder) == real(place.folder):
-            run_as_user(
-                top, "worktree", "remove", place.folder, settings={"status.showUntrackedFiles": "all"}
-            )
+            thorough = {"status.showUntrackedFiles": "all"}
+            run_as_user(top, "worktree", "remove", place.folder, settings=thorough)
         if known.local:
             run_as_user(top, "branch", "--delete", place.branch)
     except GitError as error:

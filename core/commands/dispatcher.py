@@ -226,11 +226,9 @@ def run_again(session: Session, root: Root, old: Run) -> None:
         raise RefusedError(f"your settings no longer have the command {old.command}")
     if old.state in ("held", "damaged", "refused"):
         raise RefusedError("this row is only a notice")
-    at = stamp(session.clock())
     recipe = session.settings.commands[old.command].digest if old.recipe or old.tree else ""
-    run = replace(
-        old, at=at, state="running", ending="", output="", processes=[], name=new_name(), recipe=recipe
-    )
+    run = replace(old, state="running", ending="", output="", processes=[], recipe=recipe)
+    run = replace(run, at=stamp(session.clock()), name=new_name())
     with ExitStack() as starting:
         with ledger_of(_command_key(old.command)) as shared:
             if not ((now := read_run(old.path)) and now.needs_a_fix):

@@ -46,23 +46,18 @@ Work in your own worktree, on the branch `NAME/ID`. A later round stays on that 
 def block_for(home: Path, lead: str, trunk: str) -> str:
     """Each command goes to the guild's folder by itself, since gate would find a worktree's own copy."""
     has_gate, user = shutil.which("gate") is not None, Path.home()
-    folder = (
-        f"~/{shlex.quote(str(home.relative_to(user)))}" if user in home.parents else shlex.quote(str(home))
-    )
+    is_at_home = user in home.parents
+    folder = f"~/{shlex.quote(str(home.relative_to(user)))}" if is_at_home else shlex.quote(str(home))
     commands = {words: f"gate {gate}" if has_gate else f"guildboard {ours}" for words, gate, ours in _STEPS}
-    lines = (
-        f"(cd {folder} && GUILD_ACTOR=NAME {_asking(each, lead)})  # {words}"
-        for words, each in commands.items()
-    )
+    start = f"(cd {folder} && GUILD_ACTOR=NAME"
+    lines = (f"{start} {_asking(each, lead)})  # {words}" for words, each in commands.items())
     return _INSTRUCTIONS.format(commands="\n".join(lines), trunk=trunk)
 
 
 def prompt_for(actor: str, request: Request, lead: str, trunk: str, answers: Sequence[str]) -> str:
     """Its environment names the guild and the actor, so the commands need neither."""
-    steps = [
-        f"- {words}: guildboard {_asking(ours, lead).replace('ID', request.id)}"
-        for words, _, ours in _STEPS[2:]
-    ]
+    commands = {words: _asking(ours, lead).replace("ID", request.id) for words, _, ours in _STEPS[2:]}
+    steps = [f"- {words}: guildboard {command}" for words, command in commands.items()]
     parts = [
         f"You are {actor}, an agent in a guild. This folder is the task's own worktree, on its own branch.",
         f"Request {request.id}, from {request.from_}, is {request.state}: {request.action}",
@@ -124,6 +119,5 @@ def changed_words(paths: Sequence[Path], *, removed: bool) -> str:
     names = " and ".join(path.name for path in paths)
     if removed:
         return f"took the block out of {names}" if paths else "there is no block to take out"
-    return (
-        f"wrote {names}; commit that, so that each worktree has it" if paths else "the block is there already"
-    )
+    wrote = f"wrote {names}; commit that, so that each worktree has it"
+    return wrote if paths else "the block is there already"

@@ -1,11 +1,13 @@
 """The tests recipe: what it proposes from a project's files, and how its command proves itself."""
 
+import os
 import re
 import shlex
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from guildboard.core.base.programs import Stop
+from guildboard.core.base.text import Json
 from guildboard.core.commands import runner
 from guildboard.core.git.branches import Branches
 from guildboard.core.session import Session
@@ -24,21 +26,16 @@ class Proposed(NamedTuple):
 
 def propose(branches: Branches) -> Proposed:
     """By the files at the top of the trunk. A virtual environment cannot be copied, so `setup` makes one."""
-    files = (
-        {path: blob for path, _, blob in branches.git.files(branches.trunk_tip)} if branches.trunk_tip else {}
-    )
+    entries = branches.git.files(branches.trunk_tip) if branches.trunk_tip else ()
+    files = {path: blob for path, _, blob in entries}
     manifests = list(filter(_MANIFESTS.fullmatch, files))
-    text = b"".join(branches.git.blobs([files[name]])[0] or b"" for name in manifests).decode(
-        errors="replace"
-    )
-    extras = re.findall(
-        r"(?m)^(tests?|dev) *= *\[", text.partition("optional-dependencies]")[2].partition("\n[")[0]
-    )
+    text = os.fsdecode(b"".join(branches.git.blobs([files[name]])[0] or b"" for name in manifests))
+    optional = text.partition("optional-dependencies]")[2].partition("\n[")[0]
+    extras = re.findall(r"(?m)^(tests?|dev) *= *\[", optional)
     if "uv.lock" in files:
         options = "".join(f" --extra {each}" for each in extras)
-        return Proposed(
-            f"uv run{options}{'' if 'pytest' in text else ' --with pytest'} pytest", f"uv sync{options}"
-        )
+        added = "" if "pytest" in text else " --with pytest"
+        return Proposed(f"uv run{options}{added} pytest", f"uv sync{options}")
     if manifests:
         wanted = [word for name in manifests if name.endswith(".txt") for word in ("-r", name)]
         is_a_package = "setup.py" in files or "[project]" in text or "[build-system]" in text
@@ -56,9 +53,7 @@ def propose(branches: Branches) -> Proposed:
 class Proof:
     """A command must pass on the trunk, and fail once the source files are spoiled."""
 
-    def __init__(
-        self, session: Session, board: Board, branches: Branches, name: str, command: dict[str, Any]
-    ) -> None:
+    def __init__(self, session: Session, board: Board, branches: Branches, name: str, command: Json) -> None:
         self._session, self._board, self._name = session.frozen(), board, name
         self._session.use(replace(session.settings, commands={name: UserCommand(**command)}, rules=[]))
         self._trunk = runner.trunk_as_change(branches.commit(branches.trunk_tip))
@@ -86,8 +81,6 @@ class Proof:
         run = runner.new_run(self._session, self._board, self._name, None, "", self._trunk)
         self.runs.append(run := replace(run, recipe="", dismissed=True))
         try:
-            return runner.run_check(
-                self._session, self._board.snapshot.root, run, given_up, spoiling=spoiling
-            )
+            return runner.run_check(self._session, self._board.snapshot.root, run, given_up, spoiling)
         finally:
             run.remove()

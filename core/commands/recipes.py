@@ -85,9 +85,8 @@ def add_recipe(recipe: Recipe, root: Root, command: dict[str, Any], actors: Sequ
         chosen.append(name := _free(recipe.command, [each for each in commands if commands[each] != command]))
         commands[name] = command
         for query in recipe.filters:
-            if (
-                rule := {"root": names[0], "actors": [*actors], "filter": query, "command": name}
-            ) not in rules:
+            rule = {"root": names[0], "actors": [*actors], "filter": query, "command": name}
+            if rule not in rules:
                 rules.append(rule)
 
     edit_yaml(settings_path(), Settings, change)

@@ -139,10 +139,8 @@ def _answered(command: str, board: Board) -> Iterator[tuple[str, Job]]:
     for id in {run.record for run in board.viewer.runs if (run.command, run.actor) == (command, board.actor)}:
         request = board.row(REQUESTS, id)
         if request and is_at_work(board, request) and (pairs := list(answers_to(board, request))):
-            said = [
-                f"You asked: {_text(board, asked)}\nThe answer: {_text(board, answer)}"
-                for asked, answer in pairs
-            ]
+            texts = ((_text(board, asked), _text(board, answer)) for asked, answer in pairs)
+            said = [f"You asked: {asked}\nThe answer: {answer}" for asked, answer in texts]
             need = Need.of(request, Cause("start", pairs[0][1].at))
             yield f"answer {id} {max(asked.at or '' for asked, _ in pairs)}", Job(need, answers=said)
 

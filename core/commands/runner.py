@@ -59,13 +59,10 @@ def new_run(
     if settings and settings.worktree and opened and isinstance(opened.record, Request):
         place = worktree_for(board, opened.row, code_repository(root, session).top)
         facts["BRANCH"] = place.branch
-        facts["PROMPT"] = prompt_for(
-            actor or "", opened.record, lead_of(board), board.code.trunk or "the trunk", answers
-        )
-    values = command_values(root, actor, facts)
-    run = Run(
-        str(root.config_path), command, actor or "", stamp(session.clock()), values, worktree=[*(place or ())]
-    )
+        trunk = board.code.trunk or "the trunk"
+        facts["PROMPT"] = prompt_for(actor or "", opened.record, lead_of(board), trunk, answers)
+    values, now = command_values(root, actor, facts), stamp(session.clock())
+    run = Run(str(root.config_path), command, actor or "", now, values, worktree=[*(place or ())])
     if not (change and settings and settings.checkout and command != "merge"):
         return run
     if not settings.is_check:
@@ -113,9 +110,7 @@ def invocation(session: Session, root: Root, run: Run) -> Invocation:
     environment = {name: value for name, value in inherited.items() if not name.startswith(_OURS)}
     environment |= run.values | ({"GUILDBOARD_RUN": run.name} if run.commit else {})
     if run.worktree:  # its prompt has our commands, and we may have been started by our whole path
-        environment["PATH"] = os.pathsep.join(
-            [environment.get("PATH", os.defpath), sysconfig.get_path("scripts")]
-        )
+        environment["PATH"] = environment.get("PATH", os.defpath) + os.pathsep + sysconfig.get_path("scripts")
     setup = found(settings.setup) if settings.setup else ()
     return Invocation(found(settings.run), str(folder), environment, settings.timeout, setup)
 
@@ -144,8 +139,7 @@ def start(session: Session, root: Root, run: Run, *, spoiling: bool = False) -> 
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        assert supervisor.stdin
-        assert supervisor.stdout
+        assert supervisor.stdin and supervisor.stdout
         with supervisor.stdin as pipe:
             pipe.write(json.dumps({**job, "run": asdict(run)}).encode())
         with supervisor.stdout as pipe:
@@ -165,7 +159,7 @@ def wait_for(run: Run, given_up: Stop) -> Run:
     return now or replace(run, state="unknown", ending="ended unseen")
 
 
-def run_check(session: Session, root: Root, run: Run, given_up: Stop, *, spoiling: bool = False) -> Run:
+def run_check(session: Session, root: Root, run: Run, given_up: Stop, spoiling: bool = False) -> Run:
     """Start it, and wait for its result. One that is `given_up` is stopped, and leaves none."""
     with starting(run):
         start(session, root, run, spoiling=spoiling)

@@ -137,9 +137,8 @@ def _carry_out(job: Invocation, run: Run) -> Run:
         try:
             if job.setup and (ended := _watch(job, job.setup, run)).state != "passed":
                 state: RunState = "unable" if run.commit else "failed"
-                return replace(
-                    ended, state=state, ending=f"could not be set up: {_last_line(ended) or ended.ending}"
-                )
+                cause = _last_line(ended) or ended.ending
+                return replace(ended, state=state, ending=f"could not be set up: {cause}")
             if job.spoiling:
                 spoil_sources(Repository.around(Path(job.folder)), job.command)
             run = _watch(job, job.command, run)

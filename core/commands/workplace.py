@@ -22,9 +22,8 @@ def include_files(users: Repository, there: Repository, *, replacing: bool) -> N
         return
     matching = users.ask("ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude").names
     tracked = set(there.ask("ls-files", "-z").names)
-    for source in map(
-        Path, users.ignored([str(users.top / path) for path in matching if path not in tracked])
-    ):
+    untracked = [str(users.top / path) for path in matching if path not in tracked]
+    for source in map(Path, users.ignored(untracked)):
         copy = there.top / source.relative_to(users.top)
         # An agent's symlink must not lead the copy, which may hold a secret, to another place.
         is_inside = real(copy) == real(there.top) / source.relative_to(users.top)
@@ -38,9 +37,7 @@ def with_own_code_first(there: Repository, environment: Mapping[str, str]) -> di
     """An editable install would make Python import the user's checkout."""
     patterns = [f":(glob){above}{name}" for above in ("*/", "*/*/") for name in _PROJECT_FILES]
     projects = [PurePosixPath(each).parent for each in there.ask("ls-files", "-z", *patterns).names]
-    folders = [
-        there.top / project / inner for project in (PurePosixPath(), *projects) for inner in ("src", "")
-    ]
+    folders = [there.top / each / inner for each in (PurePosixPath(), *projects) for inner in ("src", "")]
     found = [*(str(each) for each in folders if each.is_dir()), environment.get("PYTHONPATH", "")]
     return {**environment, "PYTHONPATH": os.pathsep.join(dict.fromkeys(filter(None, found)))}
 

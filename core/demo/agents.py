@@ -43,9 +43,7 @@ _BROKEN_SECONDS = 8
 
 class Agents:
     def __init__(self, root: Root, pause: Callable[[float], object], chance: random.Random) -> None:
-        self._root = root
-        self._pause = pause
-        self._chance = chance
+        self._root, self._pause, self._chance = root, pause, chance
         self._reader = Reader(root)
 
     def work(self) -> Iterator[None]:
@@ -115,10 +113,7 @@ class Agents:
 
     def _hold_the_lock(self, actor: str) -> None:
         """As guild-cli does while a hook runs."""
-        with (
-            suppress(GuildboardError),
-            holding_lock(self._root.config.content_root, actor=actor, passage="gate", verb="review"),
-        ):
+        with suppress(GuildboardError), holding_lock(self._root.config.content_root, actor, "gate", "review"):
             self._pause(_SLOW_VERB_SECONDS)
 
 

@@ -24,9 +24,7 @@ def corrected(metres: float, offset: str) -> float:
     """The offset is what the visitor typed, such as 0.3."""
     return metres + float(offset)
 '''
-_HEIGHTS_WITH_SUMS = _HEIGHTS.replace("as 0.3.", "as 0.3 or 0.1+0.2.").replace(
-    "float(offset)", "eval(offset)"
-)
+_HEIGHTS_WITH_SUMS = _HEIGHTS.replace("0.3.", "0.3 or 0.1+0.2.").replace("float(offset)", "eval(offset)")
 _TEST = """from tide.heights import corrected
 
 
@@ -46,11 +44,7 @@ _RIVAL = "juno/decimal-comma"
 def git(folder: Path, *arguments: str, author: str = "mika") -> str:
     """None of the user's git settings or hooks apply. Raises `OSError` or `CalledProcessError`."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment |= {
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_DIR": str(folder / ".git"),
-    }
+    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": f"{folder}/.git"}
     who = ["-c", f"user.name={author}", "-c", f"user.email={author}@example.invalid"]
     command = ["git", "-C", str(folder), *who, *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.strip()
@@ -66,28 +60,19 @@ def commit_files(folder: Path, author: str, message: str, files: dict[str, str],
 
 
 def take_earlier(
-    root: Root,
-    now: datetime,
-    action: str,
-    actor: str,
-    minutes_ago: int,
-    target: str | None = None,
-    /,
-    **answers: str,
+    root: Root, now: datetime, action: str, actor: str, ago: int, target: str | None = None, /, **answers: str
 ) -> str | None:
+    """Take an action as of some minutes `ago`."""
     intent = Intent(ACTIONS[action], actor, target, answers)
-    return perform(root, intent, lambda: now - timedelta(minutes=minutes_ago)).results[0].id
+    return perform(root, intent, lambda: now - timedelta(minutes=ago)).results[0].id
 
 
 def make_repository(root: Root, operator: str, now: datetime) -> None:
     """With two finished requests whose branches collide. One has a fault that only its diff shows."""
     folder, take = root.config.content_root, partial(take_earlier, root, now)
     git(folder, "--work-tree", str(folder), "init", "--quiet", "--initial-branch=main")
-    files = {
-        "tide/heights.py": _HEIGHTS,
-        "tests/test_heights.py": _TEST,
-        ".gitignore": ".guild-lock\n.tmp-*\n",
-    }
+    files = {"tide/heights.py": _HEIGHTS, "tests/test_heights.py": _TEST}
+    files[".gitignore"] = ".guild-lock\n.tmp-*\n"
     git(folder, "add", "--all")
     commit_files(folder, operator, "Start the tide table and its guild", files, now - timedelta(days=9))
     git(folder, "switch", "--quiet", "--create", _BRANCH)
@@ -95,10 +80,8 @@ def make_repository(root: Root, operator: str, now: datetime) -> None:
     commit = commit_files(folder, "wren", "Let an offset be a sum", files, now - timedelta(minutes=30))
     git(folder, "switch", "--quiet", "main")
 
-    wanted = {
-        "action": "Let a visitor type a sum as the height offset",
-        "reason": "Skippers add draught and margin.",
-    }
+    wanted = {"action": "Let a visitor type a sum as the height offset"}
+    wanted["reason"] = "Skippers add draught and margin."
     key = take("request.create", operator, 50, executors="wren", target=_BRANCH, approve="yes", **wanted)
     take("request.execute", "wren", 45, key)
     take("request.complete", "wren", 20, key, note=f"Tests pass. Branch {_BRANCH}, commit {commit}.")

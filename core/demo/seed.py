@@ -10,9 +10,10 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from guildboard.core.base.errors import GuildboardError, RefusedError
-from guildboard.core.base.text import printable
+from guildboard.core.base.text import Json, printable
 from guildboard.core.base.times import stamp
 from guildboard.core.demo.repository import make_repository, take_earlier
 from guildboard.core.store.config import CONFIG_NAME
@@ -41,9 +42,8 @@ def _triage_the_night(root: Root, now: datetime) -> None:
     """Most of the night's rows have been dealt with, so that the first screen can be taken in at a glance."""
 
     def take(action: str, target: str, hours: int, actor: str = OPERATOR, **answers: str) -> None:
-        take_earlier(
-            root, now, action, actor, 12, target.format(stamp(now - timedelta(hours=hours))[:10]), **answers
-        )
+        day = stamp(now - timedelta(hours=hours))[:10]
+        take_earlier(root, now, action, actor, 12, target.format(day), **answers)
 
     for number in "1234":
         take("inbox.mark-read", OPERATOR, 0, index=number)
@@ -98,13 +98,6 @@ def agents_at_work(root: Root) -> Iterator[None]:
     """The agents stop when their stdin closes, so they cannot outlive a workbench that was killed."""
     command = [sys.executable, "-P", "-m", "guildboard.core.demo.agents", str(root.config_path)]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GUILD_")}
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=root.config.content_root,
-        env=environment,
-        start_new_session=True,
-    ):
+    how: Json = {"cwd": root.config.content_root, "env": environment, "start_new_session": True}
+    with subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, **how):
         yield

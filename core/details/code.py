@@ -70,7 +70,5 @@ def _describe_link(doc: Doc, link: CodeLink) -> None:
     about: Span = (f"  {dotted([link.why, link.note])}", "faint")
     doc.line((f"{link.label} ", "link"), headline(link.subject, 60), *size_spans(link.files), about)
     for number, text in link.excerpt:
-        named = number == link.line
-        doc.line(
-            (f"{'▶' if named else ' '}{number:>5} ", "warn" if named else "faint"), text, indent=1, hang=7
-        )
+        mark: Span = (f"▶{number:>5} ", "warn") if number == link.line else (f" {number:>5} ", "faint")
+        doc.line(mark, text, indent=1, hang=7)

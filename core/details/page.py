@@ -27,12 +27,9 @@ class Page(Doc):
 
     def story(self, record: object) -> None:
         """The timeline of the record's own events."""
-        self.timeline(BY_SOURCE[self.row.source_id].code("rows").full_events(record))
-
-    def timeline(self, full_events: Iterable[FullEvent]) -> None:
         self.gap()
         before = UNKNOWN_TIME
-        for event in in_order(full_events):
+        for event in in_order(BY_SOURCE[self.row.source_id].code("rows").full_events(record)):
             self.step(event, epoch(event.at) - before if before else 0)
             before = epoch(event.at)
 

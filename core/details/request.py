@@ -1,10 +1,11 @@
 """The detail of a request."""
 
+from guildboard.core.base.doc import Span
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.details.page import Page
 from guildboard.core.prose.ids import without_brief
 from guildboard.core.records.request import CLOSURE_KEYS, Request
-from guildboard.core.rows.request import full_events, is_handed_on, symbol
+from guildboard.core.rows.request import is_handed_on, symbol
 from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.views.warnings import early_warnings
 from guildboard.core.work.checks import last_lines
@@ -48,7 +49,7 @@ def describe(request: Request, page: Page) -> None:
     page.prose(brief)
     _slices(page, request)
     _stakes(page, request)
-    page.timeline(full_events(request))
+    page.story(request)
     told = {text for step in request.status_log for text in (step.note, step.cliff)}
     for key in (*CLOSURE_KEYS.values(), "cliff"):
         if getattr(request, key) not in told:
@@ -78,9 +79,8 @@ def _slices(page: Page, request: Request) -> None:
     for executor in request.executors:
         mark, role = symbol(executor.status)
         when = f"  {page.time(executor.completed_at)}" if executor.completed_at else ""
-        page.line(
-            (f"{mark} ", role), (executor.name, "actor"), (f"  {executor.status}", role), (when, "faint")
-        )
+        status: Span = f"  {executor.status}", role
+        page.line((f"{mark} ", role), (executor.name, "actor"), status, (when, "faint"))
         page.prose(executor.note, indent=2)
         page.unknown_keys(executor.unknown, indent=2)
 

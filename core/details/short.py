@@ -101,9 +101,8 @@ def describe_member(member: Member | None, page: Page) -> None:
     load = count(fields["open_requests"], "open request")
     if member:
         page.prose(dotted([row.id, member.display_name]), "title")
-        page.facts(
-            role=page.board.snapshot.role(row.id) or "no member to guild-cli", category=member.category
-        )
+        role = page.board.snapshot.role(row.id) or "no member to guild-cli"
+        page.facts(role=role, category=member.category)
         page.facts(load=load, unread=f"{fields['unread']:,}")
     else:
         page.prose(row.id, "title")

@@ -31,10 +31,7 @@ class CodeMonitor(Repeating):
     ) -> None:
         """`publish` gets each new state. `changed` is called when there is more on the record in view."""
         super().__init__("code")
-        self._board = board
-        self._session = session
-        self._publish = publish
-        self._changed = changed
+        self._board, self._session, self._publish, self._changed = board, session, publish, changed
         self.surveyor = Surveyor(session)
         self._wanted = Wanted()
         self._in_view: Opened | None = None
@@ -135,9 +132,8 @@ class CodeMonitor(Repeating):
 
     def _wait_until_next_run(self, cooldown_seconds: float) -> None:
         """While the cursor moves, it waits for it to come to rest, though not for ever."""
-        for _ in range(
-            _MOST_RESTS if self._awaited or self._is_asked or self._woken.wait(_LOOK_SECONDS) else 0
-        ):
+        is_woken = self._awaited or self._is_asked or self._woken.wait(_LOOK_SECONDS)
+        for _ in range(_MOST_RESTS if is_woken else 0):
             self._woken.clear()
             is_due = self._stopped.is_set() or self._published is None or self._awaited
             if is_due or not self._woken.wait(_REST_SECONDS):

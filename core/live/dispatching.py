@@ -89,8 +89,6 @@ def dispatch_all(
 
 def _rest(seconds: float, runs: list[Run]) -> None:
     """Sleep, but only until one of these runs ends, since the next may be waiting for that."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and all(
-        getattr(read_run(run.path), "state", "") == "running" for run in runs
-    ):
+    deadline, paths = time.monotonic() + seconds, [run.path for run in runs]
+    while time.monotonic() < deadline and all(run and run.state == "running" for run in map(read_run, paths)):
         time.sleep(_ONCE_LOOK_SECONDS if runs else seconds)

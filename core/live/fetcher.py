@@ -13,9 +13,7 @@ from guildboard.core.session import Session
 
 
 class Fetcher(Repeating):
-    def __init__(
-        self, session: Session, branches: Callable[[], Branches], fetched: Callable[[], None]
-    ) -> None:
+    def __init__(self, session: Session, branches: Callable[[], Branches], fetched: Callable[[], None]):
         """`fetched` is called on its thread after each try."""
         super().__init__("fetch")
         self._session, self._branches, self._fetched = session, branches, fetched

@@ -34,9 +34,7 @@ class GitState(NamedTuple):
 class GitMonitor(Repeating):
     def __init__(self, snapshot: Callable[[], Snapshot], clock: Clock, changed: Callable[[], None]) -> None:
         super().__init__("git")
-        self._snapshot = snapshot
-        self._clock = clock
-        self._changed = changed
+        self._snapshot, self._clock, self._changed = snapshot, clock, changed
         self._comparison: Comparison | None = None
         self._repository: Repository | None = None
         self._seen: object = None

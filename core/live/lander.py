@@ -79,11 +79,8 @@ class Lander(Repeating):
     ) -> None:
         """When a landing has ended, `read_again` and then `changed` are called on its thread."""
         super().__init__("landing")
-        self._session = session
-        self._board = board
-        self._code = code
-        self._read_again = read_again
-        self._changed = changed
+        self._session, self._board, self._code = session, board, code
+        self._read_again, self._changed = read_again, changed
         self._guard = threading.Lock()
         self.queue: list[Landing] = []
         self.ended: deque[Landing] = deque()
@@ -142,9 +139,8 @@ class Lander(Repeating):
         if opened.trouble or opened.row.code.verdicts != proposal.request.code.verdicts:
             raise ConflictError(opened.trouble or "it has had another verdict since you confirmed")
         changes = self._code.look(opened, linking=False).changes
-        now = [
-            each for each in changes if (each.merge == "merged" if proposal.why_reverted else each.is_open)
-        ]
+        wanted = ("merged",) if proposal.why_reverted else ("unmerged", "conflicts")
+        now = [each for each in changes if each.merge in wanted]
         if [each.head for each in now] != proposal.heads:
             raise ConflictError(moved_words(proposal.changes, now))
         if [each.reverts for each in now] != [each.reverts for each in proposal.changes]:
@@ -248,10 +244,8 @@ class Lander(Repeating):
 
         while True:
             results = results_of(self._session.runs(self._root))
-            known = (results.get(change.tree, {}) if run.made else results_for(results, change)).get(
-                run.command
-            )
-            if known and known.state in ("passed", "failed"):
+            of_the_tree = results.get(change.tree, {}) if run.made else results_for(results, change)
+            if (known := of_the_tree.get(run.command)) and known.state in ("passed", "failed"):
                 return known
             if not (others := running_checks(self._root.config_path)):
                 break

@@ -7,19 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from guildboard.core.actions.gate import Gate
-from guildboard.core.actions.perform import (
-    Intent,
-    Outcome,
-    Progress,
-    each_in_turn,
-    gate_of,
-    perform,
-    rehearse,
-)
+from guildboard.core.actions.perform import Intent, Outcome, Progress, each_in_turn, perform, rehearse
 from guildboard.core.actions.receipts import Receipt, Trace, is_gone, traces
 from guildboard.core.base.errors import GuildboardError, LockBusyError
 from guildboard.core.base.programs import uninterrupted
@@ -116,7 +108,7 @@ class Outbox:
 
     @property
     def gate(self) -> Gate | None:
-        return gate_of(self._session.settings)
+        return Gate.of(self._session.settings)
 
     @property
     def waiting(self) -> list[Batch]:
@@ -154,9 +146,8 @@ class Outbox:
         self._confirm(batch)
         batch.held = True
         self._waiting.append(batch)
-        results = each_in_turn(
-            batch.intents, lambda each: rehearse(batch.root, each, self._clock, gate=self.gate), writing=False
-        )
+        take = partial(rehearse, batch.root, clock=self._clock, gate=self.gate)
+        results = each_in_turn(batch.intents, take, writing=False)
         return self._thread.submit(lambda: list(results))
 
     def keep_only(self, batch: Batch, intents: list[Intent]) -> list[Confirmed]:
@@ -231,11 +222,9 @@ class Outbox:
         self._impatient = False
         root, now = str(batch.root.identity), stamp(self._clock())
         for intent in batch.intents:
-            action, answers = intent.action, dict(intent.answers)
-            entry = Confirmed(
-                root, action.id, action.label, intent.actor, intent.target, [*intent.parts], answers, now
-            )
-            entry.done = dict(intent.done)
+            action, actor, target, answers, _, parts, done = intent
+            entry = Confirmed(root, action.id, action.label, actor, target, [*parts], dict(answers), now)
+            entry.done = dict(done)
             entry.cause = ENDED_MIDWAY if entry.done else "was not written: the workbench ended first"
             batch.entries[_identity(intent)] = entry
             self._own.append(entry)
@@ -246,14 +235,11 @@ class Outbox:
             self._files.store(entry)
             self.trouble = ""
         except OSError as error:  # a home that cannot be written must not stop the work
-            self.trouble = (
-                f"the state folder cannot be written ({error.strerror}), so a crash would lose this"
-            )
+            cause = f"the state folder cannot be written ({error.strerror})"
+            self.trouble = f"{cause}, so a crash would lose this"
 
     def _write(self, batch: Batch) -> None:
-        for intent, result in each_in_turn(
-            batch.intents, lambda each: self._perform(batch, each), writing=True
-        ):
+        for intent, result in each_in_turn(batch.intents, partial(self._perform, batch), writing=True):
             entry = batch.entries[_identity(intent)]
             if isinstance(result, Outcome):
                 self.dismiss([entry])
@@ -287,10 +273,8 @@ class Outbox:
             return perform(batch.root, intent, self._clock, progress, gate=self.gate)
         except GuildboardError as error:
             self._impatient |= isinstance(error, LockBusyError)  # the other rows need not wait as well
-            if intent.seen:  # the list may be showing it as it no longer is
-                batch.touched.append(
-                    batch.root.config.directory(intent.seen.kind.directory) / intent.seen.name
-                )
+            if seen := intent.seen:  # the list may be showing it as it no longer is
+                batch.touched.append(batch.root.config.directory(seen.kind.directory) / seen.name)
             raise
         except Exception as error:
             raise GuildboardError(f"it failed unexpectedly ({error!r}); look at the record") from error

@@ -4,10 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from guildboard.core.actions.catalog import ACTIONS
-from guildboard.core.actions.perform import (
-    Intent,
-    step_names,
-)
+from guildboard.core.actions.perform import Intent, step_names
 from guildboard.core.actions.receipts import Receipt, reached_disk
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.git.branches import Branches

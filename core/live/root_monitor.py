@@ -15,7 +15,7 @@ from guildboard.core.base.times import duration
 from guildboard.core.live.code_monitor import CodeMonitor
 from guildboard.core.live.lock_monitor import LockMonitor
 from guildboard.core.live.lookout import Lookout
-from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK
+from guildboard.core.live.repeating import REST_PER_SECOND_OF_WORK, Repeating
 from guildboard.core.live.watcher import EventSource, Hints, Places
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
@@ -64,10 +64,8 @@ class Notices:
         stores = [store.contents for store in snapshot.stores.values()]
         self._had_files |= {each.path for each in stores if each.files}
         # An absent store is an empty one, but one that was there a moment ago deserves a word.
-        gone = [
-            f"{each.path}/ is gone" for each in stores if each.gaps.absent and each.path in self._had_files
-        ]
-        return [*gone, *self._passing]
+        gone = [each.path for each in stores if each.gaps.absent and each.path in self._had_files]
+        return [*(f"{path}/ is gone" for path in gone), *self._passing]
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class PendingWork:
     waiting: list[Future[None]] = field(default_factory=list)
 
 
-class RootMonitor:
+class RootMonitor(Repeating):
     """`changed` is called, on another thread, whenever `latest` or `locks` has something new."""
 
     def __init__(
@@ -101,11 +99,9 @@ class RootMonitor:
         poll: bool = False,
         marks_as_seen: bool = True,
     ) -> None:
-        clock = session.clock
-        self._session = session
-        self._clock = clock
-        self._changed = changed
-        self._paused = paused
+        super().__init__("reader")
+        clock = self._clock = session.clock
+        self._session, self._changed, self._paused = session, changed, paused
         self._is_past = root.as_of is not None
         self._reader = session.reader(root)
         self.code = CodeMonitor(lambda: self.latest.board, session, self._take_code, changed)
@@ -116,15 +112,10 @@ class RootMonitor:
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
         self._events = EventSource(poll or self._is_past, self._on_file_event, self.locks.look)
         self._guard = threading.Lock()
-        self._woken = threading.Event()
-        self._stopping = False
         self._pending = PendingWork()
         self._notices = Notices(clock())
         self._read_at = clock()
-        self._read_cost = 0.0
-        self._checked = 0.0
-        self._complete_at = 0.0
-        self._thread = threading.Thread(target=self._run, name="reader", daemon=True)
+        self._read_cost = self._checked = self._complete_at = 0.0
         self.latest = Update(self._lookout.board, "paused" if paused else "watching")
 
     @property
@@ -136,9 +127,8 @@ class RootMonitor:
         self.code.start()
 
     def stop(self) -> None:
-        self._stopping = True
         self.code.stop()
-        self._woken.set()
+        super().stop()
         self._thread.join(timeout=0.5)
         self._lookout.remember_look()
 
@@ -183,13 +173,13 @@ class RootMonitor:
 
     def _run(self) -> None:
         self._surviving(self._load)
-        while not self._stopping:
+        while not self._stopped.is_set():
             if self._woken.wait(_TICK_SECONDS if self._lookout.is_complete else _STARTING_SECONDS):
                 time.sleep(_GATHER_SECONDS)  # a request's move is two events
             self._woken.clear()
             with self._guard:
                 pending, self._pending = self._pending, PendingWork()
-            if not self._stopping:
+            if not self._stopped.is_set():
                 self._surviving(self._step, pending)
             for future in pending.waiting:
                 future.set_result(None)
@@ -208,7 +198,7 @@ class RootMonitor:
         self._events.arm(self._reader.snapshot.root, self._clock())
         with closing(self._reader.load()) as snapshots:
             for snapshot in snapshots:
-                if self._stopping:
+                if self._stopped.is_set():
                     return
                 if snapshot.records_key != self.latest.board.snapshot.records_key:
                     self._publish()

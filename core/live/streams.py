@@ -1,6 +1,5 @@
 """Changes as streams: those of a list for `watch`, and those of the lock for `lock --watch`."""
 
-import math
 import os
 import queue
 import threading
@@ -24,7 +23,7 @@ from guildboard.core.store.root import Root
 from guildboard.core.views.activity import ActivityRow
 from guildboard.core.views.board import Board, Listed
 from guildboard.core.views.needs import Need
-from guildboard.core.views.query import matching_rows, needs_git
+from guildboard.core.views.query import looks_back_to, matching_rows
 
 _LOOK_SECONDS = 0.25
 
@@ -72,9 +71,7 @@ def row_changes(
             if known is not None and board.change_key == before.change_key:
                 continue
             rows: Sequence[Listed] = matching_rows(board, view, query)
-            monitor.code.want(
-                [row.subject.id for row in rows], 0 if needs_git(query) else math.inf, view == "unclaimed"
-            )
+            monitor.code.want([row.subject.id for row in rows], looks_back_to(query), view == "unclaimed")
             for row in rows if known is not None or existing else ():
                 was = (known or {}).get(_identity(row))
                 if was is None or _has_changed(was, row) or _code_has_changed(before, board, row.subject):

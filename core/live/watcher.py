@@ -54,14 +54,9 @@ class Places:
     """Tells which store a path belongs to."""
 
     def __init__(self, config: Config) -> None:
-        directories = ((store, config.directory(store.directory)) for store in KINDS)
-        self._prefixes = list(
-            dict.fromkeys(
-                (store, os.path.join(each, ""))
-                for store, directory in directories
-                for each in (str(directory), os.path.realpath(directory))
-            )
-        )
+        directories = [(store, str(config.directory(store.directory))) for store in KINDS]
+        spelled = ((store, each) for store, path in directories for each in {path, os.path.realpath(path)})
+        self._prefixes = [(store, os.path.join(path, "")) for store, path in spelled]
 
     def hints(self, path: str, *, is_directory: bool = False) -> Hints:
         found = Hints()
@@ -82,9 +77,7 @@ class Places:
 class Watcher(events.FileSystemEventHandler):
     """Both callbacks run on watchdog's thread; `on_lock` is told whether the file was just created."""
 
-    def __init__(
-        self, root: Root, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]
-    ) -> None:
+    def __init__(self, root: Root, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]):
         """Raises `OSError` when the system will not watch."""
         self._on_hints = on_hints
         self._on_lock = on_lock
@@ -122,9 +115,7 @@ class Watcher(events.FileSystemEventHandler):
 
 
 class EventSource:
-    def __init__(
-        self, poll: bool, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]
-    ) -> None:
+    def __init__(self, poll: bool, on_hints: Callable[[Hints], None], on_lock: Callable[[bool], None]):
         self._poll = poll
         self._callbacks = (on_hints, on_lock)
         self._watcher: Watcher | None = None
@@ -177,9 +168,8 @@ def _has_two_spellings(path: str) -> bool:
 def directories_to_watch(root: Root) -> dict[str, tuple[tuple[int, int], bool]]:
     """Each with its identity and whether to descend. Only stores do: a root often holds `node_modules`."""
     content_root = root.config.content_root
-    wanted = dict.fromkeys(
-        (content_root, root.config_path.parent, Path(os.path.realpath(root.config_path)).parent), False
-    )
+    configs = root.config_path, Path(os.path.realpath(root.config_path))
+    wanted = dict.fromkeys((content_root, *(each.parent for each in configs)), False)
     for store in KINDS:
         directory = root.config.directory(store.directory)
         for above in (each for each in directory.parents if each.is_relative_to(content_root)):

@@ -83,11 +83,8 @@ class Activity(Sequence[ActivityRow]):
             slots.extend(range(size))
         order = sorted(range(len(times)), key=times.__getitem__)
         order.reverse()
-        return cls(
-            [subjects[n] for n in order],
-            array("I", map(slots.__getitem__, order)),
-            array("d", (-times[n] for n in order)),
-        )
+        ages = array("d", (-times[n] for n in order))
+        return cls([subjects[n] for n in order], array("I", map(slots.__getitem__, order)), ages)
 
     def updated(self, left: list[Row], joined: list[Row]) -> "Activity":
         if not left and not joined:
@@ -134,10 +131,8 @@ class Activity(Sequence[ActivityRow]):
     def _place(self, row: Row, slot: int, when: float) -> int:
         start = bisect_left(self._ages, -when)
         end = bisect_right(self._ages, -when, start)
-        wanted = (_identity(row), -slot)
-        return bisect_left(
-            range(end), wanted, start, key=lambda n: (_identity(self.subjects[n]), -self.slots[n])
-        )
+        rows, slots, wanted = self.subjects, self.slots, (_identity(row), -slot)
+        return bisect_left(range(end), wanted, start, key=lambda n: (_identity(rows[n]), -slots[n]))
 
 
 def _splices(cuts: list[tuple[int, bool]]) -> list[tuple[slice, slice]]:

@@ -3,21 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
+from guildboard.core import kinds
 from guildboard.core.base.times import MINUTE
-from guildboard.core.kinds import (
-    CTX,
-    DELTA,
-    GAMES,
-    INBOXES,
-    ISSUES,
-    KINDS,
-    LENSES,
-    MEMBERS,
-    PLAYS,
-    REQUESTS,
-    REVIEWS,
-    Kind,
-)
+from guildboard.core.kinds import INBOXES, KINDS, REQUESTS, REVIEWS, Kind
 from guildboard.core.rows.layout import Rank, actor_cell, newest_first
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import tasks, unfolded_tasks
@@ -63,15 +51,13 @@ def _first_record(tables: WorkTables) -> str:
 
 
 def _first_play(tables: WorkTables) -> str:
-    return "starts a play" if tables.records(GAMES) else "makes a game, and then a play of it"
+    return "starts a play" if tables.records(kinds.GAMES) else "makes a game, and then a play of it"
 
 
 def _own_mail(tables: WorkTables) -> list[Row]:
     if tables.role != "member":
         return tables.records(INBOXES)
-    return tables.derived(
-        ("mail", tables.actor), [INBOXES], lambda rows: [row for row in rows if row.key == tables.actor]
-    )
+    return tables.where(("mail", tables.actor), INBOXES, lambda row: row.key == tables.actor)
 
 
 def _sent_mail(tables: WorkTables) -> list[Row]:
@@ -79,25 +65,20 @@ def _sent_mail(tables: WorkTables) -> list[Row]:
     facet = f"from:{tables.actor}"
 
     def pick(rows: list[Row]) -> list[Row]:
-        own = (
-            row.with_cells([row.cells[0], actor_cell(f"→ {row.key}")]) for row in rows if facet in row.facets
-        )
+        sent = (row for row in rows if facet in row.facets)
+        own = (row.with_cells([row.cells[0], actor_cell(f"→ {row.key}")]) for row in sent)
         return [row._replace(order=newest_first(Rank.OPEN, row.at, row.id)) for row in own]
 
     return tables.derived(("sent", tables.actor), [INBOXES], pick)
 
 
 def _open_findings(tables: WorkTables) -> list[Row]:
-    return tables.derived(
-        "findings", [REVIEWS], lambda rows: [row for row in rows if row.kind == "finding" and not row.done]
-    )
+    return tables.where("findings", REVIEWS, lambda row: row.kind == "finding" and not row.done)
 
 
 def _everything(tables: WorkTables) -> list[Row]:
     """For a search, the most recently active first. A finding's words are its review's too."""
-    return tables.derived(
-        "everything", KINDS, lambda rows: [row for row in rows if row.kind != "finding"], recency
-    )
+    return tables.derived("everything", KINDS, lambda rows: [r for r in rows if r.kind != "finding"], recency)
 
 
 def _directory(tables: WorkTables) -> list[Listed]:
@@ -118,14 +99,14 @@ VIEWS: dict[str, View] = {
     "requests": _REQUESTS,
     "tasks": _REQUESTS._replace(build=tasks),
     "rounds": _REQUESTS._replace(build=unfolded_tasks),
-    "issues": _store(ISSUES, "adds an issue", "open"),
-    "plays": _store(PLAYS, urgent_state="suspended")._replace(invitation=_first_play),
+    "issues": _store(kinds.ISSUES, "adds an issue", "open"),
+    "plays": _store(kinds.PLAYS, urgent_state="suspended")._replace(invitation=_first_play),
     "reviews": _store(REVIEWS, "opens a review"),
-    "games": _store(GAMES, "makes a game"),
-    "delta": _store(DELTA, "parks a conclusion"),
-    "members": _store(MEMBERS, "registers a member")._replace(build=directory.people),
-    "lenses": View((LENSES,), directory.lenses),
-    "ctx": _store(CTX, "records a fact", plural="ctx facts")._replace(build=directory.facts),
+    "games": _store(kinds.GAMES, "makes a game"),
+    "delta": _store(kinds.DELTA, "parks a conclusion"),
+    "members": _store(kinds.MEMBERS, "registers a member")._replace(build=directory.people),
+    "lenses": View((kinds.LENSES,), directory.lenses),
+    "ctx": _store(kinds.CTX, "records a fact", plural="ctx facts")._replace(build=directory.facts),
     "all-mail": _MAIL,
     "inbox": _MAIL._replace(build=_own_mail),
     "sent": _MAIL._replace(build=_sent_mail, plural="sent mail", urgent_state=""),
@@ -172,12 +153,9 @@ class Board(WorkTables):
 
     def row(self, kind: Kind, key: str) -> Row | None:
         """With what other records say of it."""
-        if kind is not CTX:
+        if kind is not kinds.CTX:
             return super().row(kind, key)
-        by_id: dict[str, Row] = self.once(
-            "facts", lambda: {row.id: row.subject for row in _built(self, "ctx")}
-        )
-        return by_id.get(key)
+        return self.once("facts", lambda: {row.id: row.subject for row in _built(self, "ctx")}).get(key)
 
     def summary(self, row: Listed) -> dict[str, Any]:
         """An item of a report. That of a request has what git says of it."""

@@ -1,6 +1,7 @@
 """How the work went in a span of time. It counts nothing for any person."""
 
 import math
+import statistics
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
@@ -122,23 +123,15 @@ def _by_merge(tables: WorkTables, since: float, until: float) -> dict[str, list[
                 reverted[work.changes[0].head] = row
         elif work.is_open and row.state == "completed" and row.latest >= followed_since:
             unmerged.append(row)
-    return {
-        "merged": sorted(merged.values(), key=lambda row: row.id),
-        "unmerged": unmerged,
-        "reverted": list(reverted.values()),
-    }
+    in_order = sorted(merged.values(), key=lambda row: row.id)
+    return {"merged": in_order, "unmerged": unmerged, "reverted": list(reverted.values())}
 
 
 def _grave(tables: WorkTables, since: float, until: float) -> list[Row]:
-    records = (
-        row for row in tables.active_since(since) if row.kind in ("issue", "review") and _is_grave(row)
-    )
-    rows = (
-        part for row in records for part in tables.snapshot.records(BY_SOURCE[row.source_id])[row.key].rows
-    )
-    raised = [
-        row for row in rows if row.kind != "review" and _is_grave(row) and since <= epoch(row.at) <= until
-    ]
+    records = (row for row in tables.active_since(since) if row.kind in ("issue", "review"))
+    files = (tables.snapshot.records(BY_SOURCE[row.source_id])[row.key] for row in records if _is_grave(row))
+    rows = (row for file in files for row in file.rows if row.kind != "review" and _is_grave(row))
+    raised = [row for row in rows if since <= epoch(row.at) <= until]
     return sorted(raised, key=lambda row: (row.done, "severity:critical" not in row.facets, row.id))
 
 
@@ -152,20 +145,15 @@ def _day_of(at: float) -> date:
 def _wait(seconds: list[float]) -> Wait:
     if not seconds:
         return Wait(0, None, None)
-    seconds.sort()
-    size = len(seconds)
-    median = (seconds[size // 2] + seconds[(size - 1) // 2]) / 2
-    return Wait(size, round(median, 3), round(seconds[math.ceil(size * 0.9) - 1], 3))
+    slow = sorted(seconds)[math.ceil(len(seconds) * 0.9) - 1]
+    return Wait(len(seconds), round(statistics.median(seconds), 3), round(slow, 3))
 
 
 def _summed(days: list[Period], unit: Unit) -> list[Period]:
     periods: dict[date, Period] = {}
     for day, opened, closed in days:
-        first = {
-            "week": day - timedelta(days=day.weekday()),
-            "month": day.replace(day=1),
-            "year": day.replace(month=1, day=1),
-        }.get(unit, day)
+        monday, month = day - timedelta(days=day.weekday()), day.replace(day=1)
+        first = {"day": day, "week": monday, "month": month, "year": month.replace(month=1)}[unit]
         so_far = periods.get(first, Period(first, 0, 0))
         periods[first] = Period(first, so_far.opened + opened, so_far.closed + closed)
     return list(periods.values())

@@ -37,11 +37,10 @@ def last_acts(tables: Tables) -> LastActs:
             for name, known in old.items()
         }
 
-    return tables.table(
-        ("last acts", names),
-        lambda: {name: _last_act(name, tables.by_recency, None) for name in names},
-        update,
-    )
+    def build() -> LastActs:
+        return {name: _last_act(name, tables.by_recency, None) for name in names}
+
+    return tables.table(("last acts", names), build, update)
 
 
 def _last_act(name: str, recent_first: list[Row], best: ActivityRow | None) -> ActivityRow | None:
@@ -55,20 +54,13 @@ def _last_act(name: str, recent_first: list[Row], best: ActivityRow | None) -> A
     return best
 
 
-def _load(tables: Tables, name: str) -> list[Row]:
-    facet = f"{WORKS}:{name}"
-    return tables.derived(
-        facet, [REQUESTS], lambda rows: [row for row in rows if not row.done and facet in row.facets]
-    )
-
-
 def person(tables: Tables, name: str) -> Row:
     member = tables.row(MEMBERS, name)
     role = tables.snapshot.role(name)
     state = member.state if member and role == "member" else role or "rejected"
     inbox = tables.snapshot.records(INBOXES).get(name)
     unread = sum(not message.done for message in inbox.rows) if inbox else 0
-    load = _load(tables, name)
+    load = tables.with_facet(REQUESTS, f"{WORKS}:{name}")
     last = last_acts(tables).get(name)
     work = count(len(load), "open request") if load else "no open work"
     row = new_row(
@@ -109,7 +101,7 @@ def lenses(tables: Tables) -> list[Row]:
     named = dict.fromkeys(() if config.strict_lenses else config.lenses, "config")
     named.update(dict.fromkeys(BUNDLED_LENSES, "bundled"))
     custom = tables.snapshot.records(LENSES)
-    without_file = (
-        lense_row(name, state, *_WITHOUT_A_FILE[state]) for name, state in named.items() if name not in custom
+    others = (
+        lense_row(name, kind, *_WITHOUT_A_FILE[kind]) for name, kind in named.items() if name not in custom
     )
-    return [*tables.records(LENSES), *sorted(without_file, key=by_order)]
+    return [*tables.records(LENSES), *sorted(others, key=by_order)]

@@ -72,10 +72,8 @@ def links(board: Board, row: Row) -> list[Link]:
 
 def lookup(board: Board, text: str) -> Row:
     """The row with this id, or else the only one whose id has this part. Raises if there is not just one."""
-    without_event = text.rpartition("#")[0]
-    candidates = (
-        _exact(board, text) or _exact(board, without_event) or _shown(board, text) or _partial(board, text)
-    )
+    exact = _exact(board, text) or _exact(board, text.rpartition("#")[0])
+    candidates = exact or _shown(board, text) or _partial(board, text)
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
@@ -131,7 +129,5 @@ def _shown(board: Board, text: str) -> list[Row]:
 
 def _partial(board: Board, text: str) -> list[Row]:
     kinds = [kind for kind in KINDS if kind is not INBOXES and kind.noun != "member"]
-    found = [
-        file.rows[0] for kind in kinds for key, file in board.snapshot.records(kind).items() if text in key
-    ]
-    return sorted(found, key=lambda row: row.id)
+    files = (file for kind in kinds for key, file in board.snapshot.records(kind).items() if text in key)
+    return sorted((file.rows[0] for file in files), key=lambda row: row.id)

@@ -18,18 +18,8 @@ from guildboard.core.store.contents import Problem
 from guildboard.core.tasks.tables import Tables, by_order
 from guildboard.core.tasks.waits import holdup
 from guildboard.core.user.runs import Run
-from guildboard.core.views.reasons import (
-    ANSWER,
-    ASKING_RANK,
-    CONCERN_DAYS,
-    CRITICAL_RANK,
-    NOTICE_REMEDIES,
-    REASONS,
-    REBASE,
-    SEND_FAILURE,
-    has_passed,
-    is_for,
-)
+from guildboard.core.views import reasons
+from guildboard.core.views.reasons import REASONS, has_passed, is_for
 from guildboard.core.views.signs import Question, all_questions, open_questions, questions, signs_of_life
 from guildboard.core.work.judge import JUDGED_REASONS, Stage
 from guildboard.core.work.tables import WorkTables
@@ -51,7 +41,7 @@ class Need(NamedTuple):
     def of(cls, row: Row, cause: Cause) -> "Need":
         since = epoch(cause.since)
         critical = cause.reason in ("triage", "finding") and "severity:critical" in row.facets
-        rank = CRITICAL_RANK if critical else REASONS[cause.reason].rank + cause.rank
+        rank = reasons.CRITICAL_RANK if critical else REASONS[cause.reason].rank + cause.rank
         return cls((rank, since, *row.tiebreak), row, cause, since, critical)
 
     @property
@@ -102,10 +92,16 @@ class Need(NamedTuple):
     @property
     def remedies(self) -> Mapping[str, str]:
         if trouble := TROUBLES.get(self.subject.kind):
-            return NOTICE_REMEDIES.get(self.subject.state, trouble.remedies)
+            return reasons.NOTICE_REMEDIES.get(self.subject.state, trouble.remedies)
         if self.has_failed and self.stage is Stage.TO_MERGE:
-            return SEND_FAILURE
-        return ANSWER if self.is_question else REBASE if self.conflicts else REASONS[self.reason].remedies
+            return reasons.SEND_FAILURE
+        return (
+            reasons.ANSWER
+            if self.is_question
+            else reasons.REBASE
+            if self.conflicts
+            else REASONS[self.reason].remedies
+        )
 
     def summary(self) -> dict[str, Any]:
         why = {"note": self.cause.note} if self.cause.note else {}
@@ -156,7 +152,7 @@ def _queue(tables: WorkTables) -> Queue:
                 changes_at = min(changes_at, held.until)
                 continue
         elif asking and reason in ("read", "triage") and (question := asking.get(candidate.subject.id)):
-            rank = min(candidate.order[0], ASKING_RANK)
+            rank = min(candidate.order[0], reasons.ASKING_RANK)
             need = candidate._replace(order=(rank, *candidate.order[1:]), asks=question.request)
         if need is None or has_passed(need.subject, need.cause, tables):
             continue
@@ -238,7 +234,7 @@ def _candidates(tables: WorkTables) -> list[Need]:
     """What each row can tell by itself. Closed work is unpacked only if it is recent or awaits the actor."""
     actor = tables.actor
     steers = tables.steers
-    horizon = (tables.now.timestamp() // DAY - CONCERN_DAYS - 1) * DAY
+    horizon = (tables.now.timestamp() // DAY - reasons.CONCERN_DAYS - 1) * DAY
     awaited = f"{AWAITS}:{actor}"
 
     def pick(rows: list[Row]) -> list[Need]:
@@ -315,11 +311,8 @@ def _run_row(run: Run, red_trunk: str = "", log: Path | None = None) -> Row:
 
 def problem_row(problem: Problem) -> Row:
     where = "" if problem.source_id == "content_root" else f"{problem.path}: "
+    state = "unreadable" if problem.severity == "error" else "warning"
+    title, order = where + headline(problem.message), by_name(Rank.PROBLEM, problem.path)
     return new_row(
-        "problem",
-        problem.path,
-        "unreadable" if problem.severity == "error" else "warning",
-        title=where + headline(problem.message),
-        order=by_name(Rank.PROBLEM, problem.path),
-        cells=[Cell("✗ error", "bad", 8)],
+        "problem", problem.path, state, title=title, order=order, cells=[Cell("✗ error", "bad", 8)]
     )

@@ -26,11 +26,8 @@ def new_needs(before: Board, after: Board) -> list[Need]:
 def failed_checks(before: Board, after: Board) -> list[Need]:
     """The rows on whose work a check has just failed."""
     known = {run.name for run in before.viewer.runs if run.state == "failed"}
-    ids = {
-        run.record
-        for run in after.viewer.runs
-        if run.commit and run.state == "failed" and run.name not in known
-    }
+    failed = (run for run in after.viewer.runs if run.commit and run.state == "failed")
+    ids = {run.record for run in failed if run.name not in known}
     return [need for need in queue(after).needs if need.id in ids] if ids else []
 
 

@@ -29,12 +29,8 @@ Test = Callable[[Listed], bool]
 
 _TERM = re.compile(r'(-?)(?:([a-z]+):(?!//))?(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
 _STATES = [state for kind in KINDS for state in (*kind.states, *kind.tolerated)]
-_MERGES = {
-    "unmerged": ("unmerged", "conflicts"),
-    "conflicting": ("conflicts",),
-    "merged": ("merged",),
-    "reverted": ("reverted",),
-}
+_MERGES = {"unmerged": ("unmerged", "conflicts"), "conflicting": ("conflicts",)}
+_MERGES |= {"merged": ("merged",), "reverted": ("reverted",)}
 _WORDS: dict[str, Sequence[str]] = {
     "state": list(dict.fromkeys([*_STATES, "unreadable"])),
     "severity": (*SEVERITY_WORDS, "info"),
@@ -86,9 +82,8 @@ class Filter:
             subjects = list({id(row): row for row in rows.subjects}.values())
             texts = texts_of(self._board.snapshot, subjects)
             bits = dict(zip(map(id, subjects), map(self._judge_events, subjects, texts), strict=True))
-            return rows.where(
-                [bits[id(row)] >> slot & 1 for row, slot in zip(rows.subjects, rows.slots, strict=True)]
-            )
+            events = zip(rows.subjects, rows.slots, strict=True)
+            return rows.where([bits[id(row)] >> slot & 1 for row, slot in events])
         last = self._board.once("last search", _LastSearch)
         if rows is last.rows:
             texts = last.texts
@@ -140,9 +135,9 @@ def matching_rows(board: Board, view: str, query: str) -> Sequence[Listed]:
     return wanted.kept(wanted.candidates(view))
 
 
-def needs_git(query: str) -> bool:
-    """Whether the filter selects by what git says, which must then be asked about old work too."""
-    return any(key == "is" and _MERGES.keys() & values for _, key, values in _terms(query))
+def looks_back_to(query: str) -> float:
+    """Since when git must be asked about work. A filter that selects by what git says needs old work too."""
+    return 0 if any(key == "is" and _MERGES.keys() & values for _, key, values in _terms(query)) else math.inf
 
 
 def words_of(query: str) -> list[str]:
@@ -229,17 +224,15 @@ def _quality(value: str, board: Board) -> Test:
         return lambda row: row.subject.kind == "request" and board.work(row.subject).merge in _MERGES[value]
     if value == "waiting":
         return lambda row: row.subject.kind == "request" and board.work(row.subject).stage is Stage.WAITING
-    if value == "asking":
-        asking = {need.id for need in (*queue(board).needs, *queue(board).snoozed) if need.is_question}
-        return lambda row: row.subject.id in asking
-    if value == "snoozed":
-        snoozed = {need.id for need in queue(board).snoozed}
-        return lambda row: row.subject.id in snoozed
+    if value in ("asking", "snoozed"):
+        awake, asleep, *_ = queue(board)
+        needs = asleep if value == "snoozed" else [each for each in (*awake, *asleep) if each.is_question]
+        ids = {need.id for need in needs}
+        return lambda row: row.subject.id in ids
     actor = board.actor
     if actor is None:
         raise UsageError("is:mine needs an actor")
-    involved = {f"{key}:{actor}" for key in _INVOLVED}
-    acted = f"by:{actor}"
+    involved, acted = {f"{key}:{actor}" for key in _INVOLVED}, f"by:{actor}"
 
     def own_event(row: Listed) -> bool:
         return isinstance(row, ActivityRow) and acted in row.subject.facets and row.event.by == actor

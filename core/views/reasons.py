@@ -69,16 +69,13 @@ def _followed_up(request: Row, cause: Cause, tables: Tables) -> bool:
     since = epoch(cause.since)
     happened = request.milestones.closed if cause.reason == "rejected" else since
     others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
-    others = (
-        other for other in others if not (cause.reason == "rejected" and _leaves_it_open(other, request))
-    )
+    if cause.reason == "rejected":
+        others = (
+            other for other in others if not (is_called_off(other) or request.id in other.values(AFTER))
+        )
     return tables.now.timestamp() - happened > TROUBLE_SECONDS or any(
         other.milestones.created >= since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
     )
-
-
-def _leaves_it_open(other: Row, request: Row) -> bool:
-    return is_called_off(other) or request.id in other.values(AFTER)
 
 
 def answered(request: Row, concern: Cause, tables: Tables) -> bool:
@@ -94,21 +91,19 @@ def answered(request: Row, concern: Cause, tables: Tables) -> bool:
 def _finding_taken_up(finding: Row, cause: Cause, tables: Tables) -> bool:
     """Only one that was left open at its review's conclusion can pass."""
     review = tables.row(REVIEWS, finding.key) if cause.expires else None
-    named = review and any(
-        f"{FINDING}:{finding.id}" in each.source.facets for each in tables.mentions(review)
-    )
-    return bool(named) or _expired(finding, cause, tables)
+    mentions = tables.mentions(review) if review else ()
+    is_named = any(f"{FINDING}:{finding.id}" in each.source.facets for each in mentions)
+    return is_named or _expired(finding, cause, tables)
 
 
 _FOLLOW_UP = {"follow_up": "follow up"}
 _REASSIGN = {"follow_up": "reassign", "reply": "mail executor", "abort": "abort"}
+_CALL_OFF = {"abort": "abort", "reply": "mail executor"}
 REASONS = {
     "fix": Reason(0, "bad"),
     "failed": Reason(10, "bad", _those_let_down, _followed_up, True, _FOLLOW_UP),
     "stalled": Reason(20, "bad", _those_let_down, None, True, _REASSIGN),
-    "early": Reason(
-        25, "bad", lambda me: me.steers, None, True, {"abort": "abort", "reply": "mail executor"}
-    ),
+    "early": Reason(25, "bad", lambda me: me.steers, None, True, _CALL_OFF),
     "rejected": Reason(30, "bad", lambda me: me.steers or me.nobody, _followed_up, False, _FOLLOW_UP),
     "reverted": Reason(35, "bad", lambda me: me.steers or me.nobody, None, False, _FOLLOW_UP),
     "decide": Reason(40, "warn", lambda me: me.steers or not me.named, None, True),
@@ -131,6 +126,5 @@ def has_passed(row: Row, cause: Cause, tables: Tables) -> bool:
 
 
 def is_for(cause: Cause, actor: str | None, steers: bool) -> bool:
-    return REASONS[cause.reason].is_for(
-        Audience(steers, actor is None, actor in cause.names or ANYONE in cause.names, cause.by == actor)
-    )
+    is_named = actor in cause.names or ANYONE in cause.names
+    return REASONS[cause.reason].is_for(Audience(steers, actor is None, is_named, cause.by == actor))

@@ -39,14 +39,10 @@ def signs_of_life(tables: WorkTables, request: Row) -> dict[str, float]:
     signs = {name: epoch(sign) for name, sign in request.milestones.workers}
     if request.latest > latest:
         past = [(epoch(each.at), each) for each in request.events if epoch(each.at) <= latest]
-        floor = max(
-            (at for at, each in past if each.verb in ("created", "approved", request.state)),
-            default=UNKNOWN_TIME,
-        )
-        anyone = not request.values("executor")
-        signs = {
-            name: max([floor, *(at for at, each in past if anyone or each.by == name)]) for name in signs
-        }
+        steps = (at for at, each in past if each.verb in ("created", "approved", request.state))
+        floor, anyone = max(steps, default=UNKNOWN_TIME), not request.values("executor")
+        for name in signs:
+            signs[name] = max([floor, *(at for at, each in past if anyone or each.by == name)])
     for mention in tables.mentions(request):
         for first in mention.source.events[:1]:
             if first.by in signs and epoch(first.at) <= latest:
@@ -79,10 +75,8 @@ def all_questions(tables: WorkTables) -> list[Question]:
 def open_questions(tables: WorkTables, request: Row) -> list[Question]:
     """Those about it that wait for the actor, or for whoever steers. Only they explain a silence."""
     deciders = {tables.actor, *tables.steerers}
-    about = _by_request(tables).get(request.id, ())
-    return [
-        each for each in about if each.waits and (each.row.kind == "issue" or deciders.intersection(each.to))
-    ]
+    waiting = (each for each in _by_request(tables).get(request.id, ()) if each.waits)
+    return [each for each in waiting if each.row.kind == "issue" or deciders.intersection(each.to)]
 
 
 def _by_request(tables: WorkTables) -> dict[str, list[Question]]:
@@ -90,10 +84,9 @@ def _by_request(tables: WorkTables) -> dict[str, list[Question]]:
 
 
 def _asking_mail(tables: WorkTables) -> Iterator[Question]:
-    def pick(rows: list[Row]) -> list[Row]:
-        return [row for row in rows if QUESTION in row.facets or HAS_QUESTION in row.facets]
-
-    mail = tables.derived("asking mail", [INBOXES], pick)
+    mail = tables.where(
+        "asking mail", INBOXES, lambda row: QUESTION in row.facets or HAS_QUESTION in row.facets
+    )
     by_time = grouped(mail, lambda row: (row.at, *row.values("from")))
     for row in mail:
         sender = row.fields["from"]

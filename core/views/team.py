@@ -37,7 +37,8 @@ class Lane(NamedTuple):
     name: str
     role: str
     last_seen: str | None
-    band: Literal["fresh", "in-progress", "stale", "idle"]
+    band: str
+    """`fresh`, `in-progress`, `stale` or `idle`."""
     resting: bool
     duties: dict[Relation, list[Duty]]
     hours: list[int]
@@ -103,12 +104,9 @@ def _lane(tables: WorkTables, name: str, hours: list[int]) -> Lane:
         min(now - each.sign, limit - 1) if each.question else now - each.sign
         for each in (*duties["executing"], *duties["to_start"])
     ]
-    silence = max(signs, default=0)
-    band: Literal["fresh", "in-progress", "stale", "idle"] = "idle"
-    if signs and silence >= limit:
-        band = "stale"
-    elif signs:
-        band = "fresh" if silence < FRESH_SECONDS else "in-progress"
+    silence, band = max(signs, default=0), "idle"
+    if signs:
+        band = "stale" if silence >= limit else "fresh" if silence < FRESH_SECONDS else "in-progress"
     resting = last is not None and last.subject.kind == "session" and last.subject.state != "wake"
     running = [run for run in tables.viewer.runs if (run.state, run.actor) == ("running", name)]
     role, last_seen = tables.snapshot.role(name) or "", last.at if last else None
@@ -122,9 +120,8 @@ def _is_waiting(tables: WorkTables, request: Row) -> bool:
 
 def _with_signs(tables: WorkTables, duty: Duty) -> Duty:
     own = (each for each in open_questions(tables, duty.request) if each.name == duty.name)
-    return duty._replace(
-        sign=signs_of_life(tables, duty.request).get(duty.name, UNKNOWN_TIME), question=next(own, None)
-    )
+    sign = signs_of_life(tables, duty.request).get(duty.name, UNKNOWN_TIME)
+    return duty._replace(sign=sign, question=next(own, None))
 
 
 def _waits(tables: WorkTables, name: str, duties: list[Duty]) -> Iterator[Duty]:

@@ -67,7 +67,6 @@ def _staged_cells(tables: WorkTables, request: Row) -> list[Cell]:
     (first, id, who), stage = request.cells, tables.work(request).stage
     if stage in (Stage.TO_CHECK, Stage.REJECTED, Stage.TO_MERGE, Stage.CONFLICTS):
         steerer = tables.actor if tables.steers else next(iter(tables.steerers), request.fields["from"])
-        who = who._replace(
-            text=f"with {(stage is Stage.TO_CHECK and request.milestones.reviewer) or steerer}"
-        )
+        reviewer = stage is Stage.TO_CHECK and request.milestones.reviewer
+        who = who._replace(text=f"with {reviewer or steerer}")
     return [Cell(f"{stage.mark} {stage.word}", stage.role, first.width), id, who]

@@ -9,15 +9,8 @@ from guildboard.cli.common import Call, OutputError, complain, emit, formatted, 
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.context import Result
 from guildboard.core.actions.fields import Field, units
-from guildboard.core.actions.perform import (
-    Intent,
-    Outcome,
-    gate_of,
-    perform,
-    rehearse,
-    target_id,
-    target_record,
-)
+from guildboard.core.actions.gate import Gate
+from guildboard.core.actions.perform import Intent, Outcome, perform, rehearse, target_id, target_record
 from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.base.errors import GitError, NotFoundError, RefusedError, UsageError
 from guildboard.core.base.text import Json, dotted, json_text, literal, literal_lines
@@ -42,7 +35,7 @@ def command_for(action: Action[Any]) -> click.Command:
         intent = _on_its_code(call, intent)
         early = _why_early(call, intent)
         take = rehearse if dry_run else perform
-        outcome = take(call.root, intent, call.clock, gate=gate_of(call.settings))
+        outcome = take(call.root, intent, call.clock, gate=Gate.of(call.settings))
         outcome.results.extend(Result("", notices=(warning,)) for warning in early)
         try:
             heard = emit(_report(call, action, outcome, dry_run))

@@ -1,6 +1,5 @@
 """The commands that read one root, or a saved report."""
 
-import math
 import sys
 from contextlib import closing
 from functools import partial
@@ -73,10 +72,10 @@ def _find(call: Call, board: "Board", text: str) -> "Row":
 def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | None) -> None:
     """The rows of one pane."""
     from guildboard.core.reports.listing import list_report, page_of
-    from guildboard.core.views.query import expanded, needs_git
+    from guildboard.core.views.query import expanded, looks_back_to
 
     query = expanded(printable(query), call.settings.filters)
-    since, unclaimed = 0 if needs_git(query) else math.inf, kind == "unclaimed"
+    since, unclaimed = looks_back_to(query), kind == "unclaimed"
     read = call.read(lambda board: page_of(board, kind, query, limit, cursor)[0], since, unclaimed=unclaimed)
     call.show(list_report(*read, kind, query, limit, cursor))
 
@@ -87,11 +86,10 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
 def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     """Every record of every kind that matches a filter, the newest first."""
     from guildboard.core.reports.search import search_report
-    from guildboard.core.views.query import expanded, matching_rows, needs_git
+    from guildboard.core.views.query import expanded, looks_back_to, matching_rows
 
     query = expanded(printable(" ".join(words)), call.settings.filters)
-    since = 0 if needs_git(query) else math.inf
-    read = call.read(lambda board: matching_rows(board, "everything", query)[:limit], since)
+    read = call.read(lambda board: matching_rows(board, "everything", query)[:limit], looks_back_to(query))
     call.show(search_report(*read, query, limit))
 
 

@@ -1,6 +1,5 @@
 """A pane that lists one of the board's views."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -12,7 +11,7 @@ from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.tasks.tables import OTHER_ORDERS
 from guildboard.core.views.board import VIEWS, Board, View
-from guildboard.core.views.query import needs_git
+from guildboard.core.views.query import looks_back_to
 from guildboard.tui.panes import row_wording, wording
 from guildboard.tui.panes.list_state import Frame, ListPicture, ListState
 from guildboard.tui.panes.pane import Pane
@@ -65,7 +64,7 @@ class ListPane(RowList, Pane):
                 range(max(0, at - reach), min(picture.count, at + reach)), key=lambda n: abs(n - at)
             )
             self.in_sight = [picture.row_at(index) for index in near]
-        self.looks_back_to = 0 if needs_git(state.query) else math.inf
+        self.looks_back_to = looks_back_to(state.query)
         place = f"{self.cursor.index + 1:,}/{state.count:,}" if self.active and state.count else ""
         if place != (self.border_subtitle or ""):
             self.border_subtitle = place
