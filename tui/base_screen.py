@@ -58,21 +58,16 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self._leaving = False
 
     def compose(self) -> ComposeResult:
-        yield self.header
-        yield from self.above_body
+        yield from (self.header, *self.above_body)
         with self.body:
             yield from self.in_body
-        yield self.dialogs.dropped
-        yield self._flash
-        yield from self.above_bar
-        yield self.bar
-        yield self._footer
+        yield from (self.dialogs.dropped, self._flash, *self.above_bar, self.bar, self._footer)
 
     def start(self) -> None:
         """Begin to read. This comes after the first frame, so it may import what is slow."""
 
     def stop(self) -> None:
-        pass
+        """End what `start` began."""
 
     def apply_update(self) -> None:
         """Take whatever the reading thread has found."""
@@ -203,7 +198,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             await self.dialogs.tell("That command failed", f"{error!r}\nWhat you typed in a form is kept.")
 
     async def action_help(self) -> None:
-        available = [command for command in self.shared.keymap.bindings if self.offers(command)]
+        available = list(filter(self.offers, self.shared.keymap.bindings))
         await self.dialogs.ask(HelpDialog(self.shared, self.keys_here(), available))
 
     def keys_here(self) -> Mapping[str, str]:

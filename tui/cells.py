@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from guildboard.core.base.doc import Line, Span
-from guildboard.core.base.text import TAB_SIZE, URL, literal
+from guildboard.core.base.text import TAB_SIZE, literal, split_at_urls
 
 LEAST_TITLE = 46
 """Columns, with the ellipsis."""
@@ -19,12 +19,9 @@ _NEVER_FIRST = "、。，．）」』】〕〉》！？：；ー\u3099\u309a\uff
 # It is slow to compile, so that is left to its first use.
 _TOKEN = rf" |[{_WIDE}][{_NEVER_FIRST}]{{0,3}}|[^ {_WIDE}]{{1,500}}"
 # Terminals disagree on how wide an emoji is with these, and the disagreement would shift a border.
-_EMOJI_MODIFIERS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\u2bff\U0001f000-\U0001faff])")
-
-
-_CLUSTER = re.compile(
-    "(?s).(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d[\u2600-\u2bff\U0001f000-\U0001faff]){0,12}"
-)
+_MODIFIER, _JOINED = "[\ufe0f\U0001f3fb-\U0001f3ff]", "[\u2600-\u2bff\U0001f000-\U0001faff]"
+_EMOJI_MODIFIERS = re.compile(f"{_MODIFIER}|\u200d(?={_JOINED})")
+_CLUSTER = re.compile(f"(?s).(?:{_MODIFIER}|\u200d{_JOINED}){{0,12}}")
 
 
 class WrappedLine(NamedTuple):
@@ -115,12 +112,8 @@ def _wrap(row: WrappedLine, spans: list[Span], hanging: int, width: int) -> Iter
 
 def _tokens(text: str, room: int) -> Iterator[tuple[str, str | None]]:
     """Each with the URL that it is a part of."""
-    start = 0
-    for url in URL.finditer(text):
-        yield from ((token, None) for token in _words(text[start : url.start()], room))
-        yield from ((token, url[0]) for token in _words(url[0], room))
-        start = url.end()
-    yield from ((token, None) for token in _words(text[start:], room))
+    for part, is_url in split_at_urls(text):
+        yield from ((token, part if is_url else None) for token in _words(part, room))
 
 
 def _words(text: str, room: int) -> Iterator[str]:

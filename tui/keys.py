@@ -183,19 +183,12 @@ class Keymap:
         )
         self.groups = {**GROUPS, "Your commands": yours}
         self.bindings = {**BINDINGS, **{str(each.id): each for each in yours}}
-        self._commands = {
-            key: name
-            for name, binding in BINDINGS.items()
-            if name not in overrides
-            for key in binding.key.split()
-        }
+        usual = {name: binding.key.split() for name, binding in BINDINGS.items() if name not in overrides}
+        self._commands = {key: name for name, keys in usual.items() for key in keys}
         wanted: list[tuple[tuple[str, ...], str, str | Sequence[str]]]
         wanted = [(("keys", name), name, given) for name, given in overrides.items()]
-        wanted += [
-            (("commands", name, "key"), f"command:{name}", each.key)
-            for name, each in commands.items()
-            if each.key
-        ]
+        own = {name: each.key for name, each in commands.items() if each.key}
+        wanted += [(("commands", name, "key"), f"command:{name}", key) for name, key in own.items()]
         claimed: dict[str, str] = {}
         for place, name, given in wanted:
             try:

@@ -113,18 +113,15 @@ def _command(path: str, line: int | None) -> list[str]:
         return command_line(editor, [path])
     name = Path(editor[0]).stem
     flags = ["--goto"] if name in _GOTO_EDITORS else []
-    return command_line(
-        editor, [*flags, f"{path}:{line}"] if name in _LINE_AFTER_PATH else [f"+{line}", path]
-    )
+    place = [*flags, f"{path}:{line}"] if name in _LINE_AFTER_PATH else [f"+{line}", path]
+    return command_line(editor, place)
 
 
 def _fingerprint(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-def hand_terminal_to(
-    app: App[Any], name: str, command: list[str], *, holding: bool = False, **options: Any
-) -> int:
+def hand_terminal_to(app: App[Any], name: str, command: list[str], holding: bool = False, **how: Any) -> int:
     """Run a program in our place, and return its status. Raises `GuildboardError` if it cannot start.
 
     ctrl+c is meant for that program alone. `holding` leaves its output in view if it fails or ends at once.
@@ -135,7 +132,7 @@ def hand_terminal_to(
         with app.suspend():
             try:
                 started = time.monotonic()
-                result = subprocess.call(command, **options)
+                result = subprocess.call(command, **how)
                 if holding and (result > 0 or time.monotonic() - started < _UNREAD_SECONDS):
                     subprocess.call(["sh", "-c", "printf 'Press enter to go back. '; read -r line"])
             except (OSError, ValueError) as error:  # an exception would keep the screen from coming back

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from functools import lru_cache
+from itertools import product
 from typing import get_args
 
 from rich.cells import cell_len
@@ -30,11 +31,8 @@ class SpanStyles:
     def use(self, name: str) -> None:
         self.colours: Colours = read_theme(name)
         self.name = name
-        self._styles = {
-            (role, ground): self._style(role, ground)
-            for role in get_args(Role)
-            for ground in ("background", "surface", "selection")
-        }
+        pairs = product(get_args(Role), ("background", "surface", "selection"))
+        self._styles = {pair: self._style(*pair) for pair in pairs}
 
     def segments(
         self, spans: Iterable[Span], width: int, ground: str = "background", links: Mapping[int, str] = {}
@@ -90,10 +88,8 @@ class SpanStyles:
         if self._monochrome or (ground == "selection" and self.colours.selection == "default"):
             reverse = (role in _REVERSED) != (ground == "selection")
             return Style(bold=role in _BOLD or role == "bad", reverse=reverse)
-        background = getattr(self.colours, ground)
-        return Style(
-            color=self._colour(role), bgcolor=background, bold=role in _BOLD, reverse=role in _REVERSED
-        )
+        colour, background = self._colour(role), getattr(self.colours, ground)
+        return Style(color=colour, bgcolor=background, bold=role in _BOLD, reverse=role in _REVERSED)
 
 
 def _css_colour(colour: str) -> str:

@@ -2,22 +2,8 @@
 
 import re
 
-_STAND_INS = {
-    ".": "·▁▂",
-    "-": "–—─▃▄",
-    "=": "‖━▅▆",
-    "|": "│┃↕▍▎▏",
-    "+": "└├╭╮╯╰┏┓┗┛◆",
-    "#": "■▇█▉▊▋",
-    "*": "•●♥",
-    "o": "○□◇",
-    ">": "→▶▌",
-    "<": "←",
-    "^": "↑",
-    "v": "↓",
-    "~": "…↔",
-    "!": "▲",
-}
+_STAND_INS = {".": "·▁▂", "-": "–—─▃▄", "=": "‖━▅▆", "|": "│┃↕▍▎▏", "+": "└├╭╮╯╰┏┓┗┛◆", "#": "■▇█▉▊▋"}
+_STAND_INS |= {"*": "•●♥", "o": "○□◇", ">": "→▶▌", "<": "←", "^": "↑", "v": "↓", "~": "…↔", "!": "▲"}
 NARROW_SYMBOLS = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symbol in symbols}
 """For a terminal that gives these symbols two cells, as many Japanese ones do."""
 

@@ -33,6 +33,11 @@ def separated(parts: Iterable[Span], separator: str = " · ") -> list[Span]:
     return [span for part in parts if part[0] for span in (gap, part)][1:]
 
 
+def in_lines(text: str, role: Role = "", hang: int = 0) -> list[Line]:
+    """None for no text."""
+    return [Line(((line, role),), hang=hang) for line in text.split("\n")] if text else []
+
+
 class Doc:
     def __init__(self) -> None:
         self.lines: list[Line] = []

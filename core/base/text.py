@@ -4,8 +4,8 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from itertools import filterfalse
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle, filterfalse
 from typing import Any
 
 Json = dict[str, Any]
@@ -60,6 +60,11 @@ def literal(text: str) -> str:
 
 def literal_lines(text: str) -> str:
     return "\n".join(map(literal, text.split("\n")))
+
+
+def split_at_urls(text: str) -> Iterator[tuple[str, bool]]:
+    """The parts of a text, each with whether it is a URL."""
+    return zip(re.split(f"({URL.pattern})", text, flags=re.ASCII), cycle((False, True)), strict=False)
 
 
 def without_colours(output: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from guildboard.core.base.doc import Line, unstyled
-from guildboard.core.base.text import TAB_SIZE, URL, literal
+from guildboard.core.base.text import TAB_SIZE, literal, split_at_urls
 
 _ACTIVE = re.compile(r"[\\`*\[\]|~$<>]|(?<![^\W_])_|_(?![^\W_])|&(?=[#\w]+;)")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -13,11 +13,7 @@ _BLOCK_START = re.compile(r"^([0-9]*)([#+=-]|(?<=[0-9])[.)])")
 
 def escape(text: str) -> str:
     """A URL becomes an autolink, in which nothing needs escaping and a backslash would break it."""
-    parts, start = [], 0
-    for url in URL.finditer(text):
-        parts += [_escaped(text[start : url.start()]), f"<{url[0]}>"]
-        start = url.end()
-    return "".join([*parts, _escaped(text[start:])])
+    return "".join(f"<{part}>" if is_url else _escaped(part) for part, is_url in split_at_urls(text))
 
 
 def _escaped(text: str) -> str:

@@ -19,16 +19,13 @@ _LONGEST = 500
 """A longer line is left plain, since some lexers and the comparison of words are slow on it."""
 _IN_A_COMMENT = re.compile(r"\s*/\*(?!.*\*/)|\s+\*(?: |/$|$)")
 """Each line is coloured by itself, so a lexer cannot know that a block comment goes on."""
-_ROLES: Sequence[tuple[tuple[str, ...], Role]] = (
-    (token.Comment, "faint"),
-    (token.Keyword, "actor"),
-    (token.String, "warn"),
-    (token.Number, "link"),
-    (token.Name.Function, "accent"),
-    (token.Name.Class, "accent"),
-    (token.Name.Builtin, "link"),
-    (token.Name.Tag, "accent"),
-)
+_ROLES: dict[Role, Sequence[tuple[str, ...]]] = {
+    "faint": [token.Comment],
+    "actor": [token.Keyword],
+    "warn": [token.String],
+    "link": [token.Number, token.Name.Builtin],
+    "accent": [token.Name.Function, token.Name.Class, token.Name.Tag],
+}
 
 
 def lexer_for(path: str) -> Lexer | None:
@@ -69,7 +66,7 @@ def _paint(roles: list[Role], start: int, end: int, role: Role) -> None:
 
 @cache
 def _role_of(kind: tuple[str, ...]) -> Role:
-    return next((role for family, role in _ROLES if kind[: len(family)] == family), "")
+    return next((role for role in _ROLES for family in _ROLES[role] if kind[: len(family)] == family), "")
 
 
 def _changed_words(text: str, other: str) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widget import Widget
 
-from guildboard.core.base.doc import Span
 from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, hint
@@ -47,8 +46,7 @@ class Dialog(VerticalGroup, Generic[T]):
     def __init__(self, span_styles: SpanStyles, title: str) -> None:
         super().__init__()
         self.span_styles = span_styles
-        spans: list[Span] = [(title, "heading")]
-        self.border_title = span_styles.content(spans)
+        self.border_title = span_styles.content([(title, "heading")])
         self.answered = False
         self.refused = False
         """Set by a key that it did not accept, where the dialog itself says why."""

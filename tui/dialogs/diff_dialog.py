@@ -76,10 +76,8 @@ class DiffDialog(ReadingDialog[str]):
         self.go_to(file, index, to_top=False)
 
     def hints(self) -> Sequence[BarItem]:
-        moves = {
-            "previous_entry next_entry": "hit" if self.sheet.search else "hunk",
-            "previous_pane next_pane": "file",
-        }
+        stop = "hit" if self.sheet.search else "hunk"
+        moves = {"previous_entry next_entry": stop, "previous_pane next_pane": "file"}
         rest = {
             "help": "help",
             "open": "fold",
@@ -175,7 +173,6 @@ def _file_list(files: Sequence[DiffFile]) -> list[Line]:
     """The new files come first, since a stray one is easily merged unnoticed."""
     spans: list[Span] = [(f"{count(len(files), 'file')}:", "faint")]
     for file in sorted(files, key=lambda each: not each.is_new)[:_MOST_LISTED]:
-        spans.append(
-            (f"  {printable(file.path)} (new)", "warn") if file.is_new else (f"  {printable(file.path)}", "")
-        )
+        name = f"  {printable(file.path)}"
+        spans.append((f"{name} (new)", "warn") if file.is_new else (name, ""))
     return [Line(tuple(spans))] if files else []

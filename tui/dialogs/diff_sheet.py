@@ -64,8 +64,7 @@ class DiffSheet:
         for remark, file, number in self.remarks:
             place = file.place_of(number, remark.removed) if file and file not in self.folded else -1
             under.setdefault((file, place), []).append(remark)
-        rows: list[SheetRow] = []
-        self.rows = rows
+        rows = self.rows = []
 
         def add_remarks(link: CodeLink, file: DiffFile | None, place: int) -> None:
             for remark in under.pop((file, place), ()):
@@ -79,8 +78,7 @@ class DiffSheet:
                 rows.append(SheetRow(link, file))
                 add_remarks(link, file, -1)
                 for index, line in enumerate(() if file in self.folded else file.lines):
-                    for part in range(self._height_of(line)):
-                        rows.append(SheetRow(link, file, index, part))
+                    rows.extend(SheetRow(link, file, index, part) for part in range(self._height_of(line)))
                     if under:
                         add_remarks(link, file, index)
 
@@ -98,10 +96,9 @@ class DiffSheet:
     def stops(self) -> list[int]:
         """The hits of a search, or else the hunks."""
         lines = ((n, row.line) for n, row in enumerate(self.rows) if not row.part)
-        search = self.search
-        return [
-            n for n, line in lines if line and (search in fold(line.text) if search else line.sign == "@")
-        ]
+        if self.search:
+            return [n for n, line in lines if line and self.search in fold(line.text)]
+        return [n for n, line in lines if line and line.sign == "@"]
 
     def spans(self, row: SheetRow) -> list[Span]:
         link, file, line, blank = row.link, row.file, row.line, " " * self._gutter

@@ -1,6 +1,7 @@
 """The one form that confirms every write. Its fields come from the action's declaration."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from textual import events
@@ -8,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 
 from guildboard.core.actions.fields import ChoiceField, Field, Situation, WordField
-from guildboard.core.base.doc import Line, Role, Span
+from guildboard.core.base.doc import Line, Role, Span, in_lines
 from guildboard.core.base.errors import GuildboardError, RefusedError
 from guildboard.core.base.text import count
 from guildboard.core.prose.code import split_commits
@@ -25,6 +26,9 @@ from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
 from guildboard.tui.widgets.text_view import TextView
 
 RECONFIRM = "ctrl+g"
+_RESTORED = Line(
+    (("↻ this has what you wrote earlier; ", "warn"), ("ctrl+r", "heading"), (" clears it", "warn"))
+)
 _SCROLL_LINES = {"pagedown": 5, "pageup": -5}
 
 
@@ -76,23 +80,14 @@ class Form(Dialog[dict[str, str]]):
         """`draft` is kept up to date with what is typed, so it outlives the form."""
         super().__init__(shared.span_styles, title)
         self.add_class("-form")
-        self._shared = shared
-        self._title = title
-        self._about = about
-        self._situation = situation
-        self._draft = draft
+        self._shared, self._title, self._about = shared, title, about
+        self._situation, self._draft = situation, draft
         self._initial = {field.name: field.initial(situation) for field in fields}
-        self._preamble = TextView(shared.span_styles, "surface")
-        self._restored_line = TextView(shared.span_styles, "surface")
-        self._folded = TextView(shared.span_styles, "surface")
-        self._said = TextView(shared.span_styles, "surface", id="said")
-        self.appendix = TextView(shared.span_styles, "surface")
-        self._questions = [
-            _Input(
-                shared.span_styles, field, draft.fields.get(field.name, self._initial[field.name]), situation
-            )
-            for field in fields
-        ]
+        text_view = partial(TextView, shared.span_styles, "surface")
+        self._preamble, self._restored_line, self._folded = text_view(), text_view(), text_view()
+        self._said, self.appendix = text_view(id="said"), text_view()
+        values = self._initial | draft.fields
+        self._questions = [_Input(shared.span_styles, each, values[each.name], situation) for each in fields]
         self.restored = self._is_filled_in()
         """Whether it starts with a draft."""
         self._current: _Input | None = None
@@ -151,7 +146,7 @@ class Form(Dialog[dict[str, str]]):
         self.submit_key, self._why_again = RECONFIRM, why
 
     def say(self, text: str, role: Role = "bad") -> None:
-        self._said.show([Line(()), *(Line(((line, role),)) for line in text.split("\n"))] if text else [])
+        self._said.show([Line(()), *in_lines(text, role)] if text else [])
         if self._current:  # the words take their room from the fields
             self.call_after_refresh(self._current.scroll_visible, animate=False)
 
@@ -201,9 +196,8 @@ class Form(Dialog[dict[str, str]]):
 
     def on_descendant_focus(self) -> None:
         """A click moves the focus too."""
-        self._current = next(
-            (each for each in self._questions if each.input is self.screen.focused), self._current
-        )
+        focused = (each for each in self._questions if each.input is self.screen.focused)
+        self._current = next(focused, self._current)
         self._check()
 
     def _shown(self) -> list[_Input]:
@@ -213,10 +207,8 @@ class Form(Dialog[dict[str, str]]):
         return {each.field.name: each.input.value for each in self._questions}
 
     def _is_filled_in(self) -> bool:
-        return any(
-            split_commits(each.input.value)[0] != split_commits(self._initial[each.field.name])[0]
-            for each in self._questions
-        )
+        typed = self._typed().items()
+        return any(split_commits(text)[0] != split_commits(self._initial[name])[0] for name, text in typed)
 
     def _clear(self) -> None:
         self.restored = False
@@ -232,9 +224,7 @@ class Form(Dialog[dict[str, str]]):
         typed = self._typed()
         if not self.answered:  # from then on the outbox has the text
             self._shared.drafts.keep(self._draft, typed if self._is_filled_in() else {})
-        return {
-            each.field.name: typed[each.field.name] for each in self._questions if each.field.applies(typed)
-        }
+        return {each.field.name: each.input.value for each in self._questions if each.field.applies(typed)}
 
     def _check(self) -> list[_Input]:
         """Show what is wrong with each answer. An empty one is not scolded before a first try."""
@@ -251,17 +241,12 @@ class Form(Dialog[dict[str, str]]):
                 wrong.append(question)
                 complaint = str(error) if self._tried or question.input.value else ""
             question.mark(question is self._current, complaint)
-        widest = max(
-            (len(each.field.name) for each in self._questions if each.field.name not in folded), default=0
-        )
+        widest = max(map(len, self._initial.keys() - folded), default=0)
         for question in self._questions:
             question.label.styles.width = widest + 4
         self._preamble.show(self._about(answers))
         more = Line(((" ctrl+t ", "accent"), (f"more: {', '.join(folded)}", "faint")), hang=8)
-        restored = Line(
-            (("↻ this has what you wrote earlier; ", "warn"), ("ctrl+r", "heading"), (" clears it", "warn"))
-        )
-        self._restored_line.show([restored] if self.restored else [])
+        self._restored_line.show([_RESTORED] if self.restored else [])
         self._folded.show([more] if folded else [])
         return wrong
 

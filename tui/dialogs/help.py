@@ -29,8 +29,7 @@ _STEPS = {
 class HelpDialog(TextDialog):
     def __init__(self, shared: Shared, here: Mapping[str, str], commands: Collection[str]) -> None:
         self._whole, self._other = _help_lines(shared.keymap, here, commands), _guide_lines(shared.keymap)
-        self._words = ""
-        self._typing = False
+        self._words, self._typing = "", False
         super().__init__(shared, "Help", lambda: _narrowed(self._whole, self._words), opener="help")
 
     def hints(self) -> Sequence[BarItem]:
@@ -91,10 +90,8 @@ def _guide_lines(keymap: Keymap) -> list[Line]:
 def _help_lines(keymap: Keymap, here: Mapping[str, str], commands: Collection[str]) -> list[Line]:
     doc = Doc()
     doc.heading("Marks")
-    doc.prose(
-        "• new since you last looked   ■ marked   » about to be written   "
-        "↳ has left this list   ▲ an alert or an early warning   ? an open question"
-    )
+    marks = "• new since you last looked   ■ marked   » about to be written   ↳ has left this list"
+    doc.prose(f"{marks}   ▲ an alert or an early warning   ? an open question")
     doc.heading("The envelope")
     doc.prose("The bar at the bottom says how old and how complete this view is, and who holds the lock.")
     _list_keys(doc, keymap, {name: "" for name in ("refresh", "sources", "lock") if name in commands})

@@ -46,20 +46,14 @@ class Picker(LineDialog[T]):
     DEFAULT_CSS = "Picker > Editor { margin-bottom: 1; }"
 
     def __init__(
-        self,
-        span_styles: SpanStyles,
-        title: str,
-        options: Options[T],
-        prompt: str = "",
-        *,
-        preselected: bool = True,
+        self, styles: SpanStyles, title: str, options: Options[T], prompt: str = "", preselected: bool = True
     ) -> None:
         """Unless the first option is `preselected`, enter chooses nothing until the user types or moves."""
-        super().__init__(span_styles, title, hint=prompt or "type to narrow")
+        super().__init__(styles, title, hint=prompt or "type to narrow")
         self._source = options if callable(options) else partial(matching, options)
         self._options: Sequence[Option[T]] = ()
         self._asked: str | None = None
-        self._rows = RowList(span_styles, "surface")
+        self._rows = RowList(styles, "surface")
         self._rows.aim = self._aim
         self.parts.append(self._rows)
         self._rows.opening_clicks = 1  # the second of a double click would submit the form that this opens

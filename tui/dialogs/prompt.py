@@ -18,6 +18,9 @@ _MOVES = {
 }
 
 
+_Use = Callable[[str], None]
+
+
 class LineDialog(Dialog[T]):
     """One in which a single line is typed."""
 
@@ -67,20 +70,11 @@ class Prompt(LineDialog[T]):
 
 
 class FilterLine(LineDialog[str]):
-    def __init__(
-        self,
-        span_styles: SpanStyles,
-        query: str,
-        example: str,
-        apply: Callable[[str], None],
-        move: Callable[[str], None],
-    ) -> None:
+    def __init__(self, styles: SpanStyles, query: str, example: str, apply: _Use, move: _Use) -> None:
         """`apply` raises `UsageError` for a bad term, and the last good filter stays."""
-        super().__init__(span_styles, "", query, example)
+        super().__init__(styles, "", query, example)
         self.inline("/")
-        self._apply = apply
-        self._move = move
-        self._applied = query
+        self._apply, self._move, self._applied = apply, move, query
 
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter", "keep", "enter"), hint("esc", "clear", "escape"), hint("↑ ↓", "move")]

@@ -10,7 +10,7 @@ from textual import events
 from textual.timer import Timer
 from textual.widget import Widget
 
-from guildboard.core.base.doc import Doc, Line, Role
+from guildboard.core.base.doc import Line, Role, in_lines
 from guildboard.core.base.errors import GuildboardError
 from guildboard.tui.dialogs.dialog import Dialog, ReadingDialog, T
 from guildboard.tui.inputs import HintClicked, Input, in_words, moment
@@ -28,16 +28,11 @@ _HANG_SECONDS = 0.25
 class Notice(Dialog[bool]):
     """Its answer is true for enter."""
 
-    def __init__(
-        self, span_styles: SpanStyles, title: str, text: str, ignored: Callable[[Input], None]
-    ) -> None:
-        super().__init__(span_styles, title)
+    def __init__(self, styles: SpanStyles, title: str, text: str, ignored: Callable[[Input], None]) -> None:
+        super().__init__(styles, title)
         self._ignored = ignored
-        doc = Doc()
-        doc.prose(text, "warn")
-        self._text = TextView(span_styles, "surface")
-        self._text.show(doc.lines)
-        self.parts = [self._text]
+        self.parts = [view := TextView(styles, "surface")]
+        view.show(in_lines(text.rstrip("\n"), "warn"))
 
     def hints(self) -> Sequence[BarItem]:
         return [hint("enter esc", "close; other keys do nothing", "escape")]
@@ -59,17 +54,13 @@ class Flash(TextView):
         if self._timer:
             self._timer.stop()
         self._timer = self.set_timer(_SECONDS, lambda: self.say("")) if text else None
-        lines = [Line(((line, role),)) for line in (_MARKS.get(role, "") + text).split("\n")]
-        self.show(lines if text else [])
+        self.show(in_lines(text and _MARKS.get(role, "") + text, role))
 
 
 class DialogStack:
     def __init__(self, shared: Shared, body: Widget, flash: Flash, changed: Callable[[], None]) -> None:
         """Dialogs lie over `body`, or on a line below `flash`. `changed` is called after each key."""
-        self._shared = shared
-        self._body = body
-        self._flash = flash
-        self._changed = changed
+        self._shared, self._body, self._flash, self._changed = shared, body, flash, changed
         self._dropped: list[Input] = []
         self.dropped = TextView(shared.span_styles, id="dropped")
         self.open: list[Dialog[Any]] = []
@@ -98,9 +89,8 @@ class DialogStack:
         try:
             yield
         finally:
-            for item in (
-                self._shared.inputs.take_out_since(started) if moment() - started > _HANG_SECONDS else ()
-            ):
+            has_hung = moment() - started > _HANG_SECONDS
+            for item in self._shared.inputs.take_out_since(started) if has_hung else ():
                 self._drop(item)
 
     async def ask(self, dialog: Dialog[T], *, unexpected: bool = False) -> T | None:
@@ -132,12 +122,10 @@ class DialogStack:
             self.open[-1].display = False
         self.open.append(dialog)
         self._body.set_class(dialog.has_class("-form"), "-form")
-        screen = self._body.screen
-        await (
-            screen.mount(dialog, after=self._flash)
-            if dialog.has_class("-inline")
-            else self._body.mount(dialog)
-        )
+        if dialog.has_class("-inline"):
+            await self._body.screen.mount(dialog, after=self._flash)
+        else:
+            await self._body.mount(dialog)
         dialog.take_focus()
         self._changed()
         try:

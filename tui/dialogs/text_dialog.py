@@ -28,9 +28,7 @@ class TextDialog(ReadingDialog[str]):
         """
         super().__init__(shared, title)
         self.closers += ("open", opener or "open")
-        self._lines = lines
-        self._offers = offers
-        self._follows = follows
+        self._lines, self._offers, self._follows = lines, offers, follows
         self._text = TextView(shared.span_styles, "surface", id="text")
         self._text.bordered = self
         self.parts = [self._text]

@@ -54,9 +54,7 @@ def _source_table(doc: Doc, envelope: Envelope, still: bool) -> None:
         )
 
 
-def lock_lines(
-    lock: Lock, history: Sequence[Hold], now: datetime, watching: bool, *, still: bool
-) -> list[Line]:
+def lock_lines(lock: Lock, history: Sequence[Hold], now: datetime, watching: bool, still: bool) -> list[Line]:
     doc = Doc()
     if lock.state == "free":
         doc.prose("● The lock is free.", "good")
@@ -75,12 +73,8 @@ def lock_lines(
     for hold in history:
         held = "?" if hold.seconds is None else fine_duration(hold.seconds)
         ending = hold.lock.rule if hold.lock.state == "stale" or hold.seconds is None else ""
-        doc.line(
-            (local_time(stamp(hold.ended), now, "%H:%M:%S"), "faint"),
-            f" {held:>7}  ",
-            (hold.lock.who, "actor"),
-            (f"  {ending}", "faint"),
-        )
+        when: Span = local_time(stamp(hold.ended), now, "%H:%M:%S"), "faint"
+        doc.line(when, f" {held:>7}  ", (hold.lock.who, "actor"), (f"  {ending}", "faint"))
     if not history:
         doc.prose("None since guildboard started.", "faint")
     if not watching:

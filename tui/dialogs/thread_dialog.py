@@ -47,9 +47,8 @@ class ThreadDialog(ReadingDialog[Destination | str]):
         width = min(_WIDTH, screen_width) - 5
         self._lines = [_branch_line(each, board, width) for each in thread.branches[:_MOST_BRANCHES]]
         if shown > _MOST_BRANCHES:
-            self._lines.append(
-                _ThreadLine([(f"and {shown - _MOST_BRANCHES:,} more, whose words are below", "faint")])
-            )
+            more = f"and {shown - _MOST_BRANCHES:,} more, whose words are below"
+            self._lines.append(_ThreadLine([(more, "faint")]))
         for said in conversation(board, thread):
             place = Destination(said.row, (said.event.text or "").strip().partition("\n")[0])
             self._lines.append(_ThreadLine(()))
@@ -63,11 +62,8 @@ class ThreadDialog(ReadingDialog[Destination | str]):
 
     def hints(self) -> Sequence[BarItem]:
         legend = BarItem([("  → named by the one above  ← names it", "faint")])
-        return [
-            *self.hints_for({"open": "go there", "previous_entry next_entry": "entry"}),
-            *super().hints(),
-            legend,
-        ]
+        own = self.hints_for({"open": "go there", "previous_entry next_entry": "entry"})
+        return [*own, *super().hints(), legend]
 
     def take_command(self, command: str) -> bool:
         if command == "open" and (place := self._lines[self._rows.cursor.index].leads_to):

@@ -140,9 +140,8 @@ class TerminalDriver(LinuxDriver):
             yield messages.TerminalSupportsSynchronizedOutput()
         else:
             with suppress(ValueError, OverflowError):
-                yield from (
-                    key for key in self._parser._sequence_to_key_events(text) if key.key != "<ignore>"
-                )
+                keys = self._parser._sequence_to_key_events(text)
+                yield from (key for key in keys if key.key != "<ignore>")
 
     def _sigtstp_application(self, *_: Any) -> None:
         self._loop.call_soon_threadsafe(super()._sigtstp_application)

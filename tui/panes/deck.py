@@ -52,13 +52,9 @@ def strip_items(tabs: Sequence[Tab], width: int) -> list[BarItem]:
 
 
 def _item(tab: Tab, *, counted: bool) -> BarItem:
-    spans: list[Span] = [
-        (" ", ""),
-        (tab.heading, "chosen" if tab.active else "warn" if tab.badge and not counted else "faint"),
-        (f" ({tab.badge})" if tab.badge and counted else "", "warn"),
-        (" ", ""),
-    ]
-    return BarItem(spans, f"pane_{tab.number}")
+    name: Span = tab.heading, "chosen" if tab.active else "warn" if tab.badge and not counted else "faint"
+    badge: Span = f" ({tab.badge})" if tab.badge and counted else "", "warn"
+    return BarItem([(" ", ""), name, badge, (" ", "")], f"pane_{tab.number}")
 
 
 def _width(items: Sequence[BarItem]) -> int:
@@ -79,7 +75,7 @@ class PaneDeck(Container):
         super().__init__()
         self.panes = [entry.make(span_styles) for entry in PANES]
         for number, (pane, entry) in enumerate(zip(self.panes, PANES, strict=True)):
-            pane.heading = pane.border_title = f"{_key(number)} {entry.name}".strip()
+            pane.heading = pane.border_title = f"{number} {entry.name}" if number < 10 else entry.name
         self.strip = SegmentBar(span_styles, id="strip")
         """The names of the panes, for the screen to put above the deck."""
         self.detail = DetailView(span_styles)
@@ -115,10 +111,7 @@ class PaneDeck(Container):
 
     def requests_in_sight(self) -> tuple[list[str], float, bool]:
         """What the panes want git to be asked about, the requests of the pane in use first."""
-        shown = sorted(
-            (pane for pane in self.panes if pane.display or pane is self.pane),
-            key=lambda pane: not pane.active,
-        )
+        shown = [self.pane, *(pane for pane in self.panes if pane.display and pane is not self.pane)]
         rows = (row.subject for pane in shown for row in pane.in_sight)
         ids = [row.id for row in rows if row.kind == "request" and row.state not in ("pending", "denied")]
         return ids, min(pane.looks_back_to for pane in shown), self.pane.shows_unclaimed
@@ -148,7 +141,7 @@ class PaneDeck(Container):
         """Each pane gets its title and its rows, up to an even share. The one in use has up to two shares."""
         room = self.app.size.height - _ROWS_AROUND
         idle = [
-            pane is not self.pane and not entry.folds for pane, entry in zip(self.panes, PANES, strict=True)
+            each is not self.pane and not entry.folds for each, entry in zip(self.panes, PANES, strict=True)
         ]
         wants = [(pane.row_count + 1) * is_idle for pane, is_idle in zip(self.panes, idle, strict=True)]
         in_use = max(6, 2 * self.pane.row_count + 2)  # a row may have a second line
@@ -223,11 +216,6 @@ class PaneDeck(Container):
 
     def action_previous_entry(self) -> None:
         self.detail.jump("up")
-
-
-def _key(number: int) -> str:
-    """Later panes are reached by the palette, or from their neighbours."""
-    return str(number) if number < 10 else ""
 
 
 def _set_classes(widget: Widget, classes: Mapping[str, bool]) -> None:

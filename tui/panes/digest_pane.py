@@ -10,7 +10,7 @@ from guildboard.core.reports.report import Report
 from guildboard.core.views.digest import Digest, digest
 from guildboard.tui.cells import fit
 from guildboard.tui.panes.list_state import Frame
-from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, heading, record_lines
 
 _SPANS = {"since I last looked": 0, "the last day": DAY, "the last week": 7 * DAY, "the last month": 30 * DAY}
 _MOST_LISTED = 12
@@ -30,13 +30,12 @@ class DigestPane(OutlinePane):
         since, until = self._window(frame)
         found, self.looks_back_to = digest(frame.board, since, until), since
         lines = [OutlineLine([(f" Requests: {totals(found)}", "")])]
-        for heading, items, size in sections(frame.board, found, _MOST_LISTED):
-            lines += [OutlineLine(), OutlineLine([(f" {heading}", "heading"), (f" · {size:,}", "faint")])]
+        for name, items, size in sections(frame.board, found, _MOST_LISTED):
+            lines += heading(name, f" · {size:,}")
             for (word, role), row, at, (remark, tone) in items:
                 label: Span = (f" {word} " if len(word) == 1 else f" {fit(word, 9)}", role)
-                lines += record_lines(
-                    label, row, at, (f" {remark}" if remark and len(word) == 1 else "", tone), frame, width
-                )
+                said: Span = f" {remark}" if remark and len(word) == 1 else "", tone
+                lines += record_lines(label, row, at, said, frame, width)
             if len(items) < size:
                 lines.append(OutlineLine([(f"   and {size - len(items):,} more", "faint")]))
         lines = self.with_room_for([*lines, *_days(found, width)], _waits(found, width))
@@ -62,10 +61,7 @@ def _days(found: Digest, width: int) -> Iterator[OutlineLine]:
         return
     room = max(4, (width - 30) // 2)
     most = max(max(day.opened, day.closed) for day in found.periods)
-    yield OutlineLine()
-    yield OutlineLine(
-        [(f" Each {found.unit:<6}", "heading"), (f"{'     opened':<{room + 6}}     closed", "faint")]
-    )
+    yield from heading(f"Each {found.unit:<6}", f"{'     opened':<{room + 6}}     closed")
     for day in found.periods:
         label = f"{day.date:%a %m-%d}" if found.unit == "day" else found.label(day)
         opened = f"{day.opened:>4} {beam(day.opened, most, room):<{room}} "
@@ -78,10 +74,7 @@ def _waits(found: Digest, width: int) -> Iterator[OutlineLine]:
         return
     room = max(4, width - 44)
     longest = max(wait.p90_seconds or 0 for wait in found.waits.values())
-    yield OutlineLine()
-    yield OutlineLine(
-        [(f" {'Waits':<11}", "heading"), ("requests   median  9 in 10  █ median  ░ 9 in 10", "faint")]
-    )
+    yield from heading(f"{'Waits':<11}", "requests   median  9 in 10  █ median  ░ 9 in 10")
     for name, wait in found.waits.items():
         median = beam(wait.median_seconds or 0, longest, room)
         tail = "░" * (len(beam(wait.p90_seconds or 0, longest, room)) - len(median))

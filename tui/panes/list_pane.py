@@ -60,10 +60,8 @@ class ListPane(RowList, Pane):
             self.show_rows(picture.count, partial(row_wording.first_line, picture), empty)
         if frame.board.code.has_repository:
             at, reach = self.cursor.index, self.size.height or self.app.size.height
-            near = sorted(
-                range(max(0, at - reach), min(picture.count, at + reach)), key=lambda n: abs(n - at)
-            )
-            self.in_sight = [picture.row_at(index) for index in near]
+            near = range(max(0, at - reach), min(picture.count, at + reach))
+            self.in_sight = [picture.row_at(index) for index in sorted(near, key=lambda n: abs(n - at))]
         self.looks_back_to = looks_back_to(state.query)
         place = f"{self.cursor.index + 1:,}/{state.count:,}" if self.active and state.count else ""
         if place != (self.border_subtitle or ""):
@@ -83,9 +81,6 @@ class ListPane(RowList, Pane):
     def set_filter(self, query: str) -> None:
         if query != self.state.query:
             self.state.set_query(query)
-
-    def step(self, direction: str) -> None:
-        self.action_move(direction)
 
     def _catch_up(self) -> None:
         if self._board and self._board is not self.state.board:

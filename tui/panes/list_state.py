@@ -98,9 +98,8 @@ class ListState:
 
     def picture(self, frame: Frame, *, focused: bool, width: int) -> ListPicture:
         listed = self.rows, id(self.rows), self.departed, self.cursor.index if self.departed else 0
-        return ListPicture(
-            frame, self.view, self.query, self.order, *listed, frozenset(self.marks), focused, width
-        )
+        marks = frozenset(self.marks)
+        return ListPicture(frame, self.view, self.query, self.order, *listed, marks, focused, width)
 
     @property
     def under_cursor(self) -> Listed | None:
@@ -160,8 +159,7 @@ class ListState:
 
     def select(self, row: Listed) -> bool:
         """False if it is not among the rows."""
-        at = self._find(row)
-        if at is not None:
+        if (at := self._find(row)) is not None:
             self.departed = None
             self.cursor.index = at
         return at is not None

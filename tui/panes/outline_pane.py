@@ -29,6 +29,10 @@ class OutlineLine(NamedTuple):
     row: Row | None = None
 
 
+def heading(name: str, beside: str = "") -> list[OutlineLine]:
+    return [OutlineLine(), OutlineLine([(f" {name}", "heading"), (beside, "faint")])]
+
+
 def record_lines(
     label: Span, row: Row, at: str | None, remark: Span, frame: Frame, width: int
 ) -> list[OutlineLine]:
@@ -72,9 +76,8 @@ class OutlinePane(RowList, Pane):
         if self._shown == before or not self.active:
             return
         kept = self.selected
-        said, lines = (
-            ("", []) if frame.board.snapshot.loading else self.outline(frame, self.app.size.width - 4)
-        )
+        width = self.app.size.width - 4
+        said, lines = ("", []) if frame.board.snapshot.loading else self.outline(frame, width)
         if frame.envelope.alert:  # before any conclusion
             alerts = separated(alarms(frame.envelope))
             lines.insert(0, OutlineLine([("▲ ", "bad"), *alerts, (": this is what could be read", "faint")]))

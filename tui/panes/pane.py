@@ -70,18 +70,11 @@ class Pane(Widget):
         """How many rows it would show, given the room."""
         return sys.maxsize
 
-    def targets(self, in_view: Opened | None) -> list[Opened]:
-        """What an action would apply to: the marked rows, or else the record in view."""
-        return list(self.state.marks.values()) or ([in_view] if in_view else [])
-
     def set_filter(self, query: str) -> None:
         raise RefusedError("this pane has no filter")
 
     def toggle_mark(self, opened: Opened) -> None:
         raise RefusedError("this pane has no marks")
-
-    def step(self, direction: str) -> None:
-        """Move the cursor while a filter is being typed."""
 
     def prepare_cursor_advance(self, dealt_with: Set[str]) -> Callable[[], None]:
         """Returns what moves the cursor past these ids, to the row that comes next as the list is now."""

@@ -71,9 +71,8 @@ def _cells(picture: ListPicture, row: Listed, room: int, *, remarked: bool) -> l
         if overhang and room - overhang < least_title(number, cell):
             text, overhang = "", 0
         room -= overhang
-        spans.append(
-            (f"{fit(text, cell.width + overhang)} ", "faint" if row is picture.departed else cell.role)
-        )
+        role = "faint" if row is picture.departed else cell.role
+        spans.append((f"{fit(text, cell.width + overhang)} ", role))
     return spans
 
 

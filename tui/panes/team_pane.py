@@ -10,7 +10,7 @@ from guildboard.core.reports.team import team_report
 from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes
 from guildboard.tui.cells import fit
 from guildboard.tui.panes.list_state import Frame
-from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, record_lines
+from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, heading, record_lines
 
 _BANDS: dict[str, tuple[str, Role]] = {
     "fresh": ("●", "good"),
@@ -34,23 +34,15 @@ class TeamPane(OutlinePane):
         if not frame.board.snapshot.members:
             lines.append(OutlineLine([(f" No members yet. {frame.key('new')} registers one.", "faint")]))
         if unclaimed := frame.board.code.unclaimed:
-            lines += [
-                OutlineLine(),
-                OutlineLine([(" No task has these", "heading"), (f" · {len(unclaimed):,}", "faint")]),
-            ]
+            lines += heading("No task has these", f" · {len(unclaimed):,}")
         for row in (unclaimed or ())[:_MOST_UNCLAIMED]:
             where = dotted([row.fields["by"], row.fields["place"], age(row.at, frame.now)])
-            id = row.id[:7] if row.kind == "commit" else "edits  "
-            lines.append(
-                OutlineLine([(f"  {id} ", "link"), (headline(row.title, 50), ""), (f"  {where}", "faint")])
-            )
-        days = [
-            OutlineLine([(f"  {fit(lane.name, longest)} ", "faint"), (bars(lane.hours), "link")])
-            for lane in found
-        ]
-        return "", self.with_room_for(
-            lines, [OutlineLine(), OutlineLine([(" The last 24h", "heading")]), *days]
-        )
+            id: Span = f"  {row.id[:7] if row.kind == 'commit' else 'edits  '} ", "link"
+            lines.append(OutlineLine([id, (headline(row.title, 50), ""), (f"  {where}", "faint")]))
+        days = heading("The last 24h")
+        for lane in found:
+            days.append(OutlineLine([(f"  {fit(lane.name, longest)} ", "faint"), (bars(lane.hours), "link")]))
+        return "", self.with_room_for(lines, days)
 
     def report(self, frame: Frame) -> Report:
         return team_report(frame.board, frame.envelope)

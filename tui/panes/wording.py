@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from guildboard.core.base.doc import Line, Span, separated
+from guildboard.core.base.doc import Line, Span, in_lines, separated
 from guildboard.core.base.text import count
 from guildboard.core.reports.envelope_text import alarms
 from guildboard.core.rows.layout import Rank
@@ -86,7 +86,7 @@ def _next_steps(picture: ListPicture) -> list[Line]:
     steps = [f"{frame.key('help')} then {frame.key('switch')} shows a whole day, step by step."]
     if not set(board.snapshot.members) - {board.actor, *board.steerers}:
         steps.insert(0, "No agent has joined yet. `guildboard agents` tells them how; + adds one by hand.")
-    return [Line(((step, "faint"),)) for step in steps]
+    return in_lines("\n".join(steps), "faint")
 
 
 def _invitation(picture: ListPicture) -> str:

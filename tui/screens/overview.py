@@ -148,11 +148,8 @@ class OverviewScreen(BaseScreen):
 
     def hints(self, width: int) -> Sequence[BarItem]:
         other = self.hint("next_pane", "roots" if self.queue.active else "queue")
-        return [
-            self.hint("open", "open"),
-            other,
-            *(self.hint(name, name) for name in ("refresh", "pause", "sources", "quit")),
-        ]
+        rest = (self.hint(name, name) for name in ("refresh", "pause", "sources", "quit"))
+        return [self.hint("open", "open"), other, *rest]
 
     def clicked(self, click: RowClicked) -> None:
         self.queue.active = click.widget is self.queue
@@ -193,9 +190,8 @@ class OverviewScreen(BaseScreen):
                 return []
             causes = [roots.cause, *(f"{each.name}: {each.cause}" for each in roots.statuses if each.cause)]
             envelope = roots.envelope(self.session.clock(), self.session.window)
-            return texts.source_lines(
-                envelope, (), [*filter(None, causes), *self._update.notices], still=self._still
-            )
+            remarks = [*filter(None, causes), *self._update.notices]
+            return texts.source_lines(envelope, (), remarks, still=self._still)
 
         await self.dialogs.ask(TextDialog(self.shared, "Sources", lines, opener="sources"))
 
@@ -218,21 +214,15 @@ class OverviewScreen(BaseScreen):
             return []
         status = self._statuses[index]
         longest = max(len(each.name) for each in self._statuses)
-        spans: list[Span] = [
-            (f" {fit(status.name, longest)}  ", "title"),
-            *self._judgement(status, brief=True),
-        ]
+        name: Span = f" {fit(status.name, longest)}  ", "title"
+        spans = [name, *self._judgement(status, brief=True)]
         if status.available_board is None:
             return spans
         counted = list(headline_counts(self._update.summaries[index]).items())[: 4 if width >= 110 else 2]
         spans.append((" " * max(2, longest + 12 - width_of(spans)), ""))
         spans += [(f"{number:>4} {label} ", "faint" if number == "0" else "") for label, number in counted]
-        lock = status.available_board.snapshot.lock
-        return [
-            *spans,
-            (" ", ""),
-            *lock_spans(lock, lock.read_at, width - width_of(spans) - 1, still=self._still),
-        ]
+        lock, room = status.available_board.snapshot.lock, width - width_of(spans) - 1
+        return [*spans, (" ", ""), *lock_spans(lock, lock.read_at, room, still=self._still)]
 
     def _describe(self, status: RootStatus) -> list[Line]:
         doc = Doc()

@@ -21,17 +21,15 @@ class WelcomeScreen(BaseScreen):
     def __init__(self, shared: Shared, folder: Path) -> None:
         super().__init__(shared)
         self._folder = folder
-        self.bar.line.show(
-            lambda width: [BarItem([(f" ▲ no guild in or above {printable(folder)}", "warn")])]
-        )
+        said = BarItem([(f" ▲ no guild in or above {printable(folder)}", "warn")])
+        self.bar.line.show(lambda width: [said])
 
     async def run(self) -> None:
         collector.long_run()
         refusal = "guildboard was started with --read-only" if self.shared.launch.read_only else None
+        as_a_member = "as a member who steers: agents can mail you"
         options = [
-            Option(
-                "Start a guild here", "member", "as a member who steers: agents can mail you", refusal=refusal
-            ),
+            Option("Start a guild here", "member", as_a_member, refusal=refusal),
             Option("Start one as its host", "host", "guild-cli gives a host no inbox", refusal=refusal),
             Option("Try the demo", "demo", "a made-up guild whose agents are at work"),
             Option("Quit", "quit"),

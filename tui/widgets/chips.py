@@ -14,18 +14,10 @@ from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
 
 class Chips(SegmentBar, can_focus=True):
     def __init__(
-        self,
-        span_styles: SpanStyles,
-        words: Sequence[str],
-        value: str,
-        notes: Mapping[str, str],
-        *,
-        many: bool,
+        self, span_styles: SpanStyles, words: Sequence[str], value: str, notes: Mapping[str, str], many: bool
     ) -> None:
         super().__init__(span_styles, "surface")
-        self._words = list(words)
-        self._notes = notes
-        self._many = many
+        self._words, self._notes, self._many = list(words), notes, many
         self.value = value
 
     @property

@@ -37,11 +37,8 @@ class DetailView(TextView):
             self.go_to(self._returning_to)
         if self._next_landing:
             self._landing, self.search = self._next_landing
-        self._next_landing = None
-        self._subject = subject
-        self._returning_to = None
-        self._title = title
-        self._plain_lines = lines
+        self._next_landing = self._returning_to = None
+        self._subject, self._title, self._plain_lines = subject, title, lines
         self._show_matches()
         self._land()
 
@@ -62,9 +59,8 @@ class DetailView(TextView):
             return
         holding = [n for n, line in enumerate(self.lines) if self._landing in unstyled(line.spans)]
         number = holding[-1] if holding else 0
-        entry = next(
-            (n for n in range(number, max(-1, number - 4), -1) if self.lines[n].starts_entry), number
-        )
+        above = range(number, max(-1, number - 4), -1)
+        entry = next((n for n in above if self.lines[n].starts_entry), number)
         super().go_to(sum(1 for _ in wrapped(self.lines[:entry], self.size.width)))
 
     def return_to(self, top: int) -> None:

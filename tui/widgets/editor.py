@@ -16,13 +16,10 @@ _PRIVATE_USE = 0x10FF00
 _EMOJI_SELECTOR = {"\ufe0f": "\U000e01ef"}
 _EDITING_KEYS = {
     **{each.key: each.action for each in Binding.make_bindings(TextArea.BINDINGS)},
-    "alt+left": "cursor_word_left",
-    "alt+right": "cursor_word_right",
-    "alt+b": "cursor_word_left",
-    "alt+f": "cursor_word_right",
+    **dict.fromkeys(("alt+left", "alt+b"), "cursor_word_left"),
+    **dict.fromkeys(("alt+right", "alt+f"), "cursor_word_right"),
+    **dict.fromkeys(("ctrl+underscore", "ctrl+/"), "undo"),
     "alt+backspace": "delete_word_left",
-    "ctrl+underscore": "undo",
-    "ctrl+/": "undo",
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -44,17 +45,14 @@ class EnvelopeBar(VerticalGroup):
         yield self._lock_line
 
     def show(self, state: BarState, *, lock_below: bool = False) -> None:
-        def words(width: int, notices: Sequence[str]) -> list[Span]:
-            return envelope_spans(
-                state.envelope, state.mode, state.warnings, notices, width, still=state.still
-            )
+        words = partial(envelope_spans, state.envelope, state.mode, state.warnings, still=state.still)
 
         def items(width: int) -> Sequence[BarItem]:
             right: list[Span] = [] if lock_below else [_DIVIDER, *state.lock(width // 2 - 2), (" ", "")]
-            least = width_of(words(_LEAST_ENVELOPE_CELLS, ()))
+            least = width_of(words((), _LEAST_ENVELOPE_CELLS))
             if not lock_below and least + width_of(right) >= width:  # the alert keeps its place
                 right = [_DIVIDER, *state.lock(max(0, width - least - 4)), (" ", "")]
-            left = words(min(width, max(least, width - width_of(right) - 1)), state.notices)
+            left = words(state.notices, min(width, max(least, width - width_of(right) - 1)))
             return spread([BarItem(left, "sources")], [BarItem(right, "lock")], width)
 
         def lock_items(width: int) -> Sequence[BarItem]:
@@ -94,11 +92,8 @@ def lock_spans(lock: Lock, now: datetime, width: int, *, still: bool = False) ->
         return [("lock: free", "faint")]
     role: Role = "bad" if lock.state == "stale" else "warn" if lock.stuck(now) else "accent"
     state = f"stale: {lock.rule}" if lock.state == "stale" else lock.rule
-    extras = []
-    if role == "warn":
-        extras.append(f"held over {LONG_HOLD_SECONDS}s")
-    if lock.on_another_host:
-        extras.append("other host: unreliable")
+    extras = [f"held over {LONG_HOLD_SECONDS}s"] if role == "warn" else []
+    extras += ["other host: unreliable"] if lock.on_another_host else []
     start: Span = ("▲ lock: " if lock.stuck(now) else "lock: ", role)
     end: Span = (f" {lock.time_held(now, still=still)}, {', '.join([state, *extras])}", role)
     # The holder's name is anyone's text, and must not push the verdict out of sight.

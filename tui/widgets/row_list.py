@@ -17,6 +17,7 @@ from guildboard.tui.span_styles import SpanStyles
 from guildboard.tui.widgets.line_widget import LineWidget
 
 MOVEMENTS = ("down", "up", "page_down", "page_up", "top", "bottom")
+_Draw = Callable[[int, int], Sequence[Span]]
 _FAR = 2**31
 _MARGIN: Span = (" ", "")
 
@@ -40,13 +41,13 @@ class RowList(LineWidget):
         super().__init__()
         self.span_styles = span_styles
         self._ground = ground
-        self._draw: Callable[[int, int], Sequence[Span]] = lambda index, width: ()
+        self._draw: _Draw = lambda index, width: ()
         self._empty: Sequence[Line] = ()
         self._drawn: LRUCache[tuple[int, int, int, bool], list[Segment]] = LRUCache(256)
         self.aim: Callable[[int], Callable[[], None]] | None = None
         """For rows that can move: returns what selects, later, the thing that is at this index now."""
         self.opening_clicks = 2
-        self.draw_below: Callable[[int, int], Sequence[Span]] | None = None
+        self.draw_below: _Draw | None = None
         """Draws a row's second line."""
         self.has_second_line: Callable[[int, int], bool] = lambda index, width: True
         self.count = 0
@@ -54,12 +55,8 @@ class RowList(LineWidget):
         self.active = False
         """An inactive list shows its top rows, and keeps its cursor for later."""
 
-    def show_rows(
-        self, count: int, draw: Callable[[int, int], Sequence[Span]], empty: Sequence[Line] = ()
-    ) -> None:
-        self.count = count
-        self._draw = draw
-        self._empty = empty
+    def show_rows(self, count: int, draw: _Draw, empty: Sequence[Line] = ()) -> None:
+        self.count, self._draw, self._empty = count, draw, empty
         self._drawn.clear()
         self.refresh()
 
@@ -77,9 +74,8 @@ class RowList(LineWidget):
         return self.content_region.offset + Offset(0, y)
 
     def _height_of(self, index: int, size: Size) -> int:
-        return (
-            2 if self.draw_below and index < self.count and self.has_second_line(index, size.width - 1) else 1
-        )
+        may_have_two = self.draw_below and index < self.count
+        return 2 if may_have_two and self.has_second_line(index, size.width - 1) else 1
 
     def _first_above(self, last: int, size: Size) -> int:
         """The first row in sight when this one is at the bottom."""

@@ -5,16 +5,17 @@ import threading
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from textual import events
 
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.catalog import intents, situation
-from guildboard.core.actions.fields import Situation
+from guildboard.core.actions.fields import Situation, Values
 from guildboard.core.actions.gate import Version
 from guildboard.core.actions.hand_over import command_for
-from guildboard.core.actions.perform import Intent, Outcome
+from guildboard.core.actions.perform import Outcome
 from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.errors import ConflictError, GuildboardError, HandOverError
 from guildboard.core.base.text import count, headline
@@ -43,27 +44,15 @@ _QUOTED_LENGTH = 400
 
 class ActionFlow:
     def __init__(
-        self,
-        screen: BaseScreen,
-        root: OpenRoot,
-        action: Action[Any],
-        targets: Sequence[Opened],
-        done: Mapping[str, str],
+        self, screen: BaseScreen, root: OpenRoot, action: Action[Any], targets: Sequence[Opened], done: Values
     ) -> None:
         """`done` has the steps that an earlier try has written, as `Intent.done` does."""
-        self._done = done
-        self._draft = screen.shared.drafts.newest(
-            DraftKey.of(root.location, action.id, (each.row for each in targets))
-        )
-        self._screen = screen
-        self._shared = screen.shared
-        self._dialogs = screen.dialogs
-        self._outbox = root.outbox
-        self._sightings = root.sightings
-        self._board = root.board
-        self._snapshot = root.snapshot
-        self._action = action
-        self._targets = targets
+        self._screen, self._shared, self._dialogs = screen, screen.shared, screen.dialogs
+        self._outbox, self._sightings = root.outbox, root.sightings
+        self._board, self._snapshot = root.board, root.snapshot
+        self._action, self._targets, self._done = action, targets, done
+        key = DraftKey.of(root.location, action.id, (each.row for each in targets))
+        self._draft = screen.shared.drafts.newest(key)
         self._code = ShownCode(root, screen.shared, targets if action.with_code else ())
         self._gate_version: Version | None = None
         """Set if gate will take the action."""
@@ -78,10 +67,9 @@ class ActionFlow:
             batch = await self._run_form(hidden, confirm)
         else:
             batch = self._batch({})
+            submit = self._submit_one if len(batch.intents) == 1 else self._submit_many
             try:
-                batch = await (
-                    self._submit_one(batch) if len(batch.intents) == 1 else self._submit_many(batch)
-                )
+                batch = await submit(batch)
             except GuildboardError as error:
                 await self._dialogs.tell("Nothing was done", str(error))
                 batch = None
@@ -209,9 +197,7 @@ class ActionFlow:
 
     def _batch(self, answers: Mapping[str, str]) -> Batch:
         wanted = intents(self._action, self._board.actor, self._targets, answers)
-        wanted = [
-            each._replace(done=self._done, answers=self._with_code(answers, each.target)) for each in wanted
-        ]
+        wanted = [it._replace(done=self._done, answers=self._with_code(answers, it.target)) for it in wanted]
         return Batch(self._snapshot.root, wanted, [each.row for each in self._targets])
 
     def _explain(self, form: Form, error: GuildboardError) -> None:
@@ -250,16 +236,13 @@ class ActionFlow:
                 results = await self._hold(batch)
             if len(batch.intents) < total and await self._taken_back(batch, title, results):
                 return None
-        self._keep_draft_for_the_rest(
-            batch, [intent for intent, result in results if isinstance(result, Outcome)], answers
-        )
+        self._keep_draft_for_the_rest(batch, results, answers)
         return batch
 
     async def _write_many(self, batch: Batch, title: str) -> Results:
         total = len(batch.intents)
-        dialog = TextDialog(
-            self._shared, title, lambda: action_texts.results_lines(list(batch.results), total, written=True)
-        )
+        lines = partial(action_texts.results_lines, batch.results, total, written=True)
+        dialog = TextDialog(self._shared, title, lines)
         writing = asyncio.shield(asyncio.wrap_future(self._handed_in(self._outbox.write(batch))))
         async with self._dialogs.showing(dialog):
             # A few rows take no time, and a key typed ahead must not cut them short.
@@ -319,8 +302,9 @@ class ActionFlow:
         finally:
             undoing.cancel()
 
-    def _keep_draft_for_the_rest(self, batch: Batch, done: list[Intent], answers: Mapping[str, str]) -> None:
+    def _keep_draft_for_the_rest(self, batch: Batch, results: Results, answers: Mapping[str, str]) -> None:
         """The rows that failed stay marked, so the next form is for them."""
+        done = (intent for intent, result in results if isinstance(result, Outcome))
         taken = {(intent.target, part) for intent in done for part in intent.parts or [None]}
         rows = [each.row for each in self._targets]
         batch.rows = [row for row in rows if (row.key, row.part) in taken]

@@ -5,7 +5,7 @@ from typing import Any
 
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.perform import Outcome
-from guildboard.core.base.doc import Doc, Line
+from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.live.outbox import Results
 from guildboard.core.rows.row import Row
@@ -22,7 +22,7 @@ def subjects(
     doc = Doc()
     doc.labelled("already written, and not written again:", ", ".join(done), "warn")
     doc.prose(_heading(action, rows, hidden), "title")
-    _list(doc, _hidden_first(rows, hidden)[:_LISTED_ABOVE], hidden, 120 if len(rows) == 1 else 50)
+    list_rows(doc, _hidden_first(rows, hidden)[:_LISTED_ABOVE], hidden, 120 if len(rows) == 1 else 50)
     if len(rows) > _LISTED_ABOVE:
         doc.prose(f"and {len(rows) - _LISTED_ABOVE:,} more, listed below (pagedown)", "faint")
     return doc.lines
@@ -42,12 +42,12 @@ def appendix(rows: Sequence[Row], hidden: Collection[str]) -> list[Line]:
     doc = Doc()
     if rest := _hidden_first(rows, hidden)[_LISTED_ABOVE:]:
         doc.line()
-        _list(doc, rest, hidden, 50)
+        list_rows(doc, rest, hidden, 50)
     return doc.lines
 
 
 def results_lines(results: Results, total: int, *, written: bool) -> list[Line]:
-    doc = Doc()
+    doc, results = Doc(), list(results)  # the writing thread may be adding to them
     failed = sum(not isinstance(result, Outcome) for _, result in results)
     progress = f"{len(results) - failed:,} of {total:,} {'done' if written else 'about to be written'}"
     doc.prose(dotted([progress, f"{failed:,} failed" if failed else None]), "title")
@@ -76,10 +76,7 @@ def _hidden_first(rows: Sequence[Row], hidden: Collection[str]) -> list[Row]:
     return sorted(rows, key=lambda row: row.id not in hidden)
 
 
-def _list(doc: Doc, rows: Sequence[Row], hidden: Collection[str], length: int) -> None:
+def list_rows(doc: Doc, rows: Sequence[Row], hidden: Collection[str], length: int) -> None:
     for row in rows:
-        doc.line(
-            (f"{row.id}  ", "link"),
-            ("hidden  " if row.id in hidden else "", "warn"),
-            headline(row.title, length),
-        )
+        mark: Span = "hidden  " if row.id in hidden else "", "warn"
+        doc.line((f"{row.id}  ", "link"), mark, headline(row.title, length))

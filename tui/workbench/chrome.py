@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def frame_of(
-    shared: Shared, board: Board, waiting: Mapping[str, str] = {}, *, git_failed: bool = False
+    shared: Shared, board: Board, waiting: Mapping[str, str] = {}, git_failed: bool = False
 ) -> Frame:
     session, past = shared.launch.session, board.snapshot.root.as_of
     now = session.clock()
@@ -36,9 +36,7 @@ def why_read_only(shared: Shared, root: Root) -> str | None:
     return "guildboard was started with --read-only" if shared.launch.read_only else None
 
 
-def header_items(
-    board: Board, read_only: str | None, more: Sequence[BarItem], width: int
-) -> Sequence[BarItem]:
+def header_items(board: Board, read_only: str | None, more: Sequence[BarItem], width: int) -> list[BarItem]:
     who: list[Span] = [("as ", "faint"), (board.actor, "actor")] if board.actor else [("no actor", "warn")]
     if board.viewer.remembered:
         who.append((" (remembered)", "faint"))
@@ -48,13 +46,9 @@ def header_items(
         who.append((" (steers)", "faint"))
     elif board.actor and not board.role and not certainty(board, "members"):
         who.append((" (neither member nor host)", "warn"))
-    items = [
-        BarItem([(" guildboard  ", "heading"), (f"{board.snapshot.root.name}  ", "title")]),
-        BarItem(who, "actor"),
-    ]
-    if read_only:
-        items.append(BarItem([("  read-only", "warn")]))
-    return spread([*items, *more], [], width)
+    name = BarItem([(" guildboard  ", "heading"), (f"{board.snapshot.root.name}  ", "title")])
+    mode = [BarItem([("  read-only", "warn")])] if read_only else []
+    return spread([name, BarItem(who, "actor"), *mode, *more], [], width)
 
 
 def trunk_items(board: Board) -> list[BarItem]:
@@ -63,11 +57,9 @@ def trunk_items(board: Board) -> list[BarItem]:
     if origin:
         parts.append((" · fetch failed" if origin.failure else "", "bad"))
         parts.append((f" · {origin.words}", "warn" if origin.ahead or origin.behind else "faint"))
-    if not (parts := [part for part in parts if part[0]]):
-        return []
-    return [
-        BarItem([part], "sources") for part in [(f"  {headline(board.code.trunk, 24)}", "accent"), *parts]
-    ]
+    name: Span = f"  {headline(board.code.trunk, 24)}", "accent"
+    said = [part for part in parts if part[0]]
+    return [BarItem([part], "sources") for part in (name, *said)] if said else []
 
 
 def git_items(board: Board, state: "GitState | None") -> list[BarItem]:

@@ -7,7 +7,7 @@ from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import printable
 from guildboard.core.git.remarks import Remark, line_in, quoted, remarks_in, stamped
 from guildboard.core.prose.code import split_commits
-from guildboard.core.store.opened import Opened, open_row
+from guildboard.core.store.opened import Opened
 from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.user.drafts import Draft, DraftKey
 from guildboard.core.work.reading import DiffReading
@@ -36,9 +36,7 @@ class DiffRemarks(CommandGroup):
     async def edit(self, sheet: DiffSheet, row: SheetRow, heads: Sequence[str]) -> None:
         """Add a remark to this line, or change its unsent one, which an empty text removes."""
         self.root.refuse_if_read_only()
-        here = (
-            each.remark for each in (row, *sheet.rows) if (each.file, each.place) == (row.file, row.place)
-        )
+        here = (it.remark for it in (row, *sheet.rows) if (it.file, it.place) == (row.file, row.place))
         old = next((each for each in here if each and not each.by), None)
         remark = old or _empty_remark(row)
         prompt = Prompt(self.span_styles, "", remark.text, lambda text: remark._replace(text=text.strip()))
@@ -68,7 +66,7 @@ class DiffRemarks(CommandGroup):
         """Those of every verdict on this round and the earlier ones."""
         board, row = self.root.board, self._opened.row
         rounds = [row, *earlier_rounds(board, row)] if row.kind == "request" else []
-        for record in filter(None, (open_row(board.snapshot, each).record for each in reversed(rounds))):
+        for record in filter(None, (self.root.open(each).record for each in reversed(rounds))):
             for review in record.reviews:
                 yield from remarks_in(review.comment, review.by)
 

@@ -4,8 +4,11 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
+from functools import partial
 
 from guildboard.core.base.errors import RefusedError
+from guildboard.core.commands.rules import required_checks
+from guildboard.core.git.branches import Branches
 from guildboard.core.live.dispatching import RuleMonitor
 from guildboard.core.live.fetcher import Fetcher
 from guildboard.core.live.git_monitor import GitMonitor, GitState
@@ -13,7 +16,9 @@ from guildboard.core.live.lander import Lander
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.live.outbox import Batch
 from guildboard.core.live.root_monitor import RootMonitor
+from guildboard.core.rows.row import Row
 from guildboard.core.store.lock import Lock
+from guildboard.core.store.opened import Opened, open_row
 from guildboard.core.store.root import Root
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.views.board import Board
@@ -32,11 +37,8 @@ class OpenRoot:
         self, shared: Shared, monitor: RootMonitor, sightings: Sightings, changed: Callable[[], None]
     ) -> None:
         """`changed` is called, on any thread, when there is something new to `poll`."""
-        launch = shared.launch
-        self._shared = shared
-        self._session = launch.session
-        self._settings = launch.session.settings
-        self._changed = changed
+        session = self._session = shared.launch.session
+        self._shared, self._changed, self._settings = shared, changed, session.settings
         self._git: GitMonitor | None = None
         self._refresh: Future[None] | None = None
         self.monitor = monitor
@@ -45,15 +47,9 @@ class OpenRoot:
         self.outbox = shared.outbox()
         self.sightings = sightings
         self.code = self.monitor.code
-        self.rules = RuleMonitor(launch.session, self._live_board)
-        self.lander = Lander(
-            launch.session, lambda: monitor.latest.board, self.code, self._ask_git_again, changed
-        )
-        self.fetcher = Fetcher(
-            launch.session,
-            lambda: self.code.surveyor.branches(self.location),
-            lambda: self._ask_git_again(""),
-        )
+        self.rules = RuleMonitor(session, self._live_board)
+        self.lander = Lander(session, lambda: monitor.latest.board, self.code, self._ask_git_again, changed)
+        self.fetcher = Fetcher(session, self.branches, partial(self._ask_git_again, ""))
         self.last_read: dict[str, Evidence] = {}
         """By a record's id, its changes as the diff last showed them."""
         self.written: deque[Batch] = deque()
@@ -94,6 +90,18 @@ class OpenRoot:
     def read_only_because(self) -> str | None:
         return why_read_only(self._shared, self.location)
 
+    @property
+    def required_checks(self) -> list[str]:
+        return required_checks(self._session.settings, self.location.config_path)
+
+    def branches(self) -> Branches:
+        """As they are now. It asks git."""
+        return self.code.surveyor.branches(self.location)
+
+    def open(self, row: Row) -> Opened:
+        """The row with its record as its file has it now."""
+        return open_row(self.board.snapshot, row)
+
     def refuse_if_read_only(self) -> None:
         if self.read_only_because:
             raise RefusedError(self.read_only_because)
@@ -102,17 +110,13 @@ class OpenRoot:
         self.outbox.listeners.append(self._read_again)
         if not self.read_only_because:
             self.outbox.recover(self.location)
-            self.rules.start()
-            self.lander.start()
-            self.fetcher.start()
+            for thread in (self.rules, self.lander, self.fetcher):
+                thread.start()
 
     def stop(self) -> None:
         self.outbox.listeners.remove(self._read_again)
-        if self._git:
-            self._git.stop()
-        self.rules.stop()
-        self.lander.stop()
-        self.fetcher.stop()
+        for thread in filter(None, (self._git, self.rules, self.lander, self.fetcher)):
+            thread.stop()
 
     def poll(self) -> list[Need]:
         """Take what the threads have found. Returns what has entered Needs me."""

@@ -48,17 +48,14 @@ class CommandGroup:
     """A binding whose action is `name` runs the method `action_name` of the first group that has one."""
 
     def __init__(self, parts: Parts) -> None:
-        self.parts = parts
-        self.screen = parts.screen
-        self.shared = parts.screen.shared
-        self.session = parts.screen.session
-        self.dialogs = parts.screen.dialogs
-        self.span_styles = parts.screen.span_styles
-        self.root = parts.root
-        self.deck = parts.deck
-        self.selection = parts.selection
-        self.triage = parts.triage
-        self.key = parts.screen.shared.keymap.key
+        self.parts, self.screen, self.root, self.deck = parts, parts.screen, parts.root, parts.deck
+        self.selection, self.triage, self.dialogs = parts.selection, parts.triage, parts.screen.dialogs
+        self.shared, self.session, self.span_styles = (
+            self.screen.shared,
+            self.screen.session,
+            self.screen.span_styles,
+        )
+        self.key = self.shared.keymap.key
 
     def palette(self) -> Sequence[Option[Command]]:
         """What it adds to the palette, beside its bindings."""
@@ -118,9 +115,8 @@ class CommandGroup:
         self, title: str, lines: Sequence[Line], offers: Mapping[str, str], *, unexpected: bool = False
     ) -> str | None:
         """Show a text, and return the command that the user chose among `offers`."""
-        return await self.dialogs.ask(
-            TextDialog(self.shared, title, lambda: lines, offers), unexpected=unexpected
-        )
+        dialog = TextDialog(self.shared, title, lambda: lines, offers)
+        return await self.dialogs.ask(dialog, unexpected=unexpected)
 
     async def confirmed(self, what: str, paragraphs: Sequence[Span]) -> bool:
         """Show these, and ask whether to do `what`."""

@@ -38,11 +38,10 @@ class WorkbenchScreen(BaseScreen):
     _monitor: "RootMonitor"
 
     def __init__(
-        self, shared: Shared, root: Root, *, nested: bool = False, start_at: Need | None = None
+        self, shared: Shared, root: Root, nested: bool = False, start_at: Need | None = None
     ) -> None:
         super().__init__(shared)
-        self._start_at = start_at
-        self._root = root
+        self._root, self._start_at = root, start_at
         self._nested = nested
         """Whether quitting leads back to another screen."""
         self._assembled = False
@@ -54,10 +53,8 @@ class WorkbenchScreen(BaseScreen):
     def start(self) -> None:
         from guildboard.core.live.root_monitor import RootMonitor  # the first frame has no use for it
 
-        launch = self.shared.launch
-        self._monitor = RootMonitor(
-            self._root, self.session, self.post_change, paused=launch.paused, poll=launch.poll
-        )
+        how = {"paused": self.shared.launch.paused, "poll": self.shared.launch.poll}
+        self._monitor = RootMonitor(self._root, self.session, self.post_change, **how)
         self._first_update = self._monitor.latest
         self._monitor.start()
 

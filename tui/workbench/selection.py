@@ -18,10 +18,8 @@ from guildboard.tui.panes.list_state import Frame
 
 class Selection:
     def __init__(self, deck: PaneDeck, code: CodeMonitor, open_key: str) -> None:
-        self._code = code
+        self._deck, self._code, self._open_key = deck, code, open_key
         self._pinned: Opened | None = None
-        self._deck = deck
-        self._open_key = open_key
         self._frame: Frame | None = None
         self._drawn: object = None
         self.code: Evidence | None = None
@@ -39,7 +37,9 @@ class Selection:
 
     @property
     def targets(self) -> list[Opened]:
-        return [self._pinned] if self._pinned else self._deck.pane.targets(self.opened)
+        """The marked rows, or else the record in view."""
+        marked = list(self._deck.pane.state.marks.values())
+        return [self._pinned] if self._pinned else marked or list(filter(None, [self.opened]))
 
     @contextmanager
     def pinned(self, opened: Opened) -> Iterator[None]:

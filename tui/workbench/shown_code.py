@@ -48,8 +48,11 @@ class ShownCode:
         """What the form says of the code."""
         doc = Doc()
         for opened in self._targets:
-            if shown := self.shown.get(opened.row.id):
-                (self._describe_briefly if len(self._targets) > 1 else self._describe)(doc, opened, shown)
+            row, shown = opened.row, self.shown.get(opened.row.id)
+            if shown and len(self._targets) == 1:
+                self._describe(doc, opened, shown)
+            for change in shown.changes if shown and len(self._targets) > 1 else ():
+                doc.line((f"{row.id}  ", "link"), *_summary(change), check_mark(self._root.board.checks(row)))
         if self._unseen_files:
             doc.prose(f"▲ {count(self._unseen_files, 'file')} never on screen", "warn")
         doc.prose(self.trouble and f"▲ {self.trouble}", "bad")
@@ -70,11 +73,6 @@ class ShownCode:
         now = self._root.code.about(opened)
         if now and now.heads != shown.heads:
             doc.prose(f"▲ {moved_words(shown.changes, now.changes)}", "bad")
-
-    def _describe_briefly(self, doc: Doc, opened: Opened, shown: Evidence) -> None:
-        row = opened.row
-        for change in shown.changes:
-            doc.line((f"{row.id}  ", "link"), *_summary(change), check_mark(self._root.board.checks(row)))
 
     async def _ask_git(self) -> None:
         if not self._targets:

@@ -27,19 +27,15 @@ from guildboard.tui.workbench.open_root import OpenRoot
 
 class Triage:
     def __init__(self, screen: BaseScreen, root: OpenRoot) -> None:
-        self._screen = screen
-        self._shared = screen.shared
-        self._dialogs = screen.dialogs
-        self._root = root
-        self._outbox = root.outbox
+        self._screen, self._shared, self._dialogs = screen, screen.shared, screen.dialogs
+        self._root, self._outbox = root, root.outbox
         self.taken = 0
         """How many actions the user has confirmed."""
         self._dialogs.on_drop = self._wait_anew
 
     def refusal(self, action: Action[Any], targets: Sequence[Opened]) -> str | None:
-        return self._root.read_only_because or why_not(
-            action, self._root.snapshot, self._root.board.actor, targets
-        )
+        root = self._root
+        return root.read_only_because or why_not(action, root.snapshot, root.board.actor, targets)
 
     def offered(self, target: Opened) -> dict[str, str]:
         """Each binding that would do something on this row, with the label of what.
@@ -68,9 +64,7 @@ class Triage:
             key = self._shared.keymap.key(key_for(action, row if action in own else None))
             return Option(label, action, action.effect, key, self.refusal(action, targets), action.rare)
 
-        return [
-            each for group in groups for each in sorted(map(option, group), key=lambda one: bool(one.refusal))
-        ]
+        return [it for group in groups for it in sorted(map(option, group), key=lambda it: bool(it.refusal))]
 
     def action_for(self, key: str, targets: Sequence[Opened], at_first: Opened | None) -> Action[Any]:
         """`at_first` is the selected record as it was when the cursor came to it."""
@@ -81,16 +75,13 @@ class Triage:
             raise RefusedError(f"{pressed} does nothing on this {row.kind}. ({BINDINGS[key].description}.)")
         if at_first and at_first.row.state != row.state:
             meant = meaning(key, snapshot, actor, [at_first])
-            if (
-                meant
-                and not self.refusal(meant, [at_first])
-                and (meant is not action or self.refusal(action, targets))
-            ):
-                change = (
-                    f"{row.id} changed under the cursor: {what_happened(self._root.board, at_first.row)}."
-                )
+            is_otherwise = meant is not action or self.refusal(action, targets)
+            if meant and is_otherwise and not self.refusal(meant, [at_first]):
+                happened = what_happened(self._root.board, at_first.row)
                 reason = self.refusal(meant, targets) or f"{pressed} now means {action.label}"
-                raise RefusedError(f"cannot {meant.label}: {reason}.\n{change}")
+                raise RefusedError(
+                    f"cannot {meant.label}: {reason}.\n{row.id} changed under the cursor: {happened}."
+                )
         return action
 
     async def take(
@@ -109,9 +100,7 @@ class Triage:
         if reason := self.refusal(action, targets):
             raise RefusedError(f"cannot {action.doing}: {reason}")
         if starting_with:
-            fields = (
-                replace(each, initial=partial(_starting, each, starting_with)) for each in action.fields
-            )
+            fields = (replace(it, initial=partial(_starting, it, starting_with)) for it in action.fields)
             action = replace(action, fields=tuple(fields))
         batch = await ActionFlow(self._screen, self._root, action, targets, done).run(hidden, confirm=confirm)
         self.taken += batch is not None

@@ -14,7 +14,7 @@ from guildboard.core.base.text import fold, listed
 from guildboard.core.details.problem import file_of, problem_of
 from guildboard.core.kinds import KINDS
 from guildboard.core.live.outbox import Batch
-from guildboard.core.store.opened import Opened, open_row
+from guildboard.core.store.opened import Opened
 from guildboard.tui.dialogs.picker import Option, matching
 from guildboard.tui.keys import BINDINGS
 from guildboard.tui.outside import edit_file
@@ -72,9 +72,7 @@ class Acting(CommandGroup):
     async def action_new(self) -> None:
         view = self.deck.pane.view
         kinds = view.kinds if view else KINDS
-        options = [
-            each for each in self.triage.options([]) if len(kinds) > 1 or kinds[0] in each.value.creates
-        ]
+        options = [it for it in self.triage.options([]) if len(kinds) > 1 or kinds[0] in it.value.creates]
         if not options:
             raise RefusedError(f"{kinds[0].listed_as} are not made here")
         if len(kinds) == 1:
@@ -94,7 +92,7 @@ class Acting(CommandGroup):
         rows = (row.subject for row in self.deck.pane.state.rows)
         shown = {row.id: row for row in rows if row.key == selected.key}
         unread = [row for row in shown.values() if row.state == "unread"] or [selected]
-        opened = open_row(self.root.board.snapshot, selected)
+        opened = self.root.open(selected)
         await self._take(MARK_READ, [opened._replace(row=row) for row in unread], confirm=True)
 
     async def action_edit(self) -> None:
@@ -150,7 +148,7 @@ class Acting(CommandGroup):
             self.screen.tick()
             self.selection.opened_at_first = self.selection.opened
             marks = self.deck.pane.state.marks
-            marks.update({id: open_row(self.root.board.snapshot, each.row) for id, each in marks.items()})
+            marks.update({id: self.root.open(each.row) for id, each in marks.items()})
 
     async def _take_chosen(self, action: Action[Any]) -> None:
         if action.target:

@@ -22,9 +22,8 @@ class AgentCommands(CommandGroup):
         board, root = self.root.board, self.root.location
         top = (await asyncio.to_thread(code_repository, root, self.session)).top
         block = block_for(home_of(root), lead_of(board), board.code.trunk or "the trunk")
-        if await self.confirmed(
-            "write it", [(f"This goes into AGENTS.md, in {printable(top)}:", "title"), (block, "")]
-        ):
+        where = f"This goes into AGENTS.md, in {printable(top)}:"
+        if await self.confirmed("write it", [(where, "title"), (block, "")]):
             self.dialogs.flash(changed_words(write_block(top, block), removed=False), "good")
 
     async def action_tidy(self) -> None:
@@ -50,11 +49,7 @@ class AgentCommands(CommandGroup):
     def _remove(self, shown: list[agents.TaskWorktree]) -> list[str]:
         """Returns why each that is kept was kept."""
         root, still = self.root.location, self._finished()
-        branches = self.root.code.surveyor.branches(root)
-        kept = (
-            agents.tidy_up(each, branches, root.config_path)
-            if each in still
-            else f"{each.branch}: it has changed meanwhile"
-            for each in shown
-        )
-        return list(filter(None, kept))
+        branches = self.root.branches()
+        changed = [f"{each.branch}: it has changed meanwhile" for each in shown if each not in still]
+        kept = (agents.tidy_up(each, branches, root.config_path) for each in shown if each in still)
+        return [*changed, *filter(None, kept)]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
+from typing import Any
 
 from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import RefusedError
@@ -44,9 +45,8 @@ class Assigning(CommandGroup):
         rows = [each.row for each in self.selection.targets]
         if len(rows) != 1 or rows[0].kind != "request" or rows[0].state in ("pending", "denied"):
             return "it is for one request that has been approved"
-        return self.root.read_only_because or (
-            None if self.root.board.code.has_repository else "there is no repository"
-        )
+        no_code = None if self.root.board.code.has_repository else "there is no repository"
+        return self.root.read_only_because or no_code
 
     def _options(self, finder: ChangeFinder, request: Row) -> Iterator[Option[Assignment]]:
         """Places and commits: its own first, then nobody's, the executor's, and the nearest in time."""
@@ -64,14 +64,12 @@ class Assigning(CommandGroup):
 
         def option(
             label: str, head: GitCommit, ids: list[str], place: str = ""
-        ) -> tuple[object, Option[Assignment]]:
+        ) -> tuple[object, Option[Any]]:
             when = age(stamp_of(head.authored), self.session.clock())
             note = dotted([head.subject, head.author, when, finder.request_of(head.id)])
             return (rank(head), not place), Option(label, Assignment(now, ids, place), note)
 
-        found = [
-            option(each.id[:7], each, [each.id]) for each in window.commits.values() if len(each.parents) < 2
-        ]
+        found = [option(id[:7], each, [id]) for id, each in window.commits.items() if len(each.parents) < 2]
         for place, ids in (each for each in window.held_by.items() if each[1]):
             own = [id for id in window.commits if id in ids and not is_taken(id)] if len(ids) > 1 else ids
             found.append(option(printable(place), window.commits[(own or ids)[-1]], own or ids, place))

@@ -92,11 +92,10 @@ class DiffFlow(CommandGroup):
             lines = [
                 *dialog.claim,
                 Line(()),
-                *(Line(tuple(dialog.sheet.heading(each))) for each in dialog.sheet.files),
+                *(Line((*dialog.sheet.heading(it),)) for it in dialog.sheet.files),
             ]
-            await self.dialogs.ask(
-                TextDialog(self.shared, "The note and the files", lambda: lines, opener=command)
-            )
+            note = TextDialog(self.shared, "The note and the files", lambda: lines, opener=command)
+            await self.dialogs.ask(note)
         elif command == "pager":
             await self.shared.before_pause()
             page(self.screen.app, self._evidence.repository, patch_text(dialog.sheet.files))
@@ -260,9 +259,8 @@ class Diffs(CommandGroup):
         try:
             evidence = await asyncio.to_thread(self.root.code.look, opened)
         except NotFoundError as error:
-            raise NotFoundError(
-                f"there is no code to show; --code DIR names its repository. ({error})"
-            ) from None
+            said = f"there is no code to show; --code DIR names its repository. ({error})"
+            raise NotFoundError(said) from None
         if not (evidence.changes or evidence.links):
             missing = f"; not found here: {', '.join(evidence.unresolved)}" if evidence.unresolved else ""
             hint = f"; {self.key('assign')} assigns a change" * (opened.row.kind == "request")

@@ -14,10 +14,8 @@ _EXAMPLE = "words, state:pending, -from:ada, since:2d, is:new"
 
 class Filtering(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
-        saved = (
-            Option(f"filter: {name}", query, query) for name, query in self.session.settings.filters.items()
-        )
-        return [using(each, self._apply) for each in saved]
+        saved = self.session.settings.filters.items()
+        return [using(Option(f"filter: {name}", query, query), self._apply) for name, query in saved]
 
     async def action_filter(self) -> None:
         pane, detail = self.deck.pane, self.deck.detail
@@ -25,7 +23,8 @@ class Filtering(CommandGroup):
             line = FilterLine(self.span_styles, detail.search, "text", detail.find, detail.jump)
         else:
             self._apply(pane.state.query)  # a pane that has no filter refuses here
-            line = FilterLine(self.span_styles, pane.state.query, _EXAMPLE, self._apply, pane.step)
+            move = getattr(pane, "action_move", lambda _: None)
+            line = FilterLine(self.span_styles, pane.state.query, _EXAMPLE, self._apply, move)
         await self.dialogs.ask(line)
 
     async def action_save_filter(self) -> None:

@@ -24,10 +24,8 @@ _OFFERS = {"follow": "go to a record", "copy_id": "copy as Markdown"}
 
 class History(CommandGroup):
     def palette(self) -> Sequence[Option[Command]]:
-        own = self.root.location
-        options: list[Option[Command]] = [
-            Option("Register this root", partial(self._register, own.name, own), "for --all")
-        ]
+        register = partial(self._register, self.root.location.name, self.root.location)
+        options: list[Option[Command]] = [Option("Register this root", register, "for --all")]
         for name, root in self.root.git.copies if self.root.git else ():
             shown, where = printable(name), printable(root.config.content_root)
             options.append(Option(f"worktree: open {shown}", partial(self.parts.visit, root), where))

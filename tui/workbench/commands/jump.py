@@ -96,11 +96,8 @@ class Palette(CommandGroup):
 
         def options(text: str) -> list[Option[Command]]:
             found = matching(commands, text)
-            return [
-                *(each for each in found if not each.refusal),
-                *(option for group in groups for option in group.palette_for(text)),
-                *(each for each in found if each.refusal),
-            ]
+            made = (option for group in groups for option in group.palette_for(text))
+            return sorted([*found, *made], key=lambda each: bool(each.refusal))
 
         if command := await self.pick("Commands", options, "a command, or a part of an id or title"):
             await command()

@@ -9,8 +9,7 @@ from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import ConflictError, GuildboardError, RefusedError
 from guildboard.core.base.text import count, headline, listed
 from guildboard.core.commands import runner
-from guildboard.core.commands.rules import required_checks
-from guildboard.core.store.opened import Opened, open_row
+from guildboard.core.store.opened import Opened
 from guildboard.core.user.settings import UserCommand, for_root
 from guildboard.core.views.warnings import early_warnings
 from guildboard.core.work.checks import known_results, results_for
@@ -18,6 +17,7 @@ from guildboard.core.work.proposal import Proposal, Proposer
 from guildboard.tui.dialogs.form import RECONFIRM
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.outside import hand_terminal_to
+from guildboard.tui.workbench.action_texts import list_rows
 from guildboard.tui.workbench.parts import Command, CommandGroup
 from guildboard.tui.workbench.shown_code import ShownCode
 
@@ -33,11 +33,11 @@ class Merging(CommandGroup):
         targets, pane = self.selection.some_targets(), self.deck.pane
         if await self.triage.settle([each.row for each in targets]):
             self.screen.tick()
-            targets = [open_row(self.root.board.snapshot, each.row) for each in targets]
+            targets = [self.root.open(each.row) for each in targets]
         if reason := self._refusal():
             raise RefusedError(f"cannot merge: {reason}")
         move_on = pane.prepare_cursor_advance(
-            {each.row.id for each in targets} | self.root.about_to_happen().keys()
+            {*(each.row.id for each in targets), *self.root.about_to_happen()}
         )
         if not (proposals := await self._confirmed([each.as_it_is() for each in targets])):
             return
@@ -75,9 +75,7 @@ class Merging(CommandGroup):
             moved = str(error)
         proposals = await asyncio.to_thread(self._weigh, targets, code)
         if all(each.refusal for each in proposals):
-            raise RefusedError(
-                "\n".join(f"cannot merge {each.request.id}: {each.refusal}" for each in proposals)
-            )
+            raise RefusedError("\n".join(f"cannot merge {it.request.id}: {it.refusal}" for it in proposals))
         form = self.form("merge", lambda: self._lines(targets, proposals, code))
         form.shortcut = "without waiting for the tests" if any(each.checks for each in proposals) else ""
         is_unseen = not all(root.sightings.had_shown(each, arrived) for each in targets) or any(
@@ -98,7 +96,7 @@ class Merging(CommandGroup):
                         await code.confirm()
                     except ConflictError as error:
                         moved = str(error)
-                    targets = [open_row(root.board.snapshot, each.row).as_it_is() for each in targets]
+                    targets = [root.open(each.row).as_it_is() for each in targets]
                     proposals = await asyncio.to_thread(self._weigh, targets, code)
                 if not (moved := moved or _news(shown, proposals)):
                     code.forget()
@@ -113,8 +111,8 @@ class Merging(CommandGroup):
         if code.trouble:
             raise RefusedError(code.trouble)
         root, queued = self.root, {each.id: each.proposal.changes for each in self.root.lander.queue}
-        required = required_checks(self.session.settings, root.location.config_path)
-        branches = root.code.surveyor.branches(root.location)
+        required = self.root.required_checks
+        branches = root.branches()
         proposer = Proposer(branches, root.board, required, by_us=not self._own_command)
         proposer.assume([each for changes in queued.values() for each in changes if each.is_open])
         found = [
@@ -124,28 +122,19 @@ class Merging(CommandGroup):
             for row in (each.row for each in targets)
         ]
         if self._own_command and self._own_command.output == "terminal":  # it runs at once, and cannot wait
-            return [
-                each._replace(doubts=[*each.doubts, *self._not_passed(each)], checks=()) for each in found
-            ]
+            return [it._replace(doubts=[*it.doubts, *self._not_passed(it)], checks=()) for it in found]
         return found
 
     def _not_passed(self, proposal: Proposal) -> list[str]:
-        results = known_results(self.root.board)
-        runs = (
-            (name, results_for(results, each).get(name))
-            for each in proposal.changes
-            for name in proposal.checks
-        )
+        known = [results_for(known_results(self.root.board), each) for each in proposal.changes]
+        runs = ((name, results.get(name)) for results in known for name in proposal.checks)
         return [f"{name} has not passed on it yet" for name, run in runs if not run or run.state != "passed"]
 
     def _lines(self, targets: Sequence[Opened], proposals: Sequence[Proposal], code: ShownCode) -> list[Line]:
         doc, board, settings, several = Doc(), self.root.board, self.session.settings, len(targets) > 1
         doc.prose(count(len(targets), "marked row") if several else None, "title")
         for request, _, doubts, refusal, *_ in proposals:
-            hidden = "hidden  " if request.id in self.deck.pane.state.hidden_marks else ""
-            doc.line(
-                (f"{request.id}  ", "link"), (hidden, "warn"), headline(request.title, 50 if several else 120)
-            )
+            list_rows(doc, [request], self.deck.pane.state.hidden_marks, 50 if several else 120)
             doc.prose(refusal and f"✗ passed over: {refusal}", "bad", indent=2)
             for doubt in doubts:
                 doc.prose(f"▲ {doubt}", "bad", indent=2 * several)
@@ -161,14 +150,10 @@ class Merging(CommandGroup):
             doc.prose(f"It lands only once that very tree has passed {listed(checks)}.")
         own, how = self._own_command, for_root(settings.merge_by, self.root.location) or "merge"
         doc.labelled("runs:", shlex.join(own.run) if own else None)
-        effect = (
-            "" if own else f"Makes the {how} aside, then fast-forwards to it. Nothing is pushed or deleted. "
-        )
+        effect = f"Makes the {how} aside, then fast-forwards to it. Nothing is pushed or deleted. "
         waits = settings.undo_seconds and not (own and own.output == "terminal")
-        doc.line(
-            (effect, "faint"),
-            (f"Final{f', after {settings.undo_seconds:g} s to undo' if waits else ''}.", "warn"),
-        )
+        wait = f", after {settings.undo_seconds:g} s to undo" if waits else ""
+        doc.line(("" if own else effect, "faint"), (f"Final{wait}.", "warn"))
         return doc.lines
 
     async def _run_in_terminal(self, proposals: Sequence[Proposal]) -> None:
@@ -182,18 +167,14 @@ class Merging(CommandGroup):
                 how: dict[str, Any] = {"cwd": job.folder, "env": job.environment}
                 if status := hand_terminal_to(self.screen.app, "merge", job.command, holding=True, **how):
                     raise GuildboardError(f"your command merge ended with {status}")
-                self.dialogs.flash(
-                    f"ran your command merge on {change.label} of {proposal.request.id}", "good"
-                )
+                what = f"{change.label} of {proposal.request.id}"
+                self.dialogs.flash(f"ran your command merge on {what}", "good")
 
 
 def _news(shown: Sequence[Proposal], now: Sequence[Proposal]) -> str:
     """What speaks against them now, and was not in the form."""
-    found = [
-        each
-        for old, new in zip(shown, now, strict=True)
-        for each in (*new.doubts, new.refusal)
-        if each and each not in (*old.doubts, old.refusal)
-    ]
-    changed = (old.refusal != new.refusal for old, new in zip(shown, now, strict=True))
+    pairs = list(zip(shown, now, strict=True))
+    said = ((each, old) for old, new in pairs for each in (*new.doubts, new.refusal) if each)
+    found = [each for each, old in said if each not in (*old.doubts, old.refusal)]
+    changed = (old.refusal != new.refusal for old, new in pairs)
     return "\n".join(found) or ("a row that was passed over can now be merged" if any(changed) else "")

@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from guildboard.core.base.doc import Doc, Line, Span
+from guildboard.core.base.doc import Doc, Span, in_lines
 from guildboard.core.base.errors import RefusedError, StoppedError
 from guildboard.core.base.text import count, dotted, headline, listed, printable
-from guildboard.core.commands.rules import required_checks
 from guildboard.core.git import origin
 from guildboard.core.git.branches import Branches, GitCommit
 from guildboard.core.git.merging import check_trunk
@@ -17,7 +16,6 @@ from guildboard.core.live.lander import Landing
 from guildboard.core.user.settings import save_settings
 from guildboard.core.views.board import Board
 from guildboard.core.work.checks import check_mark
-from guildboard.core.work.evidence import code_repository
 from guildboard.core.work.outgoing import outgoing
 from guildboard.core.work.proposal import Proposal
 from guildboard.core.work.survey import Surveyor
@@ -50,9 +48,8 @@ class Syncing(CommandGroup):
             return
         self.root.fetcher.ask()
         self.dialogs.flash(f"» fetching {printable(branches.remote)}")
-        if is_missed and not (
-            self.session.settings.fetch_minutes or origin.notes_on(branches.git).get("offered")
-        ):
+        is_settled = self.session.settings.fetch_minutes or origin.notes_on(branches.git).get("offered")
+        if is_missed and not is_settled:
             origin.note(branches.git, offered=True)
             said = f"Fetching now. Do that every {_USUAL_MINUTES} minutes? This is asked only once."
             if await self.confirmed("keep fetching", [(said, "")]):
@@ -60,25 +57,23 @@ class Syncing(CommandGroup):
 
     async def action_push(self) -> None:
         branches, board = await self._branches(), self.root.board
+        remote = printable(branches.remote)
         state = await asyncio.to_thread(origin.origin_of, branches)
         if state and state.behind:
             await self._bring_in(branches)
             return
         if not branches.trunk.local or branches.trunk.local == branches.trunk.fetched:
-            raise RefusedError(
-                f"there is nothing to push: {printable(branches.remote)} has all of {board.code.trunk}"
-            )
-        tables = Board(
-            board.snapshot, board.viewer._replace(runs=self.session.runs(self.root.location)), board.now
-        )
+            raise RefusedError(f"there is nothing to push: {remote} has all of {board.code.trunk}")
+        viewer = board.viewer._replace(runs=self.session.runs(self.root.location))
+        tables = Board(board.snapshot, viewer, board.now)
         found = await asyncio.to_thread(outgoing, Surveyor(self.session), tables, branches)
-        what = f"{tables.code.trunk} {branches.trunk.local[:7]} to {printable(branches.remote)}"
+        what = f"{tables.code.trunk} {branches.trunk.local[:7]} to {remote}"
         doc = Doc()
         doc.line((f"{what}: {count(len(found.commits), 'commit')}", "title"), check_mark(tables.trunk_checks))
         for doubt in found.doubts:
             doc.prose(f"▲ {doubt}", "bad")
         known = {each.run.command for each in tables.trunk_checks if each.result in ("passed", "failed")}
-        for name in required_checks(self.session.settings, self.root.location.config_path):
+        for name in self.root.required_checks:
             doc.prose(None if name in known else f"▲ {name} has no result for this commit yet", "warn")
         doc.prose("It never forces. Final.", "warn")
         _list(doc, found.commits)
@@ -87,17 +82,15 @@ class Syncing(CommandGroup):
             form.ask_again("read the warnings in the form first")
         if await self.dialogs.ask(form, unexpected=True) is None:
             return
+        fetch = partial(origin.fetch, branches, lambda: self.session.clock().timestamp())
         if not (failure := await self._push(branches)):
             await self.caught_up(self.root.code.answer_now(""))
             self.dialogs.flash(f"pushed {what}", "good")
         elif not origin.has_moved(failure):
             await self.dialogs.tell("The push failed", failure)
-        elif failure := await self._waiting(
-            "Fetching", partial(origin.fetch, branches, lambda: self.session.clock().timestamp())
-        ):
-            await self.dialogs.tell(
-                "Nothing was pushed", f"The remote has moved, and the fetch failed: {failure}"
-            )
+        elif failure := await self._waiting("Fetching", fetch):
+            said = f"The remote has moved, and the fetch failed: {failure}"
+            await self.dialogs.tell("Nothing was pushed", said)
         else:
             await self._bring_in(await self._branches())
 
@@ -105,22 +98,20 @@ class Syncing(CommandGroup):
         """Returns why it failed, if it did."""
         arguments = origin.push_arguments(branches, branches.trunk.local)
         failure = await self._waiting("Pushing", partial(origin.ask_remote, branches, arguments))
-        if origin.wants_a_person(failure) and await self.confirmed(
-            "try again in the terminal", [(failure, "warn")]
-        ):
+        offer = "try again in the terminal"
+        if origin.wants_a_person(failure) and await self.confirmed(offer, [(failure, "warn")]):
             return await self._in_terminal(branches, arguments)
         return failure
 
     async def _bring_in(self, branches: Branches) -> None:
-        trunk, checks = branches.trunk, required_checks(self.session.settings, self.root.location.config_path)
+        trunk, checks = branches.trunk, self.root.required_checks
         proposal = Proposal.to_bring_in(branches, checks)
         if any(each.proposal.is_a_pull for each in self.root.lander.queue):
             raise RefusedError(f"{proposal.request.id} is being brought in already")
         await asyncio.to_thread(check_trunk, branches, pulling=True)
         if not (commits := await asyncio.to_thread(branches.between, trunk.local, trunk.fetched)):
-            raise RefusedError(
-                "the remote has moved, but the fetch did not bring its trunk; nothing was pushed"
-            )
+            cause = "the remote has moved, but the fetch did not bring its trunk"
+            raise RefusedError(f"{cause}; nothing was pushed")
         doc = Doc()
         moved = f"{proposal.request.id} has moved, by {count(len(commits), 'commit')}"
         doc.prose(f"{moved}. Nothing was pushed.", "title")
@@ -134,18 +125,15 @@ class Syncing(CommandGroup):
 
     async def _branches(self) -> Branches:
         self.root.refuse_if_read_only()
-        branches = await asyncio.to_thread(
-            Branches, await asyncio.to_thread(code_repository, self.root.location, self.session)
-        )
+        branches = await asyncio.to_thread(Surveyor(self.session).branches, self.root.location)
         if not await asyncio.to_thread(lambda: branches.remote):
             raise RefusedError("the trunk has no remote")
         return branches
 
     async def _waiting(self, title: str, work: Callable[[Callable[[], bool]], str]) -> str:
+        dialog = TextDialog(self.shared, title, lambda: in_lines("» esc stops it", "accent"))
         try:
-            return await self.dialogs.during(
-                TextDialog(self.shared, title, lambda: [Line((("» esc stops it", "accent"),))]), work
-            )
+            return await self.dialogs.during(dialog, work)
         except StoppedError:
             return "It was stopped. A fetch shows how far it got."
 
@@ -158,9 +146,7 @@ class Syncing(CommandGroup):
     def _tell_of_fetch(self, failure: str) -> None:
         state = self.root.monitor.latest.board.code.origin
         if failure:
-            again = (
-                f" · {self.key('fetch')} tries it in the terminal" if origin.wants_a_person(failure) else ""
-            )
+            again = f" · {self.key('fetch')} tries it in the terminal" * origin.wants_a_person(failure)
             self.dialogs.flash(f"the fetch failed: {headline(failure, 200)}{again}", "bad")
         else:
             behind = f" · {self.key('push')} brings that in" if state and state.behind else ""

@@ -11,13 +11,13 @@ from typing import Any
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import GuildboardError, RefusedError
-from guildboard.core.base.text import count, headline, without_colours
+from guildboard.core.base.text import count, without_colours
 from guildboard.core.base.times import age
 from guildboard.core.commands import runner
 from guildboard.core.commands.dispatcher import run_again
 from guildboard.core.commands.supervisor import end_of
 from guildboard.core.rows.row import Row
-from guildboard.core.store.opened import Opened, open_row
+from guildboard.core.store.opened import Opened
 from guildboard.core.user.runs import Run, read_run
 from guildboard.core.views.needs import queue
 from guildboard.core.views.reasons import NOTICE_REMEDIES
@@ -25,6 +25,7 @@ from guildboard.core.work.checks import run_words
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to
+from guildboard.tui.workbench.action_texts import list_rows
 from guildboard.tui.workbench.offers import remedies
 from guildboard.tui.workbench.parts import Command, CommandGroup
 
@@ -87,7 +88,7 @@ class OwnCommands(CommandGroup):
             return
         if await self.triage.settle([each.row for each in targets]):
             self.screen.tick()
-            targets = [open_row(self.root.board.snapshot, each.row).as_it_is() for each in targets]
+            targets = [self.root.open(each.row).as_it_is() for each in targets]
 
         start = {"background": self._in_background, "window": self._in_window, "terminal": self._in_terminal}
         rows: Sequence[Opened | None] = targets
@@ -100,12 +101,10 @@ class OwnCommands(CommandGroup):
         await self.caught_up(self.root.monitor.reread([]))
 
     async def action_output(self) -> None:
-        runs = self.root.board.runs_on(self.selection.some_targets()[0].row)
-        if not runs:
+        if not (runs := self.root.board.runs_on(self.selection.some_targets()[0].row)):
             raise RefusedError("none of your commands has run on this record")
-        options = [
-            Option(run.command, run, f"{run_words(run)} · {age(run.at, self.root.board.now)}") for run in runs
-        ]
+        now = self.root.board.now
+        options = [Option(run.command, run, f"{run_words(run)} · {age(run.at, now)}") for run in runs]
         if run := runs[0] if len(runs) == 1 else await self.pick("Output", options):
             await self._follow(run)
 
@@ -154,9 +153,7 @@ class OwnCommands(CommandGroup):
     async def _confirmed(self, name: str, targets: Sequence[Opened], *, unexpected: bool) -> bool:
         doc, command = Doc(), self.session.settings.commands.get(name)
         doc.labelled("runs:", shlex.join(command.run) if command else name)
-        for each in targets:
-            row = each.as_it_is().row
-            doc.line((f"{row.id}  ", "link"), headline(row.title, 120))
+        list_rows(doc, [each.as_it_is().row for each in targets], (), 120)
         return bool(await self.show(name, doc.lines, {"open": "run it"}, unexpected=unexpected))
 
     async def _in_background(self, run: Run) -> None:
@@ -164,9 +161,8 @@ class OwnCommands(CommandGroup):
             with runner.starting(run):
                 await asyncio.to_thread(runner.start, self.session, self.root.location, run)
         except OSError as error:
-            raise GuildboardError(
-                f"{run.command} was not started: the state folder cannot be written ({error.strerror})"
-            ) from None
+            cause = f"the state folder cannot be written ({error.strerror})"
+            raise GuildboardError(f"{run.command} was not started: {cause}") from None
 
     async def _in_terminal(self, run: Run) -> None:
         job = await asyncio.to_thread(runner.invocation, self.session, self.root.location, run)

@@ -70,7 +70,7 @@ class Preferences(CommandGroup):
         if recipe.for_agents and not board.code.has_repository:
             recipe = recipe._replace(options={"cwd": "root"}, about=_WITHOUT_A_WORKTREE)
         elif recipe.options:
-            branches = await asyncio.to_thread(self.root.code.surveyor.branches, self.root.location)
+            branches = await asyncio.to_thread(self.root.branches)
             proposed = await asyncio.to_thread(propose, branches)
         if "worktree" in recipe.options:
             programs = [Option(name, [line]) for name, line in AGENTS.items()]
@@ -116,24 +116,20 @@ class Preferences(CommandGroup):
             doc.prose(f"» {_PROOF_STEPS[len(proof.runs) > 1]}", "accent")
             return doc.lines
 
+        dialog = TextDialog(self.shared, "Trying it", lines, follows=True)
         try:
-            flaw = await self.dialogs.during(
-                TextDialog(self.shared, "Trying it", lines, follows=True), proof.carry_out
-            )
+            flaw = await self.dialogs.during(dialog, proof.carry_out)
         except StoppedError:
             return "It was stopped, and nothing is saved."
         return flaw and "\n".join([f"✗ {flaw}", *output(_SHOWN_BYTES).split("\n")[-_SHOWN_LINES:]])
 
     async def action_brief(self) -> None:
-        root = self.root.location
-        text = settings.standing_brief(
-            self.session.settings, root, has_repository=self.root.board.code.has_repository
-        )
+        root, has_repository = self.root.location, self.root.board.code.has_repository
+        text = settings.standing_brief(self.session.settings, root, has_repository=has_repository)
         field = TextField("brief?", limit=TEXT_LIMIT, initial=lambda _: text)
         about = "It is added to the reason of each new request, where you can still change it."
-        if (
-            answers := await self.dialogs.ask(form := self._form("save the brief", about, [field]))
-        ) is not None:
+        form = self._form("save the brief", about, [field])
+        if (answers := await self.dialogs.ask(form)) is not None:
             form.forget_draft()
             settings.save_for_root("brief", root, answers["brief"].strip())
             self.screen.tick()
@@ -160,9 +156,7 @@ class Preferences(CommandGroup):
         await self.caught_up(self.root.monitor.tell(Lookout.reload))
 
     def _themes(self) -> list[Option[str]]:
-        return [
-            Option(name, name, "in use" if name == self.span_styles.name else "") for name in theme_files()
-        ]
+        return [Option(name, name, "in use" * (name == self.span_styles.name)) for name in theme_files()]
 
     def _use_theme(self, name: str) -> None:
         self.shared.set_theme(name)

@@ -53,11 +53,5 @@ class Rereading(CommandGroup):
         return texts.source_lines(frame.envelope, frame.board.snapshot.problems, remarks, still=frame.still)
 
     def _lock(self) -> list[Line]:
-        monitor = self.root.monitor
-        return texts.lock_lines(
-            self.root.lock,
-            monitor.locks.history,
-            self.session.clock(),
-            monitor.has_events,
-            still=self.session.settings.still,
-        )
+        monitor, now, still = self.root.monitor, self.session.clock(), self.session.settings.still
+        return texts.lock_lines(self.root.lock, monitor.locks.history, now, monitor.has_events, still)

@@ -10,16 +10,15 @@ from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.actions.verdict import LENSE, REVIEW, SEND_BACK, on_commits
 from guildboard.core.base.doc import Doc
 from guildboard.core.base.errors import RefusedError
-from guildboard.core.base.text import headline, listed
-from guildboard.core.commands.rules import required_checks
+from guildboard.core.base.text import listed
 from guildboard.core.details.code import size_spans
 from guildboard.core.git.merging import check_trunk
 from guildboard.core.live.lander import Landing
 from guildboard.core.live.outbox import Batch
-from guildboard.core.store.opened import open_row
 from guildboard.core.work.proposal import Proposal, reverted_along
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option
+from guildboard.tui.workbench.action_texts import list_rows
 from guildboard.tui.workbench.parts import Command, CommandGroup, Parts
 
 _WHY = TextField("why", limit=TEXT_LIMIT - 200, hint="what is wrong with it; it becomes a rejection")
@@ -39,7 +38,7 @@ class Reverting(CommandGroup):
     def landed(self, landing: Landing) -> None:
         if landing.landed and landing.verb == "revert":
             form, answers = self._verdicts.pop(landing.id)
-            opened = open_row(self.root.board.snapshot, landing.proposal.request).as_it_is()
+            opened = self.root.open(landing.proposal.request).as_it_is()
             wanted = intents(REVIEW, self.root.board.actor, [opened], answers)
             # No form is open to show a failure, so it is held first, and then stays until it is dealt with.
             self.root.outbox.hold(batch := Batch(self.root.location, wanted, [opened.row]))
@@ -55,12 +54,12 @@ class Reverting(CommandGroup):
         shown = await asyncio.to_thread(root.code.look, opened, linking=False)
         if not (changes := [each for each in shown.changes if each.merge == "merged"]):
             raise RefusedError("cannot revert: it is not merged")
-        branches = await asyncio.to_thread(root.code.surveyor.branches, root.location)
+        branches = await asyncio.to_thread(root.branches)
         await asyncio.to_thread(check_trunk, branches)
         others = await asyncio.to_thread(reverted_along, branches, changes)
-        checks = required_checks(self.session.settings, root.location.config_path)
+        checks = self.root.required_checks
         doc = Doc()
-        doc.line((f"{opened.row.id}  ", "link"), headline(opened.row.title, 120))
+        list_rows(doc, [opened.row], (), 120)
         for each in changes:
             files = listed([file.path for file in each.files], 6)
             doc.line((each.label, "link"), f"  {files}", *size_spans(each.files))
@@ -78,9 +77,8 @@ class Reverting(CommandGroup):
         verdict = {"verdict": "reject", "comment": f"Reverted: {why}", "send-back": answers["send-back"]}
         verdict["lense"] = LENSE.initial(situation(root.snapshot, root.board.actor, opened))
         self._verdicts[opened.row.id] = form, on_commits(verdict, shown.in_git)
-        self.land(
-            [Proposal(opened.row, changes, checks=() if form.took_shortcut else checks, why_reverted=why)]
-        )
+        checks = [] if form.took_shortcut else checks
+        self.land([Proposal(opened.row, changes, checks=checks, why_reverted=why)])
         self.triage.taken += 1
         self.screen.tick()
 

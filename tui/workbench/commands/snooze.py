@@ -47,12 +47,8 @@ class Snoozing(CommandGroup):
             return
         changes = {row.id: None if until.wakes else Snooze(until.moment, fingerprint(row)) for row in rows}
         save_snoozes(board.snapshot.root, board.actor, changes, now)
-        said = (
-            f"woke {about}"
-            if until.wakes
-            else f"snoozed {about} {_words(until.moment, now)}; is:snoozed lists it"
-        )
-        self.dialogs.flash(said, "good")
+        said = f"snoozed {about} {_words(until.moment, now)}; is:snoozed lists it"
+        self.dialogs.flash(f"woke {about}" if until.wakes else said, "good")
         await self.caught_up(self.root.monitor.tell(Lookout.reload))
         pane.state.marks.clear()
         move_on()

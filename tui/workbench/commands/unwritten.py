@@ -11,7 +11,6 @@ from guildboard.core.base.text import headline
 from guildboard.core.base.times import local_time
 from guildboard.core.live.recovery import missing_steps
 from guildboard.core.rows.row import Row
-from guildboard.core.store.opened import open_row
 from guildboard.core.user.drafts import DraftKey
 from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.views.links import dead_end
@@ -65,7 +64,7 @@ class UnwrittenActions(CommandGroup):
         elif choice:
             key = DraftKey.of(board.snapshot.root, oldest.action, rows)
             draft = self.shared.drafts.put_back(key, oldest.answers)
-            targets = [open_row(self.root.board.snapshot, row) for row in rows]
+            targets = [self.root.open(row) for row in rows]
             take = partial(self.triage.take, confirm=True, done=oldest.done)
             if choice == "deny" or await take(ACTIONS[oldest.action], targets):
                 self.root.outbox.dismiss([oldest])
