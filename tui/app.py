@@ -149,11 +149,8 @@ class GuildboardApp(App[None], inherit_bindings=False):
             self._leave()
             return True
         command = None if typed_text(event) else self.shared.keymap.command(event)
-        if command == "redraw":
-            self.redraw_all()
-        elif command == "suspend":
-            await self._write_waiting()
-            self.action_suspend_process()
+        if command in ("redraw", "suspend"):
+            await cast(BaseScreen, self.screen).run_command(command)
         return command in ("redraw", "suspend")
 
     async def _write_waiting(self) -> None:

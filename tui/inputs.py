@@ -85,9 +85,7 @@ class InputQueue:
 
     def take_out_since(self, time: float) -> list[Input]:
         """Remove from the queue what has arrived since then, all but ctrl+c, and return it."""
-        late = [
-            each for each in self._queue if each[0].time >= time and getattr(each[0], "key", "") != "ctrl+c"
-        ]
+        late = [it for it in self._queue if it[0].time >= time and getattr(it[0], "key", "") != "ctrl+c"]
         for each in late:
             self._queue.remove(each)
         return [item for item, _ in late]

@@ -101,9 +101,8 @@ def rehearse(root: Root, intent: Intent, clock: Clock = utc_now, *, gate: Gate |
         if gate := _needed_gate(intent.action, context, gate):
             version = gate.version(root)
             command = hand_over.command_for(intent.action, context.situation, context.values, gate, version)
-            return Outcome(
-                [Result(f"would run {command}", context.target or None)], context.config.content_root
-            )
+            would = Result(f"would run {command}", context.target or None)
+            return Outcome([would], context.config.content_root)
         return _outcome(_decide(context, intent), intent, context)
 
 
@@ -155,10 +154,6 @@ def target_record(root: Root, intent: Intent, clock: Clock) -> Any:
         return _context(intent, _read_for(root, intent, clock), clock, set()).record
 
 
-def target_id(intent: Intent, guild: Snapshot) -> str:
-    return _named(intent, guild)[0]
-
-
 def each_in_turn(
     wanted: Sequence[Intent], take: Callable[[Intent], Outcome], *, writing: bool
 ) -> Iterator[tuple[Intent, Outcome | GuildboardError]]:
@@ -193,7 +188,7 @@ def _read_for(root: Root, intent: Intent, clock: Clock) -> Snapshot:
 def _context(intent: Intent, guild: Snapshot, clock: Clock, unrelated: set[Path]) -> WriteContext[Any]:
     """Checks the action and its answers against the record as it is now."""
     action, actor = intent.action, intent.actor or ""
-    target, parts = _named(intent, guild)
+    target, parts = named_target(intent, guild)
     ambient = ambient_actor()
     context: WriteContext[Any] = WriteContext(
         guild=guild,
@@ -230,7 +225,7 @@ def _outcome(results: list[Result], intent: Intent, context: WriteContext[Any]) 
     return Outcome(results, context.config.content_root)
 
 
-def _named(intent: Intent, guild: Snapshot) -> tuple[str, tuple[str, ...]]:
+def named_target(intent: Intent, guild: Snapshot) -> tuple[str, tuple[str, ...]]:
     """The target's id and its parts, from an id in any form that a list gives."""
     kind, target = intent.action.target, (intent.target or "").partition("#")[0]
     if kind is None:

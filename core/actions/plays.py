@@ -51,10 +51,8 @@ def _conclude(context: WriteContext[Play]) -> Result:
 
 
 def _create_game(context: WriteContext[Any]) -> Result:
-    value = {key: context.values[key] for key in ("slug", "kind", "title")}
-    value |= present(
-        created_at=context.now, created_by=context.actor, description=context.values["description"]
-    )
+    description = (value := dict(context.values)).pop("description")
+    value |= present(created_at=context.now, created_by=context.actor, description=description)
     return context.created("created the game", GAMES, value["slug"], value)
 
 

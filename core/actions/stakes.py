@@ -66,7 +66,7 @@ def _unwitness(context: WriteContext[Request]) -> Result:
     return _mutated(context, "stopped witnessing", raw)
 
 
-def _not_a_witness(situation: Situation[Request]) -> str | None:
+def _no_witness(situation: Situation[Request]) -> str | None:
     listed = situation.actor is None or situation.actor in situation.record.witnesses
     return None if listed else f"{situation.actor} is no witness of it"
 
@@ -87,7 +87,5 @@ ACTIONS = (
         refusal=needs_state(*LIVE_STATES),
         steps=only(_witness),
     ),
-    _stake(
-        "request.unwitness", "Takes you off its witnesses.", refusal=_not_a_witness, steps=only(_unwitness)
-    ),
+    _stake("request.unwitness", "Takes you off its witnesses.", refusal=_no_witness, steps=only(_unwitness)),
 )

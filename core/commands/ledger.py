@@ -34,10 +34,8 @@ class Account:
 
     def follow(self, rows: Mapping[str, Need | None], today: int) -> None:
         """Note which rows are in the queue today, and forget those that left it long ago."""
-        were_unread = (
-            entry for entry, need in rows.items() if need and bare(need.subject.key) in self.unread
-        )
-        self.existing |= dict.fromkeys(were_unread, today)
+        unread = (entry for entry, need in rows.items() if need and bare(need.subject.key) in self.unread)
+        self.existing |= dict.fromkeys(unread, today)
         for seen in (self.started, self.existing):
             for entry, day in list(seen.items()):
                 # A file that was mended can break again, and has no time that would tell the two apart.

@@ -100,10 +100,8 @@ class Branches:
         """The depth at which each path was last changed."""
         self.trunk = BranchTips()
         self.trunk_name = repository.trunk or self._likely_trunk(refs)
-        if repository.trunk and repository.trunk not in self.by_name:
-            raise GitError(
-                f"your settings name {printable(self.trunk_name)} as the trunk, and it is no branch"
-            )
+        if (named := repository.trunk) and named not in self.by_name:
+            raise GitError(f"your settings name {printable(named)} as the trunk, and it is no branch")
         self.trunk = self.by_name.get(self.trunk_name, BranchTips())
 
     def _likely_trunk(self, refs: list[_Ref]) -> str:
@@ -157,12 +155,9 @@ class Branches:
     def pull_head(self, number: int) -> str:
         return next(filter(None, (self._tips.get(each.format(number)) for each in _PULL_HEADS)), "")
 
-    def pull_at(self, head: str) -> int:
-        """The number of a pull request with this head, or 0."""
-        return self._pulls.get(head, 0)
-
     @cached_property
-    def _pulls(self) -> dict[str, int]:
+    def pulls(self) -> dict[str, int]:
+        """The number of each pull request, by its head."""
         pattern = re.compile("|".join(each.format(r"(\d+)") for each in _PULL_HEADS))
         found = ((pattern.fullmatch(ref), tip) for ref, tip in self._tips.items())
         return {tip: int(each[each.lastindex or 0]) for each, tip in found if each}

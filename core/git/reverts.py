@@ -66,10 +66,8 @@ class Reverts:
 
     def copies_of(self, change: CodeChange) -> list[str]:
         """Its commits as they were picked onto the trunk, if all were, and none has changed since."""
-        commits = self.window.commits
-        found = [
-            self._by_likeness.get(commits[id].likeness, "") if id in commits else "" for id in change.commits
-        ]
+        commits, copies = self.window.commits, self._by_likeness
+        found = [copies.get(commits[id].likeness, "") if id in commits else "" for id in change.commits]
         return found if found and all(found) and change.committed_at <= commits[found[-1]].at else []
 
     @cached_property

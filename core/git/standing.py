@@ -51,7 +51,7 @@ class Trial(NamedTuple):
 def standing(branches: Branches, head: str, *, branch: str = "", base: str = "", pull: int = 0) -> Standing:
     """`base` is given for a run of commits, and `pull` where the executor names a pull request."""
     facts, tips = branches.facts, branches.trunk.tips
-    pull = pull or branches.pull_at(head)
+    pull = pull or branches.pulls.get(head, 0)
     key = head, branch, base, pull
     when, merged = facts.get("merged", *key) or ([], None)
     if merged and branches.trunk_grew_from(when):

@@ -36,14 +36,7 @@ class RowChange(NamedTuple):
 
 
 def row_changes(
-    root: Root,
-    session: Session,
-    view: str,
-    query: str,
-    *,
-    existing: bool,
-    seconds: float | None,
-    stop: Stop,
+    root: Root, session: Session, view: str, query: str, existing: bool, seconds: float | None, stop: Stop
 ) -> Generator[RowChange]:
     """Ends when `seconds` are up, or `stop` says so. `ready` comes once the root has been read."""
     woken = threading.Event()

@@ -24,10 +24,8 @@ _PULL_URL = re.compile(
     r"/([\w.-]{1,100})/(?:pulls?|pull-requests|-/merge_requests)/(\d{1,9})(?!\d)", re.ASCII
 )
 _AS_A_BRANCH = r"(?:\bbranch(?: is)?|\bpushed(?: to)?|ブランチ)"
-_BRANCH = re.compile(
-    rf"""{_AS_A_BRANCH}({_QUOTES})(?=(\S{{1,250}}))|(?<!\S)[^\s/]{{0,250}}/\S{{1,250}}""",
-    _FLAGS,
-)
+_WITH_A_SLASH = r"(?<!\S)[^\s/]{0,250}/\S{1,250}"
+_BRANCH = re.compile(rf"{_AS_A_BRANCH}({_QUOTES})(?=(\S{{1,250}}))|{_WITH_A_SLASH}", _FLAGS)
 _NAME_ENDS = re.compile(r"""[\w/#-]*(?:\.[\w/#-]+)*""", re.ASCII)
 NOTHING_TO_MERGE = "(nothing to merge)"
 _SHOWN_COMMITS = re.compile(
@@ -85,9 +83,7 @@ class CodeSaid(NamedTuple):
     @classmethod
     def of(cls, plain: tuple[Any, ...]) -> "CodeSaid":
         namings, executors, closing, folders, verdicts = plain or cls()
-        return cls(
-            tuple(starmap(Naming, namings)), executors, closing, folders, tuple(starmap(Verdict, verdicts))
-        )
+        return cls((*starmap(Naming, namings),), executors, closing, folders, (*starmap(Verdict, verdicts),))
 
 
 def naming(text: str, by: str = "", at: float = 0) -> Naming | None:
@@ -158,9 +154,8 @@ def _branch_words(text: str) -> list[str]:
     """In order, but one that is called a base comes last."""
     if "/" not in text and "ranch" not in text and "ブランチ" not in text:
         return []
-    found = sorted(
-        islice(_BRANCH.finditer(URL.sub(" ", text)), _MOST_OF_A_KIND), key=partial(_follows, _AS_A_BASE)
-    )
+    words = islice(_BRANCH.finditer(URL.sub(" ", text)), _MOST_OF_A_KIND)
+    found = sorted(words, key=partial(_follows, _AS_A_BASE))
     return list(dict.fromkeys(f" {each[2]}" if each[2] else each[0] for each in found))
 
 

@@ -9,10 +9,9 @@ from guildboard.core.records.base import Raw, Record, Warn
 
 LONGEST_DISPLAY_NAME = 64
 _WORDS = ("core", "professional", "assignee", "trial", "special", "host")
-_ALIASES = dict.fromkeys(("pro", "prof", "member"), "professional") | dict.fromkeys(
-    ("try", "tryout"), "trial"
-)
-CATEGORIES = f.Vocabulary(_WORDS, {**_ALIASES, "assigned": "assignee"}, open_ended=True)
+_ALIASES = {"try": "trial", "tryout": "trial", "assigned": "assignee"}
+_ALIASES |= dict.fromkeys(("pro", "prof", "member"), "professional")
+CATEGORIES = f.Vocabulary(_WORDS, _ALIASES, open_ended=True)
 
 
 class Member(Record):

@@ -122,10 +122,9 @@ def _clashes(statuses: Sequence[RootStatus]) -> Iterator[Json]:
     for snapshots in (each for each in families.values() if len(each) > 1):
         for name, row, others in clashes(snapshots):
             kind = kinds.BY_SOURCE[row.source_id]
-            files = {
-                each: other.records(kind).get(row.key) for each, other in snapshots.items() if each != name
-            }
+            files = {each: snapshot.records(kind).get(row.key) for each, snapshot in snapshots.items()}
             same = [each for each, file in files.items() if file and file.digest == row.digest]
+            same.remove(name)
             note = f"stands for another record in {', '.join(others)}"
             yield {"root": name, **row.summary(), "reason": "id_clash", "note": note, "also_in": same}
 

@@ -89,19 +89,14 @@ class RegistryReader:
         return AllRoots(self._clock(), Reading("read", started), None, statuses)
 
     def _visit(self, name: str, path: Path, stores: tuple[Kind, ...]) -> RootStatus:
+        session = self._session
         try:
-            known = self._known.get(path) or (
-                self._session.reader(Root.at(path)),
-                Surveyor(self._session),
-                None,
-            )
+            known = self._known.get(path) or (session.reader(Root.at(path)), Surveyor(session), None)
         except BadConfigError as error:
             return RootStatus(name, path, None, f"its config is broken: {error.__cause__}")
         reader, surveyor, previous = known
         snapshot = reader.read(stores)
-        surveyor.inform(
-            board := Board(snapshot, self._session.viewer(snapshot.root), self._clock(), previous)
-        )
+        surveyor.inform(board := Board(snapshot, session.viewer(snapshot.root), self._clock(), previous))
         self._known[path] = reader, surveyor, board
         cause = next((each.message for each in snapshot.content_root.problems), None)
         if path not in self._families and not cause:

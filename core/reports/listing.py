@@ -34,10 +34,8 @@ def list_report(
     paged = limit is not None or cursor is not None
     own = len(page) if paged else available
     uncovered = board.snapshot.uncovered.get(VIEWS[view].kinds[0])
-    counted = paged or (status.coverage.expected_count is not None and not uncovered)
-    coverage = Coverage(
-        "page" if paged else "content_root", own if counted else None, own, (), len(page), available
-    )
+    expected = own if paged or (status.coverage.expected_count is not None and not uncovered) else None
+    coverage = Coverage("page" if paged else "content_root", expected, own, (), len(page), available)
     envelope = derived(f"list.{view.replace('-', '_')}", status, coverage)
     items = [board.summary(row) for row in page]
     next_cursor = _cursor(view, page[-1]) if has_more else None
@@ -52,10 +50,8 @@ def list_report(
         lines = item_table(items, board.now)
         return [*lines, "", f"Next page: `--cursor {next_cursor}`"] if has_more else lines
 
-    hidden = (f"{size:,} {why}" for why, size in aside.items() if size)
-    title = dotted(
-        [f"{view} in {board.snapshot.root.name}", board.actor and f"as {board.actor}", query, *hidden]
-    )
+    said = board.actor and f"as {board.actor}", query, *(f"{n:,} {why}" for why, n in aside.items() if n)
+    title = dotted([f"{view} in {board.snapshot.root.name}", *said])
     return Report(title[0].upper() + title[1:], listing, envelope, body, envelope_text.omissions(status))
 
 

@@ -80,9 +80,8 @@ def _config(raw: Mapping[str, Any], home: Path) -> Config:
         return value if isinstance(value, bool) else default
 
     content_root = _inside(home, raw.get("content_root") or ".", "content_root")
-    paths, features, gate, plugins = (
-        section(key, dict) or {} for key in ("paths", "features", "gate", "plugins")
-    )
+    mappings = (section(key, dict) or {} for key in ("paths", "features", "gate", "plugins"))
+    paths, features, gate, plugins = mappings
     hosts = names("host_names")
     for host in hosts or ():
         if not is_name(host):

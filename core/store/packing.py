@@ -3,7 +3,6 @@
 import marshal
 import os
 import sys
-from collections.abc import Sequence
 from functools import cache
 from hashlib import blake2b
 from importlib.util import find_spec
@@ -25,9 +24,7 @@ _OWN_FIELDS = Row._fields.index("source_id")
 _new: Any = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
-def pack(
-    key: str, revision: Any, warnings: tuple[str, ...], fingerprint: bytes, rows: Sequence[Row]
-) -> Packed:
+def pack(key: str, revision: Any, warnings: tuple[str, ...], fingerprint: bytes, rows: list[Row]) -> Packed:
     plain = [row[:_OWN_FIELDS] for row in rows]
     # As a `str`, each byte of a Japanese word would be stored as two.
     texts = [row.search.encode("latin-1") for row in rows]

@@ -26,10 +26,8 @@ def is_record_name(name: str) -> bool:
 
 class Scan:
     def __init__(self, previous: Contents, root: Root, index: Index | None, workers: Workers) -> None:
-        self._workers = workers
-        self._index = index
+        self._previous, self._index, self._workers = previous, index, workers
         self._is_today = root.as_of is None
-        self._previous = previous
         self._kind = previous.kind
         self._source = root.files
         directory = root.config.directory(self._kind.directory)
@@ -70,10 +68,8 @@ class Scan:
         wanted = {copy for name in names for copy in self._places(name) if copy != self._not_a_record}
         gaps = self._previous.gaps
         self._files = self._previous.files.copy()
-        self._broken = dict(gaps.broken)
-        self._unlisted = dict(gaps.unlisted)
-        self._skipped = set(gaps.skipped)
-        self._vanished = set(gaps.vanished - wanted)
+        self._broken, self._unlisted = dict(gaps.broken), dict(gaps.unlisted)
+        self._skipped, self._vanished = set(gaps.skipped), set(gaps.vanished - wanted)
         self._absent = gaps.absent
         listable = [name for name in wanted if self._unlisted.keys().isdisjoint(("", _folder(name)))]
         for name in listable:

@@ -99,9 +99,7 @@ class _Patcher:
     """Quote all text, and leave blank lines with what precedes them: a `|+` scalar owns them."""
 
     def document(self, lines: Lines, old: Any, new: dict[str, Any]) -> Lines:
-        content = [
-            n for n, each in enumerate(lines) if not (_is_filler(each) or _DOCUMENT_MARK.fullmatch(each))
-        ]
+        content = [n for n, it in enumerate(lines) if not (_is_filler(it) or _DOCUMENT_MARK.fullmatch(it))]
         if not content:
             return [*lines, *self._emit(new, 0)]
         start = content[0]

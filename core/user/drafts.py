@@ -90,9 +90,7 @@ class Drafts:
         found = {}
         with suppress(OSError):
             for path in key.folder.glob(f"{name_for(*key[1:])}-*.json"):
-                fields = read_state(
-                    path, lambda stored: {key: str(text) for key, text in stored["fields"].items()}
-                )
+                fields = read_state(path, lambda it: {key: str(text) for key, text in it["fields"].items()})
                 found[path] = Draft(key, fields or {}, path.stem.rpartition("-")[2], from_earlier_run=True)
         found |= {path: draft for path, draft in self._typed.items() if draft.key == key}
         return [draft for draft in found.values() if draft.fields]

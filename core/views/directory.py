@@ -101,7 +101,5 @@ def lenses(tables: Tables) -> list[Row]:
     named = dict.fromkeys(() if config.strict_lenses else config.lenses, "config")
     named.update(dict.fromkeys(BUNDLED_LENSES, "bundled"))
     custom = tables.snapshot.records(LENSES)
-    others = (
-        lense_row(name, kind, *_WITHOUT_A_FILE[kind]) for name, kind in named.items() if name not in custom
-    )
+    others = (lense_row(name, named[name], *_WITHOUT_A_FILE[named[name]]) for name in named.keys() - custom)
     return [*tables.records(LENSES), *sorted(others, key=by_order)]

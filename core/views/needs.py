@@ -311,8 +311,6 @@ def _run_row(run: Run, red_trunk: str = "", log: Path | None = None) -> Row:
 
 def problem_row(problem: Problem) -> Row:
     where = "" if problem.source_id == "content_root" else f"{problem.path}: "
-    state = "unreadable" if problem.severity == "error" else "warning"
+    state, cells = "unreadable" if problem.severity == "error" else "warning", [Cell("✗ error", "bad", 8)]
     title, order = where + headline(problem.message), by_name(Rank.PROBLEM, problem.path)
-    return new_row(
-        "problem", problem.path, state, title=title, order=order, cells=[Cell("✗ error", "bad", 8)]
-    )
+    return new_row("problem", problem.path, state, title=title, order=order, cells=cells)

@@ -70,9 +70,7 @@ def _followed_up(request: Row, cause: Cause, tables: Tables) -> bool:
     happened = request.milestones.closed if cause.reason == "rejected" else since
     others = (mention.source for mention in tables.mentions(request) if mention.source.kind == "request")
     if cause.reason == "rejected":
-        others = (
-            other for other in others if not (is_called_off(other) or request.id in other.values(AFTER))
-        )
+        others = (each for each in others if not (is_called_off(each) or request.id in each.values(AFTER)))
     return tables.now.timestamp() - happened > TROUBLE_SECONDS or any(
         other.milestones.created >= since or f"{SUPERSEDES}:{request.id}" in other.facets for other in others
     )

@@ -85,7 +85,7 @@ def _by_request(tables: WorkTables) -> dict[str, list[Question]]:
 
 def _asking_mail(tables: WorkTables) -> Iterator[Question]:
     mail = tables.where(
-        "asking mail", INBOXES, lambda row: QUESTION in row.facets or HAS_QUESTION in row.facets
+        "questions", INBOXES, lambda row: QUESTION in row.facets or HAS_QUESTION in row.facets
     )
     by_time = grouped(mail, lambda row: (row.at, *row.values("from")))
     for row in mail:

@@ -49,13 +49,11 @@ def _sure_unless(doubt: object) -> Certainty:
 class Owners:
     """Gives each commit to at most one task."""
 
-    def __init__(
-        self, window: Window, tasks: list[Task], members: list[str], is_record: Callable[[str], bool]
-    ):
-        """`is_record` tells a commit that changes only the guild's own files."""
+    def __init__(self, window: Window, tasks: list[Task], names: list[str], is_record: Callable[[str], bool]):
+        """`names` are the members'. `is_record` tells a commit that changes only the guild's own files."""
         self._window = window
         self._tasks = sorted(tasks, key=lambda task: task.times[0])
-        self._members = sorted(members, key=len, reverse=True)
+        self._members = sorted(names, key=len, reverse=True)
         self._is_record = is_record
         self._by_id = {row.id: task for task in tasks for row in task.rounds}
         self._declared = follow_pointers(tasks, window)
@@ -255,9 +253,8 @@ class Owners:
                     continue
                 others = (each for each in self._tasks if each is not task and homes[each] <= {made.home})
                 is_unsure = any(each.is_executing(made.commit.authored) for each in others)
-                claim = self.claims[id] = self._claim(
-                    made, task, f"{task.hashes[id]} names it", _sure_unless(is_unsure)
-                )
+                why = f"{task.hashes[id]} names it"
+                claim = self.claims[id] = self._claim(made, task, why, _sure_unless(is_unsure))
                 while made.places and (below := self._made.get(next(iter(made.commit.parents), ""))):
                     is_free = below.commit.id not in self.claims and below.home == made.home
                     if not (is_free and task.is_open(below.commit.authored)):

@@ -77,9 +77,9 @@ def task_of(tables: Tables, request: Row, assignments: Mapping[str, Assignment])
     noted = (one for each in said for one in each.namings)
     words = [each for each in (*noted, *mailed) if each.by in executors]
     words += [Naming(by, 0, (f"\0{folder}",), (), ()) for each in said for by, folder in each.folders]
-    known = ((each.decided or each.started, each.started, each.closed) for each in steps)
     times = [
-        (approved or math.inf, started or math.inf, closed or math.inf) for approved, started, closed in known
+        (each.decided or each.started or math.inf, each.started or math.inf, each.closed or math.inf)
+        for each in steps
     ]
     chosen = max((assignments[row.id] for row in rounds if row.id in assignments), default=None)
     return Task(rounds, executors, times, words, chosen)

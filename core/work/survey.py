@@ -91,9 +91,7 @@ class Surveyor:
     def finder(self, tables: Tables, rows: Sequence[Row]) -> ChangeFinder:
         """A finder for the branches as they are now, back to when these tasks began or for a week."""
         branches, assignments = self.branches(tables.snapshot.root), read_assignments(tables.snapshot.root)
-        rounds = (
-            each for row in rows if row.kind == "request" for each in (row, *earlier_rounds(tables, row))
-        )
+        rounds = (it for row in rows if row.kind == "request" for it in (row, *earlier_rounds(tables, row)))
         starts = [each.milestones.decided or each.latest for each in rounds]
         since = min([tables.now.timestamp() // DAY * DAY - TROUBLE_SECONDS, *starts])
         key, known = (branches, tables.snapshot.records_key, assignments), self._finder
@@ -162,7 +160,8 @@ class Surveyor:
             last = self._surveyed
             grew = last and last[2] == surveyed[2] and branches.trunk_grew_from(last[0].trunk.tips)
             settled = {id for id, each in found.items() if grew and _stays(branches, each)}
-            self._edits_seen &= _unmoved(self._surveyed[0], branches) if self._surveyed else set()
+            unmoved = last[0].worktrees.items() & branches.worktrees.items() if last else ()
+            self._edits_seen &= {folder for folder, _ in unmoved}
             self._surveyed, self._compared = surveyed, settled - {row.id for row in watched_requests(tables)}
         if abs(now.timestamp() - self._edits_at) >= _EDITS_SECONDS:
             self._edits_at, self._edits_seen, self._is_midway = now.timestamp(), set(), True
@@ -221,11 +220,6 @@ def _stays(branches: Branches, found: InGit) -> bool:
         and not branches.trunk_has_changed((file.path for file in each.files), each.onto)
         for each in found.changes
     )
-
-
-def _unmoved(old: Branches, new: Branches) -> set[str]:
-    """The worktrees that are still at the same commit."""
-    return {folder for folder, _ in old.worktrees.items() & new.worktrees.items()}
 
 
 def _in_git(finder: ChangeFinder, tables: Tables, request: Row, edits: Edits) -> InGit:

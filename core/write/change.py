@@ -42,9 +42,7 @@ class Change:
 
         def between(old: Path | None, new: Path | None) -> str:
             before = (self.expected[old] if old else None) or b""
-            was, now = (
-                list(map(bytes.decode, data.splitlines())) for data in (before, self.data if new else b"")
-            )
+            was, now = ([*map(bytes.decode, it.splitlines())] for it in (before, self.data if new else b""))
             lines = difflib.unified_diff(was, now, name("a", old), name("b", new), lineterm="")
             return "".join(f"{line}\n" for line in lines)
 

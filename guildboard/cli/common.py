@@ -66,6 +66,10 @@ class Call:
     def settings(self) -> Settings:
         return replace(read_settings(), index=False) if self.no_index else read_settings()
 
+    @property
+    def window(self) -> int:
+        return self.settings.stale_window
+
     @cached_property
     def session(self) -> "Session":
         from guildboard.core.session import Session
@@ -91,7 +95,7 @@ class Call:
         has_code = self.surveyor.before_asking(self.root).has_repository
         ids = [row.subject.id for row in wanted(board)] if has_code else []
         self.surveyor.inform(board, Wanted(ids, since, unclaimed), thorough=thorough)
-        return board, board.envelope(self.clock(), self.session.window)
+        return board, board.envelope(self.clock(), self.window)
 
     @cached_property
     def surveyor(self) -> "Surveyor":
@@ -105,9 +109,8 @@ class Call:
 
     def say(self, summary: str) -> None:
         """Print what was done."""
-        emit(
-            (json_text({"ok": True, "summary": summary}) if self.form == "json" else literal(summary)) + "\n"
-        )
+        text = json_text({"ok": True, "summary": summary}) if self.form == "json" else literal(summary)
+        emit(f"{text}\n")
 
     def show(self, report: "Report", text: str | None = None) -> None:
         if self.revision is not None:

@@ -10,7 +10,7 @@ from guildboard.core.actions.action import Action
 from guildboard.core.actions.context import Result
 from guildboard.core.actions.fields import Field, units
 from guildboard.core.actions.gate import Gate
-from guildboard.core.actions.perform import Intent, Outcome, perform, rehearse, target_id, target_record
+from guildboard.core.actions.perform import Intent, Outcome, named_target, perform, rehearse, target_record
 from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.base.errors import GitError, NotFoundError, RefusedError, UsageError
 from guildboard.core.base.text import Json, dotted, json_text, literal, literal_lines
@@ -79,7 +79,7 @@ def _on_its_code(call: Call, intent: Intent) -> Intent:
         return intent
     board, _ = call.read()
     try:
-        row = board.row(action.target, target_id(intent, board.snapshot))
+        row = board.row(action.target, named_target(intent, board.snapshot)[0])
         shown = call.surveyor.look(board, open_row(board.snapshot, row)).in_git if row else None
     except NotFoundError:
         return intent

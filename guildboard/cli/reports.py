@@ -48,7 +48,7 @@ def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
     if cached and call.revision is None:
         from guildboard.core.reports.status_cache import cached_status
 
-        window, read = call.settings.stale_window, partial(read_status, call)
+        window, read = call.window, partial(read_status, call)
         report = cached_status(call.root, call.actor, call.clock(), window, ttl, read)
     else:
         report = read_status(call)
@@ -62,7 +62,7 @@ def _find(call: Call, board: "Board", text: str) -> "Row":
     try:
         return lookup(board, printable(text).strip())
     except NotFoundError as error:
-        status = board.envelope(call.clock(), call.settings.stale_window)
+        status = board.envelope(call.clock(), call.window)
         raise NotFoundError(f"{error} ({in_words(status)})" if status.alert else str(error)) from None
 
 
@@ -168,9 +168,7 @@ def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout
     collector.long_run()
     query = expanded(printable(query), call.settings.filters)
     is_gone = common.reader_has_gone
-    changes = row_changes(
-        call.root, call.session, kind, query, existing=existing, seconds=timeout, stop=is_gone
-    )
+    changes = row_changes(call.root, call.session, kind, query, existing, timeout, is_gone)
     with closing(changes):
         for change, item, envelope in changes:
             if change == "ready":
@@ -191,18 +189,14 @@ def lock(call: Call, watch: bool) -> None:
 
     if not watch:
         now = call.clock()
-        call.show(
-            lock_report(
-                call.root, read_lock(call.root.config.content_root, now), now, call.settings.stale_window
-            )
-        )
+        call.show(lock_report(call.root, read_lock(call.root.config.content_root, now), now, call.window))
         return
     from guildboard.core.live.streams import lock_changes
 
     collector.long_run()
     with closing(lock_changes(call.root, call.clock, stop=common.reader_has_gone)) as changes:
         for change in changes:
-            if not emit(lock_line(call.root, change, call.clock(), call.settings.stale_window, call.form)):
+            if not emit(lock_line(call.root, change, call.clock(), call.window, call.form)):
                 return
 
 

@@ -89,9 +89,7 @@ def list_(call: Call) -> None:
     from guildboard.core.reports.across import roots_report
     from guildboard.core.reports.all_roots import RegistryReader
 
-    call.show(
-        roots_report(RegistryReader(call.session).read(stores=()), call.clock(), call.settings.stale_window)
-    )
+    call.show(roots_report(RegistryReader(call.session).read(stores=()), call.clock(), call.window))
 
 
 @command(reporting, name="global")
@@ -105,9 +103,7 @@ def print_global(call: Call, kind: str = "summary") -> None:
     from guildboard.core.reports.across import global_report
     from guildboard.core.reports.all_roots import RegistryReader
 
-    call.show(
-        global_report(RegistryReader(call.session).read(), kind, call.clock(), call.settings.stale_window)
-    )
+    call.show(global_report(RegistryReader(call.session).read(), kind, call.clock(), call.window))
 
 
 @command(formatted)

@@ -140,10 +140,8 @@ class PaneDeck(Container):
     def _idle_heights(self) -> list[int]:
         """Each pane gets its title and its rows, up to an even share. The one in use has up to two shares."""
         room = self.app.size.height - _ROWS_AROUND
-        idle = [
-            each is not self.pane and not entry.folds for each, entry in zip(self.panes, PANES, strict=True)
-        ]
-        wants = [(pane.row_count + 1) * is_idle for pane, is_idle in zip(self.panes, idle, strict=True)]
+        panes = zip(self.panes, PANES, strict=True)
+        wants = [0 if pane is self.pane or entry.folds else pane.row_count + 1 for pane, entry in panes]
         in_use = max(6, 2 * self.pane.row_count + 2)  # a row may have a second line
         fitting = (
             n for n in range(room, 2, -1) if sum(min(each, n) for each in wants) + min(in_use, 2 * n) <= room

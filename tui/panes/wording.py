@@ -51,9 +51,7 @@ def title(heading: str, first_view: str, picture: ListPicture) -> list[Span]:
             in_all = " in all" if urgent and word else ""
             parts.append((_number(size, doubt) + in_all, "warn" if urgent and not word else "faint"))
         parts.append((_marks(picture), "accent"))
-    parts += [
-        (f"{size:,} {why}", "link" if why == "snoozed" else "faint") for why, size in aside.items() if size
-    ]
+    parts += [(f"{n:,} {why}", "link" if why == "snoozed" else "faint") for why, n in aside.items() if n]
     parts.append((f"↕ {picture.order}" if picture.order else "", "accent"))
     if isinstance(rows, Activity):
         whole = separated([*parts, (sparkline(rows, board.now.timestamp()), "link")])

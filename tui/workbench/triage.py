@@ -68,20 +68,18 @@ class Triage:
 
     def action_for(self, key: str, targets: Sequence[Opened], at_first: Opened | None) -> Action[Any]:
         """`at_first` is the selected record as it was when the cursor came to it."""
-        snapshot, actor, row = self._root.snapshot, self._root.board.actor, targets[0].row
-        action = meaning(key, snapshot, actor, targets)
+        snapshot, board, row = self._root.snapshot, self._root.board, targets[0].row
+        action = meaning(key, snapshot, board.actor, targets)
         pressed = self._shared.keymap.key(key)
         if action is None:
             raise RefusedError(f"{pressed} does nothing on this {row.kind}. ({BINDINGS[key].description}.)")
         if at_first and at_first.row.state != row.state:
-            meant = meaning(key, snapshot, actor, [at_first])
+            meant = meaning(key, snapshot, board.actor, [at_first])
             is_otherwise = meant is not action or self.refusal(action, targets)
             if meant and is_otherwise and not self.refusal(meant, [at_first]):
-                happened = what_happened(self._root.board, at_first.row)
+                change = f"{row.id} changed under the cursor: {what_happened(board, at_first.row)}."
                 reason = self.refusal(meant, targets) or f"{pressed} now means {action.label}"
-                raise RefusedError(
-                    f"cannot {meant.label}: {reason}.\n{row.id} changed under the cursor: {happened}."
-                )
+                raise RefusedError(f"cannot {meant.label}: {reason}.\n{change}")
         return action
 
     async def take(

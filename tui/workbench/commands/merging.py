@@ -36,9 +36,8 @@ class Merging(CommandGroup):
             targets = [self.root.open(each.row) for each in targets]
         if reason := self._refusal():
             raise RefusedError(f"cannot merge: {reason}")
-        move_on = pane.prepare_cursor_advance(
-            {*(each.row.id for each in targets), *self.root.about_to_happen()}
-        )
+        ids = {each.row.id for each in targets}
+        move_on = pane.prepare_cursor_advance(ids | self.root.about_to_happen().keys())
         if not (proposals := await self._confirmed([each.as_it_is() for each in targets])):
             return
         if self._own_command and self._own_command.output == "terminal":
