@@ -11,10 +11,9 @@ from guildboard.core.base.text import as_name
 from guildboard.core.base.times import MINUTE, Clock, utc_now
 from guildboard.core.store.root import Root
 from guildboard.core.tasks.tables import Viewer
-from guildboard.core.user.last_look import last_look, remembered_actor
+from guildboard.core.user.marks import last_look, read_snoozes, remembered_actor
 from guildboard.core.user.runs import Run, all_runs
 from guildboard.core.user.settings import Settings, read_settings, settings_path
-from guildboard.core.user.snoozes import read_snoozes
 
 if TYPE_CHECKING:
     from guildboard.core.store.reader import Reader

@@ -12,11 +12,10 @@ from functools import partial
 from pathlib import Path
 
 from guildboard.core.base.times import stamp, utc_now
-from guildboard.core.demo.repository import commit_files, git, take_earlier
-from guildboard.core.demo.seed import OPERATOR, demo_root
+from guildboard.core.demo.seed import OPERATOR, commit_files, demo_root, git, take_earlier
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.user.last_look import record_look
+from guildboard.core.user.marks import record_look
 from guildboard.core.user.registry import add_root
 from guildboard.core.user.settings import Rule, Settings, UserCommand
 from guildboard.tui.launch import Launch

@@ -9,7 +9,7 @@ from guildboard.core.base.errors import NotFoundError, SettingError
 from guildboard.core.base.folders import FOLDERS
 from guildboard.core.base.text import printable
 from guildboard.core.store.yaml_load import load
-from guildboard.core.user.yaml_files import mistake, read_yaml
+from guildboard.core.user.files import mistake, read_yaml
 
 _BUNDLED = Path(__file__).parent
 _COLOUR = re.compile("(#[0-9a-fA-F]{6}|default|(bright_)?(black|red|green|yellow|blue|magenta|cyan|white))?")

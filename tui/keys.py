@@ -8,8 +8,8 @@ from textual import events
 from textual.binding import Binding
 
 from guildboard.core.base.errors import SettingError
+from guildboard.core.user.files import mistake
 from guildboard.core.user.settings import UserCommand, settings_path
-from guildboard.core.user.yaml_files import mistake
 from guildboard.tui.inputs import typed_text
 from guildboard.tui.panes.table import PANES
 

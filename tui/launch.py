@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.user.drafts import Drafts
 from guildboard.core.user.settings import Settings
+from guildboard.core.user.unsent import Drafts
 from guildboard.themes import read_theme
 from guildboard.tui.inputs import InputQueue
 from guildboard.tui.keys import Keymap

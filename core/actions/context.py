@@ -12,8 +12,8 @@ from guildboard.core.base.errors import ConflictError, RefusedError
 from guildboard.core.base.text import headline
 from guildboard.core.kinds import Kind
 from guildboard.core.records.base import Raw, plain
-from guildboard.core.store.config import Config
 from guildboard.core.store.parsing import Parsed
+from guildboard.core.store.root import Config
 from guildboard.core.store.snapshot import Snapshot
 from guildboard.core.write.change import Change
 from guildboard.core.write.documents import Document, created, full_id, open_document

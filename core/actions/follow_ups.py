@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from guildboard.core.actions.action import Steps, declare, needs_state, only
-from guildboard.core.actions.aftermath import AFTERMATH, aftermath
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import (
     ChoiceField,
@@ -27,7 +26,7 @@ from guildboard.core.actions.new_requests import (
     with_brief,
 )
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
-from guildboard.core.actions.requests import abort
+from guildboard.core.actions.requests import AFTERMATH, abort, aftermath
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.base.text import gist, printable
 from guildboard.core.kinds import REQUESTS, REVIEWS
@@ -36,8 +35,7 @@ from guildboard.core.records.devil import DevilReview
 from guildboard.core.records.request import Request
 from guildboard.core.rows.request import is_handed_on
 from guildboard.core.rows.request_code import round_before
-from guildboard.core.store.config import Config
-from guildboard.core.store.root import Root
+from guildboard.core.store.root import Config, Root
 from guildboard.core.user.runs import Run
 from guildboard.core.user.settings import read_settings, standing_brief
 from guildboard.core.work.checks import last_lines

@@ -13,8 +13,7 @@ from guildboard.core.base.errors import GuildboardError, RefusedError, UsageErro
 from guildboard.core.base.text import NAME_RULE, as_name, is_name, printable
 from guildboard.core.kinds import MEMBERS
 from guildboard.core.records.member import CATEGORIES, LONGEST_DISPLAY_NAME
-from guildboard.core.store.config import CONFIG_NAME
-from guildboard.core.store.root import Root, guild_storing
+from guildboard.core.store.root import CONFIG_NAME, Root, guild_storing
 from guildboard.core.store.yaml_patch import render
 from guildboard.core.user.settings import read_settings, save_steering
 from guildboard.core.write.change import Change, RacedError

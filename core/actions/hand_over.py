@@ -12,7 +12,7 @@ from guildboard.core.actions.gate import NEWEST, WITH_CLIFF, Gate, GateCall, Ver
 from guildboard.core.actions.receipts import entries_by
 from guildboard.core.base.errors import GuildboardError, HandOverError, PartialError, RefusedError
 from guildboard.core.kinds import REQUESTS
-from guildboard.core.store.config import Config
+from guildboard.core.store.root import Config
 from guildboard.core.write.documents import file_names, open_document
 
 

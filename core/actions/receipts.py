@@ -11,8 +11,8 @@ from guildboard.core.kinds import BY_SOURCE, REQUESTS, Kind
 from guildboard.core.records.base import Raw
 from guildboard.core.records.inbox import CAPACITY
 from guildboard.core.records.request import LIVE_STATES, Request
-from guildboard.core.store.config import Config
 from guildboard.core.store.files import read_file
+from guildboard.core.store.root import Config
 from guildboard.core.store.yaml_load import load
 from guildboard.core.write.change import Change
 from guildboard.core.write.documents import open_document

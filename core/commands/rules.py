@@ -16,15 +16,13 @@ from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.runner import real
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.rows.row import Cause, Row
-from guildboard.core.store.config import default_config
 from guildboard.core.store.opened import open_row
 from guildboard.core.store.reader import Reader
-from guildboard.core.store.root import Root
+from guildboard.core.store.root import Root, default_config
 from guildboard.core.tasks.tables import Viewer
-from guildboard.core.user.files import read_state, write_state
+from guildboard.core.user.files import mistake, read_state, write_state
 from guildboard.core.user.registry import read_registry
 from guildboard.core.user.settings import Rule, Settings, read_settings, settings_path
-from guildboard.core.user.yaml_files import mistake
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need
 from guildboard.core.views.query import expanded, matching_rows

@@ -12,8 +12,7 @@ from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.base.times import utc_now
-from guildboard.core.demo.repository import commit_files, git
-from guildboard.core.demo.seed import ASKER, OPERATOR
+from guildboard.core.demo.seed import ASKER, OPERATOR, commit_files, git
 from guildboard.core.facets import WORKS
 from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.rows.row import Row

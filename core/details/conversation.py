@@ -10,7 +10,7 @@ from guildboard.core.rows.row import Row, plain_verb
 from guildboard.core.rows.timeline import FullEvent
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import Board
-from guildboard.core.views.thread import Thread
+from guildboard.core.views.links import Thread
 
 _OPENING_KEYS = ("action", "reason", "text", "fact")
 

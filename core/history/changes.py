@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from guildboard.core.base.errors import UnreadableError
 from guildboard.core.base.times import Clock
 from guildboard.core.git.runner import Repository
+from guildboard.core.history.copies import CommitFiles, Tree, tree_of
 from guildboard.core.history.edits import Edit, differences, edits, same
-from guildboard.core.history.past import CommitFiles, Tree, tree_of
 from guildboard.core.kinds import KINDS, Kind
 from guildboard.core.rows.row import Row
 from guildboard.core.store.contents import RecordFile

@@ -7,8 +7,7 @@ from guildboard.core.base.errors import NotFoundError
 from guildboard.core.base.times import Clock
 from guildboard.core.git.runner import Repository
 from guildboard.core.history.changes import ALARMING, Comparison
-from guildboard.core.history.past import repository_of
-from guildboard.core.history.worktrees import other_copies
+from guildboard.core.history.copies import other_copies, repository_of
 from guildboard.core.live.repeating import Repeating
 from guildboard.core.store.root import Commit, Root
 from guildboard.core.store.snapshot import Snapshot

@@ -6,7 +6,7 @@ from datetime import datetime
 from guildboard.core.base.collector import building_rows
 from guildboard.core.session import Session
 from guildboard.core.store.snapshot import Snapshot
-from guildboard.core.user.last_look import record_look
+from guildboard.core.user.marks import record_look
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.news import arrivals, failed_checks, new_needs

@@ -21,7 +21,7 @@ from guildboard.core.live.recovery import ENDED_MIDWAY, catch_up
 from guildboard.core.rows.row import Row
 from guildboard.core.session import Session
 from guildboard.core.store.root import Root
-from guildboard.core.user.outbox_files import Confirmed, OutboxFiles
+from guildboard.core.user.unsent import Confirmed, OutboxFiles
 
 _WATCHED_FOR = timedelta(minutes=1)
 

@@ -10,7 +10,7 @@ from guildboard.core.base.errors import GuildboardError
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.runner import Repository
 from guildboard.core.store.root import Root
-from guildboard.core.user.outbox_files import Confirmed
+from guildboard.core.user.unsent import Confirmed
 
 ENDED_MIDWAY = "was only partly written: the workbench ended first"
 

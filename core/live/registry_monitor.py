@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from guildboard.core.base.text import Json
 from guildboard.core.live.repeating import Repeating
-from guildboard.core.reports.across import summarise
-from guildboard.core.reports.all_roots import AllRoots, RegistryReader
+from guildboard.core.reports.across import AllRoots, RegistryReader, summarise
 from guildboard.core.session import Session
 from guildboard.core.views.needs import Need
 from guildboard.core.views.news import new_needs

@@ -15,9 +15,8 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from guildboard.core.kinds import KINDS, Kind
-from guildboard.core.store.config import Config
 from guildboard.core.store.lock import LOCK_NAME
-from guildboard.core.store.root import Root
+from guildboard.core.store.root import Config, Root
 from guildboard.core.store.scan import is_record_name
 
 _RETRY_SECONDS = 30

@@ -7,8 +7,8 @@ from guildboard.core.base.doc import Doc, Line, Span
 from guildboard.core.base.text import Json, count, headline
 from guildboard.core.base.times import stamp
 from guildboard.core.history.changes import ALARMING, CHANGE_KINDS, Changes, Comparison, RecordChange
+from guildboard.core.history.copies import repository_of
 from guildboard.core.history.edits import Edit
-from guildboard.core.history.past import repository_of
 from guildboard.core.kernel import Coverage, Envelope, Omission, judge
 from guildboard.core.records.base import plain
 from guildboard.core.reports import envelope_text, markdown

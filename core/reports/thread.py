@@ -11,7 +11,7 @@ from guildboard.core.reports import markdown
 from guildboard.core.reports.report import Report, view_report
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import Board
-from guildboard.core.views.thread import Thread, thread
+from guildboard.core.views.links import Thread, thread
 
 _DEEPEST_LIST = 6
 

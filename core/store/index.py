@@ -15,7 +15,7 @@ from zlib import crc32
 
 from guildboard.core.base.folders import FOLDERS, make_folder, name_for
 from guildboard.core.kinds import KINDS, Kind
-from guildboard.core.store.packing import Packed, code_version
+from guildboard.core.store.parsing import Packed, code_version
 
 Table = list[tuple[object, ...]]
 

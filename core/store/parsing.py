@@ -1,15 +1,32 @@
-"""From a file's name and bytes to its record and its rows. Nothing here touches the disk."""
+"""From a file's name and bytes to its record and its rows, and those as bytes for the index or a worker."""
 
-from functools import lru_cache
+import marshal
+import os
+import sys
+from functools import cache, lru_cache
+from hashlib import blake2b
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from guildboard.core.base.errors import UnreadableError
 from guildboard.core.base.text import printable
 from guildboard.core.facets import MAY_NEED_SOMEONE
 from guildboard.core.kinds import Kind, Place
-from guildboard.core.store.contents import digest_of, fingerprint_of, precedence
-from guildboard.core.store.packing import Packed, pack, pack_broken
+from guildboard.core.rows.row import Row
+from guildboard.core.store.contents import BrokenFile, RecordFile, digest_of, fingerprint_of, precedence
 from guildboard.core.store.yaml_load import line_of_key, load
+
+_CORE = Path(__file__).parents[1]
+_PACKAGES = ("", "base", "prose", "records", "rows", "store")
+_LIBRARIES = {"pydantic": "pydantic", "yaml12": "py_yaml12"}
+FileResult = RecordFile | BrokenFile
+Packed = tuple[bytes, bytes]
+"""Its rows, and their texts: those are half of the size, and stay in the index until a filter needs them."""
+
+_OWN_FIELDS = Row._fields.index("source_id")
+"""The later ones come from the file, or from the texts."""
+_new: Any = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
 class Parsed(NamedTuple):
@@ -60,3 +77,48 @@ def _record(kind: Kind, name: str, data: bytes, value: Any) -> tuple[Any, tuple[
         odd = "is not UTF-8" if shown != name else "is off guild-cli's pattern"
         warnings = (f"the file's name {odd}, so guild-cli does not list it", *warnings)
     return record, warnings
+
+
+def pack(key: str, revision: Any, warnings: tuple[str, ...], fingerprint: bytes, rows: list[Row]) -> Packed:
+    plain = [row[:_OWN_FIELDS] for row in rows]
+    # As a `str`, each byte of a Japanese word would be stored as two.
+    texts = [row.search.encode("latin-1") for row in rows]
+    return marshal.dumps((key, revision, warnings, fingerprint, plain)), marshal.dumps(texts)
+
+
+def pack_broken(cause: str, line: int | None) -> Packed:
+    return marshal.dumps((cause, line)), marshal.dumps([])
+
+
+def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts: bytes | None) -> FileResult:
+    parts = marshal.loads(packed)
+    if len(parts) == 2:
+        return BrokenFile(name, digest, *parts)
+    key, revision, warnings, fingerprint, plain = parts
+    texts = marshal.loads(packed_texts) if packed_texts else [b""] * len(plain)
+    rows: tuple[Row, ...]
+    if len(plain) == 1:
+        rows = (_new(Row, plain[0] + (source_id, key, digest, fingerprint, texts[0].decode("latin-1"))),)
+    else:
+        shared = (source_id, key, digest, fingerprint)
+        pairs = zip(plain, texts, strict=True)
+        rows = tuple([_new(Row, (*own, *shared, text.decode("latin-1"))) for own, text in pairs])
+    file: RecordFile = _new(RecordFile, (name, digest, key, revision, warnings, rows))
+    return file
+
+
+@cache
+def code_version() -> bytes:
+    """All that a row depends on, apart from its file: our source, our parsers and Python."""
+    version = blake2b(sys.version.encode(), digest_size=8)
+    for package in _PACKAGES:
+        for name in sorted(os.listdir(_CORE / package)):
+            if name.endswith(".py"):
+                version.update((_CORE / package / name).read_bytes())
+    for module, distribution in _LIBRARIES.items():
+        # The folder's name has the version, and `importlib.metadata` would cost more than a small read.
+        spec = find_spec(module)
+        assert spec and spec.origin
+        installed = sorted(os.listdir(Path(spec.origin).parents[1]))
+        version.update(ascii([name for name in installed if name.startswith(distribution)]).encode())
+    return version.digest()

@@ -10,11 +10,10 @@ from guildboard.core.base.errors import BadConfigError, GuildboardError, Unreada
 from guildboard.core.base.times import Clock, utc_now
 from guildboard.core.kernel import ReadStatus
 from guildboard.core.kinds import GAMES, INBOXES, KINDS, LENSES, MEMBERS, REQUESTS, Kind
-from guildboard.core.store.config import read_config
 from guildboard.core.store.contents import Contents, Gaps, Problem, RecordTable
 from guildboard.core.store.index import Index
 from guildboard.core.store.lock import Lock, read_lock
-from guildboard.core.store.root import STORE_FOLDERS, Root, find_root
+from guildboard.core.store.root import STORE_FOLDERS, Root, find_root, read_config
 from guildboard.core.store.scan import Scan
 from guildboard.core.store.snapshot import Reading, Snapshot, StoreState
 from guildboard.core.store.workers import Workers

@@ -10,7 +10,7 @@ from guildboard.core.base.errors import UnreadableError
 from guildboard.core.store.contents import BrokenFile, Contents, Gaps, RecordFile, digest_of
 from guildboard.core.store.files import SYMLINK
 from guildboard.core.store.index import Index
-from guildboard.core.store.packing import FileResult, Packed, unpack
+from guildboard.core.store.parsing import FileResult, Packed, unpack
 from guildboard.core.store.root import Root
 from guildboard.core.store.workers import Done, ReadFile, Workers, batched
 

@@ -12,10 +12,9 @@ from guildboard.core.base.times import stamp, stamp_of
 from guildboard.core.facets import NOT_LOADED
 from guildboard.core.kernel import DEFAULT_WINDOW, Coverage, Envelope, ReadStatus, Source
 from guildboard.core.kinds import BUNDLED_LENSES, LENSES, MEMBERS, Kind
-from guildboard.core.store.config import Config
 from guildboard.core.store.contents import Contents, Problem, RecordFile
 from guildboard.core.store.lock import Lock
-from guildboard.core.store.root import Root
+from guildboard.core.store.root import Config, Root
 
 
 class Reading(NamedTuple):

@@ -14,7 +14,7 @@ from typing import IO, Any
 from guildboard.core.base.collector import short_run
 from guildboard.core.kinds import BY_SOURCE, REQUESTS, Kind
 from guildboard.core.store import parsing
-from guildboard.core.store.packing import Packed, code_version
+from guildboard.core.store.parsing import Packed, code_version
 
 ReadFile = tuple[str, bytes, bytes]
 """Its name, its digest and its bytes."""

@@ -14,8 +14,8 @@ from guildboard.core.kinds import KINDS, PLAYS, REQUESTS, Kind
 from guildboard.core.prose.ids import bare
 from guildboard.core.rows.row import Order, Row
 from guildboard.core.store.snapshot import Snapshot
+from guildboard.core.user.marks import Snooze
 from guildboard.core.user.runs import Run
-from guildboard.core.user.snoozes import Snooze
 
 T = TypeVar("T")
 by_order = attrgetter("order")

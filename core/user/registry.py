@@ -8,7 +8,7 @@ from guildboard.core.base.errors import NotFoundError, RefusedError, SettingErro
 from guildboard.core.base.folders import FOLDERS
 from guildboard.core.base.text import NAME_RULE, is_name, printable
 from guildboard.core.store.root import Root
-from guildboard.core.user.yaml_files import edit_yaml, read_yaml
+from guildboard.core.user.files import edit_yaml, read_yaml
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from guildboard.core.base.text import NAME, as_name, is_name
 from guildboard.core.base.times import parse_span
 from guildboard.core.kinds import KINDS, TROUBLES
 from guildboard.core.store.root import Root
-from guildboard.core.user.yaml_files import edit_yaml, read_yaml
+from guildboard.core.user.files import edit_yaml, read_yaml
 
 _USUAL_BRIEF = (
     "Commit before you complete, never on the trunk, and put this request's id in your branch's name."

@@ -12,7 +12,7 @@ from guildboard.core.base.times import epoch
 from guildboard.core.facets import HANDED, UNCHECKED
 from guildboard.core.kinds import BY_SOURCE, GRAVE_SEVERITIES, REQUESTS, REVIEWS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
-from guildboard.core.tasks.waits import Ending
+from guildboard.core.tasks.rounds import Ending
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.work.judge import Stage
 from guildboard.core.work.tables import WorkTables

@@ -15,8 +15,8 @@ from guildboard.core.prose.ids import ids_in
 from guildboard.core.rows.layout import Rank, by_name, oldest_first
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, Order, Row, new_row
 from guildboard.core.store.contents import Problem
+from guildboard.core.tasks.rounds import holdup
 from guildboard.core.tasks.tables import Tables, by_order
-from guildboard.core.tasks.waits import holdup
 from guildboard.core.user.runs import Run
 from guildboard.core.views import reasons
 from guildboard.core.views.reasons import REASONS, has_passed, is_for

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from guildboard.core.git.changes import CodeChange, CodeLink, Since
 from guildboard.core.git.runner import Repository, lies_in_repository, real
-from guildboard.core.history.past import repository_of
+from guildboard.core.history.copies import repository_of
 from guildboard.core.session import Session
 from guildboard.core.store.root import STORE_FOLDERS, Root
 from guildboard.core.user.settings import for_root

@@ -11,7 +11,7 @@ from guildboard.core.facets import HANDED
 from guildboard.core.git.changes import CodeChange, Merge, Since
 from guildboard.core.prose.code import Verdict
 from guildboard.core.rows.row import TROUBLE_SECONDS, WATCHED_SECONDS, Cause, Row
-from guildboard.core.tasks.waits import Ending, Holdup
+from guildboard.core.tasks.rounds import Ending, Holdup
 from guildboard.core.user.runs import Run
 from guildboard.core.work.checks import Check
 

@@ -26,9 +26,9 @@ from guildboard.core.git.standing import (
 from guildboard.core.git.window import Window
 from guildboard.core.kinds import DAY_AND_NUMBER, REQUESTS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row
+from guildboard.core.tasks.rounds import awaited
 from guildboard.core.tasks.tables import Tables
-from guildboard.core.tasks.waits import awaited
-from guildboard.core.user.assignments import Assignment
+from guildboard.core.user.marks import Assignment
 from guildboard.core.work.evidence import guild_prefixes
 from guildboard.core.work.owners import Claim, Owners
 from guildboard.core.work.pointers import Task, task_of

@@ -13,7 +13,7 @@ from guildboard.core.prose.code import Naming, called_branch, request_ids_in
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import all_rounds
 from guildboard.core.tasks.tables import Tables
-from guildboard.core.user.assignments import Assignment
+from guildboard.core.user.marks import Assignment
 
 
 @dataclass(eq=False)

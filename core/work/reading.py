@@ -10,7 +10,7 @@ from guildboard.core.git.runner import Repository
 from guildboard.core.git.standing import Trial, parent_of, trial_merge
 from guildboard.core.git.worktrees import uncommitted_link
 from guildboard.core.store.root import Root
-from guildboard.core.user.read_marks import read_marks
+from guildboard.core.user.marks import read_marks
 from guildboard.core.work.evidence import Evidence
 from guildboard.core.work.replay import replayed
 

@@ -27,7 +27,7 @@ from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
 from guildboard.core.tasks.rounds import earlier_rounds, next_rounds
 from guildboard.core.tasks.tables import Tables, by_order, recency
-from guildboard.core.user.assignments import read_assignments
+from guildboard.core.user.marks import read_assignments
 from guildboard.core.work.evidence import Evidence, code_repository, may_have_code
 from guildboard.core.work.judge import InGit
 from guildboard.core.work.linker import Linker

@@ -11,9 +11,8 @@ from guildboard.core.git.origin import Origin
 from guildboard.core.kernel import DEFAULT_WINDOW, Envelope, ReadStatus
 from guildboard.core.rows.row import Row
 from guildboard.core.store.snapshot import Reading, Snapshot
-from guildboard.core.tasks.rounds import next_rounds
+from guildboard.core.tasks.rounds import Holdup, awaited, hold, next_rounds
 from guildboard.core.tasks.tables import Tables, Viewer
-from guildboard.core.tasks.waits import Holdup, awaited, hold
 from guildboard.core.user.runs import Run
 from guildboard.core.work.checks import Check, checks_of, checks_of_trunk, first_failure, refusal_of
 from guildboard.core.work.judge import InGit, Known, Work, judge

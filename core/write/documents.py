@@ -10,9 +10,9 @@ from guildboard.core.base.errors import AmbiguousError, NotFoundError, RefusedEr
 from guildboard.core.kinds import SLUG, Kind
 from guildboard.core.prose.ids import bare, shown_as
 from guildboard.core.records.base import Raw
-from guildboard.core.store.config import Config
 from guildboard.core.store.files import read_file
 from guildboard.core.store.parsing import Parsed, parse_file
+from guildboard.core.store.root import Config
 from guildboard.core.store.yaml_patch import patch, render
 from guildboard.core.write.change import Change
 

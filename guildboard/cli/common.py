@@ -54,7 +54,7 @@ class Call:
     def root(self) -> Root:
         if self.revision is None:
             return find_root(self.start)
-        from guildboard.core.history.past import root_at
+        from guildboard.core.history.copies import root_at
 
         return root_at(find_root(self.start), self.revision)
 

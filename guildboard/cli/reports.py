@@ -46,7 +46,7 @@ def status(call: Call, cached: bool, ttl: float, brief: bool) -> None:
     from guildboard.core.reports.status_text import oneline
 
     if cached and call.revision is None:
-        from guildboard.core.reports.status_cache import cached_status
+        from guildboard.core.reports.saved import cached_status
 
         window, read = call.window, partial(read_status, call)
         report = cached_status(call.root, call.actor, call.clock(), window, ttl, read)
@@ -114,7 +114,7 @@ def team(call: Call) -> None:
 def thread(call: Call, record_id: str) -> None:
     """Everything that is linked to a record, at any depth."""
     from guildboard.core.reports.thread import thread_report
-    from guildboard.core.views.thread import thread
+    from guildboard.core.views.links import thread
 
     start = partial(_find, call, text=record_id)
     board, status = call.read(lambda board: (each.row for each in thread(board, start(board)).branches))

@@ -86,8 +86,7 @@ def remove(call: Call, name: str) -> None:
 @command(reporting, name="list", group=roots)
 def list_(call: Call) -> None:
     """Each registered root, and whether it is there."""
-    from guildboard.core.reports.across import roots_report
-    from guildboard.core.reports.all_roots import RegistryReader
+    from guildboard.core.reports.across import RegistryReader, roots_report
 
     call.show(roots_report(RegistryReader(call.session).read(stores=()), call.clock(), call.window))
 
@@ -100,8 +99,7 @@ def global_(call: Call, kind: str = "summary") -> None:
 
 
 def print_global(call: Call, kind: str = "summary") -> None:
-    from guildboard.core.reports.across import global_report
-    from guildboard.core.reports.all_roots import RegistryReader
+    from guildboard.core.reports.across import RegistryReader, global_report
 
     call.show(global_report(RegistryReader(call.session).read(), kind, call.clock(), call.window))
 

@@ -7,9 +7,8 @@ import pytest
 
 from guildboard.core.base.folders import FOLDERS
 from guildboard.core.store import workers
-from guildboard.core.user.last_look import last_look, record_look
+from guildboard.core.user.marks import Snooze, last_look, read_snoozes, record_look, save_snoozes
 from guildboard.core.user.settings import read_settings
-from guildboard.core.user.snoozes import Snooze, read_snoozes, save_snoozes
 from tests.support.guild import NOW, ago, write_settings
 
 

@@ -12,7 +12,7 @@ import pytest
 from guildboard.core.base.folders import FOLDERS, name_for
 from guildboard.core.kinds import ISSUES, REQUESTS
 from guildboard.core.store.root import Root
-from guildboard.core.user.snoozes import read_snoozes
+from guildboard.core.user.marks import read_snoozes
 from tests.support.commands import with_rule
 from tests.support.git import commit_code
 from tests.support.guild import states

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from guildboard.core.commands.proof import propose
+from guildboard.core.commands.recipes import propose
 from guildboard.core.git.branches import Branches
 from guildboard.core.git.runner import Repository
 from guildboard.core.kinds import REQUESTS

@@ -21,7 +21,7 @@ from itertools import islice
 import pytest
 
 from guildboard.core.commands import runner
-from guildboard.core.demo.repository import make_repository, take_earlier
+from guildboard.core.demo.seed import make_repository, take_earlier
 from guildboard.core.git import origin
 from guildboard.core.live import outbox
 from guildboard.core.live.lander import Lander

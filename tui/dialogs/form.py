@@ -14,7 +14,7 @@ from guildboard.core.base.errors import GuildboardError, RefusedError
 from guildboard.core.base.text import count
 from guildboard.core.prose.code import split_commits
 from guildboard.core.prose.ids import SO_FAR, without_brief
-from guildboard.core.user.drafts import Draft
+from guildboard.core.user.unsent import Draft
 from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.launch import Shared

@@ -10,7 +10,7 @@ from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
 from guildboard.core.views.board import Board
-from guildboard.core.views.thread import Branch, Thread
+from guildboard.core.views.links import Branch, Thread
 from guildboard.tui.cells import titled, wrapped
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.launch import Shared

@@ -11,10 +11,9 @@ from textual.widget import Widget
 from guildboard.core.base.doc import Doc, Line, Span, separated
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.live.registry_monitor import RegistryMonitor
-from guildboard.core.reports.across import headline_counts
-from guildboard.core.reports.all_roots import RootStatus
+from guildboard.core.reports.across import RootStatus, headline_counts
 from guildboard.core.reports.envelope_text import alarms, judgement, read_age
-from guildboard.core.user.outbox_files import Confirmed
+from guildboard.core.user.unsent import Confirmed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.base_screen import BaseScreen

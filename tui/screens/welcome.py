@@ -8,7 +8,7 @@ from guildboard.core.base import collector
 from guildboard.core.base.text import as_name, printable
 from guildboard.core.demo.seed import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.root import Root
-from guildboard.core.user.last_look import remember_actor
+from guildboard.core.user.marks import remember_actor
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.dialogs.prompt import Prompt

@@ -23,9 +23,8 @@ from guildboard.core.live.outbox import Batch, Results
 from guildboard.core.prose.code import split_commits
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import ambient_actor
-from guildboard.core.user.drafts import DraftKey
-from guildboard.core.user.outbox_files import Confirmed
 from guildboard.core.user.settings import standing_brief
+from guildboard.core.user.unsent import Confirmed, DraftKey
 from guildboard.core.views.needs import queue
 from guildboard.core.views.signs import open_questions
 from guildboard.tui.base_screen import BaseScreen

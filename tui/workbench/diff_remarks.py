@@ -9,7 +9,7 @@ from guildboard.core.git.remarks import Remark, line_in, quoted, remarks_in, sta
 from guildboard.core.prose.code import split_commits
 from guildboard.core.store.opened import Opened
 from guildboard.core.tasks.rounds import earlier_rounds
-from guildboard.core.user.drafts import Draft, DraftKey
+from guildboard.core.user.unsent import Draft, DraftKey
 from guildboard.core.work.reading import DiffReading
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, PlacedRemark, SheetRow
 from guildboard.tui.dialogs.prompt import Prompt

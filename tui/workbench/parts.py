@@ -15,7 +15,7 @@ from guildboard.core.live.lander import Landing
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.root import Root
-from guildboard.core.user.drafts import DraftKey
+from guildboard.core.user.unsent import DraftKey
 from guildboard.core.work.proposal import Proposal
 from guildboard.tui.base_screen import BaseScreen
 from guildboard.tui.dialogs.form import Form

@@ -14,8 +14,8 @@ from guildboard.core.base.text import as_name, is_name
 from guildboard.core.live.outbox import Batch
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
-from guildboard.core.user.drafts import DraftKey
-from guildboard.core.user.last_look import remember_actor
+from guildboard.core.user.marks import remember_actor
+from guildboard.core.user.unsent import DraftKey
 from guildboard.core.views.news import what_happened
 from guildboard.core.work.judge import Stage
 from guildboard.tui.base_screen import BaseScreen

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from guildboard.core.reports.all_roots import RegistryReader
+from guildboard.core.reports.across import RegistryReader
 from guildboard.core.session import Session
 from guildboard.core.user.registry import registry_path
 from tests.support.guild import NOW, Guild, ago, dead_pid, finding

@@ -18,8 +18,8 @@ from guildboard.cli.reports import LISTS
 from guildboard.core import kinds
 from guildboard.core.base.folders import FOLDERS
 from guildboard.core.session import Session
-from guildboard.core.store import index, packing, parsing, workers
-from guildboard.core.store.packing import code_version
+from guildboard.core.store import index, parsing, workers
+from guildboard.core.store.parsing import code_version
 from guildboard.core.store.reader import Reader
 from guildboard.core.store.texts import texts_of
 from tests.support.guild import Guild, write_settings
@@ -227,9 +227,9 @@ def test_every_module_that_makes_a_row_is_in_the_version(tmp_path, monkeypatch):
         "print(*(each.__file__ for name, each in sys.modules.items() if '.core.' in name), sep='\\n')"
     )
     used = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
-    copy = shutil.copytree(packing._CORE, tmp_path / "core")
-    paths = [copy / Path(path).resolve().relative_to(packing._CORE.resolve()) for path in used]
-    monkeypatch.setattr(packing, "_CORE", copy)
+    copy = shutil.copytree(parsing._CORE, tmp_path / "core")
+    paths = [copy / Path(path).resolve().relative_to(parsing._CORE.resolve()) for path in used]
+    monkeypatch.setattr(parsing, "_CORE", copy)
     versions = {code_version.__wrapped__()}
     for path in paths:
         path.write_bytes(path.read_bytes() + b"#")

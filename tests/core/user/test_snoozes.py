@@ -8,7 +8,7 @@ from guildboard.core.base.errors import BadConfigError
 from guildboard.core.base.folders import name_for
 from guildboard.core.session import Session
 from guildboard.core.user.files import root_folder
-from guildboard.core.user.snoozes import Snooze, read_snoozes, save_snoozes
+from guildboard.core.user.marks import Snooze, read_snoozes, save_snoozes
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import queue
 from tests.support.guild import NOW

@@ -3,7 +3,7 @@
 from guildboard.core.git.changes import CodeLink
 from guildboard.core.git.diff import read_diff
 from guildboard.core.git.runner import Repository
-from guildboard.core.user.read_marks import read_marks, set_read_marks
+from guildboard.core.user.marks import read_marks, set_read_marks
 
 BODY = "".join(f"        step({number})\n" for number in range(9))
 CLASS = f"class A:\n    def safe(self):\n{BODY}{{}}\n    def admin(self):\n{BODY}{{}}"

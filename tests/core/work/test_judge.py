@@ -10,10 +10,10 @@ from guildboard.core.kinds import REQUESTS, Place
 from guildboard.core.records.request import Request
 from guildboard.core.rows.request import rows
 from guildboard.core.store.reader import Reader
+from guildboard.core.tasks.rounds import Ending
 from guildboard.core.tasks.tables import Viewer
-from guildboard.core.tasks.waits import Ending
 from guildboard.core.user.files import forget_root
-from guildboard.core.user.read_marks import read_marks, set_read_marks
+from guildboard.core.user.marks import read_marks, set_read_marks
 from guildboard.core.user.runs import Run
 from guildboard.core.views.board import Board
 from guildboard.core.views.digest import digest, verdict_of

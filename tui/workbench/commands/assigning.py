@@ -13,7 +13,7 @@ from guildboard.core.details.code import size_spans
 from guildboard.core.git.branches import GitCommit
 from guildboard.core.git.standing import parent_of
 from guildboard.core.rows.row import Row
-from guildboard.core.user.assignments import Assignment, assign
+from guildboard.core.user.marks import Assignment, assign
 from guildboard.core.work.own_change import ChangeFinder
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.workbench.parts import Command, CommandGroup

@@ -10,7 +10,7 @@ from guildboard.core.details.code import moved_words, since_words
 from guildboard.core.git.changes import CodeLink
 from guildboard.core.git.diff import DiffFile, patch_text
 from guildboard.core.store.opened import Opened
-from guildboard.core.user.read_marks import read_marks, set_read_marks
+from guildboard.core.user.marks import read_marks, set_read_marks
 from guildboard.core.work.checks import check_mark, checks_of
 from guildboard.core.work.evidence import Evidence, guild_prefixes
 from guildboard.core.work.reading import DiffReading

@@ -8,7 +8,7 @@ from guildboard.core.base.doc import Line, separated
 from guildboard.core.base.errors import NotFoundError, RefusedError
 from guildboard.core.base.text import headline, printable
 from guildboard.core.history.changes import Changes, Comparison
-from guildboard.core.history.past import repository_of, root_at
+from guildboard.core.history.copies import repository_of, root_at
 from guildboard.core.reports import envelope_text
 from guildboard.core.reports.changes import changes_report, outline
 from guildboard.core.store.root import Root

@@ -8,8 +8,7 @@ from guildboard.core.base.errors import NotFoundError, RefusedError
 from guildboard.core.base.text import fold, headline, searchable
 from guildboard.core.rows.row import Row
 from guildboard.core.views.board import HOME_VIEWS, Board
-from guildboard.core.views.links import Link, dead_end, links
-from guildboard.core.views.thread import thread
+from guildboard.core.views.links import Link, dead_end, links, thread
 from guildboard.tui.dialogs.picker import Option, matching
 from guildboard.tui.dialogs.search_dialog import SearchDialog
 from guildboard.tui.dialogs.thread_dialog import ThreadDialog

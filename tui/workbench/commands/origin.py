@@ -16,8 +16,7 @@ from guildboard.core.live.lander import Landing
 from guildboard.core.user.settings import save_settings
 from guildboard.core.views.board import Board
 from guildboard.core.work.checks import check_mark
-from guildboard.core.work.outgoing import outgoing
-from guildboard.core.work.proposal import Proposal
+from guildboard.core.work.proposal import Proposal, outgoing
 from guildboard.core.work.survey import Surveyor
 from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to

@@ -10,13 +10,12 @@ from guildboard.core.actions.request_log import TEXT_LIMIT
 from guildboard.core.base.doc import Doc, Line
 from guildboard.core.base.errors import StoppedError
 from guildboard.core.base.text import printable, without_colours
-from guildboard.core.commands.proof import Proof, Proposed, propose
-from guildboard.core.commands.recipes import AGENTS, RECIPES, add_recipe, command_of
+from guildboard.core.commands.recipes import AGENTS, RECIPES, Proof, Proposed, add_recipe, command_of, propose
 from guildboard.core.commands.supervisor import end_of
 from guildboard.core.git.branches import Branches
 from guildboard.core.live.lookout import Lookout
 from guildboard.core.user import settings
-from guildboard.core.user.yaml_files import edit_yaml
+from guildboard.core.user.files import edit_yaml
 from guildboard.core.work.evidence import code_repository
 from guildboard.themes import theme_files
 from guildboard.tui.dialogs.form import Form

@@ -7,7 +7,7 @@ from guildboard.core.base.errors import RefusedError, UsageError
 from guildboard.core.base.text import count
 from guildboard.core.base.times import local_time, parse_future, stamp_of
 from guildboard.core.live.lookout import Lookout
-from guildboard.core.user.snoozes import Snooze, fingerprint, save_snoozes
+from guildboard.core.user.marks import Snooze, fingerprint, save_snoozes
 from guildboard.core.views.needs import queue
 from guildboard.tui.dialogs.picker import Option
 from guildboard.tui.workbench.parts import CommandGroup

@@ -11,8 +11,7 @@ from guildboard.core.base.text import headline
 from guildboard.core.base.times import local_time
 from guildboard.core.live.recovery import missing_steps
 from guildboard.core.rows.row import Row
-from guildboard.core.user.drafts import DraftKey
-from guildboard.core.user.outbox_files import Confirmed
+from guildboard.core.user.unsent import Confirmed, DraftKey
 from guildboard.core.views.links import dead_end
 from guildboard.tui.inputs import moment
 from guildboard.tui.workbench.parts import CommandGroup, Parts
