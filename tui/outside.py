@@ -19,10 +19,11 @@ from textual.widget import Widget
 
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.base.programs import command_line
+from guildboard.core.base.text import count, headline, literal
 from guildboard.core.git.runner import Repository
 from guildboard.core.session import Session
 from guildboard.core.views.needs import Need
-from guildboard.core.views.news import announcement, worth_telling
+from guildboard.core.views.news import worth_telling
 from guildboard.tui.internals.driver import write_to_terminal
 
 _ONE_BURST = timedelta(seconds=5)
@@ -47,7 +48,8 @@ class Announcer:
             return
         self._told_at = now
         if notify == "terminal":
-            write_to_terminal(self._screen.app, f"\x1b]9;guildboard: {announcement(told)}\x07")
+            said = f"{count(len(told), 'new item')}: {literal(headline(told[0].title, 80))}"
+            write_to_terminal(self._screen.app, f"\x1b]9;guildboard: {said}\x07")
         if notify != "terminal" or os.environ.get("TMUX") or os.environ.get("STY"):  # those swallow OSC 9
             self._screen.app.bell()
 

@@ -6,25 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from guildboard.core.actions import new_requests
 from guildboard.core.actions.action import Steps, declare, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext
-from guildboard.core.actions.fields import (
-    ChoiceField,
-    FlagField,
-    Situation,
-    units,
-)
-from guildboard.core.actions.new_requests import (
-    ACTION,
-    AFTER,
-    APPROVE,
-    AUTO_REVIEW,
-    EXECUTORS,
-    REASON,
-    create,
-    several_executors,
-    with_brief,
-)
+from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, units
+from guildboard.core.actions.new_requests import ACTION, EXECUTORS, REASON, create, with_brief
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked
 from guildboard.core.actions.requests import AFTERMATH, abort, aftermath
 from guildboard.core.base.errors import GuildboardError
@@ -187,15 +173,13 @@ ACTIONS = (
         replace(ACTION, initial=lambda situation: situation.record.action),
         replace(REASON, initial=_why_follow_up),
         replace(EXECUTORS, initial=_same_executors, first=_can_be_handed_on),
-        AFTER,
-        AUTO_REVIEW,
-        APPROVE,
+        *new_requests.HANDING_OUT,
         _ABORT,
         *(replace(each, only_if=("abort", "yes")) for each in AFTERMATH),
         label="follow up",
         key="follow_up",
         target=REQUESTS,
-        cautions=several_executors,
+        cautions=new_requests.several_executors,
         final_with=("approve", "abort"),
         steps=_follow_up,
     ),
@@ -206,16 +190,14 @@ ACTIONS = (
         replace(ACTION, initial=_fix_action),
         replace(REASON, initial=_fix_reason),
         EXECUTORS,
-        AFTER,
-        AUTO_REVIEW,
-        APPROVE,
+        *new_requests.HANDING_OUT,
         label="follow up",
         key="follow_up",
         key_rows=("finding",),
         part_field="entry",
         target=REVIEWS,
         refusal=lambda situation: None if _findings(situation) else "it has no finding",
-        cautions=several_executors,
+        cautions=new_requests.several_executors,
         final_with=("approve",),
         steps=only(_for_finding),
     ),

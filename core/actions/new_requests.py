@@ -6,20 +6,10 @@ from dataclasses import replace
 from heapq import nlargest
 from typing import Any, NamedTuple
 
+from guildboard.core.actions import fields
 from guildboard.core.actions.action import declare, only
 from guildboard.core.actions.context import Result, WriteContext, present, session_id
-from guildboard.core.actions.fields import (
-    ChoiceField,
-    FlagField,
-    Situation,
-    TextField,
-    Values,
-    WordField,
-    actors,
-    fixed,
-    split,
-    units,
-)
+from guildboard.core.actions.fields import ChoiceField, Situation, TextField, Values, WordField, actors
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
 from guildboard.core.actions.request_log import TEXT_LIMIT, hooked, log_entry, logged
 from guildboard.core.base.errors import RefusedError, UnreadableError
@@ -84,7 +74,7 @@ def _cannot_approve(situation: Situation[Any]) -> str | None:
     return "self_approve is forbidden in this guild" if forbidden else hooked(situation)
 
 
-APPROVE = FlagField(
+APPROVE = fields.FlagField(
     "approve",
     hint="approve it now",
     initial=lambda situation: "yes" if situation.steers else "",
@@ -95,6 +85,9 @@ APPROVE = FlagField(
     refusal=_cannot_approve,
     relevant=lambda situation: not _cannot_approve(situation),
 )
+
+
+HANDING_OUT = (AFTER, AUTO_REVIEW, APPROVE)
 
 
 def _worth_waiting_for(situation: Situation[Any]) -> list[tuple[str, str, str]]:
@@ -108,11 +101,11 @@ def _worth_waiting_for(situation: Situation[Any]) -> list[tuple[str, str, str]]:
 def with_brief(reason: str, situation: Situation[Any]) -> str:
     """The standing brief goes last, where there is room for it."""
     whole = f"{reason}\n\n{situation.brief}"
-    return reason if situation.brief in reason or units(whole) > TEXT_LIMIT else whole
+    return reason if situation.brief in reason or fields.units(whole) > TEXT_LIMIT else whole
 
 
 def several_executors(answers: Values) -> list[str]:
-    several = len(split(answers.get("executors"))) > 1
+    several = len(fields.split(answers.get("executors"))) > 1
     return ["with several executors, guild-cli versions before 0.6 will see none"] if several else []
 
 
@@ -204,7 +197,7 @@ def _fast_track(context: WriteContext[Any]) -> Result:
 
 def _fast_track_calls(situation: Situation[Any], values: Values, version: Version) -> list[GateCall]:
     flags = {"from": situation.actor or "", **values}
-    if len(split(flags.get("executors"))) > 1:
+    if len(fields.split(flags.get("executors"))) > 1:
         raise RefusedError("gate's fast-track does not finish a request that has several executors")
     if version < WITH_SLICES:
         flags["executor"] = flags.pop("executors", "")
@@ -223,7 +216,7 @@ ACTIONS = (
         AUTO_REVIEW,
         _WITH,
         APPROVE,
-        ChoiceField("depth?", place="folded", choices=fixed(("shallow", "standard", "deep"))),
+        ChoiceField("depth?", place="folded", choices=fields.fixed(("shallow", "standard", "deep"))),
         WordField("supersedes?", place="folded", pattern=r"\S+", hint="a request's id"),
         ChoiceField(
             "template?", place="folded", choices=lambda situation: list(templates(situation.guild.root))

@@ -12,13 +12,8 @@ from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Values
 from guildboard.core.actions.gate import Gate
 from guildboard.core.actions.receipts import Receipt, entries_by, receipt_for
-from guildboard.core.base.errors import (
-    ConflictError,
-    GuildboardError,
-    PartialError,
-    RefusedError,
-    UsageError,
-)
+from guildboard.core.base import errors
+from guildboard.core.base.errors import ConflictError, GuildboardError, RefusedError, UsageError
 from guildboard.core.base.programs import uninterrupted
 from guildboard.core.base.text import as_name, printable
 from guildboard.core.base.times import Clock, stamp, utc_now
@@ -253,7 +248,7 @@ def _carry_out(context: WriteContext[Any], intent: Intent, progress: Progress) -
     lines = [f"{intent.action.id} was only partly done:"]
     lines += [f"done: {result.summary}" for result in done]
     lines += [f"failed: {_cause(failure)}" for failure in failures]
-    raise PartialError("\n  ".join(lines))
+    raise errors.PartialError("\n  ".join(lines))
 
 
 def _run_steps(

@@ -6,21 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from guildboard.core.actions import issues
+from guildboard.core.actions import issues, request_log
 from guildboard.core.actions.action import Step, Steps, declare, needs_state, only
 from guildboard.core.actions.context import Result, WriteContext, appended, present
 from guildboard.core.actions.fields import ChoiceField, FlagField, Situation, TextField, Values, actors
 from guildboard.core.actions.gate import WITH_SLICES, GateCall, Version
 from guildboard.core.actions.mail import MARK_READ, deliver
-from guildboard.core.actions.request_log import (
-    TEXT_LIMIT,
-    WAVE_NOTES,
-    hooked,
-    log_entry,
-    logged,
-    moved,
-    with_slice_closed,
-)
+from guildboard.core.actions.request_log import TEXT_LIMIT, WAVE_NOTES, hooked, log_entry, logged, moved
 from guildboard.core.base.text import headline
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.prose.ids import STARTED_TO_ABORT
@@ -96,7 +88,7 @@ def _transition(state: str, summary: str) -> Step[Request]:
 
 
 def _close_slice(context: WriteContext[Request], status: str, note: str) -> Result:
-    raw = with_slice_closed(context, context.document.raw, context.actor, status, note)
+    raw = request_log.with_slice_closed(context, context.document.raw, context.actor, status, note)
     others = [executor for executor in context.record.executors if executor.name != context.actor]
     waiting = [executor.name for executor in others if executor.open]
     state = "failed" if any(executor.status == "failed" for executor in others) else status
@@ -118,7 +110,7 @@ def abort(context: WriteContext[Request], reason: str = "") -> Result:
         raw = logged(context, raw, log_entry(context, "executing", STARTED_TO_ABORT))
     ending = log_entry(context, "failed", reason)
     for name in request.workers if request.sliced else ():
-        raw = with_slice_closed(context, raw, name, "failed", reason)
+        raw = request_log.with_slice_closed(context, raw, name, "failed", reason)
         ending = log_entry(context, "failed", WAVE_NOTES["failed"], name)
     return moved(context, "aborted", logged(context, raw, ending))
 

@@ -5,15 +5,17 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from guildboard.core.base.errors import StoppedError
-from guildboard.core.base.text import without_colours
+from guildboard.core.base.text import Json, without_colours
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 UNATTENDED = {"GPG_TTY": "", "GIT_TERMINAL_PROMPT": "0"}
@@ -34,6 +36,20 @@ def command_line(program: Sequence[str], arguments: Sequence[str] = ()) -> list[
     return [first, *rest, *arguments]
 
 
+def start_unattended(
+    command: Sequence[str], folder: Path | str, environment: Mapping[str, str], stdin: int, output: Any
+) -> "subprocess.Popen[Any]":
+    """In a session of its own, with its errors among its output."""
+    how: Json = {"cwd": folder, "env": {**environment, **UNATTENDED}, "start_new_session": True}
+    return subprocess.Popen(command, stdin=stdin, stdout=output, stderr=subprocess.STDOUT, **how)
+
+
+def start_our_own(*arguments: str, **how: Any) -> "subprocess.Popen[Any]":
+    """Python, on pipes. With -P it imports nothing from the working directory, which may be an agent's."""
+    pipes: Json = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen([sys.executable, "-P", *arguments], **pipes | how)
+
+
 def run_unattended(
     command: Sequence[str],
     folder: Path | str,
@@ -47,15 +63,7 @@ def run_unattended(
     It outlives us, so that a kill never leaves it half done. Raises `StoppedError` once `stop` says so.
     """
     with tempfile.TemporaryFile() as output:  # gate 0.4 cuts short what it prints into a pipe
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            env={**environment, **UNATTENDED},
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        process = start_unattended(command, folder, environment, subprocess.PIPE, output)
         assert process.stdin
         with suppress(BrokenPipeError), process.stdin as pipe:
             pipe.write(os.fsencode(given))

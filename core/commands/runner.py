@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 import sysconfig
 import threading
 import time
@@ -15,7 +13,7 @@ from pathlib import Path
 from guildboard.core.base import programs
 from guildboard.core.base.errors import BadConfigError, GuildboardError, StoppedError
 from guildboard.core.base.folders import make_folder
-from guildboard.core.base.programs import Stop
+from guildboard.core.base.programs import Stop, start_our_own
 from guildboard.core.base.times import stamp
 from guildboard.core.commands.agents import worktree_for
 from guildboard.core.commands.instructions import prompt_for
@@ -132,13 +130,7 @@ def start(session: Session, root: Root, run: Run, *, spoiling: bool = False) -> 
     try:
         job = invocation(session, root, run)._replace(spoiling=spoiling)._asdict()
         _make_room(root, run.log)
-        supervisor = subprocess.Popen(
-            [sys.executable, "-P", "-m", "guildboard.core.commands.supervisor"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        supervisor = start_our_own("-m", "guildboard.core.commands.supervisor", start_new_session=True)
         assert supervisor.stdin and supervisor.stdout
         with supervisor.stdin as pipe:
             pipe.write(json.dumps({**job, "run": asdict(run)}).encode())

@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from subprocess import DEVNULL, PIPE
 from typing import IO, NamedTuple
 
 from guildboard.core.base import programs
@@ -133,15 +134,7 @@ def _copy(output: IO[bytes], log: Path) -> None:
 
 def _watch(job: Invocation, command: Sequence[str], run: Run) -> Run:
     """Returns the run as it ended."""
-    process = subprocess.Popen(
-        command,
-        cwd=job.folder,
-        env=job.environment | programs.UNATTENDED,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
+    process = programs.start_unattended(command, job.folder, job.environment, DEVNULL, PIPE)
     with suppress(OSError):
         run.watched_by(os.getpid(), process.pid).save()
 

@@ -3,18 +3,18 @@
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL
 
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.actions.perform import Intent, perform
 from guildboard.core.base.errors import GuildboardError, RefusedError
+from guildboard.core.base.programs import start_our_own
 from guildboard.core.base.text import Json, printable
 from guildboard.core.base.times import stamp
 from guildboard.core.store.root import CONFIG_NAME, Root
@@ -184,8 +184,7 @@ def demo_root(keep: str | None, now: datetime) -> Iterator[Root]:
 @contextmanager
 def agents_at_work(root: Root) -> Iterator[None]:
     """The agents stop when their stdin closes, so they cannot outlive a workbench that was killed."""
-    command = [sys.executable, "-P", "-m", "guildboard.core.demo.agents", str(root.config_path)]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GUILD_")}
     how: Json = {"cwd": root.config.content_root, "env": environment, "start_new_session": True}
-    with subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, **how):
+    with start_our_own("-m", "guildboard.core.demo.agents", str(root.config_path), stdout=DEVNULL, **how):
         yield

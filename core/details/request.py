@@ -5,7 +5,8 @@ from guildboard.core.base.text import count, dotted, headline
 from guildboard.core.details.page import Page
 from guildboard.core.prose.ids import without_brief
 from guildboard.core.records.request import CLOSURE_KEYS, Request
-from guildboard.core.rows.request import is_handed_on, symbol
+from guildboard.core.rows.layout import symbol
+from guildboard.core.rows.request import is_handed_on
 from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.views.warnings import early_warnings
 from guildboard.core.work.checks import last_lines

@@ -3,9 +3,9 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from guildboard.core.base.times import Clock
 from guildboard.core.store.lock import Lock, read_lock
@@ -13,8 +13,7 @@ from guildboard.core.store.lock import Lock, read_lock
 _REMEMBERED = 50
 
 
-@dataclass(frozen=True)
-class Hold:
+class Hold(NamedTuple):
     lock: Lock
     ended: datetime
 

@@ -110,17 +110,13 @@ class RootMonitor(Repeating):
         self._lookout = Lookout(session, self._reader.snapshot, unasked, marks_as_seen=marks_as_seen)
         self.news = self._lookout.news
         self.locks = LockMonitor(root.config.content_root, clock, lambda _: changed())
-        self._events = EventSource(poll or self._is_past, self._on_file_event, self.locks.look)
+        self.events = EventSource(poll or self._is_past, self._on_file_event, self.locks.look)
         self._guard = threading.Lock()
         self._pending = PendingWork()
         self._notices = Notices(clock())
         self._read_at = clock()
         self._read_cost = self._checked = self._complete_at = 0.0
         self.latest = Update(self._lookout.board, "paused" if paused else "watching")
-
-    @property
-    def has_events(self) -> bool:
-        return self._events.watching
 
     def start(self) -> None:
         self._thread.start()
@@ -183,7 +179,7 @@ class RootMonitor(Repeating):
                 self._surviving(self._step, pending)
             for future in pending.waiting:
                 future.set_result(None)
-        self._events.stop()
+        self.events.stop()
 
     def _surviving(self, work: Callable[..., None], *arguments: object) -> None:
         """A dead thread would leave a view that says `watching` for ever."""
@@ -195,7 +191,7 @@ class RootMonitor(Repeating):
 
     def _load(self) -> None:
         # Armed first, so that nothing slips between the read and the watch.
-        self._events.arm(self._reader.snapshot.root, self._clock())
+        self.events.arm(self._reader.snapshot.root, self._clock())
         with closing(self._reader.load()) as snapshots:
             for snapshot in snapshots:
                 if self._stopped.is_set():
@@ -240,11 +236,11 @@ class RootMonitor(Repeating):
             reader.shift(jump)
         everything = bool(jump)
         if hints.lost:
-            self._events.fail("the event queue overflowed", now)
+            self.events.fail("the event queue overflowed", now)
         if hints.stores or time.monotonic() - self._checked >= _TICK_SECONDS / 2:
             self._checked = time.monotonic()
             self.locks.look()
-            everything |= self._events.arm(reader.snapshot.root, now, again=bool(hints.stores))
+            everything |= self.events.arm(reader.snapshot.root, now, again=bool(hints.stores))
         everything |= hints.lost or self._due(now) or reader.snapshot.root.repointed
         if pending.refresh or (everything and not self._paused):
             started = time.monotonic()
@@ -270,7 +266,7 @@ class RootMonitor(Repeating):
         snapshot = self._reader.snapshot
         healthy = all(store.counted for store in snapshot.stores.values())
         interval = max(1, REST_PER_SECOND_OF_WORK * self._read_cost)
-        if self._events.watching:
+        if self.events.watching:
             interval = _BACKUP_SECONDS if healthy else max(1, 50 * self._read_cost)
         return passed >= min(interval, _BACKUP_SECONDS, half_window)
 
@@ -278,9 +274,9 @@ class RootMonitor(Repeating):
         self._show(self._lookout.follow(self._reader.snapshot, paused=self._paused))
 
     def _show(self, board: Board) -> None:
-        mode: Mode = "paused" if self._paused else "watching" if self._events.watching else "polling"
+        mode: Mode = "paused" if self._paused else "watching" if self.events.watching else "polling"
         self._lookout.watching = mode == "watching"
-        notices = [self._events.trouble, *self._notices.current(board.snapshot, self._clock())]
+        notices = [self.events.trouble, *self._notices.current(board.snapshot, self._clock())]
         if board.code.comparing:
             notices.append(f"still comparing {count(board.code.comparing, 'change')}")
         if left_out := board.code.pairs_left_out:

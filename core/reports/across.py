@@ -144,14 +144,6 @@ def _combined(source_id: str, sources: list[Source], without_config: int) -> Sou
     )
 
 
-def needs(board: Board) -> Items:
-    return (board.summary(row) for row in board.rows("needs-me"))
-
-
-def _decisions(board: Board) -> Items:
-    return (board.summary(item) for item in board.live_requests if item.state == "pending")
-
-
 def _risks(board: Board) -> Items:
     for problem in board.snapshot.problems:
         yield {**problem_row(problem).summary(), "reason": "problem", "severity": problem.severity}
@@ -171,7 +163,11 @@ def _risks(board: Board) -> Items:
                 yield {**board.summary(request), "at": cause.since, "reason": "unanswered_concern"}
 
 
-_LISTS: dict[str, Callable[[Board], Items]] = {"needs-me": needs, "decisions": _decisions, "risks": _risks}
+_LISTS: dict[str, Callable[[Board], Items]] = {
+    "needs-me": lambda board: map(board.summary, board.rows("needs-me")),
+    "decisions": lambda board: (board.summary(row) for row in board.live_requests if row.state == "pending"),
+    "risks": _risks,
+}
 
 
 def global_report(all_roots: AllRoots, kind: str, now: datetime, window: int) -> Report:
@@ -277,12 +273,8 @@ def headline_counts(summary: Json) -> dict[str, str]:
 
 def _state(status: RootStatus) -> Json:
     folder = status.board.snapshot.config.content_root if status.board else status.config_path.parent
-    return {
-        "name": status.name,
-        "path": printable(folder),
-        "available": not status.cause,
-        "cause": status.cause,
-    }
+    state = {"available": not status.cause, "cause": status.cause}
+    return {"name": status.name, "path": printable(folder), **state}
 
 
 def _trouble(all_roots: AllRoots) -> list[str]:

@@ -5,13 +5,8 @@ from guildboard.core.base.text import dotted
 from guildboard.core.base.times import ticking
 from guildboard.core.kernel import Envelope
 
-_WORDS = {
-    "unreadable": "unreadable",
-    "partially_unreadable": "unreadable",
-    "missing": "missing",
-    "stale": "stale",
-    "not_read": "loading",
-}
+_WORDS = dict.fromkeys(("unreadable", "partially_unreadable"), "unreadable")
+_WORDS |= {"missing": "missing", "stale": "stale", "not_read": "loading"}
 
 
 def alerting(envelope: Envelope) -> dict[str, list[str]]:

@@ -21,12 +21,7 @@ _COLUMNS = "root reason id state merge severity by place executors age title not
 
 
 def list_report(
-    board: Board,
-    status: Envelope,
-    view: str,
-    query: str = "",
-    limit: int | None = None,
-    cursor: str | None = None,
+    board: Board, status: Envelope, view: str, query: str, limit: int | None = None, cursor: str | None = None
 ) -> Report:
     aside = set_aside(board, view)
     available = len(board.rows(view)) + sum(aside.values())

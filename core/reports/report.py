@@ -3,19 +3,21 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from guildboard.core.base.text import count, json_text
+from guildboard.core.base.text import Json, count, json_text
 from guildboard.core.kernel import Coverage, Envelope, judge
 from guildboard.core.reports import envelope_text
 from guildboard.core.reports.markdown import escape
 from guildboard.core.store.root import Commit
+
+_Body = Callable[[], Sequence[str]]
+"""Gives the Markdown that follows the envelope."""
 
 
 class Report(NamedTuple):
     title: str
     data: Mapping[str, Any]
     envelope: Envelope | None
-    body: Callable[[], Sequence[str]]
-    """The Markdown that follows the envelope."""
+    body: _Body
     omitted_upstream: Sequence[str] = ()
     as_of: Commit | None = None
 
@@ -62,15 +64,9 @@ def derived(projection: str, upstream: Envelope, coverage: Coverage) -> Envelope
 
 
 def view_report(
-    projection: str,
-    title: str,
-    data: Mapping[str, Any],
-    body: Callable[[], Sequence[str]],
-    status: Envelope,
-    size: int,
-    shown: int | None = None,
+    name: str, title: str, data: Json, body: _Body, status: Envelope, size: int, shown: int | None = None
 ) -> Report:
     """Of something that is worked out from a whole root, and has `size` rows."""
     expected = None if status.coverage.expected_count is None else size
     coverage = Coverage(status.coverage.scope, expected, size, (), size if shown is None else shown, size)
-    return Report(title, data, derived(projection, status, coverage), body, envelope_text.omissions(status))
+    return Report(title, data, derived(name, status, coverage), body, envelope_text.omissions(status))

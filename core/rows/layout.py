@@ -7,6 +7,20 @@ from guildboard.core.base.times import epoch
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Cell, Order, Row, new_row
 
+_WORDS: dict[tuple[str, Role], tuple[str, ...]] = {
+    ("●", "warn"): ("pending", "open"),
+    ("◆", "accent"): ("approved",),
+    ("▶", "accent"): ("executing", "in_progress", "playing"),
+    ("‖", "warn"): ("suspended", "paused"),
+    ("‖", "faint"): ("deferred",),
+    ("✓", "good"): ("completed", "ok", "resolved", "concluded"),
+    ("!", "warn"): ("concern",),
+    ("✗", "bad"): ("failed", "reject"),
+    ("✗", "faint"): ("denied", "wontfix"),
+    ("↳", "faint"): ("handed on",),
+}
+_SYMBOLS = {word: sign for sign, words in _WORDS.items() for word in words}
+
 
 class Rank:
     """The first part of an order. Cursors store these numbers, so they keep their values."""
@@ -23,6 +37,15 @@ SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "me
 
 
 _SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
+
+
+def symbol(word: str) -> tuple[str, Role]:
+    """The mark and the colour of a state or a verdict."""
+    return _SYMBOLS.get(word, ("○", "faint"))
+
+
+def state_cell(word: str, width: int = 11) -> Cell:
+    return Cell(f"{symbol(word)[0]} {word}", symbol(word)[1], width)
 
 
 def oldest_first(rank: int, at: str | None, id: str) -> Order:

@@ -2,21 +2,14 @@
 
 from collections.abc import Iterator
 
-from guildboard.core.base.doc import Role
 from guildboard.core.base.text import headline
 from guildboard.core.facets import JOINED
 from guildboard.core.prose.ids import short_id
 from guildboard.core.records.agora import Play
 from guildboard.core.records.base import texts
-from guildboard.core.rows.layout import actor_cell, id_cell, newest_first, oldest_first
+from guildboard.core.rows.layout import actor_cell, id_cell, newest_first, oldest_first, state_cell
 from guildboard.core.rows.row import Cause, Cell, Row, new_row
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
-
-_SYMBOLS: dict[str, tuple[str, Role]] = {
-    "suspended": ("‖", "warn"),
-    "playing": ("▶", "accent"),
-    "concluded": ("✓", "good"),
-}
 
 
 def rows(play: Play) -> Iterator[Row]:
@@ -24,7 +17,6 @@ def rows(play: Play) -> Iterator[Row]:
     gist, at = _standing(play)
     suspended = play.state == "suspended"
     ordering = oldest_first if suspended else newest_first
-    mark, role = _SYMBOLS[play.state]
     brief = [Cell(short_id(play.id), "faint", 10), actor_cell(play.started_by)]
     yield new_row(
         "play",
@@ -32,9 +24,9 @@ def rows(play: Play) -> Iterator[Row]:
         play.state,
         title=headline(f"{play.game}: {gist}"),
         at=at,
-        order=ordering(list(_SYMBOLS).index(play.state), at, play.key),
+        order=ordering(("suspended", "playing", "concluded").index(play.state), at, play.key),
         done=play.state == "concluded",
-        cells=[Cell(f"{mark} {play.state}", role, 11), *brief],
+        cells=[state_cell(play.state), *brief],
         brief=[id_cell(play.id), actor_cell(play.started_by, 13)],
         fields={"from": play.started_by, "game": play.game},
         facets={"from": [play.started_by], "game": [play.game.lower()], JOINED: [s.by for s in steps]},

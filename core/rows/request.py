@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from guildboard.core import facets
-from guildboard.core.base.doc import Role
 from guildboard.core.base.text import gist, headline
 from guildboard.core.base.times import UNKNOWN_TIME, epoch, stamp_of
 from guildboard.core.prose import ids
@@ -12,30 +11,13 @@ from guildboard.core.prose.code import CodeSaid
 from guildboard.core.prose.ids import HANDED_ON, STARTED_TO_ABORT, bare, short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.request import LIVE_STATES, Request, Transition
-from guildboard.core.rows.layout import id_cell, newest_first, oldest_first
+from guildboard.core.rows.layout import id_cell, newest_first, oldest_first, state_cell, symbol
 from guildboard.core.rows.request_code import code_said, round_before
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, Milestones, Row, new_row
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, references_in
 
 _NOTE_LENGTH = 300
 _BY, _NOTE, _COMMENT, _REASON = map(attrgetter, ("by", "note", "comment", "reason"))
-_SYMBOLS: dict[str, tuple[str, Role]] = {
-    "pending": ("●", "warn"),
-    "approved": ("◆", "accent"),
-    "executing": ("▶", "accent"),
-    "completed": ("✓", "good"),
-    "failed": ("✗", "bad"),
-    "handed on": ("↳", "faint"),
-    "denied": ("✗", "faint"),
-    "ok": ("✓", "good"),
-    "concern": ("!", "warn"),
-    "reject": ("✗", "bad"),
-}
-
-
-def symbol(word: str) -> tuple[str, Role]:
-    """For a state or a verdict."""
-    return _SYMBOLS.get(word, ("○", "faint"))
 
 
 def is_handed_on(request: Request) -> bool:
@@ -55,7 +37,6 @@ def rows(request: Request) -> Iterator[Row]:
     verdicts = [review.verdict for review in reviews]
     answered, references = _references(request)
     word = "handed on" if is_handed_on(request) else state
-    mark, role = symbol(word)
     brief = [Cell(short_id(id), "faint", 10), Cell(_who(request, executors), "actor", 13)]
     named: dict[str, Sequence[str | None]] = {
         "from": request.authors,
@@ -97,7 +78,7 @@ def rows(request: Request) -> Iterator[Row]:
         at=at,
         order=order,
         done=not live,
-        cells=[Cell(f"{mark} {word}", role, 11), *brief],
+        cells=[state_cell(word), *brief],
         brief=[id_cell(id), brief[1]],
         fields={
             "from": request.from_,

@@ -11,22 +11,15 @@ from guildboard.core.kinds import GRAVE_SEVERITIES
 from guildboard.core.prose.ids import short_id
 from guildboard.core.records.base import texts
 from guildboard.core.records.devil import DevilReview, ReviewEntry
-from guildboard.core.rows.layout import (
-    SEVERITY_RANKS,
-    Rank,
-    actor_cell,
-    id_cell,
-    newest_first,
-    oldest_first,
-    severity_cell,
-)
+from guildboard.core.rows import layout
+from guildboard.core.rows.layout import Rank, actor_cell, id_cell, newest_first, oldest_first
 from guildboard.core.rows.row import TROUBLE_SECONDS, Cause, Cell, EventWithTexts, Row, new_row
 from guildboard.core.rows.timeline import FirstNumber, FullEvent, events_of, pauses, references_in
 
 
 def severity_rank(entry: ReviewEntry) -> int:
     """An unknown severity comes first: nothing says that it is mild."""
-    return SEVERITY_RANKS.get(entry.severity, 0)
+    return layout.SEVERITY_RANKS.get(entry.severity, 0)
 
 
 def rows(review: DevilReview) -> Iterator[Row]:
@@ -35,6 +28,8 @@ def rows(review: DevilReview) -> Iterator[Row]:
     left = len(review.open_findings)
     done = review.concluded and not left
     rank = Rank.DONE if done else Rank.READ_OR_CONCLUDED if review.concluded else Rank.OPEN
+    word = "concluded" if review.concluded else "paused" if review.paused else ""
+    state = layout.state_cell(word) if word else Cell("● open", "accent", 11)
     findings = count(left, "finding") if left else ""
     yield new_row(
         "review",
@@ -44,7 +39,7 @@ def rows(review: DevilReview) -> Iterator[Row]:
         at=at,
         order=newest_first(rank, at, review.id),
         done=done,
-        cells=[_state_cell(review), Cell(findings, "bad", 10), Cell(short_id(review.id), "faint", 13)],
+        cells=[state, Cell(findings, "bad", 10), Cell(short_id(review.id), "faint", 13)],
         brief=[id_cell(review.id), actor_cell(review.opened_by, 13)],
         fields={
             "from": review.opened_by,
@@ -100,12 +95,6 @@ def entry_event(number: int, entry: ReviewEntry) -> FullEvent:
     return FullEvent(number, entry.at, entry.by, *sign, verb, entry.text, entry)
 
 
-def _state_cell(review: DevilReview) -> Cell:
-    if review.concluded:
-        return Cell("✓ concluded", "good", 11)
-    return Cell("‖ paused", "warn", 11) if review.paused else Cell("● open", "accent", 11)
-
-
 def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
     """Only an open finding is listed. The others can still be shown by their id."""
     id = f"{review.id}/{entry.id}"
@@ -119,7 +108,7 @@ def _entry_row(review: DevilReview, entry: ReviewEntry, number: int) -> Row:
         at=entry.at,
         order=(*oldest_first(rank, entry.at, id), number),  # a hand edit can give two entries one id
         done=not entry.open_finding,
-        cells=[severity_cell(entry.severity), where, Cell(entry.lense, "actor", 11)],
+        cells=[layout.severity_cell(entry.severity), where, Cell(entry.lense, "actor", 11)],
         brief=[id_cell(entry.id), actor_cell(entry.by, 13)],
         fields={"from": entry.by, "lense": entry.lense, "severity": entry.severity, "review_state": state},
         facets={"from": [entry.by], "by": [entry.by], "lense": [entry.lense], "severity": [entry.severity]},

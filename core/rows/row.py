@@ -138,10 +138,6 @@ class Row(NamedTuple):
         return f"mail from {self.fields['from']}" if self.kind == "message" else self.id
 
     @property
-    def tiebreak(self) -> Order:
-        return self.order[2:]
-
-    @property
     def facts(self) -> "_Facts":
         return _Facts(*marshal.loads(self.packed))
 

@@ -59,10 +59,12 @@ def parse_packed(kind: Kind, name: str, data: bytes) -> Packed:
     try:
         record, warnings = _record(kind, name, data, load(data))
     except UnreadableError as error:
-        return pack_broken(str(error), error.line)
+        return marshal.dumps((str(error), error.line)), marshal.dumps([])
     rows = list(kind.code("rows").rows(record))
     fingerprint = fingerprint_of(kind, name, data) if rows and MAY_NEED_SOMEONE in rows[0].facets else b""
-    return pack(record.key, record.revision, warnings, fingerprint, rows)
+    plain = record.key, record.revision, warnings, fingerprint, [row[:_OWN_FIELDS] for row in rows]
+    # As a `str`, each byte of a Japanese word would be stored as two.
+    return marshal.dumps(plain), marshal.dumps([row.search.encode("latin-1") for row in rows])
 
 
 def _record(kind: Kind, name: str, data: bytes, value: Any) -> tuple[Any, tuple[str, ...]]:
@@ -77,17 +79,6 @@ def _record(kind: Kind, name: str, data: bytes, value: Any) -> tuple[Any, tuple[
         odd = "is not UTF-8" if shown != name else "is off guild-cli's pattern"
         warnings = (f"the file's name {odd}, so guild-cli does not list it", *warnings)
     return record, warnings
-
-
-def pack(key: str, revision: Any, warnings: tuple[str, ...], fingerprint: bytes, rows: list[Row]) -> Packed:
-    plain = [row[:_OWN_FIELDS] for row in rows]
-    # As a `str`, each byte of a Japanese word would be stored as two.
-    texts = [row.search.encode("latin-1") for row in rows]
-    return marshal.dumps((key, revision, warnings, fingerprint, plain)), marshal.dumps(texts)
-
-
-def pack_broken(cause: str, line: int | None) -> Packed:
-    return marshal.dumps((cause, line)), marshal.dumps([])
 
 
 def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts: bytes | None) -> FileResult:

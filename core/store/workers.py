@@ -12,6 +12,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from guildboard.core.base.collector import short_run
+from guildboard.core.base.programs import start_our_own
 from guildboard.core.kinds import BY_SOURCE, REQUESTS, Kind
 from guildboard.core.store import parsing
 from guildboard.core.store.parsing import Packed, code_version
@@ -127,14 +128,8 @@ class Workers:
                 self._start()
 
     def _start(self) -> None:
-        # With -P, nothing is imported from the working directory, which may be an agent's.
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, code_version().hex()],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYDANTIC_DISABLE_PLUGINS": "1"},  # looking for them slows the start
-        )
+        environment = {**os.environ, "PYDANTIC_DISABLE_PLUGINS": "1"}  # looking for them slows the start
+        process = start_our_own("-c", _START, code_version().hex(), env=environment)
         thread = threading.Thread(target=self._feed, args=[process], name="worker", daemon=True)
         thread.start()
         self._started.append((process, thread))

@@ -44,14 +44,11 @@ def screen(data: bytes, text: str) -> bool:
     # One alias can at most double what came before it.
     may_explode = aliases > 3 or (aliases and len(data) << aliases > MAX_VALUES)
     far_right = _FAR_RIGHT in data.translate(_INDICATORS_AS_BLANKS)
-    keyless = "[" in text and _keyless_colons(text)
+    has_many_colons = "[" in text and text.count(":") > _MOST_KEYLESS
+    keyless = has_many_colons and any(islice(_MAYBE_KEYLESS.finditer(text), _MOST_KEYLESS, None))
     if may_explode or keyless or (far_right and _LINE_STARTS_FAR_RIGHT.search(f"\n{text}")):
         _measure(text)
     return aliases > 0
-
-
-def _keyless_colons(text: str) -> bool:
-    return text.count(":") > _MOST_KEYLESS and any(islice(_MAYBE_KEYLESS.finditer(text), _MOST_KEYLESS, None))
 
 
 def _most_values(data: bytes) -> int:

@@ -88,10 +88,6 @@ def _is_filler(line: str) -> bool:
     return line.lstrip(" \t")[0] in "#\r\n"
 
 
-def _shift(lines: Lines, columns: int) -> Lines:
-    return [" " * columns + line if line.strip("\r\n") else line for line in lines]
-
-
 @dataclass(frozen=True)
 class _Patcher:
     newline: str
@@ -115,7 +111,8 @@ class _Patcher:
         return [*lines[:start], *body, *lines[end:]]
 
     def _emit(self, value: Any, column: int) -> Lines:
-        return _shift([line + self.newline for line in emit(value, blocks=not self.careful)], column)
+        lines = emit(value, blocks=not self.careful)
+        return [(line and " " * column + line) + self.newline for line in lines]
 
     def _split(self, lines: Lines, size: int, *, dashes: bool) -> tuple[int, Lines, list[Lines], Lines]:
         """The column, the filler before, the lines of each of `size` members, and the filler after."""

@@ -19,6 +19,7 @@ from guildboard.core.user.runs import Run
 
 T = TypeVar("T")
 by_order = attrgetter("order")
+_Key = Callable[[Any], Any]
 _FEW = 3000
 Difference = tuple[list[Row], list[Row]]
 """The rows that left, and those that joined."""
@@ -120,11 +121,7 @@ class Tables:
         return result
 
     def derived(
-        self,
-        name: Any,
-        kinds: Iterable[Kind],
-        pick: Callable[[list[Row]], list[T]],
-        key: Callable[[T], Any] = by_order,
+        self, name: Any, kinds: Iterable[Kind], pick: Callable[[list[Row]], list[T]], key: _Key = by_order
     ) -> list[T]:
         """A sorted table of what `pick` makes of these kinds' rows, each row taken by itself."""
 

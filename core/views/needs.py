@@ -42,7 +42,7 @@ class Need(NamedTuple):
         since = epoch(cause.since)
         critical = cause.reason in ("triage", "finding") and "severity:critical" in row.facets
         rank = reasons.CRITICAL_RANK if critical else REASONS[cause.reason].rank + cause.rank
-        return cls((rank, since, *row.tiebreak), row, cause, since, critical)
+        return cls((rank, since, *row.order[2:]), row, cause, since, critical)
 
     @property
     def reason(self) -> str:

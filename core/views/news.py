@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import compress
 from operator import is_not
 
-from guildboard.core.base.text import count, headline, literal
 from guildboard.core.base.times import epoch
 from guildboard.core.kinds import BY_SOURCE, TROUBLES
 from guildboard.core.rows.row import Row, plain_verb
@@ -51,15 +50,11 @@ def worth_telling(needs: Sequence[Need], notify: object) -> list[Need]:
     return list(needs) if notify in ("bell", "terminal") else []
 
 
-def announcement(needs: Sequence[Need]) -> str:
-    return f"{count(len(needs), 'new item')}: {literal(headline(needs[0].title, 80))}"
-
-
 def _unshared(old: list[Need], new: list[Need]) -> tuple[list[Need], list[Need]]:
     """Those of each that the other lacks. Nearly all are the very same objects, which is quick to see."""
     if len(old) == len(new):
-        moved = list(compress(zip(old, new, strict=True), map(is_not, old, new)))
-        old, new = [need for need, _ in moved], [need for _, need in moved]
+        differs = list(map(is_not, old, new))
+        old, new = list(compress(old, differs)), list(compress(new, differs))
     shared = set(map(id, old)).intersection(map(id, new))
     return [need for need in old if id(need) not in shared], [need for need in new if id(need) not in shared]
 

@@ -16,13 +16,7 @@ from guildboard.core.base.times import DAY
 from guildboard.core.git.branches import Branches, GitCommit
 from guildboard.core.git.changes import CodeChange
 from guildboard.core.git.reverts import Reverts
-from guildboard.core.git.standing import (
-    SQUASHED_FROM,
-    in_runs,
-    merge_of_pull,
-    parent_of,
-    standing,
-)
+from guildboard.core.git.standing import SQUASHED_FROM, in_runs, merge_of_pull, parent_of, standing
 from guildboard.core.git.window import Window
 from guildboard.core.kinds import DAY_AND_NUMBER, REQUESTS
 from guildboard.core.rows.row import WATCHED_SECONDS, Row

@@ -66,17 +66,13 @@ class WorkTables(Tables):
         self.code, self._memo = code, {}
 
     def envelope(
-        self,
-        now: datetime,
-        window: int = DEFAULT_WINDOW,
-        git_failed: bool = False,
-        follows_origin: bool = False,
+        self, now: datetime, window: int = DEFAULT_WINDOW, git_failed: bool = False, fetching: bool = False
     ) -> Envelope:
         """Origin is a source only where the user has asked for it to be followed, and that has failed."""
         status = "unreadable" if git_failed else self.code.status
         read_at = self.code.read_at if status == "read" else None
         sources = [Reading(status, read_at).source("git")] if status else []
-        if follows_origin and self.code.origin and self.code.origin.failure:
+        if fetching and self.code.origin and self.code.origin.failure:
             sources.append(Reading("unreadable").source("origin"))
         return self.snapshot.envelope(now, window, sources)
 

@@ -78,13 +78,9 @@ class DiffDialog(ReadingDialog[str]):
     def hints(self) -> Sequence[BarItem]:
         stop = "hit" if self.sheet.search else "hunk"
         moves = {"previous_entry next_entry": stop, "previous_pane next_pane": "file"}
-        rest = {
-            "help": "help",
-            "open": "fold",
-            "more_context": "more",
-            "previous_commit next_commit": "commit",
-        }
-        rest |= {"white_space": "white space", "filter": "search", "pager": "pager"}
+        rest = {"help": "help", "open": "fold", "more_context": "more"}
+        rest |= {"previous_commit next_commit": "commit", "white_space": "white space"}
+        rest |= {"filter": "search", "pager": "pager"}
         return [*self.hints_for(self.offers | moves), *super().hints(), *self.hints_for(rest)]
 
     def take_command(self, command: str) -> bool:

@@ -50,12 +50,8 @@ class CommandGroup:
     def __init__(self, parts: Parts) -> None:
         self.parts, self.screen, self.root, self.deck = parts, parts.screen, parts.root, parts.deck
         self.selection, self.triage, self.dialogs = parts.selection, parts.triage, parts.screen.dialogs
-        self.shared, self.session, self.span_styles = (
-            self.screen.shared,
-            self.screen.session,
-            self.screen.span_styles,
-        )
-        self.key = self.shared.keymap.key
+        self.shared, self.session = self.screen.shared, self.screen.session
+        self.span_styles, self.key = self.shared.span_styles, self.shared.keymap.key
 
     def palette(self) -> Sequence[Option[Command]]:
         """What it adds to the palette, beside its bindings."""
@@ -86,7 +82,7 @@ class CommandGroup:
     def form(
         self,
         title: str,
-        lines: Callable[[], Sequence[Line]],
+        lines: Callable[[], list[Line]],
         fields: Sequence[Field] = (),
         on: Opened | None = None,
     ) -> Form:

@@ -89,11 +89,8 @@ class DiffFlow(CommandGroup):
         elif command == "filter":
             await self.dialogs.ask(FilterLine(self.span_styles, "", "text", dialog.find, dialog.jump))
         elif command == "whole_note":
-            lines = [
-                *dialog.claim,
-                Line(()),
-                *(Line((*dialog.sheet.heading(it),)) for it in dialog.sheet.files),
-            ]
+            headings = (Line(tuple(dialog.sheet.heading(each))) for each in dialog.sheet.files)
+            lines = [*dialog.claim, Line(()), *headings]
             note = TextDialog(self.shared, "The note and the files", lambda: lines, opener=command)
             await self.dialogs.ask(note)
         elif command == "pager":

@@ -54,4 +54,4 @@ class Rereading(CommandGroup):
 
     def _lock(self) -> list[Line]:
         monitor, now, still = self.root.monitor, self.session.clock(), self.session.settings.still
-        return texts.lock_lines(self.root.lock, monitor.locks.history, now, monitor.has_events, still)
+        return texts.lock_lines(self.root.lock, monitor.locks.history, now, monitor.events.watching, still)
