@@ -1,7 +1,7 @@
 """Every kind of record, declared once. Nothing here needs the models, so it is cheap to import."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import resolve_name
@@ -136,120 +136,100 @@ def _file_name(ids: Numbering | str, suffix: str) -> re.Pattern[str]:
     return re.compile(rf"{stem}\.{suffix}")
 
 
+# The config can move gate's own stores, and gate lists them only so far. Work has a pane and is counted.
+_of_gate = partial(Kind, movable=True, capped=True)
+_work = partial(Kind, counted=True, in_directory=False)
+_work_of_gate = partial(_work, movable=True, capped=True)
 KINDS: tuple[Kind, ...] = (
-    MEMBERS := Kind(
+    MEMBERS := _of_gate(
         "members",
-        "member.Member",
-        "member",
-        NAME.pattern,
-        ("active", "inactive", "host"),
+        model_name="member.Member",
+        noun="member",
+        ids=NAME.pattern,
+        states=("active", "inactive", "host"),
         tolerated=("rejected",),
-        movable=True,
-        capped=True,
     ),
-    REQUESTS := Kind(
+    REQUESTS := _work_of_gate(
         "requests",
-        "request.Request",
-        "request",
-        Numbering(),
-        ("pending", "approved", "executing", "completed", "failed", "denied"),
+        model_name="request.Request",
+        noun="request",
+        ids=Numbering(),
+        states=("pending", "approved", "executing", "completed", "failed", "denied"),
         tolerated=("cancelled",),
         live=("pending", "approved", "executing"),
         filter_keys=("executor", "lense", "verdict"),
         folders="state",
-        movable=True,
-        capped=True,
-        counted=True,
-        in_directory=False,
     ),
-    ISSUES := Kind(
+    ISSUES := _work_of_gate(
         "issues",
-        "issue.Issue",
-        "issue",
-        Numbering("i-"),
-        ("open", "in_progress", "deferred", "resolved"),
+        model_name="issue.Issue",
+        noun="issue",
+        ids=Numbering("i-"),
+        states=("open", "in_progress", "deferred", "resolved"),
         tolerated=("wontfix",),
         filter_keys=("severity", "area"),
-        movable=True,
-        capped=True,
-        counted=True,
-        in_directory=False,
     ),
     INBOXES := Kind(
         "inbox",
-        "inbox.Inbox",
-        "message",
-        NAME.pattern,
-        ("unread", "read"),
+        model_name="member.Inbox",
+        noun="message",
+        ids=NAME.pattern,
+        states=("unread", "read"),
         filter_keys=("to",),
         movable=True,
         in_directory=False,
     ),
     GAMES := Kind("agora_games", "agora.Game", "game", SLUG, ("quest", "sandbox"), filter_keys=("game",)),
-    PLAYS := Kind(
+    PLAYS := _work(
         "agora_plays",
-        "agora.Play",
-        "play",
-        Numbering(digits=3),
-        ("playing", "suspended", "concluded"),
+        model_name="agora.Play",
+        noun="play",
+        ids=Numbering(digits=3),
+        states=("playing", "suspended", "concluded"),
         filter_keys=("game",),
         folders="game",
-        counted=True,
-        in_directory=False,
     ),
-    REVIEWS := Kind(
+    REVIEWS := _work(
         "devil_reviews",
-        "devil.DevilReview",
-        "review",
-        Numbering("rev-", digits=3),
-        ("open", "concluded"),
+        model_name="devil.DevilReview",
+        noun="review",
+        ids=Numbering("rev-", digits=3),
+        states=("open", "concluded"),
         tolerated=("suspended", "paused"),
         filter_keys=("severity", "lense"),
-        counted=True,
-        in_directory=False,
     ),
     LENSES := Kind(
         "devil_lenses",
-        "devil.Lense",
-        "lense",
-        SLUG,
-        ("custom", "bundled", "config"),
+        model_name="devil.Lense",
+        noun="lense",
+        ids=SLUG,
+        states=("custom", "bundled", "config"),
         filter_keys=("lense",),
         suffix="ya?ml",
     ),
     CTX := Kind(
         "ctx",
-        "notes.Ctx",
-        "ctx",
-        Numbering("ctx-", digits=3, lowest_free=True),
-        ("fact", "superseded"),
+        model_name="notes.Ctx",
+        noun="ctx",
+        ids=Numbering("ctx-", digits=3, lowest_free=True),
+        states=("fact", "superseded"),
         filter_keys=("tag",),
     ),
-    SESSIONS := Kind(
+    SESSIONS := _of_gate(
         "sessions",
-        "notes.SessionEvent",
-        "session",
-        Numbering(digits=3),
-        ("rest", "wake", "farewell"),
-        movable=True,
-        capped=True,
+        model_name="notes.SessionEvent",
+        noun="session",
+        ids=Numbering(digits=3),
+        states=("rest", "wake", "farewell"),
         linked=False,
     ),
-    OBSERVATIONS := Kind(
-        "observations",
-        "notes.Observation",
-        "observation",
-        Numbering("o-"),
-        ("rom",),
-        movable=True,
-        capped=True,
-    ),
+    OBSERVATIONS := _of_gate("observations", "notes.Observation", "observation", Numbering("o-"), ("rom",)),
     DELTA := Kind(
         "delta",
-        "notes.Delta",
-        "delta",
-        Numbering("delta-", digits=3, lowest_free=True),
-        ("pending", "delivered"),
+        model_name="notes.Delta",
+        noun="delta",
+        ids=Numbering("delta-", digits=3, lowest_free=True),
+        states=("pending", "delivered"),
         filter_keys=("to",),
         replaced_by="GUILD_DELTA_LEDGER",
     ),
@@ -260,19 +240,13 @@ BY_SOURCE = {kind.source_id: kind for kind in KINDS}
 class Trouble(NamedTuple):
     """A kind of row that has no record, and is in Needs me to be fixed."""
 
-    noun: str
-    """The `kind` of its rows, and the name of its module in `core/details`."""
     remedies: dict[str, str]
     rings: bool = False
 
-    @property
-    def details(self) -> ModuleType:
-        return _module("guildboard.core.details", self.noun)
-
 
 TROUBLES = {
-    "problem": Trouble("problem", {"edit": "edit"}),
-    "run": Trouble("run", {"start": "run it again", "deny": "dismiss"}, rings=True),
+    "problem": Trouble({"edit": "edit"}),
+    "run": Trouble({"start": "run it again", "deny": "dismiss"}, rings=True),
 }
 
 BUNDLED_LENSES = (

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from guildboard.core.store.reader import Reader
 
 
-_DEFAULTS = Settings()
+_USUAL = Settings()
 
 
 @dataclass
@@ -32,11 +32,7 @@ class _InForce:
 
 class Session:
     def __init__(
-        self,
-        actor: str | None = None,
-        settings: Settings = _DEFAULTS,
-        clock: Clock = utc_now,
-        code: str | None = None,
+        self, actor: str | None = None, settings: Settings = _USUAL, clock: Clock = utc_now, code: str = ""
     ) -> None:
         """`code` is the folder of `--code`."""
         self.actor = actor

@@ -11,7 +11,7 @@ from guildboard.core.actions.perform import perform
 from guildboard.core.base.errors import GuildboardError
 from guildboard.core.details.detail import detail
 from guildboard.core.reports.listing import list_report
-from guildboard.core.reports.show import show_report
+from guildboard.core.reports.records import show_report
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import VIEWS
 from guildboard.core.views.query import matching_rows

@@ -3,36 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from guildboard.core.actions import (
-    devil,
-    follow_ups,
-    guild,
-    issues,
-    mail,
-    new_requests,
-    notes,
-    plays,
-    requests,
-    stakes,
-    verdict,
-)
+from guildboard.core.actions import devil, follow_ups, issues, mail, new_requests, notes, plays, requests
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.fields import Situation, Values
+from guildboard.core.actions.guild import CLEAR, REGISTER
 from guildboard.core.actions.perform import Intent
+from guildboard.core.actions.stakes import STAKES
+from guildboard.core.actions.verdict import REVIEW
 from guildboard.core.base.groups import grouped
 from guildboard.core.rows.row import Row
 from guildboard.core.store.opened import Opened
 from guildboard.core.store.snapshot import Snapshot
 
-_OF_REQUESTS = (
-    *new_requests.ACTIONS,
-    *follow_ups.ACTIONS,
-    *requests.ACTIONS,
-    verdict.REVIEW,
-    *stakes.ACTIONS,
-)
+_OF_REQUESTS = (*new_requests.ACTIONS, *follow_ups.ACTIONS, *requests.ACTIONS, REVIEW, *STAKES)
 _OF_OTHER_WORK = (*issues.ACTIONS, *mail.ACTIONS, *plays.ACTIONS, *devil.ACTIONS)
-_OF_THE_GUILD = (guild.REGISTER, *notes.ACTIONS, guild.CLEAR)
+_OF_THE_GUILD = (REGISTER, *notes.ACTIONS, CLEAR)
 ACTIONS = {action.id: action for action in (*_OF_REQUESTS, *_OF_OTHER_WORK, *_OF_THE_GUILD)}
 
 

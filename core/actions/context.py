@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from guildboard.core.actions.fields import Situation, Values, split
 from guildboard.core.base.errors import ConflictError, RefusedError
@@ -74,8 +74,7 @@ class WriteContext(Generic[R]):
 
     @property
     def record(self) -> R:
-        record: R = self.document.record
-        return record
+        return cast(R, self.document.record)
 
     @property
     def situation(self) -> Situation[Any]:

@@ -8,9 +8,9 @@ from typing import Any
 from guildboard.core.actions.action import Action
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Situation, Values
-from guildboard.core.actions.gate import NEWEST, WITH_CLIFF, Gate, GateCall, Version, shell_command
+from guildboard.core.actions.gate import WITH_CLIFF, Gate, GateCall, Version, shell_command
 from guildboard.core.actions.receipts import entries_by
-from guildboard.core.base.errors import GuildboardError, HandOverError, PartialError, RefusedError
+from guildboard.core.base.errors import GuildboardError, PartialError, RefusedError
 from guildboard.core.kinds import REQUESTS
 from guildboard.core.store.root import Config
 from guildboard.core.write.documents import file_names, open_document
@@ -32,11 +32,6 @@ def command_for(
 ) -> str:
     program = gate.program if gate else ["gate"]
     return shell_command(program, situation.guild.root, calls_for(action, situation, values, version))
-
-
-def refusal(action: Action[Any], context: WriteContext[Any], reason: str) -> HandOverError:
-    command = command_for(action, context.situation, context.values, None, NEWEST)
-    return HandOverError(f"{reason}. Set `gate` in your settings to have it run from here", command)
 
 
 def run_through(

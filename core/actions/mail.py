@@ -11,7 +11,7 @@ from guildboard.core.base.errors import NotFoundError, RefusedError
 from guildboard.core.base.text import count
 from guildboard.core.kinds import INBOXES, REQUESTS
 from guildboard.core.prose.ids import ids_in
-from guildboard.core.records.inbox import CAPACITY, Inbox
+from guildboard.core.records.member import CAPACITY, Inbox
 from guildboard.core.records.request import Request
 from guildboard.core.write.documents import created, open_document
 

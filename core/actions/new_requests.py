@@ -218,9 +218,7 @@ ACTIONS = (
         APPROVE,
         ChoiceField("depth?", place="folded", choices=fields.fixed(("shallow", "standard", "deep"))),
         WordField("supersedes?", place="folded", pattern=r"\S+", hint="a request's id"),
-        ChoiceField(
-            "template?", place="folded", choices=lambda situation: list(templates(situation.guild.root))
-        ),
+        ChoiceField("template?", place="folded", choices=lambda it: list(templates(it.guild.root))),
         WordField("from-agora?", place="folded", pattern=r"\S+", hint="a play's id"),
         WordField("game?", place="command", pattern=SLUG, hint="that play's game"),
         label="new request",

@@ -10,7 +10,7 @@ from guildboard.core.actions import hand_over
 from guildboard.core.actions.action import Action, Step
 from guildboard.core.actions.context import Result, WriteContext
 from guildboard.core.actions.fields import Values
-from guildboard.core.actions.gate import Gate
+from guildboard.core.actions.gate import NEWEST, Gate
 from guildboard.core.actions.receipts import Receipt, entries_by, receipt_for
 from guildboard.core.base import errors
 from guildboard.core.base.errors import ConflictError, GuildboardError, RefusedError, UsageError
@@ -42,7 +42,7 @@ class Progress(NamedTuple):
     """Ends the wait for a busy lock."""
 
 
-_UNHEARD = Progress()
+_QUIET = Progress()
 
 
 class Intent(NamedTuple):
@@ -102,12 +102,7 @@ def rehearse(root: Root, intent: Intent, clock: Clock = utc_now, *, gate: Gate |
 
 
 def perform(
-    root: Root,
-    intent: Intent,
-    clock: Clock = utc_now,
-    progress: Progress = _UNHEARD,
-    *,
-    gate: Gate | None = None,
+    root: Root, intent: Intent, clock: Clock = utc_now, progress: Progress = _QUIET, gate: Gate | None = None
 ) -> Outcome:
     """Take an action, or raise a `GuildboardError`."""
     action = intent.action
@@ -210,7 +205,8 @@ def _needed_gate(action: Action[Any], context: WriteContext[Any], gate: Gate | N
     """None if we can take the action ourselves."""
     reason = action.hand_over(context.situation)
     if reason and gate is None:
-        raise hand_over.refusal(action, context, reason)
+        command = hand_over.command_for(action, context.situation, context.values, None, NEWEST)
+        raise errors.HandOverError(f"{reason}. Set `gate` in your settings to have it run from here", command)
     return gate if reason else None
 
 

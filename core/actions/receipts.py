@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from guildboard.core.base.errors import GuildboardError, NotFoundError, UnreadableError
 from guildboard.core.kinds import BY_SOURCE, REQUESTS, Kind
 from guildboard.core.records.base import Raw
-from guildboard.core.records.inbox import CAPACITY
+from guildboard.core.records.member import CAPACITY
 from guildboard.core.records.request import LIVE_STATES, Request
 from guildboard.core.store.files import read_file
 from guildboard.core.store.root import Config

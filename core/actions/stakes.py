@@ -72,7 +72,7 @@ def _no_witness(situation: Situation[Request]) -> str | None:
 
 
 _stake = partial(declare, target=REQUESTS, rare=True)
-ACTIONS = (
+STAKES = (
     _stake(
         "request.claim",
         "Says that you are taking it on. There is no way to release a claim.",

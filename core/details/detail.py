@@ -8,6 +8,7 @@ from guildboard.core.base.text import gist, headline, without_colours
 from guildboard.core.details.code import describe_code
 from guildboard.core.details.page import Page
 from guildboard.core.details.short import describe_member
+from guildboard.core.details.trouble import describe_problem, describe_run, problem_of
 from guildboard.core.kinds import TROUBLES
 from guildboard.core.records.base import plain
 from guildboard.core.store.opened import Opened
@@ -32,7 +33,7 @@ def detail(board: Board, opened: Opened, *, unfolded: bool = True, code: Evidenc
     elif parsed:
         parsed.kind.code("details").describe(parsed.record, page)
     elif row.kind in TROUBLES:
-        TROUBLES[row.kind].details.describe(page)
+        (describe_run if row.kind == "run" else describe_problem)(page)
     elif row.kind == "member":
         describe_member(None, page)
     else:
@@ -54,7 +55,7 @@ def stored(board: Board, opened: Opened) -> dict[str, Any]:
     """For `show`: the stored keys."""
     row = opened.row
     if row.kind in TROUBLES:
-        return dict(TROUBLES[row.kind].details.stored(board, row))
+        return row.fields if row.kind == "run" else problem_of(board, row)._asdict()
     if not row.source_id:
         return {"name": row.id, "category": "host"} if row.kind == "member" else {"name": row.id}
     if opened.content is None:

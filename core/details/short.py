@@ -2,17 +2,20 @@
 
 from functools import singledispatch
 
-from guildboard.core.base.text import count, dotted
-from guildboard.core.base.times import age
+from guildboard.core.base.doc import Span
+from guildboard.core.base.text import count, dotted, headline
+from guildboard.core.base.times import age, epoch
 from guildboard.core.details.page import Page
 from guildboard.core.facets import SUPERSEDES
-from guildboard.core.kinds import GAMES, PLAYS
+from guildboard.core.kinds import GAMES, INBOXES, PLAYS
 from guildboard.core.records.agora import Game, Play, Suspension
 from guildboard.core.records.devil import Lense
 from guildboard.core.records.issue import Issue
-from guildboard.core.records.member import Member
+from guildboard.core.records.member import Inbox, Member
 from guildboard.core.records.notes import Ctx, Delta, Observation
 from guildboard.core.views.directory import last_acts, person
+
+_AROUND = 3
 
 
 @singledispatch
@@ -114,3 +117,43 @@ def describe_member(member: Member | None, page: Page) -> None:
     else:
         page.prose("None in the records that were read.", "faint")
     page.gap()
+
+
+@describe.register
+def _message(inbox: Inbox, page: Page) -> None:
+    message = inbox.part(page.row.part)
+    assert message
+    kind, sent = None if message.type == "message" else message.type, page.time(message.at)
+    page.facts(from_=message.from_, to=message.to, type=kind, sent=sent, invoked_by=message.invoked_by)
+    page.labelled("related", message.related)
+    if message.expects_response:
+        page.prose("! expects a response", "warn")
+    page.gap()
+    page.prose(message.text)
+    page.gap()
+    if message.read:
+        page.facts(read=page.time(message.read_at), by=message.read_by)
+    page.unknown_keys(message.unknown)
+    _exchange(page, message.from_, inbox.owner)
+
+
+def _exchange(page: Page, sender: str, owner: str) -> None:
+    """What the two wrote to each other just before and after."""
+    rows = {
+        row.id: row
+        for writer, reader in ((sender, owner), (owner, sender))
+        if (file := page.board.snapshot.records(INBOXES).get(reader))
+        for facet in [f"from:{writer}"]
+        for row in file.rows
+        if facet in row.facets
+    }
+    if len(rows) < 2 or page.row.id not in rows:
+        return
+    ids = sorted(rows, key=lambda id: epoch(rows[id].at))
+    at = ids.index(page.row.id)
+    page.heading(f"Between {sender} and {owner}")
+    for row in (rows[id] for id in ids[max(0, at - _AROUND) : at + _AROUND + 1]):
+        this = row.id == page.row.id
+        head: Span = (f"{'▶' if this else ' '} {page.time(row.at)}  ", "faint")
+        text: Span = ("this message", "faint") if this else (headline(row.title, 200), "")
+        page.line(head, (f"{row.fields['from']}  ", "actor"), text, starts_entry=True)

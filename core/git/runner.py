@@ -247,17 +247,13 @@ def as_options(settings: Mapping[str, str]) -> list[str]:
 
 
 def run_as_user(
-    folder: Path,
-    *arguments: str,
-    settings: Mapping[str, str] = {},
-    stop: Stop = lambda: False,
-    given: str = "",
+    folder: Path, *words: str, settings: Mapping[str, str] = {}, stop: Stop = lambda: False, given: str = ""
 ) -> None:
     """Run git with the user's config, identity and hooks. Raises `GitError` with the end of its output."""
-    command = ["git", *as_options(settings), *arguments]
+    command = ["git", *as_options(settings), *words]
     status, said = programs.run_unattended(command, folder, users_environment(), stop, given)
     if status:
-        raise GitError(f"git {arguments[0]} failed: {said or f'it ended with {status}'}")
+        raise GitError(f"git {words[0]} failed: {said or f'it ended with {status}'}")
 
 
 def run_git(

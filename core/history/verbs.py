@@ -11,7 +11,7 @@ from guildboard.core import kinds
 from guildboard.core.base.times import epoch
 from guildboard.core.kinds import SEVERITY_ALIASES, VERDICT_ALIASES, VERDICT_WORDS, Kind
 from guildboard.core.records.base import Raw
-from guildboard.core.records.inbox import CAPACITY
+from guildboard.core.records.member import CAPACITY
 from guildboard.core.records.request import CLAIM_KEYS, CLOSURE_KEYS, LEGACY_EXECUTOR_KEYS, WITNESS_KEYS
 from guildboard.core.store.parsing import Parsed
 

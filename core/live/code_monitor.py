@@ -19,17 +19,14 @@ _LOOK_SECONDS = 1.5
 _IN_VIEW_SECONDS = 10
 """How soon an edit in the worktree of the record in view is."""
 _MOST_RESTS = 4
+_Publish = Callable[[CodeState], object]
 
 
 class CodeMonitor(Repeating):
     def __init__(
-        self,
-        board: Callable[[], Board],
-        session: Session,
-        publish: Callable[[CodeState], object],
-        changed: Callable[[], None],
+        self, board: Callable[[], Board], session: Session, publish: _Publish, changed: Callable[[], None]
     ) -> None:
-        """`publish` gets each new state. `changed` is called when there is more on the record in view."""
+        """`changed` is called when there is more on the record in view."""
         super().__init__("code")
         self._board, self._session, self._publish, self._changed = board, session, publish, changed
         self.surveyor = Surveyor(session)

@@ -74,6 +74,7 @@ _CHANGE = _shape(
     title=str,
     edits=_list(_shape("Edit", field=str, old=Any, new=Any, cause=str | None)),
 )
+_CHANGES = _shape("Changes", since=dict[str, str], items=_list(_CHANGE), not_compared=list[str], ignored=int)
 _BINARY = "The counts are null for a file that is binary, or too large to compare."
 _FILES = _list(_shape("FileCount", _BINARY, path=str, added=int | None, removed=int | None))
 _GONE = "`files` is null if that commit is not in the repository."
@@ -162,9 +163,7 @@ _WITH_ENVELOPE = {
     "team": _shape("Team", members=_list(_LANE), hosts=_list(_LANE)),
     "thread": _shape("Thread", items=_list(_ITEM), links=_list(_shape("ThreadLink", from_=str, to=str))),
     "digest": _DIGEST,
-    "changes": _shape(
-        "Changes", since=dict[str, str], items=_list(_CHANGE), not_compared=list[str], ignored=int
-    ),
+    "changes": _CHANGES,
     "evidence": _EVIDENCE,
     "search": _shape("Search", items=_list(_shape("Hit", id=str, kind=str, title=str, match=str))),
     "watch": _shape("Watched", _ONE_LINE, change=Literal["entered", "changed", "alert"]),

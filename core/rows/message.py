@@ -8,7 +8,7 @@ from guildboard.core.base.times import epoch
 from guildboard.core.facets import HAS_QUESTION, QUESTION
 from guildboard.core.prose.code import CodeSaid, naming
 from guildboard.core.records.base import texts
-from guildboard.core.records.inbox import Inbox, Mail
+from guildboard.core.records.member import Inbox, Mail
 from guildboard.core.rows.layout import Rank, actor_cell, id_cell, newest_first, oldest_first
 from guildboard.core.rows.row import Cause, Cell, Event, Row, new_row
 from guildboard.core.rows.timeline import references_in

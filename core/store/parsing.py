@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from guildboard.core.base.errors import UnreadableError
 from guildboard.core.base.text import printable
@@ -94,8 +94,7 @@ def unpack(source_id: str, name: str, digest: bytes, packed: bytes, packed_texts
         shared = (source_id, key, digest, fingerprint)
         pairs = zip(plain, texts, strict=True)
         rows = tuple([_new(Row, (*own, *shared, text.decode("latin-1"))) for own, text in pairs])
-    file: RecordFile = _new(RecordFile, (name, digest, key, revision, warnings, rows))
-    return file
+    return cast(RecordFile, _new(RecordFile, (name, digest, key, revision, warnings, rows)))
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from guildboard.core.base.groups import grouped
 from guildboard.core.base.times import MINUTE, epoch
@@ -19,7 +19,6 @@ from guildboard.core.user.runs import Run
 
 T = TypeVar("T")
 by_order = attrgetter("order")
-_Key = Callable[[Any], Any]
 _FEW = 3000
 Difference = tuple[list[Row], list[Row]]
 """The rows that left, and those that joined."""
@@ -110,18 +109,16 @@ class Tables:
     def once(self, key: Any, build: Callable[[], T]) -> T:
         if key not in self._memo:
             self._memo[key] = build()
-        result: T = self._memo[key]
-        return result
+        return cast(T, self._memo[key])
 
     def table(self, name: Any, build: Callable[[], T], update: Callable[[T], T]) -> T:
         """`name` must hold all that the table depends on, apart from the rows."""
         if name not in self._tables:
             self._tables[name] = update(self._inherited[name]) if name in self._inherited else build()
-        result: T = self._tables[name]
-        return result
+        return cast(T, self._tables[name])
 
     def derived(
-        self, name: Any, kinds: Iterable[Kind], pick: Callable[[list[Row]], list[T]], key: _Key = by_order
+        self, name: Any, kinds: Iterable[Kind], pick: Callable[[list[Row]], list[T]], key: Any = by_order
     ) -> list[T]:
         """A sorted table of what `pick` makes of these kinds' rows, each row taken by itself."""
 

@@ -23,31 +23,32 @@ _OLD_LENGTH = 20
 ReadMark = Literal["seen", "read"]
 
 
-def _look_path(root: Root, actor: str | None) -> Path:
-    return root_folder("looked", root.config_path) / f"{name_for(actor)}.json"
+def _of_actor(part: str, root: Root, actor: str | None) -> Path:
+    return root_folder(part, root.config_path) / f"{name_for(actor)}.json"
 
 
-def _actor_path(root: Root) -> Path:
-    return _look_path(root, None).with_name("actor.json")
+def _of_root(part: str, root: Root) -> Path:
+    return root_state(part, root.config_path, ".json")
 
 
 def last_look(root: Root, actor: str | None) -> datetime | None:
     """If this is lost, nothing counts as new."""
-    return read_state(_look_path(root, actor), lambda stored: parse_time(stored["looked_at"]))
+    return read_state(_of_actor("looked", root, actor), lambda stored: parse_time(stored["looked_at"]))
 
 
 def record_look(root: Root, actor: str | None, moment: datetime) -> None:
     with suppress(OSError):
-        write_state(_look_path(root, actor), {"looked_at": stamp(moment)})
+        write_state(_of_actor("looked", root, actor), {"looked_at": stamp(moment)})
 
 
 def remembered_actor(root: Root) -> str | None:
-    return read_state(_actor_path(root), lambda stored: stored["actor"] if is_name(stored["actor"]) else None)
+    path = root_folder("looked", root.config_path) / "actor.json"
+    return read_state(path, lambda stored: stored["actor"] if is_name(stored["actor"]) else None)
 
 
 def remember_actor(root: Root, actor: str) -> None:
     with suppress(OSError):
-        write_state(_actor_path(root), {"actor": actor})
+        write_state(root_folder("looked", root.config_path) / "actor.json", {"actor": actor})
 
 
 class Snooze(NamedTuple):
@@ -66,12 +67,12 @@ def fingerprint(row: Row) -> str:
 
 def read_snoozes(root: Root, actor: str | None) -> dict[str, Snooze]:
     """If they cannot be read, their rows show again, which hides nothing."""
-    return read_state(_snoozes_path(root, actor), _snoozes) or {}
+    return read_state(_of_actor("snoozed", root, actor), _snoozes) or {}
 
 
 def save_snoozes(root: Root, actor: str | None, changes: Mapping[str, Snooze | None], now: datetime) -> None:
     """None wakes a row."""
-    path = _snoozes_path(root, actor)
+    path = _of_actor("snoozed", root, actor)
     before = read_state(path, _snoozes, to_replace=True) or {}
     snoozes = {
         id: {"until": snooze.until and stamp_of(snooze.until), "fingerprint": snooze.fingerprint}
@@ -84,10 +85,6 @@ def save_snoozes(root: Root, actor: str | None, changes: Mapping[str, Snooze | N
         raise BadConfigError(f"{printable(path)} cannot be saved: {error.strerror}") from None
 
 
-def _snoozes_path(root: Root, actor: str | None) -> Path:
-    return root_folder("snoozed", root.config_path) / f"{name_for(actor)}.json"
-
-
 def _snoozes(stored: dict[str, Any]) -> dict[str, Snooze]:
     return {
         id: Snooze(epoch(each["until"]) if each["until"] else None, each["fingerprint"])
@@ -97,7 +94,7 @@ def _snoozes(stored: dict[str, Any]) -> dict[str, Snooze]:
 
 def read_marks(root: Root, wanted: Iterable[str] = ()) -> dict[str, ReadMark]:
     """By `DiffFile.fingerprint`. A mark of the fourth release goes to the first `wanted` one that it fits."""
-    marks: dict[str, ReadMark] = read_state(_marks_path(root), lambda stored: dict(stored["files"])) or {}
+    marks: dict[str, ReadMark] = read_state(_of_root("read", root), lambda it: dict(it["files"])) or {}
     for each in wanted:
         if old := marks.pop(each[:_OLD_LENGTH], None):
             set_read_marks(root, [each], marks.setdefault(each, old))
@@ -106,15 +103,11 @@ def read_marks(root: Root, wanted: Iterable[str] = ()) -> dict[str, ReadMark]:
 
 def set_read_marks(root: Root, fingerprints: Iterable[str], mark: ReadMark) -> None:
     # A home that cannot be written must not stop the work.
-    with suppress(OSError), locked(_marks_path(root).with_suffix(".lock"), 1):
+    with suppress(OSError), locked(_of_root("read", root).with_suffix(".lock"), 1):
         fresh = dict.fromkeys(fingerprints, mark)
         replaced = {*fresh, *(each[:_OLD_LENGTH] for each in fresh)}
         kept = [each for each in read_marks(root).items() if each[0] not in replaced]
-        write_state(_marks_path(root), {"files": dict([*kept, *fresh.items()][-_MOST_KEPT:])})
-
-
-def _marks_path(root: Root) -> Path:
-    return root_state("read", root.config_path, ".json")
+        write_state(_of_root("read", root), {"files": dict([*kept, *fresh.items()][-_MOST_KEPT:])})
 
 
 class Assignment(NamedTuple):
@@ -127,18 +120,16 @@ class Assignment(NamedTuple):
 
 def read_assignments(root: Root, *, to_replace: bool = False) -> dict[str, Assignment]:
     """By a request's id."""
-    path = root_state("assigned", root.config_path, ".json")
-    stored = read_state(
-        path,
-        lambda file: {id: Assignment(*each) for id, each in file["requests"].items()},
-        to_replace=to_replace,
-    )
-    return stored or {}
+    return read_state(_of_root("assigned", root), _assignments, to_replace=to_replace) or {}
+
+
+def _assignments(stored: dict[str, Any]) -> dict[str, Assignment]:
+    return {id: Assignment(*each) for id, each in stored["requests"].items()}
 
 
 def assign(root: Root, id: str, assignment: Assignment | None) -> None:
     """None leaves the request to the usual rules again. A commit is taken from any other request."""
-    path, taken = root_state("assigned", root.config_path, ".json"), assignment.commits if assignment else []
+    path, taken = _of_root("assigned", root), assignment.commits if assignment else []
     try:
         with locked(path.with_suffix(".lock"), 10):
             others = [each for each in read_assignments(root, to_replace=True).items() if each[0] != id]

@@ -95,13 +95,8 @@ class Need(NamedTuple):
             return reasons.NOTICE_REMEDIES.get(self.subject.state, trouble.remedies)
         if self.has_failed and self.stage is Stage.TO_MERGE:
             return reasons.SEND_FAILURE
-        return (
-            reasons.ANSWER
-            if self.is_question
-            else reasons.REBASE
-            if self.conflicts
-            else REASONS[self.reason].remedies
-        )
+        usual = reasons.REBASE if self.conflicts else REASONS[self.reason].remedies
+        return reasons.ANSWER if self.is_question else usual
 
     def summary(self) -> dict[str, Any]:
         why = {"note": self.cause.note} if self.cause.note else {}

@@ -84,9 +84,7 @@ def _by_request(tables: WorkTables) -> dict[str, list[Question]]:
 
 
 def _asking_mail(tables: WorkTables) -> Iterator[Question]:
-    mail = tables.where(
-        "questions", INBOXES, lambda row: QUESTION in row.facets or HAS_QUESTION in row.facets
-    )
+    mail = tables.where("asking", INBOXES, lambda row: QUESTION in row.facets or HAS_QUESTION in row.facets)
     by_time = grouped(mail, lambda row: (row.at, *row.values("from")))
     for row in mail:
         sender = row.fields["from"]

@@ -23,11 +23,10 @@ from guildboard.core.rows.row import WATCHED_SECONDS, Row
 from guildboard.core.tasks.rounds import awaited
 from guildboard.core.tasks.tables import Tables
 from guildboard.core.user.marks import Assignment
+from guildboard.core.work.beside_commits import Edits, edits_alone, with_edits, with_reverts
 from guildboard.core.work.evidence import guild_prefixes
 from guildboard.core.work.owners import Claim, Owners
 from guildboard.core.work.pointers import Task, task_of
-from guildboard.core.work.reverted import with_reverts
-from guildboard.core.work.uncommitted import Edits, edits_alone, with_edits
 
 _CLAIMS_SECONDS = 30 * DAY
 """How far before a request another one can have made a branch its own."""

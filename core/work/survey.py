@@ -28,13 +28,13 @@ from guildboard.core.store.root import Root
 from guildboard.core.tasks.rounds import earlier_rounds, next_rounds
 from guildboard.core.tasks.tables import Tables, by_order, recency
 from guildboard.core.user.marks import read_assignments
+from guildboard.core.work.beside_commits import Edits
 from guildboard.core.work.evidence import Evidence, code_repository, may_have_code
 from guildboard.core.work.judge import InGit
 from guildboard.core.work.linker import Linker
 from guildboard.core.work.own_change import ChangeFinder, watched_requests
 from guildboard.core.work.replay import since_verdict
 from guildboard.core.work.tables import CodeState, WorkTables
-from guildboard.core.work.uncommitted import Edits
 
 MOST_PAIRS = 300
 _MOST_UNCLAIMED = 200

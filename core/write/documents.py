@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from guildboard.core.base.errors import AmbiguousError, NotFoundError, RefusedError, UnreadableError
 from guildboard.core.kinds import SLUG, Kind
@@ -30,8 +30,7 @@ class Document:
 
     @property
     def raw(self) -> Raw:
-        raw: Raw = self.parsed.raw
-        return raw
+        return cast(Raw, self.parsed.raw)
 
     def changed(self, value: Raw) -> Change:
         return self._change(self.path, value, {self.path: self.data})

@@ -47,7 +47,7 @@ class Call:
     read_only: bool = False
     no_index: bool = False
     revision: str | None = None
-    code: str | None = None
+    code: str = ""
     clock: Clock = utc_now
 
     @cached_property

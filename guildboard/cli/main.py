@@ -81,7 +81,7 @@ def guildboard(context: click.Context, /, **options: Any) -> None:
     if _has_terminal() and call.form != "json":
         _run_screen(call, **options)
     elif options["every_root"]:
-        roots.print_global(call)
+        context.invoke(roots.global_)
     else:
         call.show(reports.read_status(call))
 

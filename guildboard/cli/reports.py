@@ -85,7 +85,7 @@ def list_(call: Call, kind: str, query: str, limit: int | None, cursor: str | No
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="At most N hits.")
 def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     """Every record of every kind that matches a filter, the newest first."""
-    from guildboard.core.reports.search import search_report
+    from guildboard.core.reports.records import search_report
     from guildboard.core.views.query import expanded, looks_back_to, matching_rows
 
     query = expanded(printable(" ".join(words)), call.settings.filters)
@@ -96,7 +96,7 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
 @command(_RECORD, dated)
 def show(call: Call, record_id: str) -> None:
     """One record, with its links."""
-    from guildboard.core.reports.show import show_report
+    from guildboard.core.reports.records import show_report
 
     board, status = call.read(lambda board: [_find(call, board, record_id)], thorough=True)
     call.show(show_report(board, status, _find(call, board, record_id)))
@@ -113,7 +113,7 @@ def team(call: Call) -> None:
 @command(_RECORD, dated)
 def thread(call: Call, record_id: str) -> None:
     """Everything that is linked to a record, at any depth."""
-    from guildboard.core.reports.thread import thread_report
+    from guildboard.core.reports.records import thread_report
     from guildboard.core.views.links import thread
 
     start = partial(_find, call, text=record_id)

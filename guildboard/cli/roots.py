@@ -93,12 +93,8 @@ def list_(call: Call) -> None:
 
 @command(reporting, name="global")
 @click.argument("kind", type=click.Choice(["summary", "needs-me", "decisions", "risks"]), default="summary")
-def global_(call: Call, kind: str = "summary") -> None:
+def global_(call: Call, kind: str) -> None:
     """One report across all registered roots."""
-    print_global(call, kind)
-
-
-def print_global(call: Call, kind: str = "summary") -> None:
     from guildboard.core.reports.across import RegistryReader, global_report
 
     call.show(global_report(RegistryReader(call.session).read(), kind, call.clock(), call.window))

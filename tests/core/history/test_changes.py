@@ -7,7 +7,7 @@ import pytest
 
 from guildboard.core.git.runner import Repository
 from guildboard.core.live import git_monitor
-from guildboard.core.records.inbox import CAPACITY
+from guildboard.core.records.member import CAPACITY
 from tests.support.git import commit, git
 from tests.support.guild import FakeClock, Guild, ago, finding, message, wait_for
 from tests.support.recorded import CASES

@@ -12,7 +12,7 @@ from guildboard.core import kinds
 from guildboard.core.actions.catalog import ACTIONS
 from guildboard.core.base.errors import GuildboardError, UnreadableError
 from guildboard.core.history.edits import edits
-from guildboard.core.records.inbox import CAPACITY
+from guildboard.core.records.member import CAPACITY
 from guildboard.core.store.parsing import parse_file
 from tests.support.git import commit
 from tests.support.guild import ago, finding, message

@@ -11,7 +11,7 @@ from guildboard.core.actions.mail import MARK_READ
 from guildboard.core.base.doc import Line, Span
 from guildboard.core.base.errors import RefusedError
 from guildboard.core.base.text import fold, listed
-from guildboard.core.details.problem import file_of, problem_of
+from guildboard.core.details.trouble import file_of, problem_of
 from guildboard.core.kinds import KINDS
 from guildboard.core.live.outbox import Batch
 from guildboard.core.store.opened import Opened

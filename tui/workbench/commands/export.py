@@ -5,8 +5,8 @@ from pathlib import Path
 
 from guildboard.core.base.errors import GuildboardError, RefusedError
 from guildboard.core.base.text import headline
+from guildboard.core.reports.records import show_report
 from guildboard.core.reports.report import Report
-from guildboard.core.reports.show import show_report
 from guildboard.tui.dialogs.prompt import Prompt
 from guildboard.tui.workbench.parts import CommandGroup
 

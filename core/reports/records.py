@@ -1,23 +1,39 @@
-"""The `thread` report."""
+"""The reports that give the words of records: `show`, `thread` and `search`."""
 
 import re
+from functools import partial
 
-from guildboard.core.base.doc import Line
+from guildboard.core.base.doc import Line, unstyled
 from guildboard.core.base.text import Json, dotted, headline, literal
 from guildboard.core.base.times import age
 from guildboard.core.details.conversation import conversation
-from guildboard.core.kernel import Envelope
-from guildboard.core.reports import markdown
-from guildboard.core.reports.report import Report, view_report
+from guildboard.core.details.detail import detail, stored
+from guildboard.core.details.hits import hit_in, lines_of
+from guildboard.core.kernel import Coverage, Envelope
+from guildboard.core.reports import envelope_text, markdown
+from guildboard.core.reports.report import Report, derived, view_report
 from guildboard.core.rows.row import Row
+from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import Board
-from guildboard.core.views.links import Thread, thread
+from guildboard.core.views.links import Thread, links, thread
+from guildboard.core.views.query import matching_rows, words_of
 
 _DEEPEST_LIST = 6
 
 # Mermaid refuses a graph with more of either.
 _MOST_EDGES = 500
 _MOST_CHARACTERS = 50_000
+
+
+def show_report(board: Board, status: Envelope, row: Row) -> Report:
+    opened, title = open_row(board.snapshot, row), dotted([row.id, row.kind, row.state])
+    linked = [
+        {"id": id, "direction": way, "found": bool(to), "kind": to and to.kind, "title": to and to.title}
+        for id, way, to in links(board, row)
+    ]
+    shown = {"kind": row.kind, "record": stored(board, opened), "links": linked}
+    envelope, omitted = derived("show", status, Coverage("record", 1, 1)), envelope_text.omissions(status)
+    return Report(title, shown, envelope, lambda: markdown.paragraphs(detail(board, opened).lines), omitted)
 
 
 def thread_report(board: Board, status: Envelope, start: Row) -> Report:
@@ -69,3 +85,20 @@ def _node(nodes: dict[str, str], row: Row, *, titled: bool) -> str:
 def _label(text: str) -> str:
     """Mermaid reads quotes, brackets, backticks, tags and more inside a label. A code is only a character."""
     return re.sub(r"[!-+/:-@\[-`{-~]", lambda found: f"#{ord(found[0])};", literal(text))
+
+
+def search_report(board: Board, status: Envelope, query: str, limit: int | None) -> Report:
+    found, words = matching_rows(board, "everything", query), words_of(query)
+    rows = [row.subject for row in found[:limit]]
+    read = partial(lines_of, board.snapshot)
+    items = [{**board.summary(row), "match": unstyled(hit_in(row, words, read).spans)} for row in rows]
+
+    def body() -> list[str]:
+        lines = [""]
+        for item in items:
+            name = dotted([item["id"], item["kind"], headline(item["title"], 100)])
+            lines += [f"- {markdown.inline(name)}", f"  - {markdown.inline(item['match'])}"]
+        return lines if items else ["", "No match in what could be read." if status.alert else "No match."]
+
+    title = f"Search in {board.snapshot.root.name}: {query}"
+    return view_report("search", title, {"items": items}, body, status, len(found), len(items))

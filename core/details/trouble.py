@@ -1,10 +1,10 @@
-"""The detail of a file that cannot be read."""
+"""The detail of a row that has no record: a file that cannot be read, or a command that ended badly."""
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from guildboard.core.base.errors import UnreadableError
+from guildboard.core.base.text import without_colours
 from guildboard.core.details.page import Page
 from guildboard.core.kinds import BY_SOURCE
 from guildboard.core.rows.row import Row
@@ -34,11 +34,7 @@ def file_of(board: Board, problem: Problem) -> Path | None:
     return None
 
 
-def stored(board: Board, row: Row) -> dict[str, Any]:
-    return problem_of(board, row)._asdict()
-
-
-def describe(page: Page) -> None:
+def describe_problem(page: Page) -> None:
     problem = problem_of(page.board, page.row)
     page.prose("The content root" if problem.source_id == "content_root" else problem.path, "title")
     page.prose(problem.message, "bad" if problem.severity == "error" else "warn")
@@ -62,3 +58,12 @@ def _excerpt(page: Page, data: bytes, bad: int | None) -> None:
         text = lines[number - 1][:_LONGEST_LINE].decode(errors="backslashreplace")
         wrong = bad is not None and number == middle
         page.line((f"{'▶' if wrong else ' '}{number:>4} │ ", "faint"), (text, "bad" if wrong else ""), hang=8)
+
+
+def describe_run(page: Page) -> None:
+    fields = page.row.fields
+    page.prose(page.row.title, "title")
+    page.labelled("log:", fields["log"])
+    if fields["output"]:
+        page.heading("The end of its output")
+        page.prose(without_colours(fields["output"]))
