@@ -86,7 +86,6 @@ APPROVE = fields.FlagField(
     relevant=lambda situation: not _cannot_approve(situation),
 )
 
-
 HANDING_OUT = (AFTER, AUTO_REVIEW, APPROVE)
 
 

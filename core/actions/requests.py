@@ -172,7 +172,6 @@ def _whom_to_thank(situation: Situation[Request]) -> str:
 
 _decision = partial(declare, target=REQUESTS, final=True, hand_over=hooked)
 
-
 ACTIONS = (
     _decision(
         "request.approve",

@@ -8,7 +8,6 @@ from guildboard.core.base.text import dotted, printable
 Merge = Literal["unknown", "conflicts", "unmerged", "reverted", "merged", "empty"]
 """The least advanced first."""
 
-
 Certainty = Literal["guessed", "observed", "declared"]
 """How we know that a commit is a task's. The least sure first."""
 

@@ -18,9 +18,9 @@ from guildboard.core.kernel import MAX_REFS, Coverage, Envelope, Omission, ReadS
 from guildboard.core.kinds import GRAVE_SEVERITIES, KINDS, Kind
 from guildboard.core.reports import envelope_text, markdown
 from guildboard.core.reports.listing import item_table
-from guildboard.core.reports.lock import lock_state, lock_words
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.status import counts
+from guildboard.core.reports.status_text import lock_state, lock_words
 from guildboard.core.session import Session
 from guildboard.core.store.lock import LOCK_NAME
 from guildboard.core.store.reader import Reader

@@ -5,9 +5,8 @@ from typing import Any
 
 from guildboard.core.kernel import Envelope
 from guildboard.core.kinds import INBOXES, KINDS, Kind
-from guildboard.core.reports.lock import lock_state
 from guildboard.core.reports.report import Report
-from guildboard.core.reports.status_text import status_report
+from guildboard.core.reports.status_text import lock_state, status_report
 from guildboard.core.views.board import Board
 from guildboard.core.views.needs import queue
 

@@ -35,7 +35,6 @@ class Rank:
 
 SEVERITY_RANKS: dict[str | None, int] = {"critical": 0, "high": 1, "med": 2, "medium": 2, "low": 3, "info": 4}
 
-
 _SEVERITY_ROLES: dict[str | None, Role] = {"critical": "bad", "high": "bad", "med": "warn", "medium": "warn"}
 
 

@@ -23,12 +23,10 @@ _EVENT_BYTE, _VERBS_BYTE = _EVENT_BREAK.encode(), _VERBS_BREAK.encode()
 Order = tuple[Any, ...]
 """A rank, a time and an id. Unique within a list, so it also serves as a paging cursor."""
 
-
 TROUBLE_SECONDS = 7 * DAY
 """How long work that has ended can still need someone."""
 WATCHED_SECONDS = 30 * DAY
 """How long after its end a request is followed in git."""
-
 
 _TYPED_FACETS = ("area:", "lense:", "tag:", "from:", "to:")
 

@@ -19,7 +19,6 @@ from guildboard.core.work.tables import WorkTables
 
 OUTCOMES = ("completed", "failed", "denied", "handed_on")
 
-
 Unit = Literal["day", "week", "month", "year"]
 
 _LONGEST_SPANS: dict[Unit, int] = {"day": 45, "week": 26 * 7, "month": 3 * 365}

@@ -23,7 +23,6 @@ from guildboard.core.store.root import Root
 _INTERRUPTED = 130
 _DATED = ("status", "list", "search", "show", "team", "thread", "digest", "changes")
 
-
 _screen_options = together(
     together(common.reporting, read_only, common.with_code),
     click.option("--no-watch", "paused", is_flag=True, help="Start paused; `r` reads again."),

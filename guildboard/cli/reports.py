@@ -184,7 +184,7 @@ def watch(call: Call, kind: str, query: str, once: bool, existing: bool, timeout
 @click.option("--watch", is_flag=True, help="Print a line for each change, until interrupted.")
 def lock(call: Call, watch: bool) -> None:
     """Who holds the write lock."""
-    from guildboard.core.reports.lock import lock_line, lock_report
+    from guildboard.core.reports.status_text import lock_line, lock_report
     from guildboard.core.store.lock import read_lock
 
     if not watch:

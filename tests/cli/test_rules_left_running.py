@@ -13,7 +13,7 @@ import pytest
 from guildboard.cli.common import reader_has_gone
 from guildboard.core.base import programs
 from guildboard.core.base.folders import FOLDERS
-from guildboard.core.commands import rules as ledger
+from guildboard.core.commands import ledger
 from guildboard.core.user import runs
 from guildboard.core.user.runs import Run, all_runs
 from guildboard.core.user.settings import settings_path
