@@ -15,9 +15,9 @@ from guildboard.core.reports.records import show_report
 from guildboard.core.store.opened import open_row
 from guildboard.core.views.board import VIEWS
 from guildboard.core.views.query import matching_rows
-from guildboard.tui.cells import wrapped
-from guildboard.tui.panes import row_wording, wording
+from guildboard.tui.panes import wording
 from guildboard.tui.panes.list_state import Frame, ListState
+from guildboard.tui.spans import wrapped
 from guildboard.tui.widgets.row_list import Cursor
 from tests.support.guild import NASTY, NOW, FakeClock
 
@@ -89,10 +89,10 @@ def test_odd_values_everywhere(demo, seed):
         state.show(board)
         picture = state.picture(frame, focused=True, width=80)
         assert wording.title("0 Any", view, picture)
-        assert list_report(board, envelope, view).render("markdown")
+        assert list_report(board, envelope, view, "").render("markdown")
         matching_rows(board, view, "-x -by:a -since:2d -is:mine,new -tag:a -area:a -game:a -lense:a")
         for index, row in enumerate(state.rows):
-            assert view == "everything" or row_wording.first_line(picture, index, 80)
+            assert view == "everything" or wording.first_line(picture, index, 80)
             assert list(wrapped(detail(board, open_row(snapshot, row.subject)).lines, 40))
             shown = show_report(board, envelope, row.subject).render("json")
             json.loads(shown.encode(), parse_constant=pytest.fail)

@@ -12,7 +12,7 @@ from guildboard.core.store.opened import open_row
 from guildboard.core.tasks.tables import Viewer
 from guildboard.core.views.board import VIEWS, Board
 from guildboard.core.views.links import lookup
-from guildboard.tui.cells import showable, width_of, wrapped
+from guildboard.tui.spans import showable, width_of, wrapped
 from tests.support.guild import NOW
 
 ROOTS = {

@@ -20,7 +20,7 @@ from guildboard.tui.internals.painting import paint_only_changes
 from guildboard.tui.keys import Keymap
 from guildboard.tui.launch import Launch, Shared
 from guildboard.tui.painter import Painter
-from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.spans import SpanStyles
 from guildboard.tui.workbench.screen import WorkbenchScreen
 
 if TYPE_CHECKING:

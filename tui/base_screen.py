@@ -198,8 +198,13 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             await self.dialogs.tell("That command failed", f"{error!r}\nWhat you typed in a form is kept.")
 
     async def action_help(self) -> None:
-        available = list(filter(self.offers, self.shared.keymap.bindings))
-        await self.dialogs.ask(HelpDialog(self.shared, self.keys_here(), available))
+        from guildboard.tui.dialogs.picker import FilterLine  # the first frame has no use for an editor
+
+        keys = HelpDialog(self.shared, self.keys_here(), [*filter(self.offers, self.shared.keymap.bindings)])
+        async with self.dialogs.showing(keys):
+            while await self.dialogs.answer(keys):
+                line = FilterLine(self.span_styles, "", "words", keys.find, keys.take_command)
+                await self.dialogs.ask(line)
 
     def keys_here(self) -> Mapping[str, str]:
         """The commands that help starts with, each with what it does here if that is not the usual."""

@@ -11,7 +11,7 @@ from guildboard.core.base.errors import SettingError
 from guildboard.core.user.files import mistake
 from guildboard.core.user.settings import UserCommand, settings_path
 from guildboard.tui.inputs import typed_text
-from guildboard.tui.panes.table import PANES
+from guildboard.tui.panes.deck import PANES
 
 
 def _command(id: str, keys: str, description: str, action: str | None = None) -> Binding:

@@ -12,7 +12,7 @@ from guildboard.core.user.unsent import Drafts
 from guildboard.themes import read_theme
 from guildboard.tui.inputs import InputQueue
 from guildboard.tui.keys import Keymap
-from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.spans import SpanStyles
 
 if TYPE_CHECKING:
     from guildboard.core.live.outbox import Outbox

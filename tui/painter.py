@@ -1,5 +1,6 @@
-"""Writes to the terminal only what it does not show already, with as few style codes as will do."""
+"""Writes to the terminal only what it does not show already, however wide it takes a character to be."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,12 +9,33 @@ from rich.color import Color, ColorSystem
 from rich.segment import Segment
 from rich.style import Style
 
-from guildboard.tui.widths import NARROW_SYMBOLS, has_unsure_width
+_STAND_INS = {".": "·▁▂", "-": "–—─▃▄", "=": "‖━▅▆", "|": "│┃↕▍▎▏", "+": "└├╭╮╯╰┏┓┗┛◆", "#": "■▇█▉▊▋"}
+_STAND_INS |= {"*": "•●♥", "o": "○□◇", ">": "→▶▌", "<": "←", "^": "↑", "v": "↓", "~": "…↔", "!": "▲"}
+NARROW_SYMBOLS = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symbol in symbols}
+"""For a terminal that gives these symbols two cells, as many Japanese ones do."""
 
+ASK_FOR_WIDTH = "\x1b[2;1H·●─▲\x1b[6n\x1b[2K"
+"""On the second line, since a position on the first looks like a function key."""
+_POSITION = re.compile(r"\x1b\[2;(\d{1,2})R")
+_COLUMN_IF_NARROW = 5
+
+_SYMBOLS = "".join(_STAND_INS.values()) + "»‹›↳↺↻░▸▾✎✓✗"
+_ALWAYS_WIDE = "\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fa5\uac00-\ud7a3\uff01-\uff5e"
+_UNSURE = re.compile(f"[^ -~{_SYMBOLS}{_ALWAYS_WIDE}]")
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _SEEN_ON_A_BLANK = ("4", "7", "9")
 _MOST_STYLES = 2000
 _HIDE_CURSOR, _SHOW_CURSOR = "\x1b[?25l", "\x1b[?25h"
+
+
+def symbols_are_wide(sequence: str) -> bool | None:
+    """None unless the sequence is the answer to `ASK_FOR_WIDTH`."""
+    found = _POSITION.fullmatch(sequence)
+    return int(found[1]) > _COLUMN_IF_NARROW if found else None
+
+
+def has_unsure_width(text: str) -> bool:
+    return not text.isascii() and _UNSURE.search(text) is not None
 
 
 class _Pen(NamedTuple):

@@ -8,7 +8,7 @@ import pytest
 from guildboard.core.base.folders import FOLDERS
 from guildboard.core.user.settings import read_settings
 from guildboard.tui.keys import BINDINGS, GROUPS
-from guildboard.tui.panes.table import PANES
+from guildboard.tui.panes.deck import PANES
 from tests.support.guild import NASTY, NASTY_SHOWN, ago, finding, message
 from tests.support.screen import NARROW, opened
 

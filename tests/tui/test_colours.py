@@ -8,7 +8,7 @@ from rich.color import ColorSystem
 from rich.terminal_theme import TerminalTheme
 
 from guildboard.core.base.doc import Role
-from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.spans import SpanStyles
 from guildboard.tui.terminal_input import ASK_FOR_BACKGROUND, InputDecoder, is_light
 from tests.support.guild import states, write_settings
 from tests.support.terminal import workbench

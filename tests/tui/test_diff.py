@@ -5,7 +5,7 @@ import pytest
 from guildboard.core import kinds
 from guildboard.core.git.diff import DiffFile
 from guildboard.core.live import code_monitor
-from guildboard.tui.dialogs.code_spans import code_spans
+from guildboard.tui.dialogs.diff_sheet import code_spans
 from tests.support.git import commit_code, git
 from tests.support.guild import ago, finding
 from tests.support.screen import NARROW, WIDE, on_terminal, opened
@@ -41,7 +41,11 @@ async def test_the_diff_is_read_and_a_remark_goes_into_the_verdict(guild, change
         assert "pinned" in screen.text
         await screen.press("{ {")
         assert "long end" in screen.text
-        await screen.press("/ e v a l enter n")
+        await screen.press("/ e v a l enter")
+        assert "1 hit" in screen.text
+        await screen.press("/ escape")
+        assert "1 hit" not in screen.text
+        await screen.press("{ / e v a l enter n")
         await screen.type("runs input")
         await screen.press("enter v r tab")
         await screen.type(", no")

@@ -29,9 +29,9 @@ from guildboard.core.prose.ids import short_id, short_title
 from guildboard.core.store.lock import read_lock
 from guildboard.core.user.registry import add_root
 from guildboard.core.write import locking
-from guildboard.tui.cells import showable
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.inputs import InputQueue, moment
+from guildboard.tui.spans import showable
 from guildboard.tui.terminal_input import InputDecoder
 from guildboard.tui.workbench.screen import WorkbenchScreen
 from tests.support.git import commit_code, git, hook

@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 import pyte
 import pytest
 
-from guildboard.tui.widths import NARROW_SYMBOLS
+from guildboard.tui.painter import NARROW_SYMBOLS
 from scripts.terminal import Terminal
 from tests.support import CHECKOUT
 from tests.support.commands import calls, with_rule

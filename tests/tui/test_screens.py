@@ -12,7 +12,7 @@ from guildboard.core.base.doc import Line
 from guildboard.core.live import registry_monitor
 from guildboard.core.store import files
 from guildboard.tui.dialogs.picker import Option
-from guildboard.tui.panes import deck, table
+from guildboard.tui.panes import deck
 from guildboard.tui.panes.pane import Pane
 from guildboard.tui.widgets.editor import Editor
 from guildboard.tui.workbench import commands
@@ -87,7 +87,7 @@ async def test_a_pane_of_a_stock_widget_is_one_line_of_the_table_and_has_its_own
                 self.add_columns("name", "role")
                 self.add_rows((name, "member") for name in frame.board.snapshot.members)
 
-    monkeypatch.setattr(deck, "PANES", (*table.PANES, table.PaneEntry("Table", lambda _: Members())))
+    monkeypatch.setattr(deck, "PANES", (*deck.PANES, deck.PaneEntry("Table", lambda _: Members())))
     async with opened(guild) as screen:
         await screen.press("[ down down right")
         assert screen.bench.deck.pane.cursor_coordinate == (2, 1)

@@ -11,10 +11,10 @@ from guildboard.core.base.text import count, dotted, fold, printable
 from guildboard.core.details.code import size_spans
 from guildboard.core.git.changes import FileCount
 from guildboard.core.git.diff import DiffFile
-from guildboard.tui.cells import first_rows, width_of
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, SheetRow
 from guildboard.tui.launch import Shared
+from guildboard.tui.spans import first_rows, width_of
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, spread
 from guildboard.tui.widgets.text_view import TextView

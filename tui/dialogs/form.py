@@ -19,10 +19,9 @@ from guildboard.tui.dialogs.dialog import Dialog
 from guildboard.tui.dialogs.picker import Option, Picker
 from guildboard.tui.launch import Shared
 from guildboard.tui.outside import edit_text
-from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.widgets.chips import Chips
+from guildboard.tui.spans import SpanStyles
 from guildboard.tui.widgets.editor import TALLEST, Editor
-from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, hint
+from guildboard.tui.widgets.segment_bar import BarItem, Chips, SegmentBar, hint
 from guildboard.tui.widgets.text_view import TextView
 
 RECONFIRM = "ctrl+g"

@@ -2,16 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from textual import events
-
 from guildboard.core.base.doc import Doc, Line, Span, unstyled
 from guildboard.core.base.text import fold
 from guildboard.core.views.query import KEYS
-from guildboard.tui.dialogs.text_dialog import TextDialog
-from guildboard.tui.inputs import typed_text
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.keys import FORM_KEYS, Keymap, needs_kitty
 from guildboard.tui.launch import Shared
-from guildboard.tui.widgets.segment_bar import BarItem, hint
 
 _STEPS = {
     "Let agents join": "`guildboard agents` writes into AGENTS.md how they join, start, ask and complete.",
@@ -27,38 +23,23 @@ _STEPS = {
 
 
 class HelpDialog(TextDialog):
+    """It answers when the user wants to search it."""
+
     def __init__(self, shared: Shared, here: Mapping[str, str], commands: Collection[str]) -> None:
         self._whole, self._other = _help_lines(shared.keymap, here, commands), _guide_lines(shared.keymap)
-        self._words, self._typing = "", False
-        super().__init__(shared, "Help", lambda: _narrowed(self._whole, self._words), opener="help")
+        self._words = ""
+        offers = {"filter": "search", "switch": "keys or guide"}
+        super().__init__(shared, "Help", lambda: _narrowed(self._whole, self._words), offers, "help")
 
-    def hints(self) -> Sequence[BarItem]:
-        if self._typing:
-            return [hint("enter", "keep", "enter"), hint("esc", "clear", "escape")]
-        return [*super().hints(), *self.hints_for({"filter": "search", "switch": "keys or guide"})]
-
-    async def take_key(self, event: events.Key) -> None:
-        if not self._typing and (self.keymap.command(event) or event.key) == "filter":
-            self._search("")
-        elif not self._typing and (self.keymap.command(event) or event.key) == "switch":
+    def take_command(self, command: str) -> bool:
+        if command == "switch":
             self._whole, self._other = self._other, self._whole
-            self._search("", typing=False)
-        elif self._typing and (text := typed_text(event)):
-            self._search(self._words + text)
-        elif self._typing and event.key == "backspace":
-            self._search(self._words[:-1])
-        elif self._typing and event.key in ("enter", "escape"):
-            self._search(self._words if event.key == "enter" else "", typing=False)
-        else:
-            await super().take_key(event)
+            self.find("")
+        return command == "switch" or super().take_command(command)
 
-    def take_paste(self, text: str) -> None:
-        if self._typing:
-            self._search(self._words + " ".join(text.split()))
-
-    def _search(self, words: str, *, typing: bool = True) -> None:
-        self._words, self._typing = words, typing
-        title: list[Span] = [("Help", "heading"), (f" · /{words}" if typing or words else "", "accent")]
+    def find(self, words: str) -> None:
+        self._words = words
+        title: list[Span] = [("Help", "heading"), (words and f" · /{words}", "accent")]
         self.border_title = self.span_styles.content(title)
         self._text.go_to(0)
         self.tick()

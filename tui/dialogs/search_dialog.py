@@ -10,11 +10,11 @@ from guildboard.core.details.hits import Hit, hit_in, lines_of
 from guildboard.core.prose.ids import short_id
 from guildboard.core.rows.row import Row
 from guildboard.core.views.query import expanded, words_of
-from guildboard.tui.cells import titled
-from guildboard.tui.dialogs.prompt import LineDialog
+from guildboard.tui.dialogs.picker import LineDialog
 from guildboard.tui.launch import Shared
 from guildboard.tui.panes import wording
 from guildboard.tui.panes.list_state import Frame, ListPicture, ListState
+from guildboard.tui.spans import titled
 from guildboard.tui.widgets.row_list import RowList, distance
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 

@@ -15,7 +15,7 @@ from guildboard.core.base.errors import GuildboardError
 from guildboard.tui.dialogs.dialog import Dialog, ReadingDialog, T
 from guildboard.tui.inputs import HintClicked, Input, in_words, moment
 from guildboard.tui.launch import Shared
-from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.spans import SpanStyles
 from guildboard.tui.widgets.segment_bar import BarItem, hint
 from guildboard.tui.widgets.text_view import TextView
 

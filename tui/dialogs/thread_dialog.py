@@ -11,9 +11,9 @@ from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
 from guildboard.core.views.board import Board
 from guildboard.core.views.links import Branch, Thread
-from guildboard.tui.cells import titled, wrapped
 from guildboard.tui.dialogs.dialog import ReadingDialog
 from guildboard.tui.launch import Shared
+from guildboard.tui.spans import titled, wrapped
 from guildboard.tui.widgets.row_list import MOVEMENTS, RowList
 from guildboard.tui.widgets.segment_bar import BarItem
 

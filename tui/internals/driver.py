@@ -15,9 +15,8 @@ from textual.message import Message
 
 from guildboard.core.base.text import literal
 from guildboard.tui.inputs import BackgroundReported, WideSymbolsReported
-from guildboard.tui.painter import Painter
+from guildboard.tui.painter import ASK_FOR_WIDTH, Painter, symbols_are_wide
 from guildboard.tui.terminal_input import ASK_FOR_BACKGROUND, InputDecoder, Token, is_light
-from guildboard.tui.widths import ASK_FOR_WIDTH, symbols_are_wide
 
 if sys.platform == "win32":  # which keeps Textual's own driver
     from textual.driver import Driver as LinuxDriver

@@ -1,4 +1,4 @@
-"""The panes and the detail: which is in use, where they sit at each size, and the way back."""
+"""The panes and the detail: their order, which is in use, where they sit at each size, and the way back."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -10,15 +10,17 @@ from textual.widget import Widget
 
 from guildboard.core.base.doc import Span
 from guildboard.core.base.errors import NotFoundError, RefusedError
+from guildboard.core.kinds import KINDS
 from guildboard.core.rows.row import Row
-from guildboard.tui.cells import width_of
+from guildboard.tui.panes.digest_pane import DigestPane
 from guildboard.tui.panes.list_state import Frame
-from guildboard.tui.panes.pane import Pane
-from guildboard.tui.panes.table import PANES
-from guildboard.tui.span_styles import SpanStyles
-from guildboard.tui.widgets.detail_view import DetailView
+from guildboard.tui.panes.pane import ListPane, Pane
+from guildboard.tui.panes.team_pane import TeamPane
+from guildboard.tui.spans import SpanStyles, width_of
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar
+from guildboard.tui.widgets.text_view import DetailView
 
+_DIRECTORY = ("directory", *(kind.listed_as for kind in KINDS if kind.in_directory))
 _ALWAYS_NAMED = 6
 _SHORTER = {"4 Agora plays": "4 Plays", "5 Devil reviews": "5 Reviews"}
 _SIDE_BY_SIDE_COLUMNS = 120
@@ -26,6 +28,27 @@ _STACKED_ROWS = 34
 _ROWS_AROUND = 4
 """The header, the names of the folded panes, the bar and the footer."""
 _TINY_ROWS = 14
+
+
+class PaneEntry(NamedTuple):
+    name: str
+    make: Callable[[SpanStyles], Pane]
+    folds: bool = False
+    """Whether it is only a name on a shared line while another pane is in use."""
+
+
+PANES = (
+    PaneEntry("Needs me", partial(ListPane, ("needs-me",))),
+    PaneEntry("Requests", partial(ListPane, ("tasks", "rounds"))),
+    PaneEntry("Issues", partial(ListPane, ("issues",))),
+    PaneEntry("Inbox", partial(ListPane, ("inbox", "all-mail", "sent"))),
+    PaneEntry("Agora plays", partial(ListPane, ("plays",))),
+    PaneEntry("Devil reviews", partial(ListPane, ("reviews", "findings"))),
+    PaneEntry("Activity", partial(ListPane, ("activity",)), folds=True),
+    PaneEntry("Directory", partial(ListPane, _DIRECTORY), folds=True),
+    PaneEntry("Team", TeamPane, folds=True),
+    PaneEntry("Digest", DigestPane, folds=True),
+)
 
 
 class Tab(NamedTuple):

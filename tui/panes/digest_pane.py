@@ -8,9 +8,9 @@ from guildboard.core.base.times import DAY, duration, long_duration
 from guildboard.core.reports.digest import digest_report, sections, totals
 from guildboard.core.reports.report import Report
 from guildboard.core.views.digest import Digest, digest
-from guildboard.tui.cells import fit
 from guildboard.tui.panes.list_state import Frame
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, heading, record_lines
+from guildboard.tui.spans import fit
 
 _SPANS = {"since I last looked": 0, "the last day": DAY, "the last week": 7 * DAY, "the last month": 30 * DAY}
 _MOST_LISTED = 12

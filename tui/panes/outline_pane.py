@@ -10,14 +10,12 @@ from guildboard.core.prose.ids import short_id
 from guildboard.core.reports.envelope_text import alarms
 from guildboard.core.rows.row import Row
 from guildboard.core.tasks.rounds import shown_title
-from guildboard.tui.cells import leaves_room, titled, width_of
 from guildboard.tui.panes.list_state import Frame
 from guildboard.tui.panes.pane import Pane
-from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.spans import SpanStyles, leaves_room, titled, width_of
 from guildboard.tui.widgets.row_list import RowList, distance
 
 _WIDTH_FOR_IDS = 100
-
 
 _CHROME_LINES = 6
 _LEAST_SPARE_HEIGHT = 28

@@ -8,9 +8,9 @@ from guildboard.core.base.times import age, duration
 from guildboard.core.reports.report import Report
 from guildboard.core.reports.team import team_report
 from guildboard.core.views.team import FRESH_SECONDS, Duty, Lane, lanes
-from guildboard.tui.cells import fit
 from guildboard.tui.panes.list_state import Frame
 from guildboard.tui.panes.outline_pane import OutlineLine, OutlinePane, heading, record_lines
+from guildboard.tui.spans import fit
 
 _BANDS: dict[str, tuple[str, Role]] = {
     "fresh": ("●", "good"),

@@ -17,12 +17,12 @@ from guildboard.core.user.unsent import Confirmed
 from guildboard.core.views.needs import Need, queue
 from guildboard.core.views.warnings import flagged_cells
 from guildboard.tui.base_screen import BaseScreen
-from guildboard.tui.cells import fit, titled, width_of
 from guildboard.tui.dialogs import texts
-from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.inputs import RowClicked
 from guildboard.tui.internals.driver import set_terminal_title
 from guildboard.tui.launch import Shared
+from guildboard.tui.spans import fit, titled, width_of
 from guildboard.tui.widgets.envelope_bar import BarState, lock_spans
 from guildboard.tui.widgets.row_list import RowList
 from guildboard.tui.widgets.segment_bar import BarItem, spread

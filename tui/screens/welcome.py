@@ -10,8 +10,7 @@ from guildboard.core.demo.seed import OPERATOR, agents_at_work, demo_root
 from guildboard.core.store.root import Root
 from guildboard.core.user.marks import remember_actor
 from guildboard.tui.base_screen import BaseScreen
-from guildboard.tui.dialogs.picker import Option, Picker
-from guildboard.tui.dialogs.prompt import Prompt
+from guildboard.tui.dialogs.picker import Option, Picker, Prompt
 from guildboard.tui.launch import Shared
 from guildboard.tui.widgets.segment_bar import BarItem
 from guildboard.tui.workbench.screen import WorkbenchScreen

@@ -14,8 +14,7 @@ from guildboard.core.base.times import ticking
 from guildboard.core.kernel import Envelope
 from guildboard.core.reports.envelope_text import judgement, read_age
 from guildboard.core.store.lock import LONG_HOLD_SECONDS, Lock
-from guildboard.tui.cells import clipped, width_of
-from guildboard.tui.span_styles import SpanStyles
+from guildboard.tui.spans import SpanStyles, clipped, width_of
 from guildboard.tui.widgets.segment_bar import BarItem, SegmentBar, spread
 
 _LEAST_ENVELOPE_CELLS = 46

@@ -28,8 +28,8 @@ from guildboard.core.user.unsent import Confirmed, DraftKey
 from guildboard.core.views.needs import queue
 from guildboard.core.views.signs import open_questions
 from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.dialogs.form import RECONFIRM, Form
-from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.inputs import Input, moment
 from guildboard.tui.workbench import action_texts
 from guildboard.tui.workbench.open_root import OpenRoot
@@ -83,16 +83,12 @@ class ActionFlow:
             finally:
                 left.set()
 
-        moved = None
-        try:
-            await self._code.open()
-        except ConflictError as error:
-            moved = error
+        moved = await self._code.open()
         form = self._form(hidden)
         async with self._dialogs.showing(form):
             shown_at = moment()
             if moved:
-                self._explain(form, moved)
+                self._explain(form, ConflictError(moved))
             unseen = not any(map(self._action.needs_form, self._situations())) and self._unseen()
             # What is typed ahead for an empty form would run on into the draft.
             forgotten = form.restored and (self._draft.from_earlier_run or not self._targets)
@@ -104,7 +100,8 @@ class ActionFlow:
                     if self._shared.inputs.latest_time < shown_at and self._unseen():
                         raise ConflictError("it had not been on screen as it is now when you confirmed")
                     with self._dialogs.waiting():
-                        await self._code.confirm()
+                        if moved := await self._code.confirm():
+                            raise ConflictError(moved)
                         batch = self._batch(answers)
                         self._code.forget()
                         if len(batch.intents) > 1:

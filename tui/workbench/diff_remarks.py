@@ -12,7 +12,7 @@ from guildboard.core.tasks.rounds import earlier_rounds
 from guildboard.core.user.unsent import Draft, DraftKey
 from guildboard.core.work.reading import DiffReading
 from guildboard.tui.dialogs.diff_sheet import DiffSheet, PlacedRemark, SheetRow
-from guildboard.tui.dialogs.prompt import Prompt
+from guildboard.tui.dialogs.picker import Prompt
 from guildboard.tui.workbench.parts import CommandGroup, Parts
 
 

@@ -8,7 +8,7 @@ from guildboard.core.kinds import TROUBLES
 from guildboard.core.views.board import Listed
 from guildboard.core.views.needs import Need
 from guildboard.core.work.judge import Stage
-from guildboard.tui.cells import width_of
+from guildboard.tui.spans import width_of
 from guildboard.tui.widgets.segment_bar import BarItem
 
 if TYPE_CHECKING:

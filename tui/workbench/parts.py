@@ -18,9 +18,9 @@ from guildboard.core.store.root import Root
 from guildboard.core.user.unsent import DraftKey
 from guildboard.core.work.proposal import Proposal
 from guildboard.tui.base_screen import BaseScreen
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option, Options, Picker
-from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.panes.deck import PaneDeck
 from guildboard.tui.workbench.open_root import OpenRoot
 from guildboard.tui.workbench.selection import Selection
@@ -81,15 +81,15 @@ class CommandGroup:
 
     def form(
         self,
-        title: str,
-        lines: Callable[[], list[Line]],
+        name: str,
+        text: Callable[[], list[Line]],
         fields: Sequence[Field] = (),
         on: Opened | None = None,
     ) -> Form:
         """A form for what is no action on a record. It starts with its draft, if it has one."""
-        draft = self.shared.drafts.newest(DraftKey.of(self.root.location, title, [on.row] if on else []))
+        draft = self.shared.drafts.newest(DraftKey.of(self.root.location, name, [on.row] if on else []))
         weighed = situation(self.root.snapshot, self.root.board.actor, on)
-        return Form(self.shared, title, lambda _: lines(), fields, weighed, draft)
+        return Form(self.shared, name, lambda _: text(), fields, weighed, draft)
 
     def land(self, proposals: list[Proposal]) -> None:
         """Hand them to the lander, which first waits for an undo."""

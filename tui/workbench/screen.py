@@ -37,9 +37,7 @@ class WorkbenchScreen(BaseScreen):
     parts: "Parts"
     _monitor: "RootMonitor"
 
-    def __init__(
-        self, shared: Shared, root: Root, nested: bool = False, start_at: Need | None = None
-    ) -> None:
+    def __init__(self, shared: Shared, root: Root, nested: bool = False, start_at: Need | None = None):
         super().__init__(shared)
         self._root, self._start_at = root, start_at
         self._nested = nested

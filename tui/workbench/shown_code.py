@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 
 from guildboard.core.base.doc import Doc, Line, Span
-from guildboard.core.base.errors import ConflictError, GitError, NotFoundError
+from guildboard.core.base.errors import GitError, NotFoundError
 from guildboard.core.base.text import count, listed
 from guildboard.core.details.code import moved_words, size_spans
 from guildboard.core.git.changes import CodeChange
@@ -27,17 +27,17 @@ class ShownCode:
         self._unseen_files: int | None = None
         self.trouble = ""
 
-    async def open(self) -> None:
-        """Find the changes for the form. Raises `ConflictError` if one has moved since its diff was read."""
+    async def open(self) -> str:
+        """Find the changes for the form. Returns how any has moved since its diff was read."""
         read = self.shown
         await self._ask_git()
-        _refuse_moved({id: each.changes for id, each in read.items()}, self.shown)
+        return _moves({id: each.changes for id, each in read.items()}, self.shown)
 
-    async def confirm(self) -> None:
-        """Raises `ConflictError` if git now says something that the form did not, which it then shows."""
+    async def confirm(self) -> str:
+        """Returns what git now says and the form did not, which the form then shows."""
         shown = self.shown
         await self._ask_git()
-        _refuse_moved({id: shown[id].changes if id in shown else [] for id in self.shown}, self.shown)
+        return _moves({id: shown[id].changes if id in shown else [] for id in self.shown}, self.shown)
 
     def forget(self) -> None:
         """The user has decided on them as they are now."""
@@ -101,7 +101,7 @@ def _summary(change: CodeChange) -> list[Span]:
     return [(change.label, "link"), files, *size_spans(change.files)]
 
 
-def _refuse_moved(before: Mapping[str, Sequence[CodeChange]], now: Mapping[str, Evidence]) -> None:
+def _moves(before: Mapping[str, Sequence[CodeChange]], now: Mapping[str, Evidence]) -> str:
     moved = [
         f"{id}: {moved_words(changes, now[id].changes)}"
         for id, changes in before.items()
@@ -109,5 +109,4 @@ def _refuse_moved(before: Mapping[str, Sequence[CodeChange]], now: Mapping[str, 
         and [(each.head, each.commits) for each in now[id].changes]
         != [(each.head, each.commits) for each in changes]
     ]
-    if moved:
-        raise ConflictError("\n".join([*moved, "You have not read it as it is now, so nothing was written."]))
+    return "\n".join([*moved, "You have not read it as it is now, so nothing was written."]) if moved else ""

@@ -57,17 +57,12 @@ class Assigning(CommandGroup):
             claim = owners.claims.get(id)
             return claim is not None and claim.certainty != "guessed" and request not in claim.task.rounds
 
-        def rank(commit: GitCommit) -> tuple[bool, bool, bool, float]:
-            is_theirs = owners.member_of(commit) in request.code.executors
-            is_free = commit.id not in owners.claims
-            return is_taken(commit.id), is_free, not is_theirs, abs(commit.authored - ended)
-
-        def option(
-            label: str, head: GitCommit, ids: list[str], place: str = ""
-        ) -> tuple[object, Option[Any]]:
+        def option(label: str, head: GitCommit, ids: list[str], place: str = "") -> tuple[Any, Option[Any]]:
             when = age(stamp_of(head.authored), self.session.clock())
             note = dotted([head.subject, head.author, when, finder.request_of(head.id)])
-            return (rank(head), not place), Option(label, Assignment(now, ids, place), note)
+            is_theirs = owners.member_of(head) in request.code.executors
+            rank = is_taken(head.id), head.id not in owners.claims, not is_theirs, abs(head.authored - ended)
+            return (rank, not place), Option(label, Assignment(now, ids, place), note)
 
         found = [option(id[:7], each, [id]) for id, each in window.commits.items() if len(each.parents) < 2]
         for place, ids in (each for each in window.held_by.items() if each[1]):

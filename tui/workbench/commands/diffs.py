@@ -14,12 +14,10 @@ from guildboard.core.user.marks import read_marks, set_read_marks
 from guildboard.core.work.checks import check_mark, checks_of
 from guildboard.core.work.evidence import Evidence, guild_prefixes
 from guildboard.core.work.reading import DiffReading
-from guildboard.tui.dialogs.code_spans import lexer_for
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.dialogs.diff_dialog import DiffDialog
-from guildboard.tui.dialogs.diff_sheet import DiffSheet
-from guildboard.tui.dialogs.picker import Option
-from guildboard.tui.dialogs.prompt import FilterLine
-from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.dialogs.diff_sheet import DiffSheet, lexer_for
+from guildboard.tui.dialogs.picker import FilterLine, Option
 from guildboard.tui.outside import page
 from guildboard.tui.workbench.diff_remarks import DiffRemarks
 from guildboard.tui.workbench.parts import CommandGroup, Parts

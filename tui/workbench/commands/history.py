@@ -13,9 +13,8 @@ from guildboard.core.reports import envelope_text
 from guildboard.core.reports.changes import changes_report, outline
 from guildboard.core.store.root import Root
 from guildboard.core.user.registry import add_root
-from guildboard.tui.dialogs.picker import Option, matching
-from guildboard.tui.dialogs.prompt import Prompt
-from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.dialogs.dialog import TextDialog
+from guildboard.tui.dialogs.picker import Option, Prompt, matching
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
 _MOST_OF_A_KIND = 500

@@ -18,7 +18,7 @@ from guildboard.core.views.board import Board
 from guildboard.core.work.checks import check_mark
 from guildboard.core.work.proposal import Proposal, outgoing
 from guildboard.core.work.survey import Surveyor
-from guildboard.tui.dialogs.text_dialog import TextDialog
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to
 from guildboard.tui.workbench.parts import CommandGroup
 

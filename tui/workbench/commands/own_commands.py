@@ -22,8 +22,8 @@ from guildboard.core.user.runs import Run, read_run
 from guildboard.core.views.needs import queue
 from guildboard.core.views.reasons import NOTICE_REMEDIES
 from guildboard.core.work.checks import run_words
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.dialogs.picker import Option
-from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import hand_terminal_to
 from guildboard.tui.workbench.action_texts import list_rows
 from guildboard.tui.workbench.offers import remedies

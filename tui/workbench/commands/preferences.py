@@ -18,9 +18,9 @@ from guildboard.core.user import settings
 from guildboard.core.user.files import edit_yaml
 from guildboard.core.work.evidence import code_repository
 from guildboard.themes import theme_files
+from guildboard.tui.dialogs.dialog import TextDialog
 from guildboard.tui.dialogs.form import Form
 from guildboard.tui.dialogs.picker import Option, Picker
-from guildboard.tui.dialogs.text_dialog import TextDialog
 from guildboard.tui.outside import edit_file
 from guildboard.tui.workbench.parts import Command, CommandGroup, using
 
