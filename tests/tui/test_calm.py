@@ -192,6 +192,10 @@ async def test_help_starts_here_and_can_be_searched(guild):
         assert screen.part(text).split() == ["The", "view", "q", "Quit"]
         await screen.press("escape")
         assert "Here" in screen.text
+        await screen.press("/ q u i t enter")
+        assert "Help · /quit" in screen.text
+        await screen.press("/ escape")
+        assert "Here" in screen.text
         await screen.press("?")
         assert not screen.bench.dialogs.open
 
