@@ -167,13 +167,27 @@ def test_a_remote_that_asks_for_a_password_gets_the_terminal_to_itself(coding, b
     coding.git("config", "remote.origin.receivepack", f"sh {asking} receive-pack")
     head = coding.commit("main", {"mine.py": "x\n"})
 
+    early = []
+
+    def dropped(terminal):
+        return terminal.display.partition("typed ahead: ")[2].partition("\n")[0].strip()
+
+    def confirm(terminal, then):
+        """An enter that arrives as the dialog is drawn counts as typed ahead. The next one cannot."""
+        terminal.send("\r")
+        terminal.until(lambda: then in terminal.display or dropped(terminal) == "".join([*early, "‹enter›"]))
+        if then not in terminal.display:
+            early.append("‹enter›")
+            terminal.send("\r")
+            terminal.shows(then)
+
     def answer(terminal, then):
         terminal.shows("Password: ")
         terminal.send("open sesame\r")
         terminal.until(lambda: "Press enter" in terminal.display or then in terminal.display)
         terminal.send("\r" if "Press enter" in terminal.display else "")
         terminal.shows(then)
-        assert "dropped" not in terminal.display
+        assert dropped(terminal) == "".join(early)
 
     with workbench(coding.guild, start=("-c", _TAKING_KEYS_AT_ONCE)) as terminal:
         terminal.shows("1 ahead of origin")
@@ -182,9 +196,9 @@ def test_a_remote_that_asks_for_a_password_gets_the_terminal_to_itself(coding, b
         terminal.send("\x06")
         answer(terminal, "✓ fetched")
         terminal.send("U")
-        for asked in ("It never forces", "Try again in the terminal?"):
-            terminal.shows(asked)
-            terminal.send("\r")
+        terminal.shows("It never forces")
+        confirm(terminal, "Try again in the terminal?")
+        confirm(terminal, "Password: ")
         answer(terminal, "✓ pushed")
     assert git(bare, "rev-parse", "main") == head
 
