@@ -251,6 +251,14 @@ async def test_prose_is_narrow_and_settled_concerns_are_one_line(guild):
         assert "20 hits" in screen.text
 
 
+async def test_opening_a_kept_search_of_the_detail_keeps_the_place(guild):
+    guild.request(reason="\n".join(f"line {number} needle" for number in range(100)))
+    async with opened(guild) as screen:
+        await screen.press("enter / n e e d l e enter G")
+        await screen.press("/")
+        assert "line 99" in screen.detail
+
+
 def test_markdown_is_styled_in_place_and_loses_no_character():
     text = "- run `gate <name>` **now**, a * b\n12. ** unclosed `"
     doc = Doc()

@@ -214,9 +214,9 @@ class DetailView(TextView):
         self._returning_to = top
 
     def find(self, text: str) -> None:
-        self.search = text
+        before, self.search = self.search, text
         self._show_matches()
-        if text:
+        if text and text != before:
             self.go_to(next(self._stops(), self.top))
 
     def jump(self, direction: str) -> None:
