@@ -82,7 +82,8 @@ class Observation(Dated):
         policy, ending = blocks.get("policy", {}), blocks.get("exit", {})
         denied = policy["denied"] if isinstance(policy.get("denied"), list) else []
         names = ", ".join(str(each.get("name") if isinstance(each, dict) else each) for each in denied)
-        return [f"denied {names}"] * bool(denied) + ["trapped"] * (ending.get("trapped") is True)
+        found = [f"denied {names}"] if denied else []
+        return [*found, "trapped"] if ending.get("trapped") is True else found
 
     def doubts(self, place: Place) -> Iterator[str]:
         yield from super().doubts(place)

@@ -35,7 +35,8 @@ def _lane(lane: Lane) -> Json:
 
 
 def _cells(board: Board, lane: Lane) -> list[str]:
-    doing = [lane.band, *["resting"] * lane.resting, *(f"running {run.command}" for run in lane.running)]
+    resting = ["resting"] if lane.resting else []
+    doing = [lane.band, *resting, *(f"running {run.command}" for run in lane.running)]
     cells = [lane.name, ", ".join(doing), age(lane.last_seen, board.now) if lane.last_seen else "never"]
     for duties in lane.duties.values():
         named = [f"{duty.id} on {' and '.join(duty.on)}" if duty.on else duty.id for duty in duties]

@@ -66,6 +66,7 @@ def may_have_code(root: Root, session: Session) -> bool:
 def guild_prefixes(repository: Repository, root: Root) -> tuple[str, ...]:
     """How the paths of the guild's own files begin in the repository."""
     stores = [root.config.directory(name) for name in STORE_FOLDERS]
-    ends = {repository.place_of(path): "/" * (path in stores) for path in (*stores, root.config_path)}
+    paths = (*stores, root.config_path)
+    ends = {repository.place_of(path): "/" if path in stores else "" for path in paths}
     prefixes = [place + end for place, end in ends.items() if place]
     return tuple(unicodedata.normalize(form, each) for each in prefixes for form in ("NFC", "NFD"))

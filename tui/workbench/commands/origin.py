@@ -145,7 +145,8 @@ class Syncing(CommandGroup):
     def _tell_of_fetch(self, failure: str) -> None:
         state = self.root.monitor.latest.board.code.origin
         if failure:
-            again = f" · {self.key('fetch')} tries it in the terminal" * origin.wants_a_person(failure)
+            offer = f" · {self.key('fetch')} tries it in the terminal"
+            again = offer if origin.wants_a_person(failure) else ""
             self.dialogs.flash(f"the fetch failed: {headline(failure, 200)}{again}", "bad")
         else:
             behind = f" · {self.key('push')} brings that in" if state and state.behind else ""

@@ -155,7 +155,8 @@ class Preferences(CommandGroup):
         await self.caught_up(self.root.monitor.tell(Lookout.reload))
 
     def _themes(self) -> list[Option[str]]:
-        return [Option(name, name, "in use" * (name == self.span_styles.name)) for name in theme_files()]
+        current = self.span_styles.name
+        return [Option(name, name, "in use" if name == current else "") for name in theme_files()]
 
     def _use_theme(self, name: str) -> None:
         self.shared.set_theme(name)
